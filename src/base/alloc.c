@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
@@ -28,6 +29,12 @@ static char *format_new(const char *format, va_list arguments)
 {
     char *text = NULL;
     return ht_must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+void *ht_grow(void *array, size_t count, size_t size)
+{
+    const bool full = (count & (count - 1)) == 0; /* it doubles, so it is full at 0 and at each power of two */
+    return full ? ht_resize(array, count ? 2 * count : 1, size) : array;
 }
 
 char *ht_format(const char *format, ...)

@@ -8,10 +8,15 @@ if(NOT HALFTRIP_TOOL OR NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
   return()
 endif()
 
+# What works on saved results. No worker links it.
+file(GLOB analysis_sources CONFIGURE_DEPENDS ../read/*.c ../import/*.c ../compare/*.c ../report/*.c)
+add_library(halftrip_analysis STATIC EXCLUDE_FROM_ALL ${analysis_sources})
+target_include_directories(halftrip_analysis SYSTEM PUBLIC "${JANSSON_INCLUDE_DIR}")
+target_link_libraries(halftrip_analysis PUBLIC halftrip_core "${JANSSON_LIBRARY}")
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(halftrip ${sources})
-target_include_directories(halftrip SYSTEM PRIVATE "${JANSSON_INCLUDE_DIR}")
-target_link_libraries(halftrip PRIVATE halftrip_core "${JANSSON_LIBRARY}")
+target_link_libraries(halftrip PRIVATE halftrip_analysis)
 install(TARGETS halftrip)
 
 # Never in a worker: an MPI library may bring its own hwloc.

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "model/options.h"
-#include "tool/commands.h"
+#include "tool/command.h"
 
 #define FIELD(name) .field = offsetof(ht_doctor_request, name)
 
@@ -17,7 +17,6 @@ static const ht_flag ROWS[] = {
     {"--timeout", "T", "The longest that one job may take, with its wait in a queue", ht_flag_number, FIELD(timeout_ns),
      .unit = HT_UNIT_NS, .least = 1000000000, .most = UINT64_C(3600000000000), .fallback = "30s"},
 };
-static const ht_flags FLAGS = {ROWS, HT_COUNT(ROWS)};
 
 void ht_doctor_row(const char *label, const char *format, ...)
 {
@@ -31,18 +30,6 @@ void ht_doctor_row(const char *label, const char *format, ...)
         printf("  %-11s%s\n", label, strsep(&rest, "\n"));
     free(whole);
     fflush(stdout);
-}
-
-static ht_status read_request(char *const *arguments, ht_doctor_request *request, ht_error *error)
-{
-    ht_flags_defaults(&FLAGS, request);
-    uint64_t given = 0;
-    ht_status status = HT_OK;
-    while (!status && *arguments)
-        status = ht_is_option(*arguments)
-                     ? ht_flags_take(&FLAGS, &arguments, request, &given, error)
-                     : ht_fail(error, HT_USAGE, "unexpected argument '%.60s': doctor takes only options", *arguments);
-    return status;
 }
 
 static uint64_t engines_of(const char *worker)
@@ -88,17 +75,10 @@ static ht_status try_workers(const ht_doctor_request *request, ht_error *error)
     return broken ? HT_FAILED : HT_OK;
 }
 
-ht_status ht_command_doctor(char *const *arguments, ht_error *error)
+static ht_status doctor(char *const *arguments, ht_error *error)
 {
-    if (ht_options_want_help(arguments)) {
-        puts("Usage: halftrip doctor [--launcher COMMAND] [--engine NAME] [--timeout T]\n\n"
-             "Describes this node and its GPUs, then starts each worker on two ranks and checks the data of a short\n"
-             "run on each engine. It exits 0 if every worker that was built works, and 1 otherwise.");
-        ht_flags_help(&FLAGS, stdout);
-        return HT_OK;
-    }
     ht_doctor_request request = {0};
-    ht_status status = read_request(arguments, &request, error);
+    ht_status status = ht_command_read(&HT_COMMAND_DOCTOR, arguments, &request, NULL, error);
     if (status)
         return status;
 
@@ -110,3 +90,14 @@ ht_status ht_command_doctor(char *const *arguments, ht_error *error)
     fflush(stdout);
     return status;
 }
+
+const ht_command HT_COMMAND_DOCTOR = {
+    .name = "doctor",
+    .usage = "[--launcher COMMAND] [--engine NAME] [--timeout T]",
+    .summary = "which workers, launchers and devices work here, and how to mend the rest",
+    .description =
+        "Describes this node and its GPUs, then starts each worker on two ranks and checks the data of a short\n"
+        "run on each engine. It exits 0 if every worker that was built works, and 1 otherwise.",
+    .flags = {ROWS, HT_COUNT(ROWS)},
+    .run = doctor,
+};

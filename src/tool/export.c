@@ -1,10 +1,9 @@
 /* halftrip export */
 #include <string.h>
 
-#include "model/options.h"
 #include "output/reporter.h"
-#include "tool/commands.h"
-#include "tool/reader.h"
+#include "read/reader.h"
+#include "tool/command.h"
 
 typedef enum { AS_NONE, AS_TABLE, AS_CSV, AS_JSON } export_format;
 
@@ -15,7 +14,6 @@ static const ht_flag ROWS[] = {
     {"--format", "NAME", "What to print", ht_flag_choice, .fallback = "table", .heading = "Options",
      .choices = &FORMAT_NAMES},
 };
-static const ht_flags FLAGS = {ROWS, HT_COUNT(ROWS)};
 
 static ht_status print_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
@@ -100,26 +98,11 @@ static ht_status export_rows(const ht_words *paths, ht_output_format format, ht_
     return status;
 }
 
-ht_status ht_command_export(char *const *arguments, ht_error *error)
+static ht_status export(char *const *arguments, ht_error *error)
 {
-    if (ht_options_want_help(arguments)) {
-        puts("Usage: halftrip export FILE... [--format table|csv|json]\n\n"
-             "Prints the launches in result files. The file - is standard input.");
-        ht_flags_help(&FLAGS, stdout);
-        return HT_OK;
-    }
-
     export_format format = AS_NONE;
-    ht_flags_defaults(&FLAGS, &format);
     ht_words paths = {0};
-    uint64_t given = 0;
-    ht_status status = HT_OK;
-    while (!status && *arguments) {
-        if (ht_is_option(*arguments))
-            status = ht_flags_take(&FLAGS, &arguments, &format, &given, error);
-        else
-            ht_words_add(&paths, "%s", *arguments++);
-    }
+    ht_status status = ht_command_read(&HT_COMMAND_EXPORT, arguments, &format, &paths, error);
     if (!status && paths.count == 0)
         status = ht_fail(error, HT_USAGE, "export needs a result file: halftrip export FILE --format csv");
     if (!status && format == AS_JSON)
@@ -129,3 +112,13 @@ ht_status ht_command_export(char *const *arguments, ht_error *error)
     ht_words_free(&paths);
     return status;
 }
+
+const ht_command HT_COMMAND_EXPORT = {
+    .name = "export",
+    .usage = "FILE... [--format table|csv|json]",
+    .summary = "print result files",
+    .description = "Prints the launches in result files. The file - is standard input.",
+    .flags = {ROWS, HT_COUNT(ROWS)},
+    .takes_files = true,
+    .run = export,
+};

@@ -1,6 +1,6 @@
 /* halftrip list: each worker answers for itself, from its own table of kernels. */
 #include "model/options.h"
-#include "tool/commands.h"
+#include "tool/command.h"
 #include "tool/launcher.h"
 
 static ht_status ask_worker(ht_engine_id engine, char *const *arguments, bool first, ht_error *error)
@@ -22,15 +22,8 @@ static ht_status ask_worker(ht_engine_id engine, char *const *arguments, bool fi
     return status;
 }
 
-ht_status ht_command_list(char *const *arguments, ht_error *error)
+static ht_status list(char *const *arguments, ht_error *error)
 {
-    if (ht_options_want_help(arguments)) {
-        puts("Usage: halftrip list [TEST] [--engine NAME] [--format table|csv]\n\n"
-             "Shows what the workers here can run. Of each set of choices, the first is the default.\n"
-             "With --format csv, each row is one combination.");
-        return HT_OK;
-    }
-
     ht_plan wanted;
     ht_status status = ht_options_parse(arguments, &wanted, error);
     if (status)
@@ -47,3 +40,12 @@ ht_status ht_command_list(char *const *arguments, ht_error *error)
         printf("Not built: %s\n", missing.text);
     return status;
 }
+
+const ht_command HT_COMMAND_LIST = {
+    .name = "list",
+    .usage = "[TEST] [--engine NAME] [--format table|csv]",
+    .summary = "the tests, operations and synchronisations that were built",
+    .description = "Shows what the workers here can run. Of each set of choices, the first is the default.\n"
+                   "With --format csv, each row is one combination.",
+    .run = list,
+};

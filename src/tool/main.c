@@ -4,27 +4,17 @@
 #include "classic/classic.h"
 #include "model/options.h"
 #include "output/sink.h"
-#include "tool/commands.h"
+#include "tool/command.h"
 #include "tool/workers.h"
 
-static const struct {
-    const char *name, *arguments, *summary;
-    ht_command *run;
-} COMMANDS[] = {
-    {"run", "[-n N] [--launcher COMMAND] [TEST [options]]", "start a test; with none, a short sweep on each engine",
-     ht_command_run},
-    {"list", "[TEST] [--engine NAME] [--format csv]", "the tests, operations and synchronisations that were built",
-     ht_command_list},
-    {"export", "FILE... [--format table|csv|json]", "print result files", ht_command_export},
-    {"doctor", "[--launcher COMMAND] [--engine NAME] [--timeout T]",
-     "which workers, launchers and devices work here, and how to mend the rest", ht_command_doctor},
-};
+enum { MOST_COMMANDS = 16 };
 
 static ht_status print_help(void)
 {
     puts("halftrip measures communication on real runtimes, checks the data, and gives every figure an interval.\n");
-    for (size_t i = 0; i < HT_COUNT(COMMANDS); i++)
-        printf("  halftrip %s %s\n      %s\n", COMMANDS[i].name, COMMANDS[i].arguments, COMMANDS[i].summary);
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
+        printf("  halftrip %s %.*s\n      %s\n", (*command)->name, (int)strcspn((*command)->usage, "\n"),
+               (*command)->usage, (*command)->summary);
     puts("  mpirun -n 2 halftrip TEST [options]\n      be one rank of a test, under a launcher of your own\n"
          "  halftrip run as NAME [its arguments], or mpirun -n 2 halftrip as NAME ...\n"
          "      stand in for a classic program, such as osu_put_bw; `run as --help` lists them\n"
@@ -56,6 +46,18 @@ static ht_status become_classic(char *const *arguments, ht_error *error)
     return ht_worker_exec(engine, arguments, error);
 }
 
+/* What follows `as` is another program's, its --help too. */
+static ht_status carry_out(const ht_command *command, char *const *arguments, ht_error *error)
+{
+    for (char *const *at = arguments; *at && !(command->takes_test && strcmp(*at, "as") == 0); at++) {
+        if (ht_options_want_help((char *[]){*at, NULL})) {
+            ht_command_help(command, stdout);
+            return HT_OK;
+        }
+    }
+    return command->run(arguments, error);
+}
+
 static ht_status dispatch(char *const *arguments, ht_error *error)
 {
     const char *word = arguments[0];
@@ -63,10 +65,13 @@ static ht_status dispatch(char *const *arguments, ht_error *error)
         return ht_fail(error, HT_USAGE,
                        "no command is named\n  `halftrip run` measures this machine; --help says more");
     }
-    const ht_names names = HT_NAMES(COMMANDS);
+    const char *words[MOST_COMMANDS];
+    ht_names names = {words, 0, sizeof *words};
+    for (; HT_COMMANDS[names.count]; names.count++)
+        words[names.count] = HT_COMMANDS[names.count]->name;
     const int command = ht_names_find(&names, word);
     if (command >= 0)
-        return COMMANDS[command].run(arguments + 1, error);
+        return carry_out(HT_COMMANDS[command], arguments + 1, error);
     if (strcmp(word, "as") == 0)
         return become_classic(arguments, error);
     if (strcmp(word, "help") == 0 || ht_options_want_help(arguments))

@@ -7,7 +7,7 @@
 #include "model/layout.h"
 #include "model/options.h"
 #include "output/progress.h"
-#include "tool/commands.h"
+#include "tool/command.h"
 #include "tool/launcher.h"
 
 static const ht_flag ROWS[] = {
@@ -158,16 +158,6 @@ static ht_status run_classic(const ht_launch_request *request, const ht_words *p
 
 static ht_status run_test(const ht_launch_request *request, const ht_words *passed, ht_error *error)
 {
-    if (passed->items && ht_options_want_help(passed->items)) {
-        puts("Usage: halftrip run [-n N] [--launcher COMMAND] [TEST [options]]\n"
-             "       halftrip run [-n N] [--launcher COMMAND] as NAME [that program's arguments]\n\n"
-             "Starts the test's worker with the launcher of its own library, bound to cores, and prints the command.\n"
-             "With no test, it runs a short sweep of pingpong and bandwidth on each engine that was built.");
-        ht_flags_help(&FLAGS, stdout);
-        ht_options_help(stdout);
-        return HT_OK;
-    }
-
     ht_plan plan;
     const ht_status status = parse(passed, &plan, error);
     if (status)
@@ -176,7 +166,7 @@ static ht_status run_test(const ht_launch_request *request, const ht_words *pass
     return plan.test ? launch(*request, passed, plan, error) : sweep_engines(request, passed, &plan, error);
 }
 
-ht_status ht_command_run(char *const *arguments, ht_error *error)
+static ht_status run(char *const *arguments, ht_error *error)
 {
     ht_launch_request request = {0};
     ht_words passed = {0};
@@ -188,3 +178,16 @@ ht_status ht_command_run(char *const *arguments, ht_error *error)
     ht_words_free(&passed);
     return status;
 }
+
+const ht_command HT_COMMAND_RUN = {
+    .name = "run",
+    .usage = "[-n N] [--launcher COMMAND] [TEST [options]]\n"
+             "[-n N] [--launcher COMMAND] as NAME [that program's arguments]",
+    .summary = "start a test; with none, a short sweep on each engine",
+    .description =
+        "Starts the test's worker with the launcher of its own library, bound to cores, and prints the command.\n"
+        "With no test, it runs a short sweep of pingpong and bandwidth on each engine that was built.",
+    .flags = {ROWS, HT_COUNT(ROWS)},
+    .takes_test = true,
+    .run = run,
+};

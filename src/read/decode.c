@@ -1,4 +1,4 @@
-#include "tool/decode.h"
+#include "read/decode.h"
 
 #include <math.h>
 #include <stdlib.h>

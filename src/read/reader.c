@@ -1,4 +1,4 @@
-#include "tool/reader.h"
+#include "read/reader.h"
 
 #include <errno.h>
 #include <stdlib.h>

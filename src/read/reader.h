@@ -1,9 +1,9 @@
 /* Reads a result file, a line at a time. It holds one launch's run and test records, and nothing else. */
-#ifndef HT_TOOL_READER_H
-#define HT_TOOL_READER_H
+#ifndef HT_READ_READER_H
+#define HT_READ_READER_H
 
 #include "base/arith.h"
-#include "tool/decode.h"
+#include "read/decode.h"
 
 #define HT_LONGEST_LINE_BYTES (64 * HT_MIB)
 enum { HT_MOST_TESTS = 10000 };

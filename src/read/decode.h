@@ -1,6 +1,6 @@
 /* A JSON object as a record. */
-#ifndef HT_TOOL_DECODE_H
-#define HT_TOOL_DECODE_H
+#ifndef HT_READ_DECODE_H
+#define HT_READ_DECODE_H
 
 #include <jansson.h>
 

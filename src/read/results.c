@@ -1,0 +1,173 @@
+#include "read/results.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+
+typedef struct {
+    ht_results *results;
+    const char *path;
+} loader;
+
+/* A link scan names each host thousands of times. */
+static const char *keep_text(ht_results *self, const char *text)
+{
+    if (!text)
+        return NULL;
+    if (!self->texts)
+        self->texts = ht_must(json_object());
+    if (!json_object_get(self->texts, text))
+        json_object_set_new_nocheck(self->texts, text, ht_must(json_string_nocheck(text)));
+    return json_string_value(json_object_get(self->texts, text));
+}
+
+static ht_record *keep_record(ht_results *self, const ht_decoded *decoded)
+{
+    ht_status status = HT_OK;
+    ht_error none; /* it has been decoded once */
+    self->kept = ht_grow(self->kept, self->kept_count, sizeof(ht_decoded *));
+    self->kept[self->kept_count] = ht_decode(decoded->json, decoded->record.type, &status, &none);
+    return &self->kept[self->kept_count++]->record;
+}
+
+static const void *copy_of(const void *items, size_t count, size_t size)
+{
+    return count ? memcpy(ht_new(count, size), items, count * size) : NULL;
+}
+
+static void add_point(ht_results *self, ht_saved_launch *launch, const ht_point_record *point)
+{
+    ht_table *table = &launch->tables[launch->table_count - 1];
+    while (table->test->id != point->test)
+        table--;
+    const ht_list *raw = &point->samples_ns;
+    table->figures = ht_grow(table->figures, table->count, sizeof *table->figures);
+    table->figures[table->count++] = (ht_figure){
+        .bytes = point->bytes,
+        .from = keep_text(self, point->from),
+        .to = keep_text(self, point->to),
+        .from_rank = point->from_rank,
+        .to_rank = point->to_rank,
+        .time_ns = point->time_ns,
+        .low_ns = point->low_ns,
+        .high_ns = point->high_ns,
+        .latency_ns = point->latency_ns,
+        .mb_per_s = point->mb_per_s,
+        .bus_mb_per_s = point->bus_mb_per_s,
+        .msgs_per_s = point->msgs_per_s,
+        .overlap_percent = point->overlap.percent,
+        .samples = point->samples,
+        .window = point->window,
+        .verified = keep_text(self, point->verified),
+        .outcome = keep_text(self, point->outcome),
+        .reason = keep_text(self, point->reason),
+        .tails = copy_of(&point->tails, point->tails.count > 0, sizeof point->tails),
+        .samples_ns = {copy_of(raw->items, raw->count, sizeof(double)), raw->count},
+    };
+}
+
+static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    (void)error;
+    const loader *from = context;
+    ht_results *self = from->results;
+    const ht_record *record = &decoded->record;
+    if (record->type == HT_RECORD_RUN) {
+        self->launches = ht_grow(self->launches, self->count, sizeof *self->launches);
+        self->launches[self->count++] =
+            (ht_saved_launch){.path = from->path, .run = &keep_record(self, decoded)->as.run};
+        return HT_OK;
+    }
+
+    ht_saved_launch *launch = &self->launches[self->count - 1];
+    if (record->type == HT_RECORD_TEST) {
+        ht_test_record *test = &keep_record(self, decoded)->as.test;
+        test->run = launch->run;
+        launch->tables = ht_grow(launch->tables, launch->table_count, sizeof *launch->tables);
+        launch->tables[launch->table_count++] = (ht_table){.test = test};
+    } else if (record->type == HT_RECORD_POINT) {
+        add_point(self, launch, &record->as.point);
+    } else if (record->type == HT_RECORD_END) {
+        launch->end = (ht_end_record){record->as.end.complete, keep_text(self, record->as.end.reason)};
+    } else {
+        launch->notes = ht_grow(launch->notes, launch->note_count, sizeof *launch->notes);
+        launch->notes[launch->note_count++] = *keep_record(self, decoded);
+    }
+    return HT_OK;
+}
+
+static ht_status load_file(ht_results *self, const char *path, ht_error *error)
+{
+    loader from = {self, keep_text(self, path)};
+    return ht_read_results(path, add_record, &from, error);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static ht_status load_folder(ht_results *self, const char *folder, ht_error *error)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_visible, versionsort);
+    if (count < 0)
+        return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", folder, strerror(errno));
+
+    const size_t before = self->count;
+    ht_status status = HT_OK;
+    for (int i = 0; i < count; i++) {
+        char *path = ht_format("%s/%s", folder, entries[i]->d_name);
+        if (!status && !is_folder(path))
+            status = load_file(self, path, error);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    if (!status && self->count == before)
+        return ht_fail(error, HT_FAILED, "the folder %.400s holds no result file or log", folder);
+    return status;
+}
+
+ht_status ht_results_load(ht_results *results, const char *path, ht_error *error)
+{
+    if (!results->name)
+        results->name = keep_text(results, path);
+    return is_folder(path) ? load_folder(results, path, error) : load_file(results, path, error);
+}
+
+static void free_table(ht_table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        free((void *)table->figures[i].tails);
+        free((void *)table->figures[i].samples_ns.items);
+    }
+    free(table->figures);
+}
+
+void ht_results_free(ht_results *results)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        ht_saved_launch *launch = &results->launches[i];
+        while (launch->table_count > 0)
+            free_table(&launch->tables[--launch->table_count]);
+        free(launch->tables);
+        free(launch->notes);
+    }
+    while (results->kept_count > 0)
+        ht_decoded_free(results->kept[--results->kept_count]);
+    free(results->kept);
+    free(results->launches);
+    json_decref(results->texts);
+    *results = (ht_results){0};
+}

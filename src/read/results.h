@@ -1,0 +1,53 @@
+/* The launches of one file or folder, held in memory for the commands that need all of them at once. */
+#ifndef HT_READ_RESULTS_H
+#define HT_READ_RESULTS_H
+
+#include "read/reader.h"
+
+/* What is kept of a point. As in the record, what is absent is NULL, NaN or HT_ABSENT. */
+typedef struct {
+    int64_t bytes;
+    const char *from, *to; /* within one ht_results, equal names are one pointer */
+    int64_t from_rank, to_rank;
+    double time_ns, low_ns, high_ns, latency_ns;
+    double mb_per_s, bus_mb_per_s, msgs_per_s, overlap_percent;
+    int64_t samples, window;
+    const char *verified, *outcome, *reason;
+    const ht_tails_record *tails; /* or NULL */
+    ht_list samples_ns;           /* of double */
+} ht_figure;
+
+/* One test of one launch, with its points in the file's order. */
+typedef struct {
+    const ht_test_record *test;
+    ht_figure *figures;
+    size_t count;
+} ht_table;
+
+typedef struct {
+    const char *path;
+    const ht_run_record *run;
+    ht_table *tables;
+    size_t table_count;
+    ht_record *notes; /* warnings and findings */
+    size_t note_count;
+    ht_end_record end;
+} ht_saved_launch;
+
+/* Starts zeroed. It owns all that it points to. */
+typedef struct {
+    const char *name; /* the first path that was loaded */
+    ht_saved_launch *launches;
+    size_t count;
+
+    json_t *texts;
+    ht_decoded **kept;
+    size_t kept_count;
+} ht_results;
+
+/* Adds the launches of a file, or of a folder's files in natural order. Pointers to earlier launches go stale. */
+ht_status ht_results_load(ht_results *results, const char *path, ht_error *error);
+
+void ht_results_free(ht_results *results);
+
+#endif
