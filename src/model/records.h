@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     int64_t schema;
     const char *version, *started, *command, *library, *conduit;
+    const char *imported_from; /* the tool whose log this launch was read from */
     int64_t ranks;
     ht_list hosts; /* of const char * */
     const char *binding;
@@ -57,6 +58,8 @@ typedef struct {
     bool in_place;
     const char *granularity, *streams, *order;
     const char *stands_in_for;
+    const char *program; /* that printed an imported table */
+    int64_t line;        /* of the log, where that table starts */
     const char *time_means, *completion, *transport;
     const char *pairs;
     int64_t pair_count;
@@ -103,6 +106,7 @@ typedef struct {
     int64_t from_rank, to_rank;
     double latency_ns;
     double time_ns, low_ns, high_ns, mean_ns, per_peer_ns;
+    double rounding; /* the fraction by which a log's last digit leaves time_ns open */
     double mb_per_s, bus_mb_per_s, msgs_per_s;
     int64_t samples, iterations, window, stride;
     const char *verified, *outcome, *reason;
