@@ -2,11 +2,17 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/random.h"
+#include "base/units.h"
+#include "read/measurement.h"
 
 typedef struct {
     ht_results *results;
@@ -70,6 +76,51 @@ static void add_point(ht_results *self, ht_saved_launch *launch, const ht_point_
     };
 }
 
+static ht_label key_of(const ht_saved_launch *launch)
+{
+    ht_label key;
+    snprintf(key.text, sizeof key.text, "%" PRIx64, launch->fingerprint);
+    return key;
+}
+
+bool ht_results_hold(const ht_results *results, const ht_saved_launch *launch)
+{
+    return json_object_get(results->fingerprints, key_of(launch).text) != NULL;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return ht_hash_text(hash, text ? text : "");
+}
+
+static uint64_t hash_table(uint64_t hash, const ht_table *table)
+{
+    ht_measurement measurement = ht_measurement_of(table->test);
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        hash = hash_text(hash, measurement.values[row]);
+    ht_measurement_free(&measurement);
+    for (size_t i = 0; i < table->count; i++) {
+        const ht_figure *figure = &table->figures[i];
+        /* A log and the file that was imported from it agree in fewer digits than a double has. */
+        const float time_ns = figure->time_ns > 0 ? (float)fmin(figure->time_ns, FLT_MAX) : 0;
+        uint32_t bits = 0;
+        memcpy(&bits, &time_ns, sizeof bits);
+        hash = hash_text(ht_hash(ht_hash(hash, (uint64_t)figure->bytes), bits), figure->verified);
+    }
+    return hash;
+}
+
+static void take_fingerprint(ht_results *self, ht_saved_launch *launch)
+{
+    launch->fingerprint = hash_text(hash_text(0, launch->run->started), launch->run->library);
+    for (size_t i = 0; i < launch->table_count; i++)
+        launch->fingerprint = hash_table(launch->fingerprint, &launch->tables[i]);
+    launch->is_copy = ht_results_hold(self, launch);
+    if (!self->fingerprints)
+        self->fingerprints = ht_must(json_object());
+    json_object_set_new(self->fingerprints, key_of(launch).text, json_true());
+}
+
 static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
     (void)error;
@@ -93,6 +144,7 @@ static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *
         add_point(self, launch, &record->as.point);
     } else if (record->type == HT_RECORD_END) {
         launch->end = (ht_end_record){record->as.end.complete, keep_text(self, record->as.end.reason)};
+        take_fingerprint(self, launch);
     } else {
         launch->notes = ht_grow(launch->notes, launch->note_count, sizeof *launch->notes);
         launch->notes[launch->note_count++] = *keep_record(self, decoded);
@@ -169,5 +221,6 @@ void ht_results_free(ht_results *results)
     free(results->kept);
     free(results->launches);
     json_decref(results->texts);
+    json_decref(results->fingerprints);
     *results = (ht_results){0};
 }

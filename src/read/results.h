@@ -32,6 +32,8 @@ typedef struct {
     ht_record *notes; /* warnings and findings */
     size_t note_count;
     ht_end_record end;
+    uint64_t fingerprint; /* of when it started and all that it measured */
+    bool is_copy;         /* of an earlier launch in these results */
 } ht_saved_launch;
 
 /* Starts zeroed. It owns all that it points to. */
@@ -40,13 +42,16 @@ typedef struct {
     ht_saved_launch *launches;
     size_t count;
 
-    json_t *texts;
+    json_t *texts, *fingerprints;
     ht_decoded **kept;
     size_t kept_count;
 } ht_results;
 
 /* Adds the launches of a file, or of a folder's files in natural order. Pointers to earlier launches go stale. */
 ht_status ht_results_load(ht_results *results, const char *path, ht_error *error);
+
+/* Whether they have a launch, perhaps from other results, or a copy of it. */
+bool ht_results_hold(const ht_results *results, const ht_saved_launch *launch);
 
 void ht_results_free(ht_results *results);
 

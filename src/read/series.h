@@ -3,13 +3,15 @@
 #define HT_READ_SERIES_H
 
 #include "model/stats.h"
+#include "read/measurement.h"
 #include "read/results.h"
 
 /* One size, or in a link scan one directed pair, over all launches. */
 typedef struct {
     /* The first point that has a time, or where none has, the first. It gives the size, the pair and the reason. */
     const ht_figure *first;
-    double *times_ns; /* one for each launch that has a time here */
+    double *times_ns;  /* one for each launch that has a time here */
+    size_t *launch_of; /* for each time, its launch's index in the results; ascending */
     size_t launches;
     size_t failed; /* points whose data arrived wrong */
 } ht_cell;
@@ -17,9 +19,14 @@ typedef struct {
 typedef struct {
     const ht_test_record *test; /* of the first launch */
     const ht_table **tables;    /* all that made it */
-    size_t table_count;
+    size_t *launch_of;          /* for each table, its launch's index in the results */
+    size_t table_count, launches;
     ht_cell *cells; /* by ascending size, then by pair */
     size_t count;
+    ht_measurement measurement;
+
+    double *all_times_ns; /* what the cells point into */
+    size_t *all_launches;
 } ht_series;
 
 /* It points into the results. */
@@ -28,8 +35,12 @@ typedef struct {
     size_t count;
 } ht_series_list;
 
+/* Launches that are copies are left out. */
 ht_series_list ht_series_gather(const ht_results *results);
 void ht_series_free(ht_series_list *list);
+
+/* The order of cells, as strcmp gives it. The points may be from different results. */
+int ht_series_order(const ht_series *series, const ht_figure *a, const ht_figure *b);
 
 /* What is measured, in a few words and without the sizes: "bandwidth, rma put, flush". The caller frees it. */
 char *ht_series_label(const ht_test_record *test);

@@ -1,0 +1,31 @@
+/* What makes two tests the same measurement. Sizes, sampling and the seed do not. */
+#ifndef HT_READ_MEASUREMENT_H
+#define HT_READ_MEASUREMENT_H
+
+#include "model/records.h"
+
+enum { HT_PARAMETER_COUNT = 24 };
+
+typedef struct {
+    const char *name;
+    const char *usual; /* a value that goes without saying, or NULL */
+    const char *label; /* what goes before the value in a label; NULL keeps it out of labels */
+} ht_parameter;
+
+extern const ht_parameter HT_PARAMETERS[HT_PARAMETER_COUNT];
+
+/* By row of HT_PARAMETERS. A value is NULL where it does not apply, or where a log does not state it. */
+typedef struct {
+    char *values[HT_PARAMETER_COUNT];
+} ht_measurement;
+
+ht_measurement ht_measurement_of(const ht_test_record *test);
+void ht_measurement_free(ht_measurement *measurement);
+
+/* Whether a value is there, and is not one that goes without saying. */
+bool ht_measurement_is_unusual(const ht_measurement *measurement, size_t row);
+
+/* A text that is equal for equal measurements, and for no others. The caller frees it. */
+char *ht_measurement_key(const ht_measurement *measurement);
+
+#endif
