@@ -68,6 +68,23 @@ void ht_quote_csv(FILE *out, const char *text)
     fputs(quote, out);
 }
 
+static void markup_character(FILE *out, const unsigned char *character, size_t length)
+{
+    const bool control = (*character < 0x20 && *character != '\n' && *character != '\t') || *character == 0x7f;
+    const bool noncharacter = *character == 0xef && character[1] == 0xbf && character[2] >= 0xbe;
+    if (control || noncharacter)
+        fputs("\xef\xbf\xbd", out);
+    else if (strchr("<>&\"'", *character))
+        fprintf(out, "&#%d;", *character);
+    else
+        fwrite(character, 1, length, out);
+}
+
+void ht_quote_markup(FILE *out, const char *text)
+{
+    each_character(out, text, markup_character);
+}
+
 void ht_quote_shell(FILE *out, const char *word)
 {
     static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./%@";

@@ -1,4 +1,4 @@
-/* Writes text that came from outside so that it stays text: in JSON, in CSV, in a shell and on a terminal. */
+/* Writes text that came from outside so that it stays text: in JSON, CSV, HTML, a shell and on a terminal. */
 #ifndef HT_BASE_QUOTE_H
 #define HT_BASE_QUOTE_H
 
@@ -8,6 +8,8 @@
 void ht_quote_json(FILE *out, const char *text);
 /* An RFC 4180 cell. One that a spreadsheet would run as a formula gets a leading apostrophe. */
 void ht_quote_csv(FILE *out, const char *text);
+/* For HTML and XML, in an element or a quoted attribute. What XML forbids, and invalid UTF-8, become U+FFFD. */
+void ht_quote_markup(FILE *out, const char *text);
 /* One word of a POSIX shell command. */
 void ht_quote_shell(FILE *out, const char *word);
 /* The words up to NULL, as one command. */
