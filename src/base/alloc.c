@@ -1,8 +1,9 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
+
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arith.h"
 
@@ -75,6 +76,14 @@ void ht_words_extend(ht_words *words, char *const *more)
 {
     for (; more && *more; more++)
         ht_words_add(words, "%s", *more);
+}
+
+bool ht_words_have(const ht_words *words, const char *word)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (strcmp(words->items[i], word) == 0)
+            return true;
+    return false;
 }
 
 void ht_words_free(ht_words *words)

@@ -2,6 +2,7 @@
 #ifndef HT_BASE_ALLOC_H
 #define HT_BASE_ALLOC_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -38,6 +39,7 @@ typedef struct {
 void ht_words_add(ht_words *words, const char *format, ...) HT_PRINTF(2);
 /* Adds each of `more`, up to NULL. `more` may be NULL itself, as an empty list's items are. */
 void ht_words_extend(ht_words *words, char *const *more);
+bool ht_words_have(const ht_words *words, const char *word);
 void ht_words_free(ht_words *words);
 
 #endif

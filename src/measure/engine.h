@@ -108,6 +108,9 @@ typedef struct {
     size_t staged_count;
 
     const ht_kernels *const *more_kernels; /* further tables, from other files; the list ends with NULL */
+
+    /* Whether the origin's send of the job's size ends before its receive is posted. Other ranks say true. */
+    bool (*sends_eagerly)(ht_job *job);
 } ht_engine;
 
 static inline char *ht_send_buffer(const ht_job *job)

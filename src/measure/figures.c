@@ -101,6 +101,7 @@ void ht_figures_of_test(ht_test_figures *figures, const ht_run_record *run, cons
     describe_time(figures->time_means, sizeof figures->time_means, job);
     test->time_means = figures->time_means;
     test->stands_in_for = plan->stands_in_for;
+    test->part_of = plan->surveying ? HT_TESTS[HT_TEST_SURVEY].name : NULL;
     test->completion = job->kernel->local_completion ? "local" : "remote";
     test->type = ht_name(&HT_TYPE_NAMES, plan->type);
     if (pattern->collective)

@@ -9,6 +9,7 @@ typedef struct {
     const ht_launch *launch;
     const ht_plan *plan;
     ht_plan sized; /* the plan, with the counts of the present size */
+    ht_sweep_sequel *sequel;
     ht_reporter *reporter;
     ht_driver driver;
     ht_room room;
@@ -136,6 +137,9 @@ static ht_status open_and_visit(sweep *self, ht_error *error)
         status = visit_sizes(self, error);
     }
     tell_watchdog(self, NULL);
+    if (!status && self->sequel)
+        status = self->sequel(&(ht_open_sweep){&self->driver, &self->room, &self->test.record.as.test, self->reporter},
+                              error);
     ht_watchdog_phase("freeing", ht_pace_memory_ns(job->region_bytes));
     self->driver.engine->close(job);
     return status;
@@ -154,13 +158,14 @@ static ht_status plan_and_run(sweep *self, ht_error *error)
     return ht_team_agree(self->launch->team, ht_flush_stdout(error), error);
 }
 
-ht_status ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection, ht_reporter *reporter,
-                   ht_error *error)
+ht_status ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection, ht_sweep_sequel *sequel,
+                   ht_reporter *reporter, ht_error *error)
 {
     sweep self = {
         .launch = launch,
         .plan = plan,
         .sized = *plan,
+        .sequel = sequel,
         .reporter = reporter,
         .driver = {.engine = selection->engine,
                    .job = {.plan = &self.sized, .team = launch->team, .kernel = selection->kernel}},

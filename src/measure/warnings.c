@@ -1,6 +1,6 @@
 #include "measure/warnings.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "model/shape.h"
 
@@ -65,7 +65,10 @@ void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_
 
 void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_point_record *point, double batch_ns)
 {
-    const ht_label size = ht_label_bytes((uint64_t)point->bytes);
+    ht_label size = ht_label_bytes((uint64_t)point->bytes);
+    if (point->of->part_of) /* there are several tests */
+        snprintf(size.text + strlen(size.text), sizeof size.text - strlen(size.text), " of %s on %s", point->of->test,
+                 point->of->engine);
     /* A collective's calls are timed one by one, whatever their length. */
     if (!point->of->collective && batch_ns < 100 * launch->clock_ns)
         ht_report_warning(reporter, "short-batches",

@@ -23,6 +23,8 @@ const ht_test_info HT_TESTS[] = {
                        HT_PATTERN_STREAM, .aggregate = false},
     [HT_TEST_OVERLAP] = {"overlap", "a non-blocking operation, or --collective, with computation in it",
                          HT_PATTERN_OVERLAP, HT_PATTERN_OVERLAP, .aggregate = false},
+    [HT_TEST_SURVEY] = {"survey", "short sweeps on each engine, and what they say about the system",
+                        .aggregate = false},
     [HT_TEST_ALLTOALL] = {"alltoall", "the size from each rank to each: a collective, or one-sided",
                           HT_PATTERN_COLLECTIVE, HT_PATTERN_ALLTOALL, false, SHAPE(EACH, EACH, NONE, false, false)},
     [HT_TEST_BARRIER] = {"barrier", "no rank leaves before all have come",

@@ -17,6 +17,7 @@ typedef enum {
     HT_TEST_RATE,
     HT_TEST_LINKS,
     HT_TEST_OVERLAP,
+    HT_TEST_SURVEY,
     HT_TEST_ALLTOALL, /* the collectives are from here on */
     HT_TEST_BARRIER,
     HT_TEST_BCAST,

@@ -58,6 +58,7 @@ static const ht_field TEST[] = {
     {FIELD(streams, TEXT)},
     {FIELD(order, TEXT)},
     {FIELD(stands_in_for, TEXT)},
+    {FIELD(part_of, TEXT)},
     {FIELD(program, TEXT)},
     {FIELD(line, INTEGER)},
     {FIELD(time_means, TEXT)},
@@ -151,6 +152,10 @@ static const ht_field FINDING[] = {{"kind", offsetof(OWNER, code), HT_FIELD_TEXT
                                    {FIELD(expected_mb_per_s, REAL)},
                                    {FIELD(measured_ns, REAL)},
                                    {FIELD(expected_ns, REAL)},
+                                   {FIELD(test, INTEGER)},
+                                   {FIELD(bytes, INTEGER)},
+                                   {FIELD(below_ns, REAL)},
+                                   {FIELD(above_ns, REAL)},
                                    {0}};
 #undef OWNER
 
@@ -217,6 +222,11 @@ ht_record ht_record_blank(ht_record_type type)
     record.type = type;
     ht_fields_clear(HT_RECORDS[type].fields, &record.as);
     return record;
+}
+
+bool ht_finding_is_of_curve(const char *kind)
+{
+    return ht_text_is(kind, "eager-limit") || ht_text_is(kind, "step");
 }
 
 bool ht_text_is(const char *text, const char *word)

@@ -8,6 +8,7 @@
 #define FIELD(name) .field = offsetof(ht_plan, name)
 #define RANGE(in_unit, from, to) .unit = (in_unit), .least = (from), .most = (to)
 #define LEAST_TIMEOUT_NS 100000000
+#define SURVEY_TIME_NS 4000000
 #define HOUR_NS UINT64_C(3600000000000)
 
 static ht_status read_sizes(const ht_flag *flag, const char *text, void *field, ht_error *error)
@@ -120,10 +121,12 @@ static const ht_flag ROWS[] = {
     {"--exclude-file", "FILE", "Write the hosts at fault there, for Slurm's --exclude", ht_flag_text,
      FIELD(exclude_file)},
 
+    {"--no-links", NULL, "Leave the quick link scan out of a survey", ht_flag_switch, FIELD(no_links)},
+
     {"--precision", "P%", "Stop a size when its 95% interval is within this of the median, after at least 6 samples",
      ht_flag_number, FIELD(precision_ppm), RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
      .heading = "How long"},
-    {"--time", "T", "Or when it has been sampled for this long", ht_flag_number, FIELD(time_ns),
+    {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms", ht_flag_number, FIELD(time_ns),
      RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "30ms"},
     {"--iterations", "N", "Time exactly this many iterations, in place of --precision and --time", ht_flag_number,
      FIELD(iterations), RANGE(HT_UNIT_COUNT, 1, HT_MOST_ITERATIONS)},
@@ -143,6 +146,7 @@ static const ht_flag ROWS[] = {
     {"--format", "NAME", "What goes to stdout", ht_flag_choice, FIELD(format), .choices = &HT_FORMAT_NAMES,
      .fallback = "table", .heading = "Output"},
     {"--dry-run", NULL, "Print the plan and its memory, and measure nothing", ht_flag_switch, FIELD(dry_run)},
+    {"--quiet", NULL, "Print no results and no warnings; the result file has them", ht_flag_switch, FIELD(quiet)},
     {"--no-header", NULL, "Leave out the CSV header, to add rows to earlier ones", ht_flag_switch, FIELD(no_header)},
     {"--output", "FILE", "Also write the result file (JSON Lines)", ht_flag_text, FIELD(output), .alias = "-o"},
     {"--force", NULL, "Replace the result file if it exists", ht_flag_switch, FIELD(force)},
@@ -181,6 +185,8 @@ static ht_status take_test(const char *word, ht_plan *plan, ht_error *error)
 
 ht_status ht_options_finish(ht_plan *plan, uint64_t given, ht_error *error)
 {
+    if (plan->test == HT_TEST_SURVEY && !ht_flags_given(&HT_OPTIONS, given, "--time"))
+        plan->time_ns = SURVEY_TIME_NS;
     /* A rank that is held in a debugger is not stalled. */
     if (plan->attach_ns && !ht_flags_given(&HT_OPTIONS, given, "--timeout"))
         plan->timeout_ns = 0;
@@ -199,6 +205,8 @@ static ht_status check_conflicts(uint64_t given, ht_error *error)
     if ((ht_flags_given(&HT_OPTIONS, given, "--force") || ht_flags_given(&HT_OPTIONS, given, "--append")) &&
         !ht_flags_given(&HT_OPTIONS, given, "--output"))
         return ht_fail(error, HT_USAGE, "--force and --append are about the result file, and no -o FILE names one");
+    if (ht_flags_given(&HT_OPTIONS, given, "--quiet") && !ht_flags_given(&HT_OPTIONS, given, "--output"))
+        return ht_fail(error, HT_USAGE, "--quiet prints no results, and no -o FILE would keep them");
     return HT_OK;
 }
 
@@ -216,11 +224,16 @@ static ht_status check_links(const ht_plan *plan, uint64_t given, ht_error *erro
     static const char *const NOT_LINKS[] = {"--pairs",     "--memory",    "--stage", "--buffers",
                                             "--type",      "--reduction", "--root",  "--in-place",
                                             "--precision", "--warmup",    "--tails", NULL};
+    if (plan->test == HT_TEST_SURVEY)
+        return HT_OK;
+    if (plan->no_links)
+        return ht_fail(error, HT_USAGE, "--no-links applies only to the test survey");
     const char *misplaced = first_given(given, plan->test == HT_TEST_LINKS ? NOT_LINKS : ONLY_LINKS);
     if (!misplaced)
         return HT_OK;
     return ht_fail(error, HT_USAGE,
-                   plan->test == HT_TEST_LINKS ? "%s does not apply to links" : "%s applies only to the test links",
+                   plan->test == HT_TEST_LINKS ? "%s does not apply to links"
+                                               : "%s applies only to the test links, and to survey",
                    misplaced);
 }
 

@@ -80,11 +80,14 @@ typedef struct {
     bool quick, all_ranks;
     uint64_t tolerance_ppm, min_bytes_per_s, max_latency_ns;
     const char *exclude_file;
+    bool no_links; /* of `survey` */
 
     ht_output_format format;
-    bool no_header;
+    bool no_header, quiet;
     const char *output;
     bool force, append;
+
+    bool surveying; /* the test is part of a survey */
 
     /* No option sets these; classic programs do. */
     const char *stands_in_for;

@@ -57,7 +57,7 @@ typedef struct {
     const char *collective, *type, *reduction, *root;
     bool in_place;
     const char *granularity, *streams, *order;
-    const char *stands_in_for;
+    const char *stands_in_for, *part_of;
     const char *program; /* that printed an imported table */
     int64_t line;        /* of the log, where that table starts */
     const char *time_means, *completion, *transport;
@@ -128,6 +128,10 @@ typedef struct {
     /* Of a finding of links. */
     const char *host, *from, *to;
     double measured_mb_per_s, expected_mb_per_s, measured_ns, expected_ns;
+
+    /* Of a finding about a test's curve: the last size before a step, and the times on both sides of it. */
+    int64_t test, bytes;
+    double below_ns, above_ns;
 } ht_note_record;
 
 typedef struct {
@@ -157,6 +161,9 @@ typedef struct {
 
 /* A record in which everything is absent. */
 ht_record ht_record_blank(ht_record_type type);
+
+/* Whether a finding of this kind describes a curve, and is no fault. */
+bool ht_finding_is_of_curve(const char *kind);
 
 /* Whether `text` is present and equals `word`. */
 bool ht_text_is(const char *text, const char *word);

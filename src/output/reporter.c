@@ -20,21 +20,26 @@ static void note_failure(ht_reporter *reporter, size_t sink, ht_status status, c
     reporter->broken[sink] |= status != HT_OK;
 }
 
-/* Each is one string, and so one write, which a launcher does not cut up. */
-static void queue_warning(ht_reporter *reporter, const ht_note_record *note)
+char *ht_warning_text(const char *code, const char *message)
 {
     ht_text text;
     FILE *out = ht_text_open(&text);
     fputs("halftrip: warning [", out);
-    ht_quote_terminal(out, note->code);
+    ht_quote_terminal(out, code);
     fputs("]: ", out);
-    char *lines = ht_format("%s", note->message);
+    char *lines = ht_format("%s", message);
     for (char *rest = lines; rest;) {
         ht_quote_terminal(out, strsep(&rest, "\n"));
         fputc('\n', out);
     }
     free(lines);
-    lines = ht_text_close(&text);
+    return ht_text_close(&text);
+}
+
+/* Each is one string, and so one write, which a launcher does not cut up. */
+static void queue_warning(ht_reporter *reporter, const ht_note_record *note)
+{
+    char *lines = ht_warning_text(note->code, note->message);
     ht_words_add(&reporter->waiting, "%s", lines);
     free(lines);
 }
@@ -49,7 +54,7 @@ static void print_warnings(ht_reporter *reporter)
 void ht_report(ht_reporter *reporter, const ht_record *record)
 {
     ht_progress_clear(&reporter->progress);
-    if (reporter->count > 0 && record->type == HT_RECORD_WARNING)
+    if (reporter->count > 0 && !reporter->quiet && record->type == HT_RECORD_WARNING)
         queue_warning(reporter, &record->as.note);
     if (record->type == HT_RECORD_TEST)
         print_warnings(reporter);
@@ -66,9 +71,8 @@ void ht_report(ht_reporter *reporter, const ht_record *record)
 
 void ht_report_warning(ht_reporter *reporter, const char *code, const char *format, ...)
 {
-    for (size_t i = 0; i < reporter->warned.count; i++)
-        if (strcmp(reporter->warned.items[i], code) == 0)
-            return;
+    if (ht_words_have(&reporter->warned, code))
+        return;
     ht_words_add(&reporter->warned, "%s", code);
 
     ht_error text;

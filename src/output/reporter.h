@@ -16,6 +16,7 @@ typedef struct {
     ht_words warned;            /* codes */
     int64_t tests;              /* begun so far, and so the next one's id */
     bool in_table;              /* warnings wait until a test's rows are over */
+    bool quiet;                 /* or are not printed at all */
     ht_words waiting;
     ht_progress progress;
     ht_status status; /* of the first write that failed */
@@ -29,6 +30,9 @@ void ht_report(ht_reporter *reporter, const ht_record *record);
 
 /* A code is reported once in a launch. */
 void ht_report_warning(ht_reporter *reporter, const char *code, const char *format, ...) HT_PRINTF(3);
+
+/* A warning as standard error gets it. The caller frees it. */
+char *ht_warning_text(const char *code, const char *message);
 
 void ht_report_finding(ht_reporter *reporter, const char *kind, const char *message);
 

@@ -18,6 +18,8 @@
 enum { CANNOT_EXECUTE = 127, VERSION_SECONDS = 10, CAPTURED_BYTES = 1 << 20, POLL_US = 10000 };
 #define GRACE_NS UINT64_C(5000000000)
 
+static bool interrupted;
+
 static bool is_program(const char *path)
 {
     struct stat file;
@@ -111,6 +113,7 @@ ht_status ht_process_run(const ht_process *process, ht_error *error)
     const int cause = errno, stopped_by = child > 0 ? wait_and_forward(child, &signals, &result) : 0;
     sigprocmask(SIG_SETMASK, &before, NULL);
 
+    interrupted |= stopped_by != 0;
     if (child < 0)
         return ht_fail(error, HT_FAILED, "cannot start %s: %s", name, strerror(cause));
     if (WIFSIGNALED(result) && WTERMSIG(result) == SIGPIPE) /* the reader has had enough, as `head` does */
@@ -122,6 +125,11 @@ ht_status ht_process_run(const ht_process *process, ht_error *error)
         return ht_fail(error, HT_FAILED, "%s exited with status %d", name, WEXITSTATUS(result));
     error->message[0] = '\0';
     return (ht_status)WEXITSTATUS(result);
+}
+
+bool ht_process_was_interrupted(void)
+{
+    return interrupted;
 }
 
 /* It leaves the child to be reaped, so that its id still names its group. */

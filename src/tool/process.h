@@ -25,6 +25,9 @@ void ht_process_print(const ht_process *process, FILE *out);
 /* Waits for it, passing on signals that ask to stop. Statuses that halftrip does not define become HT_FAILED. */
 ht_status ht_process_run(const ht_process *process, ht_error *error);
 
+/* Whether a signal has asked this program to stop while it waited there. */
+bool ht_process_was_interrupted(void);
+
 /* The caller frees both. */
 typedef struct {
     char *out, *err;

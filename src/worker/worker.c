@@ -14,6 +14,9 @@
 #include "measure/watchdog.h"
 #include "model/options.h"
 #include "output/result_file.h"
+#include "survey/plans.h"
+#include "survey/protocols.h"
+#include "survey/screen.h"
 #include "worker/attach.h"
 #include "worker/last_words.h"
 #include "worker/queries.h"
@@ -42,7 +45,10 @@ static ht_status read_script(const ht_runtime *runtime, char *const *argv, ht_sc
 
     ht_plan plan;
     const ht_status status = ht_options_parse(argv + 1, &plan, error);
-    ht_script_add(script, &plan);
+    if (!status && plan.test == HT_TEST_SURVEY)
+        ht_survey_script(runtime->engines, &plan, script);
+    else
+        ht_script_add(script, &plan);
     return status;
 }
 
@@ -65,7 +71,8 @@ static ht_status read_order(const ht_runtime *runtime, char *const *argv, order 
 static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_script *script, ht_error *error)
 {
     const ht_plan *plan = &script->plans[0];
-    const char *as = plan->stands_in_for ? "as " : "", *name = *as ? plan->stands_in_for : HT_TESTS[plan->test].name;
+    const char *as = plan->stands_in_for ? "as " : "",
+               *name = *as ? plan->stands_in_for : HT_TESTS[plan->surveying ? HT_TEST_SURVEY : plan->test].name;
     if (team->size < 2)
         return ht_fail(error, HT_USAGE,
                        "%s needs at least 2 ranks, and this job has 1\n"
@@ -75,6 +82,19 @@ static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_
     for (size_t i = 0; !status && i < script->count; i++)
         status = ht_plan_set_ranks(&script->plans[i], team->size, error);
     return status;
+}
+
+static ht_sink *screen_for(ht_script *script)
+{
+    const ht_plan *plan = &script->plans[0];
+    if (script->print)
+        return ht_script_sink(script);
+    if (plan->format != HT_FORMAT_TABLE)
+        return ht_stdout_sink(plan->format, !plan->no_header);
+    if (plan->surveying)
+        return ht_survey_sink();
+    ht_watchdog_last_line(HT_INCOMPLETE_LINE);
+    return ht_stdout_sink(plan->format, true);
 }
 
 /* The file comes first, so that a row which has been seen has also been saved. */
@@ -91,11 +111,20 @@ static ht_status open_sinks(ht_reporter *reporter, ht_script *script, ht_error *
             return status;
         ht_reporter_add(reporter, file);
     }
-    ht_reporter_add(reporter, script->print ? ht_script_sink(script) : ht_stdout_sink(plan->format, !plan->no_header));
-    if (!script->print && plan->format == HT_FORMAT_TABLE)
-        ht_watchdog_last_line(HT_INCOMPLETE_LINE);
+    reporter->quiet = plan->quiet;
+    if (!plan->quiet)
+        ht_reporter_add(reporter, screen_for(script));
     reporter->progress.wanted = !script->print && ht_progress_is_wanted();
     return HT_OK;
+}
+
+static ht_status run_plan(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
+                          ht_reporter *reporter, ht_error *error)
+{
+    if (plan->test == HT_TEST_LINKS)
+        return ht_scan_links(launch, plan, selection, reporter, error);
+    const bool looks_for_steps = plan->surveying && plan->test == HT_TEST_PINGPONG;
+    return ht_sweep(launch, plan, selection, looks_for_steps ? ht_find_protocols : NULL, reporter, error);
 }
 
 static ht_status measure(const ht_team *team, char *const *argv, order *self, ht_error *error)
@@ -123,8 +152,7 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
     ht_gpu_warn(&reporter);
     status = ht_team_agree(team, ht_reporter_status(&reporter, error), error);
     for (size_t i = 0; !status && i < self->script.count; i++)
-        status = (plan->test == HT_TEST_LINKS ? ht_scan_links : ht_sweep)(&launch, &self->script.plans[i],
-                                                                          &self->selections[i], &reporter, error);
+        status = run_plan(&launch, &self->script.plans[i], &self->selections[i], &reporter, error);
     ht_watchdog_last_line(NULL);
     const bool complete = status == HT_OK || status == HT_VERDICT;
     ht_report_end(&reporter, complete ? NULL : error->message);
@@ -152,6 +180,8 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
     if (script->instead)
         return ht_team_agree(team, script->instead(script, team, error), error);
     ht_status status = ht_team_agree(team, check_ranks(runtime, team, script, error), error);
+    if (!status && script->plans[0].surveying)
+        ht_survey_place(script, team);
     if (!status && script->finish) {
         ht_watchdog_phase("reading standard input", INFINITY);
         status = script->finish(script, team, error);

@@ -222,6 +222,7 @@ const ht_engine HT_P2P_ENGINE = {
     .kernel_count = HT_COUNT(KERNELS),
     .allocs = HT_BIT(HT_ALLOC_MALLOC) | HT_BIT(HT_ALLOC_MEM),
     .refuses = ht_mpi_refuses,
+    .sends_eagerly = ht_p2p_sends_eagerly,
     .open = ht_p2p_open,
     .aim = ht_p2p_aim,
     .close = ht_p2p_close,

@@ -58,7 +58,8 @@ static void sweep_as_rank(const ht_team *team, void *context)
     launch.launched = ht_launched_by();
     /* Rotating past a real cache would take long, and differently so on each machine. */
     launch.geometry.cache_bytes = 64 * HT_KIB;
-    call->statuses[team->rank] = ht_sweep(&launch, call->plan, &call->selection, &reporter, &call->errors[team->rank]);
+    call->statuses[team->rank] =
+        ht_sweep(&launch, call->plan, &call->selection, NULL, &reporter, &call->errors[team->rank]);
     ht_launch_free(&launch);
     ht_reporter_close(&reporter, &(ht_error){""});
 }

@@ -1,0 +1,222 @@
+#include "survey/answers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arith.h"
+
+/* An engine is faster than another only by more than this, and with no overlap of their ranges. */
+#define LEAST_LEAD 1.1
+
+typedef struct {
+    ht_survey_row rows[HT_MOST_SURVEY_ROWS];
+    size_t count;
+} table;
+
+/* A figure in which engines are ranked. */
+typedef struct {
+    const char *topic, *unit;
+    size_t estimate, bytes; /* offsets in a row */
+    bool is_time;
+} contest;
+
+#define OF(member) offsetof(ht_survey_row, member)
+
+static const contest CONTESTS[] = {
+    {"Small, one at a time", "us", OF(latency_us), OF(small_bytes), true},
+    {"Small, streamed", "million/s", OF(millions_per_s), OF(small_bytes), false},
+    {"Large", "MB/s", OF(large_mb_per_s), OF(large_bytes), false},
+};
+
+static ht_label label(const char *text)
+{
+    ht_label made;
+    snprintf(made.text, sizeof made.text, "%s", text ? text : "");
+    return made;
+}
+
+static ht_label figure(const ht_estimate *estimate)
+{
+    if (!isfinite(estimate->median))
+        return label("-");
+    ht_label made = ht_label_real(estimate->median, 3);
+    const size_t length = strlen(made.text);
+    if (isfinite(estimate->low) && isfinite(estimate->high))
+        snprintf(made.text + length, sizeof made.text - length, " +-%2.0f%%",
+                 ceil(100 * ht_stats_half_width(estimate)));
+    return made;
+}
+
+static void fill_cells(const table *self, ht_answers *answers)
+{
+    const ht_label small = ht_label_bytes(self->rows[0].small_bytes);
+    const char *const heads[2][HT_SURVEY_COLUMNS] = {
+        {"Engine, and", "Ping-pong (us)", "Peak (MB/s", "Peak", "Half of", "Million", "Library"},
+        {"its stream", "", "of 10^6 B)", "at", "it at", "messages/s", ""},
+    };
+    for (size_t column = 0; column < HT_SURVEY_COLUMNS; column++)
+        for (size_t line = 0; line < 2; line++)
+            answers->cells[line][column] = label(heads[line][column]);
+    snprintf(answers->cells[1][1].text, sizeof small.text, "at %.20s", small.text);
+
+    for (size_t i = 0; i < self->count; i++) {
+        const ht_survey_row *row = &self->rows[i];
+        ht_label *cells = answers->cells[2 + i];
+        snprintf(cells[0].text, sizeof cells[0].text, "%s %s", HT_ENGINES[row->engine].name, row->op ? row->op : "");
+        cells[1] = figure(&row->latency_us);
+        cells[2] = figure(&row->peak_mb_per_s);
+        cells[3] = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
+        cells[4] = row->half_bytes ? ht_label_bytes(row->half_bytes) : label("-");
+        cells[5] = figure(&row->millions_per_s);
+        cells[6] = label(row->library);
+    }
+}
+
+static char *legend_of(const table *self)
+{
+    size_t fewest = SIZE_MAX, most = 0;
+    bool unchecked = false;
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        fewest = ht_min(fewest, row->launches);
+        most = ht_max(most, row->launches);
+        unchecked |= row->unchecked;
+    }
+    const char *data = unchecked ? "DATA NOT CHECKED" : "Data checked";
+    if (most == 1)
+        return ht_format("%s. +- covers the 95%% interval of one launch; launches differ by more.", data);
+    if (fewest == most)
+        return ht_format("%s. Medians of %zu launches; +- covers all of them.", data, most);
+    return ht_format("%s. Medians of %zu to %zu launches; +- covers all of them.", data, fewest, most);
+}
+
+static const ht_estimate *entry_of(const ht_survey_row *row, const contest *of)
+{
+    return (const ht_estimate *)((const char *)row + of->estimate);
+}
+
+static uint64_t bytes_of(const ht_survey_row *row, const contest *of)
+{
+    return *(const uint64_t *)((const char *)row + of->bytes);
+}
+
+/* How many times as fast `one` is. */
+static double lead(const ht_estimate *one, const ht_estimate *other, const contest *of)
+{
+    return of->is_time ? other->median / one->median : one->median / other->median;
+}
+
+static bool beats(const ht_estimate *one, const ht_estimate *other, const contest *of)
+{
+    return lead(one, other, of) > LEAST_LEAD && (one->high < other->low || other->high < one->low);
+}
+
+/* The engines that have the figure at the largest size that any has, fastest first. Returns how many. */
+static size_t rank_engines(const table *self, const contest *of, const ht_survey_row **ranked)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < self->count; i++)
+        bytes = ht_max(bytes, bytes_of(&self->rows[i], of));
+    size_t count = 0;
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        if (!isfinite(entry_of(row, of)->median) || bytes_of(row, of) != bytes)
+            continue;
+        size_t place = count++;
+        for (; place > 0 && lead(entry_of(row, of), entry_of(ranked[place - 1], of), of) > 1; place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = row;
+    }
+    return count;
+}
+
+static void answer_contest(const table *self, const contest *of, ht_answers *answers)
+{
+    const ht_survey_row *ranked[HT_MOST_SURVEY_ROWS], *tied[HT_MOST_SURVEY_ROWS];
+    const size_t count = rank_engines(self, of, ranked);
+    if (count < 2)
+        return;
+    const ht_estimate *best = entry_of(ranked[0], of);
+    size_t ties = 1;
+    tied[0] = ranked[0];
+    for (size_t i = 1; i < count; i++)
+        if (!beats(best, entry_of(ranked[i], of), of))
+            tied[ties++] = ranked[i];
+
+    const double last = entry_of(tied[ties - 1], of)->median;
+    ht_error text = {""};
+    for (size_t i = 0; i < ties; i++)
+        ht_error_append(&text, "%s%s", i == 0 ? "" : i + 1 == ties ? " and " : ", ", HT_ENGINES[tied[i]->engine].name);
+    if (ties == 1)
+        ht_error_append(&text, " is fastest, at %s %s: %.1f times as fast as %s", ht_label_real(best->median, 3).text,
+                        of->unit, lead(best, entry_of(ranked[1], of), of), HT_ENGINES[ranked[1]->engine].name);
+    else
+        ht_error_append(&text, " tie within the noise, at %s to %s %s", ht_label_real(fmin(best->median, last), 3).text,
+                        ht_label_real(fmax(best->median, last), 3).text, of->unit);
+    ht_words_add(&answers->topics, "%s (%s)", of->topic, ht_label_bytes(bytes_of(ranked[0], of)).text);
+    ht_words_add(&answers->answers, "%s", text.message);
+}
+
+static void append_jump(ht_error *text, const ht_jump *jump)
+{
+    ht_error_append(text, "%" PRIu64 " B", jump->bytes);
+    if (isfinite(jump->below_ns) && isfinite(jump->above_ns))
+        ht_error_append(text, " (%s to %s us)", ht_label_real(jump->below_ns / 1000, 2).text,
+                        ht_label_real(jump->above_ns / 1000, 2).text);
+}
+
+static void answer_protocols(const table *self, ht_answers *answers)
+{
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        if (!row->has_eager_limit && row->engine != HT_ENGINE_MPI)
+            continue;
+        ht_error text;
+        ht_error_set(&text, "%s: %s", HT_ENGINES[row->engine].name,
+                     row->has_eager_limit ? "" : "no limit was found among these sizes");
+        if (row->has_eager_limit)
+            append_jump(&text, &row->eager_limit);
+        ht_words_add(&answers->topics, "Largest eager message");
+        ht_words_add(&answers->answers, "%s", text.message);
+    }
+
+    const char *topic = "Other steps, just past";
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        ht_error text = {""};
+        for (size_t i = 0; i < row->step_count; i++) {
+            ht_error_append(&text, "%s", i ? ", " : "");
+            append_jump(&text, &row->steps[i]);
+        }
+        if (row->step_count > 0) {
+            ht_words_add(&answers->topics, "%s", topic);
+            ht_words_add(&answers->answers, "%s: %s", HT_ENGINES[row->engine].name, text.message);
+            topic = "";
+        }
+    }
+    if (*topic) {
+        ht_words_add(&answers->topics, "Other steps");
+        ht_words_add(&answers->answers, "none was found");
+    }
+}
+
+ht_answers ht_answers_of(const ht_tally *tally)
+{
+    table self = {0};
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
+        self.count += ht_tally_row(tally, (ht_engine_id)engine, &self.rows[self.count]);
+    ht_answers answers = {.engines = self.count};
+    if (self.count == 0)
+        return answers;
+    fill_cells(&self, &answers);
+    answers.legend = legend_of(&self);
+    for (size_t i = 0; i < HT_COUNT(CONTESTS); i++)
+        answer_contest(&self, &CONTESTS[i], &answers);
+    answer_protocols(&self, &answers);
+    return answers;
+}
+
+void ht_answers_free(ht_answers *answers)
+{
+    free(answers->legend);
+    ht_words_free(&answers->topics);
+    ht_words_free(&answers->answers);
+}

@@ -1,0 +1,24 @@
+/* What a survey concludes, in words that the screen and the report share. */
+#ifndef HT_SURVEY_ANSWERS_H
+#define HT_SURVEY_ANSWERS_H
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "survey/tally.h"
+
+enum { HT_SURVEY_COLUMNS = 7, HT_MOST_SURVEY_ROWS = 16 };
+
+/* Its texts may hold anything that a result file does. */
+typedef struct {
+    /* Two lines of headings, then a row for each engine; the first and the last column are text. */
+    ht_label cells[2 + HT_MOST_SURVEY_ROWS][HT_SURVEY_COLUMNS];
+    size_t engines;
+    char *legend;
+    ht_words topics, answers; /* in pairs; a topic is empty where it goes on */
+} ht_answers;
+
+/* `engines` is 0 where the tally has no survey. */
+ht_answers ht_answers_of(const ht_tally *tally);
+void ht_answers_free(ht_answers *answers);
+
+#endif

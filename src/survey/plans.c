@@ -1,0 +1,98 @@
+#include "survey/plans.h"
+
+#include "measure/node.h"
+#include "measure/select.h"
+#include "model/options.h"
+
+#define SIZES "8:4M"
+
+static const ht_test TESTS[] = {HT_TEST_PINGPONG, HT_TEST_BANDWIDTH, HT_TEST_RATE};
+
+/* Only the options of a scan, and of the whole launch, apply to it. */
+static ht_plan links_plan(const ht_plan *asked)
+{
+    ht_plan plan;
+    ht_options_defaults(&plan);
+    plan.test = HT_TEST_LINKS;
+    plan.surveying = plan.quick = true;
+    plan.engine = asked->engine;
+    plan.all_ranks = asked->all_ranks;
+    plan.tolerance_ppm = asked->tolerance_ppm;
+    plan.min_bytes_per_s = asked->min_bytes_per_s;
+    plan.max_latency_ns = asked->max_latency_ns;
+    plan.exclude_file = asked->exclude_file;
+    plan.output = asked->output;
+    plan.seed = asked->seed;
+    plan.dry_run = asked->dry_run;
+    return plan;
+}
+
+ht_plan ht_survey_plan(const ht_plan *asked, ht_test test)
+{
+    ht_plan plan = *asked;
+    plan.test = test;
+    plan.surveying = true;
+    ht_error none;
+    if (plan.sizes.count == 0)
+        ht_sizes_parse(SIZES, &plan.sizes, &none);
+    if (test == HT_TEST_PINGPONG)
+        plan.window = HT_AUTO;
+    if (test == HT_TEST_RATE) {
+        for (size_t i = 0; i < plan.sizes.count; i++)
+            plan.sizes.bytes[0] = ht_min(plan.sizes.bytes[0], plan.sizes.bytes[i]);
+        plan.sizes.count = 1;
+    }
+    return plan;
+}
+
+/* Like for like, a window's transfers are all in flight at once. */
+static ht_op streaming_op(const ht_engine *engine, const ht_plan *plan)
+{
+    if (plan->op || plan->test == HT_TEST_PINGPONG || plan->granularity == HT_GRANULARITY_ELEMENT)
+        return plan->op;
+    const uint64_t ops =
+        ht_engine_offer(engine, plan->test, HT_OP_NONE).ops & (HT_BIT(HT_OP_ISEND) | HT_BIT(HT_OP_PUT_NBI));
+    return ops ? (ht_op)__builtin_ctzll(ops) : HT_OP_NONE;
+}
+
+void ht_survey_script(const ht_engine *const *engines, const ht_plan *asked, ht_script *script)
+{
+    for (; *engines; engines++) {
+        for (size_t i = 0; (!asked->engine || asked->engine == (*engines)->id) && i < HT_COUNT(TESTS); i++) {
+            ht_plan plan = ht_survey_plan(asked, TESTS[i]);
+            plan.engine = (*engines)->id;
+            plan.op = streaming_op(*engines, &plan);
+            ht_script_add(script, &plan);
+        }
+    }
+    /* Where the engine is another worker's, it is this plan that is refused. */
+    const ht_plan links = links_plan(asked);
+    if (!asked->no_links || script->count == 0)
+        ht_script_add(script, &links);
+}
+
+typedef struct {
+    uint64_t first_host;
+    int elsewhere; /* the first rank that is on another host than rank 0, or 0 */
+} search;
+
+static void look_at(void *context, int rank, const ht_short_host *host, int mark)
+{
+    (void)mark;
+    search *self = context;
+    if (rank == 0)
+        self->first_host = host->hash;
+    if (!self->elsewhere && host->hash != self->first_host)
+        self->elsewhere = rank;
+}
+
+void ht_survey_place(ht_script *script, const ht_team *team)
+{
+    search hosts = {0};
+    ht_visit_hosts(team, 0, look_at, &hosts);
+    if (!hosts.elsewhere && script->plans[script->count - 1].test == HT_TEST_LINKS)
+        script->count--;
+    for (ht_plan *plan = script->plans; team->size > 2 && plan < script->plans + script->count; plan++)
+        if ((plan->test == HT_TEST_PINGPONG || plan->test == HT_TEST_BANDWIDTH) && plan->pairs.kind != HT_PAIRS_ONE)
+            plan->pairs = (ht_pairs){HT_PAIRS_ONE, 0, hosts.elsewhere ? hosts.elsewhere : 1, 0};
+}

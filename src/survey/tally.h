@@ -1,0 +1,46 @@
+/* Collects the records of a survey's launches, and works out each engine's figures over them. */
+#ifndef HT_SURVEY_TALLY_H
+#define HT_SURVEY_TALLY_H
+
+#include "model/catalog.h"
+#include "model/records.h"
+#include "model/stats.h"
+#include "survey/jumps.h"
+
+enum { HT_MOST_STEPS = 3 };
+
+/*
+ * Over several launches an estimate is their median, with their range; with one, it is that launch's median and 95%
+ * interval. Its median is NaN where nothing was measured.
+ */
+typedef struct {
+    ht_engine_id engine;
+    char *library, *op; /* `op` is of the streams */
+    size_t launches;
+    bool unchecked;
+
+    uint64_t small_bytes;
+    ht_estimate latency_us, millions_per_s;
+    uint64_t peak_bytes, half_bytes; /* `half_bytes` is the first size that reaches half of the peak */
+    ht_estimate peak_mb_per_s;
+    uint64_t large_bytes;
+    ht_estimate large_mb_per_s;
+
+    /* What most launches found. A jump's times are NaN where the time does not jump. */
+    bool has_eager_limit;
+    ht_jump eager_limit, steps[HT_MOST_STEPS]; /* the largest steps, by size */
+    size_t step_count;
+} ht_survey_row;
+
+typedef struct ht_tally ht_tally;
+
+ht_tally *ht_tally_new(void);
+void ht_tally_free(ht_tally *tally);
+
+/* Takes any launch's records, in order, and ignores those that are not of a survey's sweeps. */
+void ht_tally_add(ht_tally *tally, const ht_record *record);
+
+/* False where the engine was not surveyed. The row points into the tally. */
+bool ht_tally_row(const ht_tally *tally, ht_engine_id engine, ht_survey_row *row);
+
+#endif

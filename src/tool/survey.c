@@ -1,0 +1,254 @@
+#include "tool/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/quote.h"
+#include "output/reporter.h"
+#include "read/reader.h"
+#include "survey/plans.h"
+#include "survey/screen.h"
+
+/* Launches differ by more than their intervals say, so engines are ranked over several, while the time lasts. */
+enum { MOST_ROUNDS = 5 };
+#define ROUNDS_WITHIN_NS UINT64_C(11000000000)
+
+typedef struct {
+    const ht_launch_request *request;
+    ht_words arguments; /* the user's, with the result file */
+    ht_plan plan;
+    char *result_path, *report_path;
+    size_t earlier_launches; /* in a file that is added to */
+    uint64_t engines;        /* the first of each worker that has not failed */
+    bool launched;           /* a launch has written to the result file */
+    ht_status status;        /* of the first worker that did not end well */
+} survey;
+
+/* All zeros where there is no such file. */
+static struct stat state_of(const char *path)
+{
+    struct stat file;
+    return path && stat(path, &file) == 0 ? file : (struct stat){0};
+}
+
+static bool exists(const char *path)
+{
+    return state_of(path).st_size > 0;
+}
+
+static bool has_changed(const char *path, const struct stat *before)
+{
+    const struct stat now = state_of(path);
+    return now.st_size > 0 && (now.st_ino != before->st_ino || now.st_size != before->st_size);
+}
+
+static char *with_html_ending(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    const bool has_ending = dot && dot > path && dot[-1] != '/' && !strchr(dot, '/') && strcmp(dot, ".html") != 0;
+    return ht_format("%.*s.html", (int)(has_ending ? (size_t)(dot - path) : strlen(path)), path);
+}
+
+static char *fresh_path(void)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *folder = access(".", W_OK) == 0 ? ht_format("%s", "") : ht_format("%s/", temporary ? temporary : "/tmp");
+    char stamp[32];
+    const time_t now = time(NULL);
+    struct tm local;
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    char *path = ht_format("%shalftrip-survey-%s.jsonl", folder, stamp);
+    for (int copy = 2; access(path, F_OK) == 0; copy++) {
+        free(path);
+        path = ht_format("%shalftrip-survey-%s-%d.jsonl", folder, stamp, copy);
+    }
+    free(folder);
+    return path;
+}
+
+static ht_status count_launch(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    (void)error;
+    *(size_t *)context += decoded->record.type == HT_RECORD_RUN;
+    return HT_OK;
+}
+
+static ht_status choose_files(survey *self, ht_error *error)
+{
+    ht_plan *plan = &self->plan;
+    self->result_path = plan->output ? ht_format("%s", plan->output) : fresh_path();
+    self->report_path = with_html_ending(self->result_path);
+    if (!plan->output)
+        ht_words_extend(&self->arguments, (char *[]){"-o", self->result_path, NULL});
+    plan->output = self->result_path;
+
+    const mode_t mode = state_of(self->result_path).st_mode;
+    if (mode && !S_ISREG(mode))
+        return ht_fail(error, HT_USAGE, "the survey reads its result file back, and %.400s is not a plain file",
+                       self->result_path);
+    if (plan->append)
+        return exists(self->result_path)
+                   ? ht_read_results(self->result_path, count_launch, &self->earlier_launches, error)
+                   : HT_OK;
+    const char *taken = exists(self->result_path) ? self->result_path : self->report_path;
+    if (!plan->force && exists(taken))
+        return ht_fail(error, HT_FAILED,
+                       "the %s %.400s exists\n  choose another name with -o, or give --force to replace it",
+                       taken == self->result_path ? "result file" : "report", taken);
+    return HT_OK;
+}
+
+static ht_status choose_engines(survey *self, ht_error *error)
+{
+    ht_worker any;
+    const ht_status status = ht_worker_find(self->plan.engine, &any, error);
+    const uint64_t built = ht_engines_built(), with_gpus = built & HT_BIT(HT_ENGINE_MPI);
+    self->engines = ht_plan_uses_device(&self->plan) && with_gpus ? with_gpus : built;
+    for (size_t engine = 2; engine < HT_ENGINE_NAMES.count; engine++)
+        if (strcmp(HT_ENGINES[engine].worker, HT_ENGINES[engine - 1].worker) == 0)
+            self->engines &= ~HT_BIT(engine);
+    if (self->plan.engine)
+        self->engines = HT_BIT(self->plan.engine);
+    return status;
+}
+
+static bool has_screen(const survey *self)
+{
+    return self->plan.format == HT_FORMAT_TABLE && !self->plan.dry_run && !self->plan.quiet;
+}
+
+/* A worker that fails is left out from here on, so that one broken runtime does not hide the others. */
+static void launch_worker(survey *self, ht_engine_id engine)
+{
+    ht_words arguments = {0};
+    ht_job_add_arguments(&arguments, &self->arguments, &self->plan, !self->launched);
+    if (has_screen(self))
+        ht_words_add(&arguments, "--quiet");
+    if (self->launched && !self->plan.no_links)
+        ht_words_add(&arguments, "--no-links");
+
+    ht_plan largest = ht_survey_plan(&self->plan, HT_TEST_BANDWIDTH);
+    largest.engine = engine;
+    const struct stat before = state_of(self->result_path);
+    ht_process process = {0};
+    ht_error error;
+    ht_status status = ht_job_command(*self->request, &arguments, largest, &process, &error);
+    const bool has_command = !status;
+    if (has_command && !has_screen(self))
+        ht_job_announce(&process);
+    if (has_command)
+        status = ht_process_run(&process, &error);
+    if (status && error.message[0])
+        ht_error_print(&error);
+    if (status && status != HT_VERDICT) {
+        self->engines &= ~HT_BIT(engine);
+        fprintf(stderr, "halftrip: %s did not finish its survey\n", HT_ENGINES[engine].worker);
+        if (has_command && has_screen(self))
+            ht_job_announce(&process);
+    }
+    self->launched |= !status || status == HT_VERDICT || has_changed(self->result_path, &before);
+    if (status && (!self->status || self->status == HT_VERDICT))
+        self->status = status;
+    ht_process_free(&process);
+    ht_words_free(&arguments);
+}
+
+static void launch_rounds(survey *self, uint64_t launches)
+{
+    const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
+    const uint64_t rounds = launches ? launches : has_screen(self) ? MOST_ROUNDS : 1;
+    for (uint64_t round = 1; round <= rounds && self->engines; round++) {
+        for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
+            if (self->engines & HT_BIT(engine))
+                launch_worker(self, (ht_engine_id)engine);
+        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > ROUNDS_WITHIN_NS)
+            break;
+    }
+}
+
+typedef struct {
+    size_t to_pass; /* launches */
+    bool passing;
+    ht_sink *screen;
+    ht_words codes, warnings;
+} reading;
+
+static ht_status show_record(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    reading *self = context;
+    const ht_record *record = &decoded->record;
+    if (record->type == HT_RECORD_RUN) {
+        self->passing = self->to_pass > 0;
+        self->to_pass -= self->passing;
+    }
+    if (self->passing)
+        return HT_OK;
+    if (record->type == HT_RECORD_WARNING && !ht_words_have(&self->codes, record->as.note.code)) {
+        ht_words_add(&self->codes, "%s", record->as.note.code);
+        ht_words_add(&self->warnings, "%s", record->as.note.message);
+    }
+    return self->screen->write(self->screen, record, error);
+}
+
+static ht_status show_screen(const survey *self, ht_error *error)
+{
+    reading records = {self->earlier_launches, .screen = ht_survey_sink()};
+    const ht_status status = ht_read_results(self->result_path, show_record, &records, error);
+    ht_error closing;
+    const ht_status closed = records.screen->close(records.screen, status ? &closing : error);
+    fputs(records.codes.count ? "\n" : "", stderr);
+    for (size_t i = 0; i < records.codes.count; i++) {
+        char *text = ht_warning_text(records.codes.items[i], records.warnings.items[i]);
+        fputs(text, stderr);
+        free(text);
+    }
+    ht_words_free(&records.codes);
+    ht_words_free(&records.warnings);
+    return status ? status : closed;
+}
+
+static ht_status conclude(const survey *self, ht_error *error)
+{
+    if (!exists(self->result_path))
+        return ht_fail(error, HT_FAILED,
+                       "the result file %.400s cannot be seen from here\n"
+                       "  run the survey in a folder that the hosts share, or name one with -o",
+                       self->result_path);
+    ht_status status = has_screen(self) ? show_screen(self, error) : HT_OK;
+    /* REPORT */
+    if (status)
+        return status;
+    FILE *out = has_screen(self) ? stdout : stderr;
+    fputs(has_screen(self) ? "\nResults: " : "Results: ", out);
+    ht_quote_terminal(out, self->result_path);
+    fputs("\nReport:  ", out);
+    ht_quote_terminal(out, self->report_path);
+    fputc('\n', out);
+    return HT_OK;
+}
+
+ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
+                        const ht_plan *plan, ht_error *error)
+{
+    survey self = {request, .plan = *plan};
+    ht_words_extend(&self.arguments, passed->items);
+    ht_status status = choose_engines(&self, error);
+    if (!status && !plan->dry_run)
+        status = choose_files(&self, error);
+    if (!status)
+        launch_rounds(&self, launches);
+    if (!status && self.launched && !plan->dry_run)
+        status = conclude(&self, error);
+    if (!status) {
+        status = self.status;
+        error->message[0] = '\0';
+    }
+    ht_words_free(&self.arguments);
+    free(self.result_path);
+    free(self.report_path);
+    return status;
+}
