@@ -49,7 +49,8 @@ static void time_sizes(void *context, const uint64_t bytes[HT_JUMP_SIZES],
 {
     const prober *self = context;
     const ht_team *team = self->sweep->driver->job.team;
-    const double one_ns = ht_team_reduce(team, time_batch(self, bytes[0], 2), HT_MAX);
+    const double first_ns = time_batch(self, bytes[0], 2), last_ns = time_batch(self, bytes[HT_JUMP_SIZES - 1], 2);
+    const double one_ns = ht_team_reduce(team, fmax(first_ns, last_ns), HT_MAX);
     const uint64_t iterations = ht_clamp(ht_to_count(BATCH_NS / fmax(one_ns, 1)), 1, 1000);
     for (int round = 0; round < HT_JUMP_ROUNDS; round++)
         for (int i = 0; i < HT_JUMP_SIZES; i++)

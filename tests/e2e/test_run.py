@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from harness.engines import MPI
-from harness.jobs import BIN, HALFTRIP, TINY, built_engines, halftrip, launcher, printed_commands, record, run
+from harness.jobs import BIN, HALFTRIP, TINY, halftrip, launcher, record, run
 from harness.processes import execute
-from harness.results import csv_rows, of_type, read_records
+from harness.results import of_type, read_records
 
 
 def test_the_printed_command_is_one_that_a_shell_can_repeat(engine, tmp_path):
@@ -70,27 +70,3 @@ def test_a_launcher_that_does_not_exist_is_named(any_engine):
 
     assert (job.status, len(job.messages)) == (2, 1), job
     assert "'no-such-launcher'" in job.messages[0]
-
-
-def test_with_no_test_each_built_engine_goes_into_one_file_and_one_csv(any_engine, tmp_path):
-    path = tmp_path / "all.jsonl"
-    path.write_text("an earlier result\n")
-
-    swept = halftrip("run", *TINY.split(), "--format", "csv", "-o", path, "--force")
-
-    assert swept.status == 0, swept
-    expected = [(engine.name, test) for engine in built_engines() for test in ("pingpong", "bandwidth")]
-    assert [(row["engine"], row["test"]) for row in csv_rows(swept.stdout)] == expected
-    records = read_records(path)
-    assert [(test["engine"], test["test"]) for test in of_type(records, "test")] == expected
-    assert [end["complete"] for end in of_type(records, "end")] == [True] * len(printed_commands(swept))
-    assert halftrip("export", path, "--format", "csv").stdout == swept.stdout
-
-
-def test_with_no_test_and_no_options_an_engine_gets_checked_tables_with_intervals(any_engine):
-    job = record([HALFTRIP, "run", "--engine", any_engine])
-
-    assert job.status == 0, job
-    assert job.stdout.count("Time (us)") == 2
-    assert len(job.points) > 2
-    assert all(point["verified"] == "passed" and point["low_ns"] <= point["high_ns"] for point in job.points)

@@ -48,7 +48,8 @@ static bool is_hit(const fault_call *call)
     static long seen;
     const char *name = getenv("FAULT_CALL");
     if (!name || strcmp(name, call->name) != 0 || fault_setting("FAULT_RANK", call->rank) != call->rank ||
-        fault_setting("FAULT_BYTES", (long)call->bytes) != (long)call->bytes)
+        fault_setting("FAULT_BYTES", (long)call->bytes) != (long)call->bytes ||
+        (long)call->bytes <= fault_setting("FAULT_OVER", -1))
         return false;
     const long past_first = seen++ - fault_setting("FAULT_FIRST", 0), every = fault_setting("FAULT_EVERY", 1);
     return past_first == 0 || (past_first > 0 && every > 0 && past_first % every == 0);

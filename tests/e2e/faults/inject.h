@@ -6,6 +6,7 @@
  *   FAULT_MS      how long `delay` takes
  *   FAULT_RANK    only on this rank
  *   FAULT_BYTES   only calls of this size, which keeps flags and acknowledgements out of it
+ *   FAULT_OVER    only calls of more bytes than this
  *   FAULT_FIRST   how many such calls pass before the first is hit (0)
  *   FAULT_EVERY   the period after that, or 0 for no more (1)
  *   FAULT_OFFSET  the byte whose top bit `corrupt` flips (0)

@@ -1,0 +1,163 @@
+"""`survey`, in a worker and through `halftrip run`."""
+
+import re
+import shutil
+import statistics
+from pathlib import Path
+
+import pytest
+from harness.engines import MPI
+from harness.faults import with_fault
+from harness.jobs import BIN, HALFTRIP, TINY, built_engines, halftrip, launch, launcher, require, run
+from harness.processes import execute
+from harness.results import csv_rows, of_type, read_records, undescribed
+
+TESTS = ("pingpong", "bandwidth", "rate")
+BRIEF = "survey --iterations 6 --warmup 1"
+
+
+def survey_in(folder, *options):
+    return execute(["env", "-C", folder, HALFTRIP, "run", *options])
+
+
+def findings(job, kind):
+    return [finding for finding in of_type(job.records, "finding") if finding["kind"] == kind]
+
+
+def test_with_no_arguments_every_engine_is_on_one_screen_and_both_files_are_named(any_engine, tmp_path):
+    done = survey_in(tmp_path, "--launches", "1")
+
+    assert done.status == 0, done
+    lines = done.stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 110, done
+    result, report = (tmp_path / line.split()[-1] for line in lines[-2:])
+    assert sorted(tmp_path.iterdir()) == sorted([result, report])
+    assert "Ping-pong (us)" in report.read_text()
+    records = read_records(result)
+    assert not undescribed(records)
+    assert [(test["engine"], test["test"]) for test in of_type(records, "test")] == [
+        (engine.name, test) for engine in built_engines() for test in TESTS
+    ]
+    assert {point["verified"] for point in of_type(records, "point")} == {"passed"}
+    assert all(re.search(rf"^  {engine} \S+ +[\d.]+ \+-", done.stdout, re.M) for engine in built_engines())
+    assert len(re.findall("is fastest|tie within", done.stdout)) == (3 if len(built_engines()) > 1 else 0)
+
+
+def test_the_screen_has_the_median_of_this_surveys_launches_and_not_of_those_already_in_the_file(any_engine, tmp_path):
+    path = tmp_path / "all.jsonl"
+    options = ["--engine", any_engine, *TINY.split(), "-o", path, "--append"]
+    assert halftrip("run", *options, "--launches", "1").status == 0
+
+    done = halftrip("run", *options, "--launches", "3")
+
+    rows = csv_rows(halftrip("export", path, "--format", "csv").stdout)
+    _, *times = (float(row["time_us"]) for row in rows if row["test"] == "pingpong")
+    assert len(times) == 3 and "Medians of 3 launches" in done.stdout, done
+    shown = re.search(rf"^  {any_engine} \S+ +([\d.]+)", done.stdout, re.M)
+    assert float(shown[1]) == pytest.approx(statistics.median(times), rel=0.006)
+
+
+def test_as_csv_each_built_engine_goes_into_one_file_and_one_table(any_engine, tmp_path):
+    path = tmp_path / "all.jsonl"
+    path.write_text("an earlier result\n")
+
+    swept = halftrip("run", *TINY.split(), "--format", "csv", "-o", path, "--force")
+
+    assert swept.status == 0, swept
+    expected = [(engine.name, test) for engine in built_engines() for test in TESTS]
+    assert [(row["engine"], row["test"]) for row in csv_rows(swept.stdout)] == expected
+    assert halftrip("export", path, "--format", "csv").stdout == swept.stdout
+
+
+@pytest.mark.parametrize("name", ["old.jsonl", "old.html"])
+def test_an_earlier_result_or_report_is_kept_and_nothing_is_measured(any_engine, tmp_path, name):
+    (tmp_path / name).write_text("precious")
+
+    refused = halftrip("run", "-o", tmp_path / "old.jsonl")
+
+    assert refused.status == 1 and name in refused.stderr and "--force" in refused.stderr, refused
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "precious")]
+
+
+@pytest.mark.parametrize(
+    ("library", "variables", "limit"),
+    [
+        ("Open MPI v4.1", {}, 4040),
+        ("Open MPI v4.1", {"OMPI_MCA_btl_vader_eager_limit": "16384"}, 16328),
+        ("Open MPI v4.1", {"OMPI_MCA_btl": "tcp,self", "OMPI_MCA_btl_tcp_if_include": "lo"}, 65480),
+        ("MPICH 4.0", {}, 8255),
+    ],
+    ids=["open-mpi", "open-mpi-tuned", "open-mpi-tcp", "mpich"],
+)
+def test_the_largest_eager_message_is_found_to_the_byte(library, variables, limit):
+    require(MPI)
+    if not launcher(MPI).library.startswith(library):
+        pytest.skip(f"this limit is that of {library}")
+
+    job = launch(MPI, f"{BRIEF} --sizes 64k,128k", rank_env=variables)
+
+    assert job.status == 0, job
+    assert [finding["bytes"] for finding in findings(job, "eager-limit")] == [limit]
+    assert re.search(rf"Largest eager message +mpi: {limit} B", job.stdout), job
+
+
+def test_a_step_that_is_planted_in_the_library_is_found_to_the_byte():
+    job = with_fault(MPI, f"{BRIEF} --sizes 1k,2k", call="MPI_Send", action="delay", ms=1, over=1234)
+
+    assert job.status == 0, job
+    (step,) = findings(job, "step")
+    assert step["bytes"] == 1234 and step["below_ns"] < 1e6 <= step["above_ns"]
+    assert re.search(r"Other steps, just past +mpi: 1234 B", job.stdout), job
+
+
+def test_wrong_data_ends_the_survey_with_no_figure():
+    job = with_fault(MPI, f"{BRIEF} --sizes 64", call="MPI_Send", action="corrupt", bytes=64)
+
+    assert job.status == 3 and "Ping-pong" not in job.stdout, job
+
+
+def test_a_worker_that_fails_is_named_and_the_others_are_still_shown(tmp_path):
+    require(MPI)
+    for name in ("halftrip", MPI.worker):
+        shutil.copy(BIN / name, tmp_path)
+    Path(tmp_path / "halftrip-upc").write_text("#!/bin/sh\nexit 1\n")
+    Path(tmp_path / "halftrip-upc").chmod(0o755)
+
+    done = execute([tmp_path / "halftrip", "run", *TINY.split(), "--launches", "1", "-o", tmp_path / "r.jsonl"])
+
+    assert done.status == 1 and done.stderr.count("halftrip-upc did not finish") == 1, done
+    assert re.search("^  mpi isend", done.stdout, re.M) and re.search("^  rma put", done.stdout, re.M), done
+
+
+def test_with_several_hosts_the_pair_is_between_two_of_them_and_a_slow_sender_is_named(make_hosts):
+    require(MPI)
+    if not launcher(MPI).library.startswith("Open MPI"):
+        pytest.skip("four hosts on a few cores need a library that yields the CPU while it waits")
+    hosts = make_hosts(4)
+    hosts.limit_sender("host2", 200)
+    places = ["host0", *hosts.names]
+
+    job = hosts.run(MPI, f"{BRIEF} --sizes 8 --launches 1", {"OMPI_MCA_mpi_yield_when_idle": "1"}, places)
+
+    assert job.status == 5, job
+    assert [(test["test"], test["pairs"]) for test in of_type(job.records, "test")] == [
+        ("pingpong", "0:2"),
+        ("bandwidth", "0:2"),
+        ("rate", "halves"),
+        ("links", "hosts"),
+    ]
+    assert "from host0 to host1" in job.stdout and "slow-sender: host2" in job.stdout, job
+
+
+def test_launches_go_into_one_file_and_one_csv(any_engine):
+    job = run(any_engine, f"latency {TINY} --launches 3 --format csv")
+
+    assert job.status == 0, job
+    assert [end["complete"] for end in of_type(job.records, "end")] == [True] * 3
+    assert len(csv_rows(job.stdout)) == 3
+
+
+def test_a_quiet_launch_prints_nothing_and_saves_all(any_engine):
+    job = run(any_engine, f"latency {TINY} --quiet").passed()
+
+    assert job.stdout == "" and "warning" not in job.stderr and of_type(job.records, "warning")

@@ -1,0 +1,110 @@
+/* What a survey concludes from launches whose figures are given. */
+#include "support/unit.h"
+#include "survey/answers.h"
+
+static void add_test(ht_tally *tally, ht_record *test, const char *name, const char *engine)
+{
+    static const ht_run_record RUN = {.library = "a library"};
+    *test = ht_record_blank(HT_RECORD_TEST);
+    test->as.test.run = &RUN;
+    test->as.test.test = name;
+    test->as.test.engine = engine;
+    test->as.test.op = "put";
+    test->as.test.part_of = "survey";
+    ht_tally_add(tally, test);
+}
+
+static void add_point(ht_tally *tally, const ht_record *test, int64_t bytes, double time_ns)
+{
+    ht_record record = ht_record_blank(HT_RECORD_POINT);
+    ht_point_record *point = &record.as.point;
+    point->of = &test->as.test;
+    point->bytes = bytes;
+    point->time_ns = time_ns;
+    point->low_ns = time_ns * 0.99;
+    point->high_ns = time_ns * 1.01;
+    point->mb_per_s = (double)bytes * 1e3 / time_ns;
+    point->verified = "passed";
+    ht_tally_add(tally, &record);
+}
+
+/* A message of a stream takes `latency_ns`, and a nanosecond for each `bytes_per_ns`. */
+static void add_launch(ht_tally *tally, const char *engine, double latency_ns, double bytes_per_ns, int64_t step)
+{
+    ht_record test, finding = ht_record_blank(HT_RECORD_FINDING);
+    add_test(tally, &test, "pingpong", engine);
+    add_point(tally, &test, 8, latency_ns);
+    finding.as.note = (ht_note_record){.code = "step", .bytes = step, .below_ns = 1000, .above_ns = 2000};
+    if (step)
+        ht_tally_add(tally, &finding);
+    add_test(tally, &test, "bandwidth", engine);
+    for (int64_t bytes = 8; bytes <= 1 << 20; bytes *= 2)
+        add_point(tally, &test, bytes, latency_ns + (double)bytes / bytes_per_ns);
+}
+
+/* The answer whose topic starts so. It frees the tally. */
+static void assert_answer(ht_tally *tally, const char *topic, const char *expected)
+{
+    ht_answers answers = ht_answers_of(tally);
+    size_t i = 0;
+    while (i < answers.topics.count && strncmp(answers.topics.items[i], topic, strlen(topic)) != 0)
+        i++;
+    assert_true(i < answers.topics.count);
+    assert_string_equal(answers.answers.items[i], expected);
+    ht_answers_free(&answers);
+    ht_tally_free(tally);
+}
+
+TEST(half_the_peak_is_reached_where_the_copy_takes_as_long_as_the_latency)
+{
+    ht_tally *tally = ht_tally_new();
+    add_launch(tally, "mpi", 400, 10, 0);
+    ht_survey_row row;
+
+    assert_true(ht_tally_row(tally, HT_ENGINE_MPI, &row));
+    assert_int_equal(row.half_bytes, 4096);
+    assert_int_equal(row.peak_bytes, 1 << 20);
+    assert_real_equal(row.peak_mb_per_s.median, 1048576e3 / (400 + 104857.6));
+    assert_real_equal(row.latency_us.median, 0.4);
+    assert_false(ht_tally_row(tally, HT_ENGINE_RMA, &row));
+    ht_tally_free(tally);
+}
+
+static ht_tally *two_engines(const double mpi_ns[3], const double rma_ns[3])
+{
+    ht_tally *tally = ht_tally_new();
+    for (int i = 0; i < 3; i++) {
+        add_launch(tally, "mpi", mpi_ns[i], 20, 0);
+        add_launch(tally, "rma", rma_ns[i], 10, 0);
+    }
+    return tally;
+}
+
+TEST(an_engine_whose_every_launch_is_clearly_faster_is_named)
+{
+    const double mpi_ns[] = {390, 400, 420}, rma_ns[] = {210, 200, 190};
+    assert_answer(two_engines(mpi_ns, rma_ns), "Small, one", "rma is fastest, at 0.200 us: 2.0 times as fast as mpi");
+    assert_answer(two_engines(mpi_ns, rma_ns), "Large (1 MiB)",
+                  "mpi is fastest, at 19849 MB/s: 2.0 times as fast as rma");
+}
+
+TEST(engines_whose_launches_overlap_tie_however_far_apart_their_medians_are)
+{
+    assert_answer(two_engines((double[]){200, 600, 610}, (double[]){300, 290, 310}), "Small, one",
+                  "rma and mpi tie within the noise, at 0.300 to 0.600 us");
+}
+
+TEST(engines_within_a_tenth_tie_however_steady_they_are)
+{
+    assert_answer(two_engines((double[]){400, 400, 400}, (double[]){420, 420, 420}), "Small, one",
+                  "mpi and rma tie within the noise, at 0.400 to 0.420 us");
+}
+
+TEST(a_step_that_only_one_launch_of_three_found_is_not_shown)
+{
+    ht_tally *tally = ht_tally_new();
+    add_launch(tally, "rma", 400, 10, 256);
+    add_launch(tally, "rma", 400, 10, 100);
+    add_launch(tally, "rma", 400, 10, 256);
+    assert_answer(tally, "Other steps", "rma: 256 B (1.0 to 2.0 us)");
+}
