@@ -24,7 +24,8 @@ static int order_names(const char *a, const char *b)
 
 int ht_series_order(const ht_series *series, const ht_figure *a, const ht_figure *b)
 {
-    int order = order_numbers(a->bytes, b->bytes);
+    /* A barrier has a size of 0 in a result file, and none in a log. */
+    int order = order_numbers(a->bytes > 0 ? a->bytes : 0, b->bytes > 0 ? b->bytes : 0);
     /* In a scan of hosts, a host's rank may change from one launch to the next. */
     const bool by_rank = a->from && ht_text_is(series->test->pairs, "ranks");
     order = order ? order : order_names(a->from, b->from);
@@ -123,11 +124,18 @@ static void add_table(ht_series *series, const ht_table *table, size_t launch)
 
 ht_series_list ht_series_gather(const ht_results *results)
 {
+    return ht_series_gather_but(results, NULL);
+}
+
+ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out)
+{
     ht_series_list list = {0};
     json_t *rows_by_key = ht_must(json_object());
     for (size_t i = 0; i < results->count; i++) {
         const ht_saved_launch *launch = &results->launches[i];
-        for (size_t j = 0; !launch->is_copy && j < launch->table_count; j++)
+        if (launch->is_copy || (left_out && left_out[i]))
+            continue;
+        for (size_t j = 0; j < launch->table_count; j++)
             add_table(series_for(&list, rows_by_key, launch->tables[j].test), &launch->tables[j], i);
     }
     json_decref(rows_by_key);

@@ -37,6 +37,8 @@ typedef struct {
 
 /* Launches that are copies are left out. */
 ht_series_list ht_series_gather(const ht_results *results);
+/* So are those that `left_out` marks, by their index in the results. */
+ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out);
 void ht_series_free(ht_series_list *list);
 
 /* The order of cells, as strcmp gives it. The points may be from different results. */

@@ -1,0 +1,97 @@
+/* Judges whether NEW is slower than OLD, as docs/compare.md describes. It prints nothing. */
+#ifndef HT_COMPARE_COMPARISON_H
+#define HT_COMPARE_COMPARISON_H
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "read/series.h"
+
+/* What an array of two is indexed by. */
+enum { HT_OLD, HT_NEW, HT_SIDES };
+enum { HT_LEAST_LAUNCHES = 4, HT_MOST_MEASUREMENTS = 2000 };
+
+#define HT_DEFAULT_THRESHOLD 0.05
+/* A point below the 5% that is promised, since the rate is exact only where both sides have one distribution. */
+#define HT_FALSE_ALARM_RATE 0.04
+
+typedef enum { HT_SLOWER, HT_FASTER, HT_SAME, HT_INCONCLUSIVE, HT_CHANGE_COUNT } ht_change;
+
+extern const char *const HT_SIDE_NAMES[HT_SIDES];          /* "OLD", "NEW" */
+extern const char *const HT_CHANGE_NAMES[HT_CHANGE_COUNT]; /* "slower", ... */
+
+/* A size, or a directed pair, that both sides have timed. */
+typedef struct {
+    const ht_cell *cells[HT_SIDES];
+    double time_ns[HT_SIDES]; /* geometric means over the launches; medians where the ratio is indicative */
+    /*
+     * NEW's time over OLD's, rounded as ht_label_ratio prints it. With too few launches the interval is NaN, the ratio
+     * is indicative and the verdict is inconclusive. Otherwise the verdict follows from these three and the threshold.
+     */
+    double ratio, low, high;
+    ht_change verdict;
+    size_t outliers; /* launches that were set aside here */
+} ht_compared_point;
+
+/* One that a side, or each, has no time for. */
+typedef struct {
+    const ht_cell *cells[HT_SIDES]; /* NULL where a side does not have it at all */
+} ht_lone_point;
+
+typedef struct {
+    const ht_series *sides[HT_SIDES];
+    char *label;
+    ht_compared_point *points; /* in the order of cells */
+    size_t count;
+    ht_lone_point *lone;
+    size_t lone_count;
+    size_t verdicts[HT_CHANGE_COUNT];
+    ht_words notes; /* sentences: parameters that a log does not state, outliers, unchecked data */
+} ht_compared_series;
+
+/* Something in the set-up that is not the same in every launch of both sides. */
+typedef struct {
+    char *name, *values[HT_SIDES];
+} ht_difference;
+
+/* It points into both results. Any text may have come from a file, and needs quoting. */
+typedef struct {
+    const ht_results *results[HT_SIDES];
+    double threshold;
+    size_t launches[HT_SIDES]; /* less copies */
+
+    ht_compared_series *series;
+    size_t count;
+    ht_words unmatched[HT_SIDES]; /* labels of the measurements that only that side has */
+    ht_difference *differences;
+    size_t difference_count;
+    ht_words notes; /* sentences: copies, incomplete launches, data that arrived wrong */
+
+    size_t verdicts[HT_CHANGE_COUNT];
+    size_t indicative;      /* of the inconclusive points, those with too few launches */
+    size_t launches_needed; /* on each side, for those to get a verdict; 0 where there are none */
+    ht_status status;       /* HT_CORRUPT where NEW's data arrived wrong; else HT_VERDICT on a regression; else HT_OK */
+    char *summary;          /* the answer, in a sentence or two */
+
+    ht_series_list gathered[HT_SIDES];
+} ht_comparison;
+
+typedef struct {
+    double threshold;        /* the least change that matters, as a fraction */
+    double false_alarm_rate; /* over all points together */
+} ht_criteria;
+
+#define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, HT_FALSE_ALARM_RATE})
+
+/* Fails with HT_USAGE where the sides have nothing in common. Free the comparison either way. */
+ht_status ht_compare(const ht_results *before, const ht_results *after, ht_criteria criteria, ht_comparison *comparison,
+                     ht_error *error);
+void ht_comparison_free(ht_comparison *comparison);
+
+/* With fewer digits, an interval could seem to contradict its verdict. Empty for NaN. */
+ht_label ht_label_ratio(double ratio);
+
+/* The caller frees these. "4 KiB" or "n1 -> n2"; and "only in OLD" or "skipped in NEW: the reason". */
+char *ht_point_name(const ht_series *series, const ht_cell *cell);
+char *ht_lone_reason(const ht_lone_point *point);
+
+#endif

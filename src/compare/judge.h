@@ -1,0 +1,10 @@
+/* Gives each matched point its ratio, its interval and its verdict. */
+#ifndef HT_COMPARE_JUDGE_H
+#define HT_COMPARE_JUDGE_H
+
+#include "compare/comparison.h"
+
+/* Also counts the verdicts. With a rate of 0, every ratio is indicative. */
+void ht_judge(ht_comparison *comparison, double false_alarm_rate);
+
+#endif

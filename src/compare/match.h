@@ -1,0 +1,10 @@
+/* Pairs the sides' series, and then their points. */
+#ifndef HT_COMPARE_MATCH_H
+#define HT_COMPARE_MATCH_H
+
+#include "compare/comparison.h"
+
+/* Fills `series` and `unmatched` from `gathered`. Where no point is on both sides, it fails and says what differs. */
+ht_status ht_match(ht_comparison *comparison, ht_error *error);
+
+#endif

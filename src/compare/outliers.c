@@ -1,0 +1,114 @@
+#include "compare/outliers.h"
+
+#include <stdlib.h>
+
+#include "base/arith.h"
+
+/*
+ * Outliers are found in both sides' launches taken together. Judged against its own side, a launch in the other peak
+ * of a two-peaked distribution would be one, and taking it away would make a difference where there is none.
+ */
+enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_SPACINGS = 6 };
+
+static int ascending(const void *left, const void *right)
+{
+    const ht_observation *a = left, *b = right;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+/* About three standard deviations. It comes from neighbours, so a step between the sides does not widen it. */
+static double wide_gap(const ht_sample *sorted)
+{
+    const size_t lag = ht_max(2, sorted->count / 6), count = sorted->count - lag;
+    double *spacings = ht_new(count, sizeof *spacings);
+    for (size_t i = 0; i < count; i++)
+        spacings[i] = sorted->items[i + lag].value - sorted->items[i].value;
+    const double spacing = ht_stats_estimate(spacings, count).median;
+    free(spacings);
+    return GAP_IN_SPACINGS * (spacing > 1e-3 ? spacing : 1e-3);
+}
+
+static void count_sides(const ht_samples *samples, const ht_observation *items, size_t count, size_t *counts)
+{
+    for (size_t i = 0; i < count; i++)
+        counts[ht_side_of(samples, items[i].launch)]++;
+}
+
+/* Sorts the sample, and narrows it. */
+static void trim(const ht_samples *samples, ht_sample *sample, size_t most)
+{
+    qsort(sample->items, sample->count, sizeof *sample->items, ascending);
+    const ht_observation *items = sample->items;
+    const size_t count = sample->count;
+    const double gap = most ? wide_gap(sample) : 0;
+    size_t above = most;
+    while (above > 0 && items[count - above].value - items[count - above - 1].value <= gap)
+        above--;
+    size_t below = most - above;
+    while (below > 0 && items[below].value - items[below - 1].value <= gap)
+        below--;
+
+    /* A small side that is noisier than the other would lose its tails, and seem steadier than it is. */
+    size_t all[HT_SIDES] = {0}, lost[HT_SIDES] = {0};
+    count_sides(samples, items, count, all);
+    count_sides(samples, items, below, lost);
+    count_sides(samples, items + count - above, above, lost);
+    if (lost[HT_OLD] > all[HT_OLD] / ONE_IN_A_SIDE || lost[HT_NEW] > all[HT_NEW] / ONE_IN_A_SIDE)
+        return;
+    sample->items += below;
+    sample->count -= below + above;
+}
+
+/* By launch, whether its mean distance from the points' means is ordinary. The caller frees it. */
+static bool *ordinary_launches(const ht_samples *samples)
+{
+    const size_t launches = samples->launches[HT_OLD] + samples->launches[HT_NEW];
+    ht_sums *distances = ht_new(launches, sizeof *distances);
+    for (const ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
+        double mean = 0;
+        for (size_t i = 0; i < sample->count; i++)
+            mean += sample->items[i].value / (double)sample->count;
+        for (size_t i = 0; i < sample->count; i++) {
+            distances[sample->items[i].launch].count++;
+            distances[sample->items[i].launch].sum += sample->items[i].value - mean;
+        }
+    }
+
+    ht_observation *storage = ht_new(launches, sizeof *storage);
+    ht_sample levels = {.items = storage};
+    for (size_t launch = 0; launch < launches; launch++)
+        if (distances[launch].count > 0)
+            storage[levels.count++] = (ht_observation){distances[launch].sum / distances[launch].count, launch};
+    trim(samples, &levels, levels.count / ONE_IN_ALL);
+    bool *ordinary = ht_new(launches, sizeof *ordinary);
+    for (size_t i = 0; i < levels.count; i++)
+        ordinary[levels.items[i].launch] = true;
+    free(storage);
+    free(distances);
+    return ordinary;
+}
+
+static void keep_ordinary(const ht_samples *samples, ht_sample *sample, const bool *ordinary)
+{
+    size_t left[HT_SIDES] = {0}, kept = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        left[ht_side_of(samples, sample->items[i].launch)] += ordinary[sample->items[i].launch];
+    if (left[HT_OLD] < HT_LEAST_LAUNCHES || left[HT_NEW] < HT_LEAST_LAUNCHES)
+        return;
+    for (size_t i = 0; i < sample->count; i++)
+        if (ordinary[sample->items[i].launch])
+            sample->items[kept++] = sample->items[i];
+    sample->count = kept;
+}
+
+void ht_outliers_remove(ht_samples *samples)
+{
+    bool *ordinary = ordinary_launches(samples);
+    for (ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
+        const size_t before = sample->count, most = before / ONE_IN_ALL;
+        keep_ordinary(samples, sample, ordinary);
+        trim(samples, sample, most - ht_min(most, before - sample->count));
+        sample->point->outliers = before - sample->count;
+    }
+    free(ordinary);
+}

@@ -1,0 +1,48 @@
+/* The logarithms of one point's times, from both sides. */
+#ifndef HT_COMPARE_SAMPLE_H
+#define HT_COMPARE_SAMPLE_H
+
+#include "compare/comparison.h"
+
+/* Of log times. Launches that agree to the last digit of a log are not known to be closer than 0.1%. */
+#define HT_LEAST_VARIANCE 1e-6
+
+typedef struct {
+    double value;
+    size_t launch; /* numbered within the series, OLD's first */
+} ht_observation;
+
+typedef struct {
+    ht_compared_point *point;
+    ht_observation *items;
+    size_t count;
+} ht_sample;
+
+/* Of one series: the points that have enough launches for a verdict. */
+typedef struct {
+    ht_sample *items;
+    size_t count;
+    size_t launches[HT_SIDES];
+    ht_observation *storage;
+} ht_samples;
+
+ht_samples ht_samples_of(const ht_compared_series *series);
+void ht_samples_free(ht_samples *samples);
+
+static inline int ht_side_of(const ht_samples *samples, size_t launch)
+{
+    return launch < samples->launches[HT_OLD] ? HT_OLD : HT_NEW;
+}
+
+typedef struct {
+    double count, sum, squares;
+} ht_sums;
+
+/* Of one value, from at least two. */
+static inline double ht_variance(const ht_sums *sums)
+{
+    const double variance = (sums->squares - sums->sum * sums->sum / sums->count) / (sums->count - 1);
+    return variance > HT_LEAST_VARIANCE ? variance : HT_LEAST_VARIANCE;
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* How large a difference appears, at any point, when whole launches are dealt to the two sides by chance. */
+#ifndef HT_COMPARE_SHUFFLE_H
+#define HT_COMPARE_SHUFFLE_H
+
+#include "compare/sample.h"
+
+/* Whether there are so many deals that one of them is as rare as `chance`. */
+bool ht_shuffle_can_tell(size_t old_launches, size_t new_launches, double chance);
+
+/* What the largest |t| of Welch, over all points, exceeds with at most that chance. The series share their launches. */
+double ht_shuffle_limit(const ht_samples *const *series, size_t count, double chance);
+
+#endif

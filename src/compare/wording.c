@@ -1,0 +1,230 @@
+#include "compare/wording.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+ht_label ht_label_ratio(double ratio)
+{
+    ht_label label = {""};
+    if (ratio > 0)
+        snprintf(label.text, sizeof label.text, "%.*f", (int)fmax(3, 2 - floor(log10(ratio))), ratio);
+    return label;
+}
+
+char *ht_point_name(const ht_series *series, const ht_cell *cell)
+{
+    const ht_figure *at = cell->first;
+    if (!at->from || !at->to)
+        return ht_format("%s", ht_label_bytes(at->bytes > 0 ? (uint64_t)at->bytes : 0).text);
+    if (ht_text_is(series->test->pairs, "ranks"))
+        return ht_format("%s:%lld -> %s:%lld", at->from, (long long)at->from_rank, at->to, (long long)at->to_rank);
+    return ht_format("%s -> %s", at->from, at->to);
+}
+
+char *ht_lone_reason(const ht_lone_point *point)
+{
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    for (int side = 0; side < HT_SIDES; side++) {
+        const ht_cell *cell = point->cells[side];
+        const char *separator = ftell(out) > 0 ? "; " : "";
+        if (!cell)
+            fprintf(out, "%sonly in %s", separator, HT_SIDE_NAMES[!side]);
+        else if (cell->launches == 0 && cell->failed)
+            fprintf(out, "%sdata arrived wrong in %s", separator, HT_SIDE_NAMES[side]);
+        else if (cell->launches == 0)
+            fprintf(out, "%sskipped in %s: %s", separator, HT_SIDE_NAMES[side],
+                    cell->first->reason ? cell->first->reason : "no reason is given");
+    }
+    return ht_text_close(&text);
+}
+
+static void note_unstated(ht_compared_series *series, int side)
+{
+    char *const *own = series->sides[side]->measurement.values, *const *other =
+                                                                    series->sides[!side]->measurement.values;
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        if (!own[row] && other[row])
+            fprintf(out, "%s%s (%s)", ftell(out) > 0 ? ", " : "", HT_PARAMETERS[row].name, other[row]);
+    char *list = ht_text_close(&text);
+    if (*list)
+        ht_words_add(&series->notes, "%s does not state these, which are taken to be as in %s: %s.",
+                     HT_SIDE_NAMES[side], HT_SIDE_NAMES[!side], list);
+    free(list);
+}
+
+static void note_gaps(ht_compared_series *series, int side)
+{
+    const ht_series *own = series->sides[side];
+    size_t timed = 0, unchecked = 0, partial = 0;
+    for (size_t i = 0; i < own->table_count; i++) {
+        for (size_t j = 0; j < own->tables[i]->count; j++) {
+            const ht_figure *figure = &own->tables[i]->figures[j];
+            timed += figure->time_ns > 0;
+            unchecked += figure->time_ns > 0 && !ht_text_is(figure->verified, "passed");
+        }
+    }
+    for (size_t i = 0; i < series->count; i++)
+        partial += series->points[i].cells[side]->launches < own->launches;
+    if (unchecked)
+        ht_words_add(&series->notes, "%s of %s's data was not checked.", unchecked < timed ? "Some" : "All",
+                     HT_SIDE_NAMES[side]);
+    if (partial)
+        ht_words_add(&series->notes, "At %zu point%s, some of %s's %zu launches have no time.", partial,
+                     ht_plural(partial, "s"), HT_SIDE_NAMES[side], own->launches);
+}
+
+void ht_note_series(ht_compared_series *series)
+{
+    for (int side = 0; side < HT_SIDES; side++) {
+        note_unstated(series, side);
+        note_gaps(series, side);
+    }
+    size_t trimmed = 0, windows = 0;
+    for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
+        const int64_t before = point->cells[HT_OLD]->first->window, after = point->cells[HT_NEW]->first->window;
+        trimmed += point->outliers > 0;
+        windows += before > 0 && after > 0 && before != after;
+    }
+    if (windows)
+        ht_words_add(&series->notes, "At %zu point%s the sides had different windows; --window fixes it.", windows,
+                     ht_plural(windows, "s"));
+    if (trimmed)
+        ht_words_add(&series->notes, "At %zu point%s, launches that lay far from all others were set aside.", trimmed,
+                     ht_plural(trimmed, "s"));
+}
+
+static bool has_wrong_data(const ht_saved_launch *launch)
+{
+    bool wrong = false;
+    for (size_t i = 0; i < launch->note_count; i++)
+        wrong |= ht_text_is(launch->notes[i].as.note.code, "corrupt-data");
+    for (size_t i = 0; i < launch->table_count; i++)
+        for (size_t j = 0; j < launch->tables[i].count; j++)
+            wrong |= ht_text_is(launch->tables[i].figures[j].verified, "failed");
+    return wrong;
+}
+
+static void note_failures(ht_comparison *self, int side)
+{
+    const ht_series_list *list = &self->gathered[side];
+    for (const ht_series *series = list->items; series < list->items + list->count; series++) {
+        const ht_cell *first = NULL;
+        size_t count = 0;
+        for (size_t i = 0; i < series->count; i++)
+            if (series->cells[i].failed && count++ == 0)
+                first = &series->cells[i];
+        if (!first)
+            continue;
+        char *label = ht_series_label(series->test), *name = ht_point_name(series, first);
+        ht_words_add(&self->notes, "DATA ARRIVED WRONG in %s at %zu point%s of %s, from %s.", HT_SIDE_NAMES[side],
+                     count, ht_plural(count, "s"), label, name);
+        free(label);
+        free(name);
+    }
+}
+
+bool ht_note_launches(ht_comparison *comparison, int side, const bool *left_out)
+{
+    const ht_results *results = comparison->results[side];
+    const ht_saved_launch *first = NULL;
+    size_t copies = 0, incomplete = 0;
+    bool wrong = false;
+    for (size_t i = 0; i < results->count; i++) {
+        const ht_saved_launch *launch = &results->launches[i];
+        wrong |= has_wrong_data(launch);
+        copies += launch->is_copy;
+        if (!launch->is_copy && !left_out[i] && !launch->end.complete && incomplete++ == 0)
+            first = launch;
+    }
+    if (copies)
+        ht_words_add(&comparison->notes, "%s repeats %zu launch%s figure for figure; each counts once.",
+                     HT_SIDE_NAMES[side], copies, ht_plural(copies, "es"));
+    if (first)
+        ht_words_add(&comparison->notes, "%s has %zu incomplete launch%s, whose finished points count (%s%s%s).",
+                     HT_SIDE_NAMES[side], incomplete, ht_plural(incomplete, "es"), first->path,
+                     first->end.reason ? ": " : "", first->end.reason ? first->end.reason : "");
+    note_failures(comparison, side);
+    return wrong;
+}
+
+/* The point with that verdict whose ratio is farthest from 1. */
+static void print_extreme(FILE *out, const ht_comparison *self, ht_change verdict)
+{
+    const ht_compared_series *in = NULL;
+    const ht_compared_point *extreme = NULL;
+    for (const ht_compared_series *series = self->series; series < self->series + self->count; series++) {
+        for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
+            if (point->verdict == verdict && (!extreme || fabs(log(point->ratio)) > fabs(log(extreme->ratio)))) {
+                in = series;
+                extreme = point;
+            }
+        }
+    }
+    if (!extreme)
+        return;
+    char *name = ht_point_name(in->sides[HT_NEW], extreme->cells[HT_NEW]);
+    fprintf(out, "%s %s times as long at %s", self->verdicts[verdict] > 1 ? ", most of all" : ":",
+            ht_label_ratio(extreme->ratio).text, name);
+    if (self->count > 1)
+        fprintf(out, " (%s)", in->label);
+    free(name);
+}
+
+static void print_verdicts(FILE *out, const ht_comparison *self, size_t points)
+{
+    const size_t *verdicts = self->verdicts, open = verdicts[HT_INCONCLUSIVE] - self->indicative;
+    const char *of = ht_plural(points, "s");
+    if (verdicts[HT_SLOWER]) {
+        fprintf(out, "REGRESSION: NEW is slower at %zu of %zu point%s", verdicts[HT_SLOWER], points, of);
+        print_extreme(out, self, HT_SLOWER);
+    } else if (verdicts[HT_SAME] == points) {
+        fprintf(out, "No regression: NEW is within %g%% of OLD at every point", 100 * self->threshold);
+    } else {
+        fputs(verdicts[HT_INCONCLUSIVE] ? "No regression was found" : "No regression", out);
+    }
+    if (verdicts[HT_FASTER]) {
+        fprintf(out, ". NEW is faster at %zu of %zu point%s", verdicts[HT_FASTER], points, of);
+        print_extreme(out, self, HT_FASTER);
+    }
+    if (open)
+        fprintf(out,
+                ". At %zu of %zu point%s a change of %g%% is neither shown nor ruled out; more launches would help",
+                open, points, of, 100 * self->threshold);
+    if (self->indicative)
+        fprintf(out, ". At %zu point%s the ratio is only indicative: a verdict needs %zu launches a side",
+                self->indicative, ht_plural(self->indicative, "s"), self->launches_needed);
+    fputc('.', out);
+}
+
+char *ht_summarise(const ht_comparison *comparison, bool identical)
+{
+    size_t points = 0, lone = 0;
+    for (size_t i = 0; i < comparison->count; i++) {
+        points += comparison->series[i].count;
+        lone += comparison->series[i].lone_count;
+    }
+    const size_t unmatched = comparison->unmatched[HT_OLD].count + comparison->unmatched[HT_NEW].count;
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    if (comparison->status == HT_CORRUPT)
+        fputs("DATA ARRIVED WRONG in NEW. ", out);
+    if (identical)
+        fputs("No verdict: OLD and NEW hold the very same launches.", out);
+    else if (comparison->indicative < points)
+        print_verdicts(out, comparison, points);
+    else if (points == 0)
+        fputs("No point could be compared.", out);
+    else
+        fprintf(out,
+                "No verdict: the ratios are only indicative. A verdict needs at least %zu launches a side of each "
+                "measurement (halftrip run --launches %zu); 6 or more find much smaller changes than 4.",
+                comparison->launches_needed, comparison->launches_needed > 6 ? comparison->launches_needed : 6);
+    if (lone)
+        fprintf(out, " %zu point%s could not be compared.", lone, ht_plural(lone, "s"));
+    if (unmatched)
+        fprintf(out, " %zu measurement%s on one side only.", unmatched, unmatched == 1 ? " is" : "s are");
+    return ht_text_close(&text);
+}
