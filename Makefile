@@ -4,6 +4,7 @@
 #   make run            build, then `halftrip run`, with ARGS="latency --engine rma"
 #   make test           build and run the tests, with CTEST_ARGS="-L unit"
 #   make test-gpu       run the GPU tests on this machine's GPU; without one, they fail
+#   make bench          measure halftrip beside bare loops and its peers, with ARGS="--peers ~/osu ~/imb"
 #   make install        install under PREFIX
 #   make package        make a source archive and a .deb
 #   make lint           check format and run the linters
@@ -20,7 +21,7 @@ define build
 @scripts/build.sh $(PRESET) $(BUILD) $(CMAKE_ARGS)
 endef
 
-.PHONY: all run test test-gpu install package lint clean
+.PHONY: all run test test-gpu bench install package lint clean
 .NOTPARALLEL:
 
 all:
@@ -38,6 +39,11 @@ test-gpu: PRESET = test
 test-gpu:
 	$(call build,test)
 	@HALFTRIP_REAL_GPU=1 scripts/test.sh $(PRESET) $(BUILD) -R '^(e2e\.gpu|unit\.cuda_api)$$' $(CTEST_ARGS)
+
+bench: PRESET = test
+bench:
+	$(call build,test)
+	@python3 -B bench/run.py --build $(BUILD) $(ARGS)
 
 install: all
 	@cmake --install $(BUILD) --prefix "$(PREFIX)"

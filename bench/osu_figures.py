@@ -6,7 +6,8 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from osu_launch import LaunchError, argument_parser, installed, run_ours, run_theirs
+from launching import LaunchError
+from osu_launch import argument_parser, installed, run_ours, run_theirs
 
 PROGRAMS = ["osu_latency", "osu_bw", "osu_bibw", "osu_put_bw", "osu_allreduce", "osu_alltoall"]
 SIZES = {8: "8 B", 2**16: "64 KiB", 2**20: "1 MiB"}

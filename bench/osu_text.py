@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from osu_launch import LaunchError, argument_parser, finish, installed, run_ours, run_theirs
+from launching import LaunchError, finish
+from osu_launch import argument_parser, installed, run_ours, run_theirs
 
 TINY = "-m 8 -i 4 -x 1"
 # Not larger: with Open MPI 4, OSU fails its own validation of a sum of 16 MPI_CHARs.

@@ -12,3 +12,4 @@ halftrip_wrapped_worker(
   SOURCES ${sources}
   OPTIONS -std=gnu11 -O1 -D_GNU_SOURCE -DHT_SIMGRID -w) # its mpi.h lacks some of the standard's const
 halftrip_built(halftrip-smpi "halftrip-mpi for smpirun, with ${wrapper}")
+set(HALFTRIP_SMPICC "${wrapper}" CACHE INTERNAL "For the bare loop of bench/")
