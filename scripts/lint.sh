@@ -40,7 +40,8 @@ check_clang_tidy() {
     local compiled
     mkdir -p "$folder"
     cmake --preset lint >"$folder/build.log" || return
-    compiled=$(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$folder/compile_commands.json" | sort -u)
+    compiled=$(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$folder/compile_commands.json" | sort -u |
+        grep -vF "/$folder/") # what the build generates is not there yet
     files '*.c' '*.cpp' '*.upc' | tr '\0' '\n' | grep -vxFf <(echo "${compiled//"$PWD/"/}") |
         sed 's/^/skipped, since clang has no toolchain for it here: /'
     # The count of warnings that it hid in system headers is noise.

@@ -65,7 +65,7 @@ static void add_point(ht_results *self, ht_saved_launch *launch, const ht_point_
         .mb_per_s = point->mb_per_s,
         .bus_mb_per_s = point->bus_mb_per_s,
         .msgs_per_s = point->msgs_per_s,
-        .overlap_percent = point->overlap.percent,
+        .overlap = {point->overlap.percent, point->overlap.low_percent, point->overlap.high_percent},
         .samples = point->samples,
         .window = point->window,
         .verified = keep_text(self, point->verified),

@@ -10,7 +10,10 @@ typedef struct {
     const char *from, *to; /* within one ht_results, equal names are one pointer */
     int64_t from_rank, to_rank;
     double time_ns, low_ns, high_ns, latency_ns;
-    double mb_per_s, bus_mb_per_s, msgs_per_s, overlap_percent;
+    double mb_per_s, bus_mb_per_s, msgs_per_s;
+    struct {
+        double percent, low_percent, high_percent;
+    } overlap;
     int64_t samples, window;
     const char *verified, *outcome, *reason;
     const ht_tails_record *tails; /* or NULL */

@@ -1,0 +1,59 @@
+/* A chart of figures by message size, as data and as SVG. */
+#ifndef HT_REPORT_CHART_H
+#define HT_REPORT_CHART_H
+
+#include <stdint.h>
+
+#include "report/svg.h"
+
+/* What is absent is NaN, or NULL. */
+typedef struct {
+    int64_t bytes;
+    double value, low, high;
+    bool hollow, ringed; /* the chart says what each means */
+    bool skipped, failed;
+    char *note;
+} ht_dot;
+
+enum { HT_MOST_LANDMARKS = 16 };
+
+/* A size at which something happens. */
+typedef struct {
+    int64_t bytes;
+    bool eager_limit; /* or else a step */
+} ht_landmark;
+
+typedef struct {
+    char *label, *detail; /* `detail` says what the band is, and may be NULL */
+    int style;
+    ht_dot *dots; /* by ascending size, each size once */
+    size_t count;
+    ht_landmark landmarks[HT_MOST_LANDMARKS];
+    size_t landmark_count;
+} ht_line;
+
+/* It owns its title and its lines. */
+typedef struct {
+    char *title;
+    const char *quantity, *unit;
+    bool percent;  /* on a linear axis, where others are on a logarithmic one */
+    double parity; /* not 0: the values are ratios, and those within this factor of 1 are shaded */
+    const char *hollow_means, *ring_means;
+    ht_line lines[HT_STYLES];
+    size_t count;
+} ht_chart;
+
+/* The sizes of all lines, ascending and each once. The caller frees them. */
+int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count);
+
+/* Explains the signs that these charts use, and is empty if they use none. The caller frees it. */
+char *ht_chart_key(const ht_chart *charts, size_t count);
+
+/* For a page, which has the legend. Where all lines have one and the same size, it is a chart of bars. */
+void ht_chart_draw(FILE *out, const ht_chart *chart);
+/* As a file, with its legend. The caller frees it. */
+char *ht_chart_document(const ht_chart *chart);
+
+void ht_chart_free(ht_chart *chart);
+
+#endif

@@ -1,0 +1,18 @@
+/* Saves a report's files: none over another without --force, and none by halves. */
+#ifndef HT_REPORT_FILES_H
+#define HT_REPORT_FILES_H
+
+#include <stdbool.h>
+
+#include "base/status.h"
+
+/* Fails where saving would, as far as can be told. Even with `force` it refuses any of `inputs`, which end with NULL.
+ */
+ht_status ht_file_check(const char *path, bool force, char *const *inputs, ht_error *error);
+
+ht_status ht_file_save(const char *path, const char *text, ht_error *error);
+
+/* Makes the folder, and those above it, where they are missing. */
+ht_status ht_folder_make(const char *path, ht_error *error);
+
+#endif

@@ -1,0 +1,256 @@
+#include "report/findings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/markup.h"
+
+enum { MOST_SHOWN = 5, MOST_SOURCES = 3 };
+
+/* Each has a word and a sign, as well as a colour. */
+static const struct {
+    const char *class, *sign, *word, *one, *several;
+} GRAVITIES[] = {
+    [HT_GRAVITY_CORRUPT] = {"bad", "✕", "Corrupt data", "report of corrupt data", "reports of corrupt data"},
+    [HT_GRAVITY_FAULT] = {"bad", "✕", "Link fault", "link fault", "link faults"},
+    [HT_GRAVITY_INCOMPLETE] = {"bad", "✕", "Incomplete", "incomplete launch", "incomplete launches"},
+    [HT_GRAVITY_REGRESSION] = {"bad", "✕", "Regression", "regression", "regressions"},
+    [HT_GRAVITY_WARNING] = {"warn", "!", "Warning", "warning", "warnings"},
+    [HT_GRAVITY_NOTE] = {"note", "i", "Note", "note", "notes"},
+};
+
+static const struct {
+    const char *kind;
+    ht_gravity gravity;
+} KINDS[] = {
+    {"corrupt-data", HT_GRAVITY_CORRUPT}, {"slow-sender", HT_GRAVITY_FAULT}, {"slow-receiver", HT_GRAVITY_FAULT},
+    {"slow-host", HT_GRAVITY_FAULT},      {"slow-link", HT_GRAVITY_FAULT},   {"slow-fabric", HT_GRAVITY_FAULT},
+    {"contention", HT_GRAVITY_NOTE},      {"eager-limit", HT_GRAVITY_NOTE},  {"step", HT_GRAVITY_NOTE},
+};
+
+typedef struct {
+    ht_gravity gravity;
+    size_t group, order; /* a group is a code */
+    char *code, *message;
+    size_t times, source_count;
+    const ht_input *sources[MOST_SOURCES], *last_source;
+} finding;
+
+struct ht_findings {
+    finding *items;
+    size_t count;
+    json_t *groups, *rows;
+};
+
+void ht_findings_add(ht_findings *findings, ht_gravity gravity, const char *code, char *message, const ht_input *input)
+{
+    char *group_key = ht_format("%d %s", gravity, code);
+    const size_t group = ht_index_row(findings->groups, group_key);
+    char *key = ht_format("%zu %s", group, message);
+    const size_t row = ht_index_row(findings->rows, key);
+    free(group_key);
+    free(key);
+    if (row == findings->count) {
+        findings->items = ht_grow(findings->items, findings->count++, sizeof *findings->items);
+        findings->items[row] = (finding){gravity, group, row, ht_format("%s", code), .message = message};
+    } else {
+        free(message);
+    }
+
+    finding *item = &findings->items[row];
+    item->times++;
+    if (input != item->last_source && item->source_count++ < MOST_SOURCES)
+        item->sources[item->source_count - 1] = input;
+    item->last_source = input;
+}
+
+/* A kind that a later release adds may well be a fault, so it is not put among the notes. */
+static ht_gravity gravity_of(const ht_record *record)
+{
+    for (size_t i = 0; record->type == HT_RECORD_FINDING && i < HT_COUNT(KINDS); i++)
+        if (ht_text_is(record->as.note.code, KINDS[i].kind))
+            return KINDS[i].gravity;
+    return HT_GRAVITY_WARNING;
+}
+
+/* An imported log marks its rows, and has no finding to go with them. */
+static void add_failed_points(ht_findings *self, const ht_input *input, const ht_table *table)
+{
+    const ht_figure *first = NULL;
+    size_t failed = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (ht_text_is(table->figures[i].verified, "failed") && failed++ == 0)
+            first = &table->figures[i];
+    if (!first)
+        return;
+    char *label = ht_series_label(table->test);
+    ht_findings_add(self, HT_GRAVITY_CORRUPT, "corrupt-data",
+                    ht_format("%s: data arrived wrong at %s, first at %s", label,
+                              ht_spell_count(failed, "point", "points").text, ht_spell_size(first->bytes).text),
+                    input);
+    free(label);
+}
+
+static void add_launch(ht_findings *self, const ht_input *input, const ht_saved_launch *launch)
+{
+    bool told_of_corruption = false;
+    for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++) {
+        told_of_corruption |= gravity_of(note) == HT_GRAVITY_CORRUPT;
+        ht_findings_add(self, gravity_of(note), note->as.note.code, ht_format("%s", note->as.note.message), input);
+    }
+    for (size_t i = 0; !told_of_corruption && i < launch->table_count; i++)
+        add_failed_points(self, input, &launch->tables[i]);
+    if (launch->end.complete)
+        return;
+    char *label = launch->table_count ? ht_series_label(launch->tables[launch->table_count - 1].test) : NULL;
+    ht_findings_add(self, HT_GRAVITY_INCOMPLETE, "incomplete",
+                    ht_format("a launch stopped %s %s: %s", label ? "in" : "before", label ? label : "its first test",
+                              launch->end.reason ? launch->end.reason : "no reason is recorded"),
+                    input);
+    free(label);
+}
+
+typedef struct {
+    size_t points, unconverged, skipped, unchecked, copies;
+} tally;
+
+static void count_points(tally *counts, const ht_table *table)
+{
+    for (const ht_figure *figure = table->figures; figure < table->figures + table->count; figure++) {
+        const bool skipped = ht_text_is(figure->outcome, "skipped"), failed = ht_text_is(figure->verified, "failed");
+        counts->points++;
+        counts->unconverged += ht_text_is(figure->outcome, "out-of-time");
+        counts->skipped += skipped && !failed;
+        counts->unchecked += !skipped && !failed && !ht_text_is(figure->verified, "passed");
+    }
+}
+
+static void add_share(ht_findings *self, const char *code, size_t count, size_t points, const char *what)
+{
+    if (count > 0)
+        ht_findings_add(self, HT_GRAVITY_NOTE, code,
+                        ht_format("%s of %s %s", ht_spell_number((double)count, 1).text,
+                                  ht_spell_count(points, "point", "points").text, what),
+                        NULL);
+}
+
+ht_findings *ht_findings_open(const ht_page *page)
+{
+    ht_findings *self = ht_new(1, sizeof *self);
+    self->groups = ht_must(json_object());
+    self->rows = ht_must(json_object());
+    tally counts = {0};
+    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+        for (size_t i = 0; i < input->results.count; i++) {
+            const ht_saved_launch *launch = &input->results.launches[i];
+            if (launch->is_copy) {
+                ht_findings_add(self, HT_GRAVITY_NOTE, "copy",
+                                ht_format("a launch is a copy of an earlier one, and is left out"), input);
+                continue;
+            }
+            add_launch(self, input, launch);
+            for (size_t j = 0; j < launch->table_count; j++)
+                count_points(&counts, &launch->tables[j]);
+        }
+    }
+    if (counts.points == 0)
+        ht_findings_add(self, HT_GRAVITY_WARNING, "empty", ht_format("the results hold no point"), NULL);
+    add_share(self, "unchecked", counts.unchecked, counts.points, "had no check of the data");
+    add_share(self, "skipped", counts.skipped, counts.points, "could not be measured; the tables say why");
+    add_share(self, "unconverged", counts.unconverged, counts.points,
+              "did not converge: --time ran out while the interval was wider than --precision");
+    return self;
+}
+
+static int gravest_first(const void *left, const void *right)
+{
+    const finding *a = left, *b = right;
+    if (a->gravity != b->gravity)
+        return a->gravity < b->gravity ? -1 : 1;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static void write_verdict(const ht_findings *self, FILE *out)
+{
+    size_t counts[HT_GRAVITY_NOTE + 1] = {0};
+    for (const finding *item = self->items; item < self->items + self->count; item++)
+        counts[item->gravity] += item->gravity == HT_GRAVITY_INCOMPLETE ? item->times : 1;
+    if (self->count == 0 || self->items[0].gravity == HT_GRAVITY_NOTE) {
+        fputs("<p class=\"verdict good\">No fault or warning is recorded.</p>\n", out);
+        return;
+    }
+    ht_markup(out, "<p class=\"verdict %s\">", GRAVITIES[self->items[0].gravity].class);
+    const char *separator = "";
+    for (int gravity = 0; gravity < HT_GRAVITY_NOTE; gravity++) {
+        if (counts[gravity] == 0)
+            continue;
+        ht_markup(out, "%s%s", separator,
+                  ht_spell_count(counts[gravity], GRAVITIES[gravity].one, GRAVITIES[gravity].several).text);
+        separator = ", ";
+    }
+    fputs("</p>\n", out);
+}
+
+static void write_message(const ht_page *page, const finding *item)
+{
+    FILE *out = page->out;
+    const size_t length = strcspn(item->message, "\n");
+    char *first_line = ht_format("%.*s", (int)length, item->message);
+    ht_markup(out, "<p>%s", first_line);
+    free(first_line);
+
+    const size_t named = page->count > 1 ? ht_min(item->source_count, MOST_SOURCES) : 0;
+    if (item->times > 1 || named > 0) {
+        fputs(" <small>(", out);
+        if (item->times > 1)
+            ht_markup(out, "%zu times%s", item->times, named ? ", " : "");
+        for (size_t i = 0; i < named; i++)
+            ht_markup(out, "%s%s", i ? ", " : "in ", item->sources[i]->name);
+        if (named > 0 && item->source_count > named)
+            ht_markup(out, " and %zu more", item->source_count - named);
+        fputs(")</small>", out);
+    }
+    if (item->message[length])
+        ht_markup(out, "<span class=\"advice\">%s</span>", item->message + length + 1);
+    fputs("</p>\n", out);
+}
+
+static void write_group(const ht_page *page, const finding *items, size_t count)
+{
+    FILE *out = page->out;
+    ht_markup(
+        out, "<li class=\"%s\"><div class=\"kind\"><i aria-hidden=\"true\">%s</i><b>%s</b> <code>%s</code></div><div>",
+        GRAVITIES[items->gravity].class, GRAVITIES[items->gravity].sign, GRAVITIES[items->gravity].word, items->code);
+    const size_t shown = count > MOST_SHOWN + 1 ? MOST_SHOWN : count;
+    for (size_t i = 0; i < count; i++) {
+        if (i == shown)
+            ht_markup(out, "<details><summary>%zu more</summary>\n", count - shown);
+        write_message(page, &items[i]);
+    }
+    fputs(shown < count ? "</details></div></li>\n" : "</div></li>\n", out);
+}
+
+void ht_findings_close(ht_findings *findings, ht_page *page)
+{
+    if (findings->count > 0)
+        qsort(findings->items, findings->count, sizeof *findings->items, gravest_first);
+    write_verdict(findings, page->out);
+    fputs("<ul class=\"findings\">\n", page->out);
+    for (size_t first = 0, end = 0; first < findings->count; first = end) {
+        while (end < findings->count && findings->items[end].group == findings->items[first].group)
+            end++;
+        write_group(page, &findings->items[first], end - first);
+    }
+    fputs("</ul>\n", page->out);
+
+    for (size_t i = 0; i < findings->count; i++) {
+        free(findings->items[i].code);
+        free(findings->items[i].message);
+    }
+    free(findings->items);
+    json_decref(findings->groups);
+    json_decref(findings->rows);
+    free(findings);
+}

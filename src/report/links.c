@@ -1,0 +1,132 @@
+/* Each link scan by itself, since a median over scans would hide a link that is bad in only one. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/heat_map.h"
+#include "report/lines.h"
+#include "report/markup.h"
+#include "report/sections.h"
+
+enum { SLOWEST_LISTED = 10, MOST_LISTED_WHOLE = 8 * 7 };
+
+static void write_lead(FILE *out, const ht_saved_launch *launch, const ht_test_record *test, const ht_matrix *matrix)
+{
+    const size_t ends = ht_max(matrix->end_count, test->endpoints > 0 ? (uint64_t)test->endpoints : 0);
+    const bool by_rank = ht_text_is(test->pairs, "ranks");
+    const double possible = (double)ends * ((double)ends - 1);
+    ht_markup(out, "<p class=\"lead\">%s of the %s directed pairs among %s",
+              ht_spell_number((double)matrix->count, 1).text, ht_spell_number(fmax(possible, 0), 1).text,
+              ht_spell_count(ends, by_rank ? "rank" : "host", by_rank ? "ranks" : "hosts").text);
+    if (matrix->count > 0 && test->window > 0)
+        ht_markup(out, ", streaming %lld × %s", (long long)test->window,
+                  ht_spell_size(matrix->pairs[0].figure->bytes).text);
+    fputs(".", out);
+    if (isfinite(matrix->medians[HT_METRIC_BANDWIDTH]))
+        ht_markup(out, " Median bandwidth: <b>%s MB/s</b>.",
+                  ht_spell_number(matrix->medians[HT_METRIC_BANDWIDTH], 4).text);
+    if (isfinite(matrix->medians[HT_METRIC_LATENCY]))
+        ht_markup(out, " Median latency: <b>%s µs</b>.", ht_spell_number(matrix->medians[HT_METRIC_LATENCY], 3).text);
+    if (!launch->end.complete)
+        fputs(" <b>The launch did not finish, so faults may have gone unnamed.</b>", out);
+    else if ((double)matrix->count < possible)
+        fputs(" A scan of some pairs finds bad hosts, but may miss a bad link.", out);
+    fputs(" The maps show the scan; a fault is named only after a retest.</p>\n", out);
+}
+
+static void write_slowest(FILE *out, const ht_matrix *matrix)
+{
+    const size_t most = matrix->count <= MOST_LISTED_WHOLE ? MOST_LISTED_WHOLE : SLOWEST_LISTED;
+    const ht_map_pair *slowest[MOST_LISTED_WHOLE + 1];
+    size_t count = 0;
+    for (const ht_map_pair *pair = matrix->pairs; pair < matrix->pairs + matrix->count; pair++) {
+        const double value = ht_pair_value(pair, HT_METRIC_BANDWIDTH);
+        if (isnan(value))
+            continue;
+        size_t place = count;
+        for (; place > 0 && ht_pair_value(slowest[place - 1], HT_METRIC_BANDWIDTH) > value; place--)
+            slowest[place] = slowest[place - 1];
+        slowest[place] = pair;
+        count += count < most;
+    }
+    if (count == 0)
+        return;
+
+    ht_markup(out,
+              "<details%s><summary>%s</summary><div class=\"scroll\"><table "
+              "class=\"pairs\">\n<thead><tr><th>From</th><th>To</th>"
+              "<th>MB/s</th><th>95%% interval</th><th>Of the median</th><th>Latency (µs)</th></tr></thead>\n<tbody>\n",
+              matrix->fault_count ? " open" : "",
+              most == SLOWEST_LISTED ? "The slowest pairs" : "The pairs, slowest first");
+    for (size_t i = 0; i < count; i++) {
+        const ht_map_pair *pair = slowest[i];
+        const ht_figure *figure = pair->figure;
+        ht_markup(out, "<tr><th>%s</th><th>%s</th><td><b>%s</b></td><td>", matrix->ends[pair->from].name,
+                  matrix->ends[pair->to].name, ht_spell_number(figure->mb_per_s, 4).text);
+        if (figure->low_ns > 0 && figure->high_ns > 0 && figure->time_ns > 0)
+            ht_markup(out, "%s to %s", ht_spell_number(figure->mb_per_s * figure->time_ns / figure->high_ns, 4).text,
+                      ht_spell_number(figure->mb_per_s * figure->time_ns / figure->low_ns, 4).text);
+        ht_markup(out, "</td><td>%s%%</td><td>%s</td></tr>\n",
+                  ht_spell_number(100 / ht_pair_slowness(matrix, pair, HT_METRIC_BANDWIDTH), 2).text,
+                  ht_spell_number(ht_pair_value(pair, HT_METRIC_LATENCY), 3).text);
+    }
+    fputs("</tbody></table></div></details>\n", out);
+}
+
+static void write_maps(ht_page *page, const ht_matrix *matrix)
+{
+    static const char *const TITLES[] = {"links: bandwidth", "links: latency"};
+    FILE *out = page->out;
+    fputs("<div class=\"scan\" data-faults=\"", out);
+    for (const ht_map_fault *fault = matrix->faults; fault < matrix->faults + matrix->fault_count; fault++)
+        ht_markup(out, "%zu %zu %zu %zu,", fault->senders.first, fault->senders.end, fault->receivers.first,
+                  fault->receivers.end);
+    fputs("\">\n<datalist>", out);
+    for (size_t i = 0; i < matrix->end_count; i++)
+        ht_markup(out, "<option value=\"%s\" data-label=\"%s\">", matrix->ends[i].name, matrix->ends[i].label);
+    fputs("</datalist>\n<div class=\"pair\">\n", out);
+    for (ht_map_metric metric = 0; metric < HT_METRICS; metric++) {
+        if (!isfinite(matrix->medians[metric]))
+            continue;
+        ht_markup(out, "<figure><figcaption>%s</figcaption>\n", TITLES[metric]);
+        ht_heat_map_draw(out, matrix, metric, TITLES[metric]);
+        fputs("</figure>\n", out);
+        if (page->keeps_pictures)
+            ht_page_keep_picture(page, TITLES[metric], ht_heat_map_document(matrix, metric, TITLES[metric]));
+    }
+    char *key = ht_heat_map_key(matrix);
+    ht_markup(out, "</div>\n<p class=\"key\">%s</p>\n</div>\n", key);
+    free(key);
+}
+
+static void write_scan(ht_page *page, const ht_input *input, const ht_saved_launch *launch, const ht_table *table)
+{
+    char *label = ht_series_label(table->test);
+    ht_markup(page->out, "<h3>%s <small>%s%s%s</small></h3>\n", label, input->name, launch->run->started ? ", " : "",
+              launch->run->started);
+    free(label);
+    ht_matrix matrix = ht_matrix_of(launch, table);
+    write_lead(page->out, launch, table->test, &matrix);
+    if (isfinite(matrix.medians[HT_METRIC_BANDWIDTH]) || isfinite(matrix.medians[HT_METRIC_LATENCY]))
+        write_maps(page, &matrix);
+    write_slowest(page->out, &matrix);
+    ht_matrix_free(&matrix);
+}
+
+void ht_section_links(ht_page *page, ht_findings *findings)
+{
+    (void)findings;
+    size_t scans = 0;
+    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+        for (size_t i = 0; i < input->results.count; i++) {
+            const ht_saved_launch *launch = &input->results.launches[i];
+            for (size_t j = 0; !launch->is_copy && j < launch->table_count; j++) {
+                if (!ht_table_is_scan(&launch->tables[j]))
+                    continue;
+                if (scans++ == 0)
+                    ht_page_section(page, "Link scan");
+                write_scan(page, input, launch, &launch->tables[j]);
+            }
+        }
+    }
+    fputs(scans ? "</section>\n" : "", page->out);
+}
