@@ -64,6 +64,12 @@ ht_status ht_compare(const ht_results *before, const ht_results *after, ht_crite
     return HT_OK;
 }
 
+double ht_point_mb_per_s(const ht_compared_point *point, int side)
+{
+    const ht_figure *first = point->cells[side]->first;
+    return first->mb_per_s * first->time_ns / point->time_ns[side];
+}
+
 void ht_comparison_free(ht_comparison *comparison)
 {
     for (size_t i = 0; i < comparison->count; i++) {

@@ -77,7 +77,7 @@ typedef struct {
 
 typedef struct {
     double threshold;        /* the least change that matters, as a fraction */
-    double false_alarm_rate; /* over all points together */
+    double false_alarm_rate; /* over all points together; with 0, every ratio is indicative */
 } ht_criteria;
 
 #define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, HT_FALSE_ALARM_RATE})
@@ -90,8 +90,12 @@ void ht_comparison_free(ht_comparison *comparison);
 /* With fewer digits, an interval could seem to contradict its verdict. Empty for NaN. */
 ht_label ht_label_ratio(double ratio);
 
+/* The rate that goes with a side's time, or NaN. */
+double ht_point_mb_per_s(const ht_compared_point *point, int side);
+
 /* The caller frees these. "4 KiB" or "n1 -> n2"; and "only in OLD" or "skipped in NEW: the reason". */
 char *ht_point_name(const ht_series *series, const ht_cell *cell);
+char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point);
 char *ht_lone_reason(const ht_lone_point *point);
 
 #endif

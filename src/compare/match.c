@@ -138,8 +138,7 @@ static void explain_points(FILE *out, const ht_compared_series *series)
 {
     fputs("OLD and NEW have no size, or pair of hosts, that both have timed", out);
     for (size_t i = 0; i<series->lone_count; i += series->lone_count> 1 ? series->lone_count - 1 : 1) {
-        const ht_cell *const *cells = series->lone[i].cells;
-        char *name = ht_point_name(series->sides[HT_OLD], cells[HT_OLD] ? cells[HT_OLD] : cells[HT_NEW]);
+        char *name = ht_lone_name(series, &series->lone[i]);
         char *reason = ht_lone_reason(&series->lone[i]);
         fputs("\n  ", out);
         ht_quote_terminal(out, name);

@@ -21,6 +21,12 @@ char *ht_point_name(const ht_series *series, const ht_cell *cell)
     return ht_format("%s -> %s", at->from, at->to);
 }
 
+char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point)
+{
+    const int side = point->cells[HT_NEW] ? HT_NEW : HT_OLD;
+    return ht_point_name(series->sides[side], point->cells[side]);
+}
+
 char *ht_lone_reason(const ht_lone_point *point)
 {
     ht_text text;

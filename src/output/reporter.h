@@ -6,7 +6,7 @@
 #include "output/progress.h"
 #include "output/sink.h"
 
-enum { HT_MOST_SINKS = 2 };
+enum { HT_MOST_SINKS = 3 };
 
 /* Starts zeroed. With no sink, as on every rank but 0, it does nothing. */
 typedef struct {

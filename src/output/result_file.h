@@ -4,6 +4,13 @@
 
 #include "output/sink.h"
 
+/*
+ * `compare --run` names a file here, which rank 0 appends its launch to. Open MPI's launcher passes only the second
+ * name on to other hosts.
+ */
+#define HT_RESULT_VARIABLE "HALFTRIP_RESULT_FILE"
+#define HT_RESULT_VARIABLE_FOR_OMPI "OMPI_" HT_RESULT_VARIABLE
+
 typedef enum {
     HT_FILE_NEW,     /* refuse a file that has contents */
     HT_FILE_REPLACE, /* keep the old contents until there is a measured point to replace them with */

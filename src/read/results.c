@@ -14,6 +14,9 @@
 #include "base/units.h"
 #include "read/measurement.h"
 
+/* A log's figures have few digits, so this many may be equal in two launches by chance. */
+enum { MAY_COINCIDE = 4 };
+
 typedef struct {
     ht_results *results;
     const char *path;
@@ -113,8 +116,13 @@ static uint64_t hash_table(uint64_t hash, const ht_table *table)
 static void take_fingerprint(ht_results *self, ht_saved_launch *launch)
 {
     launch->fingerprint = hash_text(hash_text(0, launch->run->started), launch->run->library);
-    for (size_t i = 0; i < launch->table_count; i++)
+    size_t figures = 0;
+    for (size_t i = 0; i < launch->table_count; i++) {
         launch->fingerprint = hash_table(launch->fingerprint, &launch->tables[i]);
+        figures += launch->tables[i].count;
+    }
+    if (self->just_run && figures <= MAY_COINCIDE)
+        launch->fingerprint = hash_text(launch->fingerprint, launch->path);
     launch->is_copy = ht_results_hold(self, launch);
     if (!self->fingerprints)
         self->fingerprints = ht_must(json_object());

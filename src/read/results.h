@@ -44,6 +44,7 @@ typedef struct {
     const char *name; /* the first path that was loaded */
     ht_saved_launch *launches;
     size_t count;
+    bool just_run; /* set it before loading launches that have each been seen to run */
 
     json_t *texts, *fingerprints;
     ht_decoded **kept;

@@ -97,6 +97,19 @@ static ht_sink *screen_for(ht_script *script)
     return ht_stdout_sink(plan->format, true);
 }
 
+/* Where this host cannot reach the file that `compare --run` has made, the records go to standard output. */
+static bool add_collector(ht_reporter *reporter)
+{
+    const char *path = getenv(HT_RESULT_VARIABLE) ? getenv(HT_RESULT_VARIABLE) : getenv(HT_RESULT_VARIABLE_FOR_OMPI);
+    if (!path || !*path)
+        return false;
+    ht_sink *file = NULL;
+    ht_error unseen;
+    const bool reached = access(path, F_OK) == 0 && ht_result_file_open(path, HT_FILE_APPEND, &file, &unseen) == HT_OK;
+    ht_reporter_add(reporter, reached ? file : ht_stdout_sink(HT_FORMAT_JSONL, true));
+    return !reached;
+}
+
 /* The file comes first, so that a row which has been seen has also been saved. */
 static ht_status open_sinks(ht_reporter *reporter, ht_script *script, ht_error *error)
 {
@@ -112,7 +125,8 @@ static ht_status open_sinks(ht_reporter *reporter, ht_script *script, ht_error *
         ht_reporter_add(reporter, file);
     }
     reporter->quiet = plan->quiet;
-    if (!plan->quiet)
+    const bool took_stdout = add_collector(reporter);
+    if (!plan->quiet && !took_stdout)
         ht_reporter_add(reporter, screen_for(script));
     reporter->progress.wanted = !script->print && ht_progress_is_wanted();
     return HT_OK;

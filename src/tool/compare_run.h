@@ -1,0 +1,19 @@
+/* `compare --run`: turns two shell commands into launches. */
+#ifndef HT_TOOL_COMPARE_RUN_H
+#define HT_TOOL_COMPARE_RUN_H
+
+#include "compare/comparison.h"
+
+typedef struct {
+    uint64_t launches, time_ns, seed;
+    const char *keep; /* a folder, or NULL */
+} ht_run_budget;
+
+/*
+ * Fills both results and the comparison, which the caller frees. After a signal it fails, but the comparison has a
+ * summary if a round was finished.
+ */
+ht_status ht_compare_commands(char *const *commands, const ht_run_budget *budget, double threshold, ht_results *results,
+                              ht_comparison *comparison, ht_error *error);
+
+#endif

@@ -1,0 +1,106 @@
+#include "tool/compare_shell.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/arith.h"
+#include "base/clock.h"
+#include "base/units.h"
+#include "output/result_file.h"
+
+enum { POLL_US = 10000, GRACE_POLLS = 500, CANNOT_EXECUTE = 127 };
+
+void ht_shell_open(ht_shell *shell)
+{
+    static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP};
+    *shell = (ht_shell){0};
+    sigemptyset(&shell->held);
+    sigaddset(&shell->held, SIGCHLD);
+    for (size_t i = 0; i < HT_COUNT(STOPPING); i++) {
+        struct sigaction action; /* nohup has one ignored, which blocking would undo */
+        if (sigaction(STOPPING[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&shell->held, STOPPING[i]);
+    }
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &shell->held, &shell->before);
+}
+
+static void await_signal(ht_shell *self, time_t seconds)
+{
+    const int number = sigtimedwait(&self->held, NULL, &(struct timespec){seconds, 0});
+    if (number > 0 && number != SIGCHLD)
+        self->stopped_by = number;
+}
+
+void ht_shell_close(ht_shell *shell)
+{
+    /* An impatient second Ctrl-C would otherwise end the program before it has printed. */
+    for (int i = 0; i < 4; i++)
+        await_signal(shell, 0);
+    sigprocmask(SIG_SETMASK, &shell->before, NULL);
+}
+
+static void become(const ht_shell *self, const ht_shell_job *job)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    sigprocmask(SIG_SETMASK, &self->before, NULL);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(fileno(job->out), STDOUT_FILENO);
+    dup2(fileno(job->err), STDERR_FILENO);
+    fcntl(STDOUT_FILENO, F_SETFL, O_APPEND);
+    fcntl(STDERR_FILENO, F_SETFL, O_APPEND);
+    setenv(HT_RESULT_VARIABLE, job->result_file, 1);
+    setenv(HT_RESULT_VARIABLE_FOR_OMPI, job->result_file, 1);
+    execl("/bin/sh", "sh", "-c", job->command, (char *)NULL);
+    perror("/bin/sh");
+    _exit(CANNOT_EXECUTE);
+}
+
+/* The shell goes at once, but a launcher needs time to end the ranks that it put in other groups. */
+static void end_group(pid_t group)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    kill(-group, SIGTERM);
+    kill(-group, SIGCONT);
+    for (int polls = 0, found = 0; (found = waitpid(-group, NULL, WNOHANG)) >= 0; polls++) {
+        if (polls == GRACE_POLLS)
+            kill(-group, SIGKILL);
+        if (found == 0)
+            usleep(POLL_US);
+    }
+}
+
+ht_status ht_shell_run(ht_shell *shell, ht_shell_job *job, ht_error *error)
+{
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child < 0)
+        return ht_fail(error, HT_FAILED, "could not be started: %s", strerror(errno));
+    if (child == 0)
+        become(shell, job);
+    setpgid(child, child);
+
+    const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
+    int result = 0;
+    while (waitpid(child, &result, WNOHANG) == 0) {
+        if (!shell->stopped_by && HT_MONOTONIC_CLOCK.now_ns() - start_ns <= job->limit_ns) {
+            await_signal(shell, 1);
+            continue;
+        }
+        end_group(child);
+        if (shell->stopped_by)
+            return ht_fail(error, HT_FAILED, "was ended by a signal: %s", strsignal(shell->stopped_by));
+        return ht_fail(error, HT_STALLED, "took longer than the whole --time of %s, and was ended",
+                       ht_label_value(job->limit_ns, HT_UNIT_NS).text);
+    }
+    if (WIFSIGNALED(result))
+        return ht_fail(error, HT_FAILED, "was ended by a signal: %s", strsignal(WTERMSIG(result)));
+    job->exit_status = WEXITSTATUS(result);
+    return HT_OK;
+}
