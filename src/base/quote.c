@@ -3,9 +3,10 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* The length of the well-formed UTF-8 sequence at `at`, or 0 (Unicode, table 3-7). */
-static size_t sequence_length(const unsigned char *at)
+/* Unicode, table 3-7. */
+size_t ht_utf8_length(const char *text)
 {
+    const unsigned char *at = (const unsigned char *)text;
     if (at[0] < 0x80)
         return 1;
     if (at[0] < 0xc2 || at[0] > 0xf4)
@@ -26,7 +27,7 @@ typedef void character_writer(FILE *out, const unsigned char *character, size_t 
 static void each_character(FILE *out, const char *text, character_writer *write)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        const size_t length = sequence_length(at);
+        const size_t length = ht_utf8_length((const char *)at);
         if (length == 0)
             fputs("\xef\xbf\xbd", out);
         else

@@ -4,6 +4,9 @@
 
 #include <stdio.h>
 
+/* The length of the well-formed UTF-8 sequence that starts `text`, or 0. */
+size_t ht_utf8_length(const char *text);
+
 /* With its quotes. Bytes that are not valid UTF-8 become U+FFFD. */
 void ht_quote_json(FILE *out, const char *text);
 /* An RFC 4180 cell. One that a spreadsheet would run as a formula gets a leading apostrophe. */

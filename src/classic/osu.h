@@ -76,6 +76,15 @@ extern const ht_names HT_OSU_MPI_NAMES, HT_OSU_PGAS_NAMES;
 /* NULL where there is none of that name. */
 const ht_osu_program *ht_osu_find(const char *name);
 
+/* The test that the program runs under this synchronisation. */
+ht_test ht_osu_test(const ht_osu_program *program, ht_sync sync);
+
+/* As a heading spells them, by ht_alloc and by ht_sync. */
+extern const ht_names HT_OSU_WINDOW_NAMES, HT_OSU_SYNC_NAMES;
+
+/* From the name of a row of osu_oshm_atomics. */
+bool ht_osu_find_atomic(const char *name, ht_op *op, ht_type *type);
+
 /* A script's state: what the flags change in the text, and what must wait for the number of ranks. */
 typedef struct {
     const ht_osu_program *program;

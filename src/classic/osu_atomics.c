@@ -1,4 +1,6 @@
 /* osu_oshm_atomics, whose rows are operations and not sizes. */
+#include <string.h>
+
 #include "classic/osu.h"
 
 enum { OPERATIONS = 500, WINDOWS = 8, NAME_WIDTH = 20, WIDTH = 18 };
@@ -14,13 +16,29 @@ static const struct {
     ht_type type;
 } TYPES[] = {{"int", HT_TYPE_INT}, {"longlong", HT_TYPE_LONG}};
 
+static ht_label name_of(size_t row)
+{
+    ht_label name;
+    snprintf(name.text, sizeof name.text, "shmem_%s_%s", TYPES[row / HT_COUNT(ATOMICS)].name,
+             ATOMICS[row % HT_COUNT(ATOMICS)].name);
+    return name;
+}
+
+bool ht_osu_find_atomic(const char *name, ht_op *op, ht_type *type)
+{
+    for (size_t row = 0; row < HT_COUNT(TYPES) * HT_COUNT(ATOMICS); row++) {
+        *op = ATOMICS[row % HT_COUNT(ATOMICS)].op;
+        *type = TYPES[row / HT_COUNT(ATOMICS)].type;
+        if (strcmp(name, name_of(row).text) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void print_row(const ht_osu_column *columns, const ht_point_record *point)
 {
-    const size_t row = (size_t)point->test;
-    char name[32];
-    snprintf(name, sizeof name, "shmem_%s_%s", TYPES[row / HT_COUNT(ATOMICS)].name,
-             ATOMICS[row % HT_COUNT(ATOMICS)].name);
-    printf("%-*s%*.2f%*.2f\n", NAME_WIDTH, name, WIDTH, columns[0].value(point), WIDTH, columns[1].value(point));
+    printf("%-*s%*.2f%*.2f\n", NAME_WIDTH, name_of((size_t)point->test).text, WIDTH, columns[0].value(point), WIDTH,
+           columns[1].value(point));
 }
 
 static ht_status print(ht_script *script, const ht_record *record, ht_error *error)

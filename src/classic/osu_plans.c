@@ -20,7 +20,7 @@ const ht_osu_program *ht_osu_find(const char *name)
 static void start_plan(ht_plan *plan, const ht_osu_program *program)
 {
     const ht_osu_kind *kind = program->kind;
-    plan->test = kind->test ? kind->test : program->collective;
+    plan->test = ht_osu_test(program, HT_SYNC_NONE);
     plan->collective = kind->test ? program->collective : HT_TEST_NONE;
     plan->engine = program->engine;
     plan->op = program->op;
@@ -40,10 +40,11 @@ static void start_plan(ht_plan *plan, const ht_osu_program *program)
 }
 
 /* With active synchronisation, OSU's ranks take turns, and it halves the time. Atomics have no such loop. */
-static bool is_ping_pong(const ht_plan *plan)
+ht_test ht_osu_test(const ht_osu_program *program, ht_sync sync)
 {
-    return plan->test == HT_TEST_LATENCY && (plan->sync == HT_SYNC_PSCW || plan->sync == HT_SYNC_FENCE) &&
-           !ht_op_is_atomic(plan->op);
+    const ht_test test = program->kind->test ? program->kind->test : program->collective;
+    const bool takes_turns = (sync == HT_SYNC_PSCW || sync == HT_SYNC_FENCE) && !ht_op_is_atomic(program->op);
+    return test == HT_TEST_LATENCY && takes_turns ? HT_TEST_PINGPONG : test;
 }
 
 static bool reduces(const ht_osu_program *program)
@@ -141,8 +142,7 @@ ht_status ht_translate_osu(const ht_invocation *invocation, ht_script *script, h
         return status;
     if (program->kind->add_plans)
         return program->kind->add_plans(script, &request, error);
-    if (is_ping_pong(&request.plan))
-        request.plan.test = HT_TEST_PINGPONG;
+    request.plan.test = ht_osu_test(program, request.plan.sync);
     if (program->kind->slots == HT_SLOTS_ONE_ARRAY)
         status = add_warm_up(script, &request, error);
     return status ? status : add_sweeps(script, &request, error);

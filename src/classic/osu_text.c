@@ -20,6 +20,8 @@ static const char *const SYNCS[] = {
     [HT_SYNC_FENCE] = "MPI_Win_fence",
 };
 
+const ht_names HT_OSU_WINDOW_NAMES = HT_NAMES(WINDOWS), HT_OSU_SYNC_NAMES = HT_NAMES(SYNCS);
+
 static const char *const MEMORIES[] = {
     [HT_MEMORY_HOST] = "HOST (H)", [HT_MEMORY_CUDA] = "DEVICE (D)", [HT_MEMORY_MANAGED] = "MANAGED (M)"};
 

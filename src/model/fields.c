@@ -61,6 +61,7 @@ static const ht_field TEST[] = {
     {FIELD(part_of, TEXT)},
     {FIELD(program, TEXT)},
     {FIELD(line, INTEGER)},
+    {FIELD(mean_bus_mb_per_s, REAL)},
     {FIELD(time_means, TEXT)},
     {FIELD(completion, TEXT)},
     {FIELD(transport, TEXT)},

@@ -60,6 +60,7 @@ typedef struct {
     const char *stands_in_for, *part_of;
     const char *program; /* that printed an imported table */
     int64_t line;        /* of the log, where that table starts */
+    double mean_bus_mb_per_s;
     const char *time_means, *completion, *transport;
     const char *pairs;
     int64_t pair_count;

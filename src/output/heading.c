@@ -46,7 +46,8 @@ static bool uses_gpu(const ht_test_record *test)
 
 static void print_title(FILE *out, const ht_test_record *test)
 {
-    print_if(out, "halftrip ", test->test, "");
+    print_if(out, "", test->program, ": ");
+    print_if(out, test->program ? "" : "halftrip ", test->test, "");
     print_if(out, " --engine ", test->engine, "");
     print_if(out, " --op ", test->op, "");
     print_if(out, " --sync ", test->sync, "");
@@ -67,6 +68,10 @@ static void print_title(FILE *out, const ht_test_record *test)
     print_if(out, " --order ", test->order, "");
     print_if(out, "  (as ", test->stands_in_for, ")");
     fputc('\n', out);
+    print_if(out, "  From     ", test->run->imported_from, "");
+    if (test->run->imported_from && test->line > 0)
+        fprintf(out, ", at line %" PRId64 " of its log", test->line);
+    fputs(test->run->imported_from ? "\n" : "", out);
     if (!test->run->library)
         return;
     print_if(out, "  Library  ", test->run->library, "");
@@ -78,6 +83,10 @@ static void print_hosts(FILE *out, const ht_run_record *run)
 {
     if (run->ranks < 0)
         return;
+    if (run->hosts.count == 0) {
+        fprintf(out, "  Ranks    %" PRId64 "\n", run->ranks);
+        return;
+    }
     const char *const *hosts = run->hosts.items;
     fprintf(out, "  Hosts    %" PRId64 " ranks on %zu host%s", run->ranks, run->hosts.count,
             plural((int64_t)run->hosts.count));
@@ -121,6 +130,10 @@ static void print_pairs(FILE *out, const ht_test_record *test)
 {
     if (test->pair_count < 0 || (test->pair_count == 1 && test->idle_ranks.count == 0))
         return;
+    if (test->program) {
+        fprintf(out, "  Pairs    %" PRId64 " at once\n", test->pair_count);
+        return;
+    }
     print_if(out, "  Pairs    ", test->pairs, "");
     if (test->pair_count > 1)
         fprintf(out, ": %" PRId64 " at once; the time is the slowest pair's, and rates are %s", test->pair_count,
@@ -145,6 +158,10 @@ static void print_method(FILE *out, const ht_test_record *test)
     if (ht_test_is_windowed(test) && test->tails)
         fputs("           the percentiles are of whole windows, per message, not of single messages\n", out);
 
+    if (test->program) {
+        fputs("  Figures  the program's own, which have no interval; MB is 10^6 bytes\n", out);
+        return;
+    }
     if (ht_text_is(test->verify, "off"))
         fputs("  Data     NOT CHECKED", out);
     else if (ht_text_is(test->verify, "all"))

@@ -9,6 +9,7 @@
 #include "output/sink.h"
 
 enum { DIGITS = 4 };
+#define SHOWN_ROUNDING 0.01
 
 /* Bits of the printer's memory. */
 enum { PRINTED_A_TABLE = 1, NEEDS_LEGEND = 2 };
@@ -45,7 +46,20 @@ static void print_time(FILE *out, double time_ns)
 
 static bool has_spread(const ht_test_record *test)
 {
-    return test->pair_count > 1 || test->peers > 0 || test->collective;
+    return !test->program && (test->pair_count > 1 || test->peers > 0 || test->collective);
+}
+
+/* An imported table may not know its datatype. */
+static bool moves_data(const ht_test_record *test)
+{
+    return test->type || (test->program && !ht_text_is(test->collective, HT_TESTS[HT_TEST_BARRIER].name));
+}
+
+/* Nor its window. */
+static bool has_message_rate(const ht_test_record *test)
+{
+    const int row = test->program ? ht_names_find(&HT_TEST_NAMES, test->test) : -1;
+    return ht_test_is_windowed(test) || (row > 0 && HT_PATTERNS[HT_TESTS[row].two_sided].windowed);
 }
 
 static bool is_overlap(const ht_test_record *test)
@@ -57,7 +71,7 @@ static void print_rate_heads(FILE *out, const ht_test_record *test)
 {
     if (is_overlap(test))
         fprintf(out, " %*s %*s %18s", width(TIME), "Comm. alone", width(TIME), "Comp. alone", "Overlap % (range)");
-    else if (test->collective && test->type)
+    else if (test->collective && moves_data(test))
         fprintf(out, " %*s %*s", width(RATE), "Alg MB/s ", width(RATE), "Bus MB/s ");
     else if (!test->collective)
         fprintf(out, " %*s", width(RATE), "MB/s   ");
@@ -80,7 +94,7 @@ static void print_rates(FILE *out, const ht_point_record *point)
 {
     if (is_overlap(point->of)) {
         print_overlap(out, &point->overlap);
-    } else if (!point->of->collective || point->of->type) {
+    } else if (!point->of->collective || moves_data(point->of)) {
         print_number(out, point->mb_per_s, RATE);
         if (point->of->collective)
             print_number(out, point->bus_mb_per_s, RATE);
@@ -90,9 +104,11 @@ static void print_rates(FILE *out, const ht_point_record *point)
 static void print_column_heads(FILE *out, const ht_test_record *test)
 {
     const int time = width(TIME);
-    fprintf(out, "\n%10s %*s %*s %*s", "Size", time, "Time (us)  ", time, "95%: from  ", time, "to    ");
+    fprintf(out, "\n%10s %*s", "Size", time, "Time (us)  ");
+    if (!test->program)
+        fprintf(out, " %*s %*s", time, "95%: from  ", time, "to    ");
     print_rate_heads(out, test);
-    if (ht_test_is_windowed(test))
+    if (has_message_rate(test))
         fprintf(out, " %*s %6s", width(MESSAGES), "Messages/s ", "Window");
     if (test->peers > 0)
         fprintf(out, " %*s", time, "Per peer  ");
@@ -100,18 +116,28 @@ static void print_column_heads(FILE *out, const ht_test_record *test)
         fprintf(out, " %*s %*s %*s", time, "Rank min  ", time, "Rank mean  ", time, "Rank max  ");
     if (test->tails)
         fprintf(out, " %*s %*s %*s %*s", time, "p50    ", time, "p99    ", time, "p99.9   ", time, "Max    ");
-    fprintf(out, " %7s  %s\n", "Samples", "Data");
+    fprintf(out, "%s  Data\n", test->program ? "" : " Samples");
+}
+
+static void print_count(FILE *out, int64_t count, int places)
+{
+    if (count < 0)
+        fprintf(out, " %*s", places, "-");
+    else
+        fprintf(out, " %*" PRId64, places, count);
 }
 
 static void print_figures(FILE *out, const ht_point_record *point)
 {
     print_time(out, point->time_ns);
-    print_time(out, point->low_ns);
-    print_time(out, point->high_ns);
+    if (!point->of->program) {
+        print_time(out, point->low_ns);
+        print_time(out, point->high_ns);
+    }
     print_rates(out, point);
-    if (ht_test_is_windowed(point->of)) {
+    if (has_message_rate(point->of)) {
         print_number(out, point->msgs_per_s, MESSAGES);
-        fprintf(out, " %6" PRId64, point->window);
+        print_count(out, point->window, 6);
     }
     if (point->of->peers > 0)
         print_time(out, point->per_peer_ns);
@@ -126,15 +152,25 @@ static void print_figures(FILE *out, const ht_point_record *point)
         print_time(out, point->tails.p999_ns);
         print_time(out, point->tails.max_ns);
     }
-    if (point->samples < 0)
-        fprintf(out, " %7s", "-");
-    else
-        fprintf(out, " %7" PRId64, point->samples);
+    if (!point->of->program)
+        print_count(out, point->samples, 7);
+}
+
+/* What only some rows of some logs have. */
+static void print_remarks(FILE *out, const ht_point_record *point)
+{
+    const ht_spread_record *spread = &point->over_ranks;
+    if (isfinite(spread->min_ns + spread->mean_ns + spread->max_ns))
+        fprintf(out, "  (ranks: %.2f to %.2f, mean %.2f)", spread->min_ns / 1000, spread->max_ns / 1000,
+                spread->mean_ns / 1000);
+    if (point->rounding >= SHOWN_ROUNDING)
+        fprintf(out, "  (rounded: +-%.0f%%)", 100 * point->rounding);
 }
 
 static void print_point(FILE *out, const ht_point_record *point, unsigned *memory)
 {
-    fprintf(out, "%10s", point->bytes < 0 ? "-" : ht_label_bytes((uint64_t)point->bytes).text);
+    const bool has_size = point->bytes >= 0 && !(point->of->program && !moves_data(point->of));
+    fprintf(out, "%10s", !has_size ? "-" : ht_label_bytes((uint64_t)point->bytes).text);
     const bool failed = ht_text_is(point->verified, "failed");
     if (failed || ht_text_is(point->outcome, "skipped")) {
         fputs(failed ? "       FAILED: " : "       skipped: ", out);
@@ -144,7 +180,10 @@ static void print_point(FILE *out, const ht_point_record *point, unsigned *memor
     }
     print_figures(out, point);
     const bool marked = ht_text_is(point->outcome, "out-of-time");
-    fprintf(out, "  %s%s\n", ht_text_is(point->verified, "passed") ? "ok" : "unchecked", marked ? " *" : "");
+    fprintf(out, "  %s%s", ht_text_is(point->verified, "passed") ? "ok" : "unchecked", marked ? " *" : "");
+    if (point->of->program)
+        print_remarks(out, point);
+    fputc('\n', out);
     if (marked)
         *memory |= NEEDS_LEGEND;
 }

@@ -13,6 +13,7 @@ typedef struct {
     json_t *json;
     void **lists;
     size_t list_count;
+    bool told; /* a note that the reader has printed on standard error */
 } ht_decoded;
 
 /* Keeps a reference to `json`. Unknown keys are ignored; a known one of the wrong type is an error. Never NULL. */

@@ -91,7 +91,7 @@ static const char *pairing_of(const ht_test_record *test)
 
 ht_measurement ht_measurement_of(const ht_test_record *test)
 {
-    const bool all_ranks = test->collective || test->peers >= 0;
+    const bool all_ranks = test->collective || test->peers >= 0 || (test->program && test->pair_count < 0);
     const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
     return (ht_measurement){{
         [TEST] = text(loop_of(test)),

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "import/log.h"
 #include "model/fields.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -12,12 +13,9 @@
 #define RUN_START "{\"type\":\"run\""
 
 typedef struct {
-    const char *name;
+    ht_lines *lines;
     ht_visitor *visit;
     void *context;
-
-    char *text;
-    size_t length, capacity, line;
 
     size_t launches, run_line;
     ht_decoded *run;
@@ -27,17 +25,6 @@ typedef struct {
     size_t torn_line; /* one that was not JSON: it is forgiven if it was its launch's last */
     ht_error torn;
 } reader;
-
-static void warn(const reader *self, size_t line, const char *what)
-{
-    fprintf(stderr, "halftrip: warning: %s, line %zu: %s\n", self->name, line, what);
-}
-
-static ht_status fail_at(const reader *self, size_t line, ht_error *error)
-{
-    ht_error_prefix(error, "%.400s, line %zu: ", self->name, line);
-    return HT_FAILED;
-}
 
 static void forget_launch(reader *self)
 {
@@ -51,12 +38,12 @@ static void forget_launch(reader *self)
 static ht_status close_launch(reader *self, ht_error *error)
 {
     if (self->torn_line)
-        warn(self, self->torn_line, "this line is cut short, and is left out");
+        ht_lines_warn(self->lines, self->torn_line, "this line is cut short, and is left out");
     self->torn_line = 0;
     if (!self->run)
         return HT_OK;
 
-    warn(self, self->run_line, "the launch that starts here is incomplete: it has no end record");
+    ht_lines_warn(self->lines, self->run_line, "the launch that starts here is incomplete: it has no end record");
     json_t *json = ht_must(json_pack("{s:s, s:b}", "type", "end", "complete", 0));
     ht_status status = HT_OK;
     ht_decoded *end = ht_decode(json, HT_RECORD_END, &status, error);
@@ -119,7 +106,7 @@ static void keep_or_free(reader *self, ht_decoded *decoded)
     const ht_record *record = &decoded->record;
     if (record->type == HT_RECORD_RUN) {
         self->run = decoded;
-        self->run_line = self->line;
+        self->run_line = self->lines->number;
         self->launches++;
         return;
     }
@@ -128,7 +115,7 @@ static void keep_or_free(reader *self, ht_decoded *decoded)
         return;
     }
     if (record->type == HT_RECORD_END && !record->as.end.complete)
-        warn(self, self->run_line, "the launch that starts here is incomplete: it ended early");
+        ht_lines_warn(self->lines, self->run_line, "the launch that starts here is incomplete: it ended early");
     if (record->type == HT_RECORD_END)
         forget_launch(self);
     ht_decoded_free(decoded);
@@ -143,23 +130,24 @@ static ht_status take_record(reader *self, json_t *json, ht_error *error)
         return status;
     if (self->torn_line) {
         *error = self->torn;
-        return fail_at(self, self->torn_line, error);
+        return ht_lines_fail(self->lines, self->torn_line, error);
     }
     if (!name) {
         ht_error_set(error, "this is not a record of a result file: it has no \"type\"");
-        return fail_at(self, self->line, error);
+        return ht_lines_fail(self->lines, self->lines->number, error);
     }
     if (type < 0) {
         /* A later release's type is passed over in silence, but "Point" or "point " is a record that was damaged. */
         if (name[strspn(name, TYPE_CHARACTERS)] != '\0')
-            warn(self, self->line, "this line is left out: its \"type\" is not one word in lower case");
+            ht_lines_warn(self->lines, self->lines->number,
+                          "this line is left out: its \"type\" is not one word in lower case");
         return HT_OK;
     }
 
     ht_decoded *decoded = ht_decode(json, (ht_record_type)type, &status, error);
     if (status || link_record(self, &decoded->record, error)) {
         ht_decoded_free(decoded);
-        return fail_at(self, self->line, error);
+        return ht_lines_fail(self->lines, self->lines->number, error);
     }
     status = self->visit(self->context, decoded, error);
     keep_or_free(self, decoded);
@@ -178,7 +166,7 @@ static ht_status take_text(reader *self, const char *text, size_t length, ht_err
 
     if (json_error_code(&cause) == json_error_duplicate_key) {
         ht_error_set(error, "a key has two values (%s)", cause.text);
-        return fail_at(self, self->line, error);
+        return ht_lines_fail(self->lines, self->lines->number, error);
     }
 
     /* A crash of the node can leave zeros where the last line was. */
@@ -187,23 +175,28 @@ static ht_status take_text(reader *self, const char *text, size_t length, ht_err
         ht_error_set(&self->torn, "this is not a line of JSON (%s)", cause.text);
         if (!self->launches)
             ht_error_append(&self->torn, "\n  a result file is what -o writes: UTF-8, with one record on each line");
-        self->torn_line = self->line;
+        self->torn_line = self->lines->number;
     }
     if (could_be_torn)
         return HT_OK;
     *error = self->torn;
-    return fail_at(self, self->torn_line, error);
+    return ht_lines_fail(self->lines, self->torn_line, error);
+}
+
+static const char *first_character(const char *text)
+{
+    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+        text += strlen(BYTE_ORDER_MARK);
+    return text + strspn(text, " \t");
 }
 
 /* `cat` joins a file that lacks its last newline to the next one's first line. */
 static ht_status take_line(reader *self, ht_error *error)
 {
-    const char *at = self->text, *end = at + self->length;
+    const char *at = self->lines->text, *end = at + self->lines->length;
     ht_status status = HT_OK;
     while (!status) {
-        if (strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-            at += strlen(BYTE_ORDER_MARK);
-        at += strspn(at, " \t\r");
+        at = first_character(at);
         if (at == end)
             break;
         const char *next = memmem(at + 1, (size_t)(end - at - 1), RUN_START, strlen(RUN_START));
@@ -213,55 +206,60 @@ static ht_status take_line(reader *self, ht_error *error)
     return status;
 }
 
-/* False at the end of the file. It stops one byte past the limit, which getline would not. */
-static bool next_line(reader *self, FILE *file)
+/* Reads from the present line on. */
+static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context, ht_error *error)
 {
-    int byte = EOF;
-    self->length = 0;
-    self->line++;
-    while (self->length <= HT_LONGEST_LINE_BYTES && (byte = getc_unlocked(file)) != EOF && byte != '\n') {
-        if (self->length + 1 == self->capacity)
-            self->text = ht_resize(self->text, self->capacity *= 2, 1);
-        self->text[self->length++] = (char)byte;
-    }
-    self->text[self->length] = '\0';
-    return self->length > 0 || byte == '\n';
+    reader self = {lines, visit, context, .tests = ht_new(HT_MOST_TESTS, sizeof(ht_decoded *))};
+    ht_status status = take_line(&self, error);
+    while (!status && ht_lines_next(lines))
+        status = take_line(&self, error);
+    if (!status && !lines->status && !self.launches)
+        status = ht_fail(error, HT_FAILED, "%.400s holds no launch: it has no whole run record", lines->name);
+    if (!status && !lines->status)
+        status = close_launch(&self, error);
+    forget_launch(&self);
+    free(self.tests);
+    return status;
 }
 
-static ht_status read_lines(reader *self, FILE *file, ht_error *error)
+/* A job's log may open with JSON of its own, which has no "type". */
+static bool is_result_file(const ht_lines *lines)
 {
-    ht_status status = HT_OK;
-    while (!status && next_line(self, file)) {
-        if (self->length > HT_LONGEST_LINE_BYTES) {
-            ht_error_set(error, "a line may be at most %d MiB", (int)(HT_LONGEST_LINE_BYTES / HT_MIB));
-            return fail_at(self, self->line, error);
-        }
-        status = take_line(self, error);
+    const char *start = first_character(lines->text);
+    json_t *json = *start == '{' ? json_loadb(start, strlen(start), 0, NULL) : NULL;
+    const bool is_other_json = json && !json_object_get(json, "type");
+    json_decref(json);
+    return *start == '{' && !is_other_json;
+}
+
+ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error)
+{
+    ht_lines *lines = ht_lines_open(file, name);
+    bool has_text = false;
+    while (!has_text && ht_lines_next(lines))
+        has_text = first_character(lines->text) < lines->text + lines->length;
+
+    ht_status status = ht_fail(error, HT_FAILED, "%.400s holds no launch: it is empty", name);
+    if (has_text) {
+        error->message[0] = '\0';
+        status = (is_result_file(lines) ? read_records : ht_log_read)(lines, visit, context, error);
     }
-    if (status)
-        return status;
-    if (ferror(file))
-        return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", self->name, strerror(errno));
-    if (!self->launches)
-        return ht_fail(error, HT_FAILED, "%.400s holds no launch: it has no whole run record", self->name);
-    return close_launch(self, error);
+    if (lines->status && (!status || !has_text)) {
+        *error = lines->error;
+        status = lines->status;
+    }
+    ht_lines_free(lines);
+    return status;
 }
 
 ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error)
 {
-    const bool piped = strcmp(path, "-") == 0;
-    FILE *file = piped ? stdin : fopen(path, "rb");
+    if (strcmp(path, "-") == 0)
+        return ht_read_stream(stdin, "standard input", visit, context, error);
+    FILE *file = fopen(path, "rb");
     if (!file)
         return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", path, strerror(errno));
-
-    reader self = {.name = piped ? "standard input" : path, .visit = visit, .context = context, .capacity = 4096};
-    self.text = ht_new(self.capacity, 1);
-    self.tests = ht_new(HT_MOST_TESTS, sizeof(ht_decoded *));
-    const ht_status status = read_lines(&self, file, error);
-    forget_launch(&self);
-    free(self.tests);
-    free(self.text);
-    if (!piped)
-        fclose(file);
+    const ht_status status = ht_read_stream(file, path, visit, context, error);
+    fclose(file);
     return status;
 }

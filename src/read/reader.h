@@ -1,11 +1,13 @@
-/* Reads a result file, a line at a time. It holds one launch's run and test records, and nothing else. */
+/*
+ * Reads a result file a line at a time, and holds one launch's run and test records and nothing else. What does not
+ * start as a result file is read as another tool's log, and gives the same records.
+ */
 #ifndef HT_READ_READER_H
 #define HT_READ_READER_H
 
-#include "base/arith.h"
 #include "read/decode.h"
+#include "read/lines.h"
 
-#define HT_LONGEST_LINE_BYTES (64 * HT_MIB)
 enum { HT_MOST_TESTS = 10000 };
 
 /*
@@ -14,7 +16,10 @@ enum { HT_MOST_TESTS = 10000 };
  */
 typedef ht_status ht_visitor(void *context, const ht_decoded *decoded, ht_error *error);
 
-/* "-" is standard input. Torn lines and incomplete launches are warned of on standard error. */
+/* "-" is standard input. Torn lines, rows that are left out and incomplete launches are warned of on standard error. */
 ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error);
+
+/* The same, from an open file, which messages call `name`. */
+ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error);
 
 #endif

@@ -10,6 +10,7 @@ const ht_command *const HT_COMMANDS[] = {
     &HT_COMMAND_COMPARE,
     &HT_COMMAND_REPORT,
     &HT_COMMAND_EXPORT,
+    &HT_COMMAND_IMPORT,
     /* Those that describe the installation. */
     &HT_COMMAND_LIST,
     &HT_COMMAND_DOCTOR,

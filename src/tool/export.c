@@ -17,7 +17,8 @@ static const ht_flag ROWS[] = {
 
 static ht_status print_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
-    ht_report(context, &decoded->record);
+    if (!decoded->told)
+        ht_report(context, &decoded->record);
     return ht_reporter_status(context, error);
 }
 
@@ -104,7 +105,7 @@ static ht_status export(char *const *arguments, ht_error *error)
     ht_words paths = {0};
     ht_status status = ht_command_read(&HT_COMMAND_EXPORT, arguments, &format, &paths, error);
     if (!status && paths.count == 0)
-        status = ht_fail(error, HT_USAGE, "export needs a result file: halftrip export FILE --format csv");
+        status = ht_fail(error, HT_USAGE, "export needs a result file or a log: halftrip export FILE --format csv");
     if (!status && format == AS_JSON)
         status = export_json(&paths, error);
     else if (!status)
@@ -116,8 +117,9 @@ static ht_status export(char *const *arguments, ht_error *error)
 const ht_command HT_COMMAND_EXPORT = {
     .name = "export",
     .usage = "FILE... [--format table|csv|json]",
-    .summary = "print result files",
-    .description = "Prints the launches in result files. The file - is standard input.",
+    .summary = "print result files, or other tools' logs",
+    .description =
+        "Prints the launches in result files, or in logs that `halftrip import` reads. The file - is standard input.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,
     .run = export,

@@ -157,7 +157,7 @@ def test_a_value_that_the_schema_forbids_is_refused_with_its_line_and_key(export
 @pytest.mark.parametrize(
     ("line", "text", "phrase"),
     [
-        (1, b"# OSU MPI Latency Test", "not a line of JSON"),
+        (1, b"Loading modules", "not a line of JSON"),
         (3, b"\xff\xfe\x00garbage", "not a line of JSON"),
         (3, b'{"type":"point","test":0,"by', "not a line of JSON"),
         (3, b'{"type":"point","test":0,"time_ns":NaN}', "not a line of JSON"),

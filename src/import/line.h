@@ -1,0 +1,48 @@
+/* A line of a log, freed of what launchers, terminals and mail put around it. */
+#ifndef HT_IMPORT_LINE_H
+#define HT_IMPORT_LINE_H
+
+#include "read/lines.h"
+
+/* What lies past these is no part of any table, and is not looked at. */
+enum { HT_LOG_LINE_BYTES = 2048, HT_LOG_WORDS = 40, HT_LOG_LABEL_BYTES = 128 };
+
+typedef struct {
+    size_t number;
+    char label[HT_LOG_LABEL_BYTES]; /* the rank or host that printed it, or empty */
+    const char *text; /* valid UTF-8, with no control character, one space between words, and no leading # */
+    bool comment;     /* it had one */
+    const char *words[HT_LOG_WORDS];
+    size_t count;
+
+    /* What shows that a row's last number is cut short. */
+    size_t width;
+    bool padded, unended;
+
+    char cleaned[HT_LOG_LINE_BYTES + 8], split[HT_LOG_LINE_BYTES + 8];
+} ht_log_line;
+
+void ht_log_line_read(ht_log_line *line, const ht_lines *from);
+
+/* Makes `text`, which is clean already, the line's text. */
+void ht_log_line_set(ht_log_line *line, const char *text);
+
+/*
+ * What follows the pattern at the start of `text`, or NULL. In the pattern, 9 is a run of digits, @ a run of letters,
+ * and a space a run of spaces.
+ */
+const char *ht_log_after(const char *text, const char *pattern);
+
+/* The count of at most 15 digits that `text` starts with, or HT_ABSENT. Takes NULL too. */
+int64_t ht_log_count(const char *text);
+
+/* The count after the first `key` in the text, or HT_ABSENT. */
+int64_t ht_log_count_after(const char *text, const char *key);
+
+/* Whether the word is a count and nothing else. */
+bool ht_log_is_count(const char *word);
+
+/* How many bytes of `text`, at most `most`, are whole characters. */
+int ht_log_fit(const char *text, size_t most);
+
+#endif

@@ -1,0 +1,39 @@
+/* Reads a table's heads, and its rows by them. */
+#ifndef HT_IMPORT_ROWS_H
+#define HT_IMPORT_ROWS_H
+
+#include "import/launch.h"
+
+#define HT_LOG_MIXED                                                                                                \
+    "the sizes stop rising here: jobs have printed into one another, so this table is left out; give each its own " \
+    "file, or have the launcher label their lines"
+
+/* A row in which all is absent. */
+ht_log_row ht_log_row_blank(void);
+
+/* A plain decimal from 0 up, times `scale`. */
+bool ht_log_cell_read(const char *word, double scale, ht_log_cell *cell);
+
+/* Reads as many of the line's heads as are in `known`. */
+ht_log_layout ht_log_layout_read(const ht_log_line *line, const ht_log_head *known);
+bool ht_log_layout_has(const ht_log_layout *layout, ht_log_role role);
+
+/* Fills the row from `count` words, by as many heads. */
+bool ht_log_cells_read(ht_log_row *row, const ht_log_head *const *heads, const char *const *words, size_t count);
+
+/* Whether the line's last number has lost its end. If so, the launch is told; if not, the layout learns from it. */
+bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line);
+
+/* Reads the line by the launch's layout. A row that is torn or does not fit is reported. */
+bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, ht_log_row *row);
+void ht_log_row_refuse(ht_log_launch *launch, const ht_log_line *line);
+
+void ht_log_row_add(ht_log_launch *launch, ht_log_table *table, const ht_log_row *row);
+
+/* The same, in a table whose sizes rise. One that does not is another job's, so the table is closed. */
+void ht_log_row_add_rising(ht_log_launch *launch, ht_log_table *table, const ht_log_row *row, const ht_log_line *line);
+
+/* The size of the last row, or HT_ABSENT. */
+int64_t ht_log_last_size(const ht_log_table *table);
+
+#endif

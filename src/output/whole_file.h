@@ -1,0 +1,22 @@
+/* A file that appears under its name only once all of it is written. */
+#ifndef HT_OUTPUT_WHOLE_FILE_H
+#define HT_OUTPUT_WHOLE_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/status.h"
+
+typedef struct {
+    FILE *stream;
+    const char *path;
+    char *target, *beside; /* NULL for a device or a pipe, which is written as it is */
+} ht_whole_file;
+
+/* It keeps `path`. A file that has contents is refused, unless it is to be replaced. */
+ht_status ht_whole_file_open(ht_whole_file *file, const char *path, bool replace, ht_error *error);
+
+/* `status` is the writer's: after a failure, which it returns, all is as it was before. */
+ht_status ht_whole_file_close(ht_whole_file *file, ht_status status, ht_error *error);
+
+#endif
