@@ -88,3 +88,8 @@ ht_name_list ht_names_join(const ht_names *names, uint64_t rows, const char *sep
     }
     return list;
 }
+
+int ht_natural_order(const void *left, const void *right)
+{
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}

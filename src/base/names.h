@@ -31,6 +31,9 @@ const char *ht_names_nearest(const ht_names *names, const char *word);
 /* As ht_names_find, but a miss is an error that suggests the nearest name and lists them all. `what` is a noun. */
 ht_status ht_names_choose(const ht_names *names, const char *what, const char *word, int *row, ht_error *error);
 
+/* For qsort and bsearch on strings: n9 comes before n10. */
+int ht_natural_order(const void *left, const void *right);
+
 typedef struct {
     char text[512];
 } ht_name_list;

@@ -1,10 +1,7 @@
 #include "links/links.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "links/schedule.h"
 #include "links/verdict.h"
@@ -138,33 +135,10 @@ static ht_status conclude(links *self, ht_error *error)
     return ht_fail(error, HT_VERDICT, "%d faults; the first: %s", verdict->faults, verdict->first.message);
 }
 
-static bool are_one_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-/* Without emptying it: a scan that fails must not leave a list that clears every host. */
-static ht_status check_writable(const char *path, const char *result_file, ht_error *error)
-{
-    if (result_file && are_one_file(path, result_file))
-        return ht_fail(error, HT_USAGE, "--exclude-file would overwrite the result file %s\n  give it another name",
-                       result_file);
-    FILE *made = fopen(path, "wx"), *file = made ? made : fopen(path, "a");
-    if (!file)
-        return ht_fail(error, HT_FAILED, "cannot write the list of hosts %s: %s", path, strerror(errno));
-    fclose(file);
-    if (made)
-        remove(path);
-    return HT_OK;
-}
-
-static ht_status open_and_scan(links *self, ht_error *error)
+static ht_status open_and_scan(links *self, uint64_t region_bytes, ht_error *error)
 {
     ht_driver *driver = &self->scan.probe.driver;
-    ht_watchdog_phase("allocating", ht_pace_memory_ns(driver->job.region_bytes));
-    ht_status status = ht_team_agree(driver->job.team, driver->engine->open(&driver->job, error), error);
+    ht_status status = ht_driver_open(driver, region_bytes, error);
     if (!status && is_rank_0(self)) {
         ht_warn_of_set_up(self->reporter, self->launch, self->plan, &(ht_transport){NULL, false});
         ht_report(self->reporter, &self->test.record);
@@ -177,9 +151,9 @@ static ht_status open_and_scan(links *self, ht_error *error)
         ht_report_finding(self->reporter, "corrupt-data", error->message);
 
     ht_watchdog_subject("links", -1, NULL);
-    ht_watchdog_phase("freeing", ht_pace_memory_ns(driver->job.region_bytes));
+
     driver->job.kernel = self->scan.probe.kernels[HT_LATENCY];
-    driver->engine->close(&driver->job);
+    ht_driver_close(driver);
     return status ? status : ht_team_agree(driver->job.team, is_rank_0(self) ? conclude(self, error) : HT_OK, error);
 }
 
@@ -188,21 +162,18 @@ static ht_status plan_and_scan(links *self, ht_error *error)
     const ht_team *team = self->launch->team;
     ht_driver *driver = &self->scan.probe.driver;
     const ht_room room = ht_room_find(self->launch, driver->engine, &driver->job, self->plan);
-    if (self->plan->dry_run) {
-        if (is_rank_0(self))
-            ht_print_dry_run(&self->test.record.as.test, &room, &self->launch->node);
-        return ht_team_agree(team, ht_flush_stdout(error), error);
-    }
+    if (self->plan->dry_run)
+        return ht_dry_run(self->launch, &self->test.record.as.test, &room, error);
     if (ht_room_skips(&room, self->plan->sizes.bytes[0], error)) {
         ht_error_prefix(error, "the size cannot be measured: ");
         return HT_FAILED;
     }
-    driver->job.region_bytes = room.region_bytes;
 
     const bool has_list = is_rank_0(self) && self->plan->exclude_file;
     const ht_status status = ht_team_agree(
-        team, has_list ? check_writable(self->plan->exclude_file, self->plan->output, error) : HT_OK, error);
-    return status ? status : open_and_scan(self, error);
+        team, has_list ? ht_verdict_can_write_hosts(self->plan->exclude_file, self->plan->output, error) : HT_OK,
+        error);
+    return status ? status : open_and_scan(self, room.region_bytes, error);
 }
 
 ht_status ht_scan_links(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,

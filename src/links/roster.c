@@ -5,11 +5,13 @@
 
 #include "base/alloc.h"
 
-static void enrol(void *context, int rank, const ht_short_host *host, int takes_part)
+/* A rank that takes no part gives no rank. */
+static void enrol(void *context, int rank, const void *its)
 {
     ht_roster *roster = context;
-    if (takes_part)
-        roster->endpoints[roster->count++] = (ht_endpoint){rank, *host};
+    const ht_endpoint *endpoint = its;
+    if (endpoint->rank == rank)
+        roster->endpoints[roster->count++] = *endpoint;
 }
 
 static int naturally(const void *left, const void *right)
@@ -24,7 +26,8 @@ ht_roster ht_roster_gather(const ht_team *team, const ht_node *node, bool all_ra
     ht_roster roster = {.own = -1, .all_ranks = all_ranks || node->ranks == team->size};
     const bool takes_part = roster.all_ranks || node->place == 0;
     roster.endpoints = ht_new((size_t)ht_team_reduce(team, takes_part, HT_SUM), sizeof *roster.endpoints);
-    ht_visit_hosts(team, takes_part, enrol, &roster);
+    const ht_endpoint own = {takes_part ? team->rank : -1, ht_own_host(team)};
+    ht_team_visit(team, &own, sizeof own, true, enrol, &roster);
     qsort(roster.endpoints, (size_t)roster.count, sizeof *roster.endpoints, naturally);
     for (int i = 0; i < roster.count; i++)
         if (roster.endpoints[i].rank == team->rank)

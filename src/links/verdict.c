@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char *const KINDS[] = {
     [HT_SLOW_SENDER] = "slow-sender", [HT_SLOW_RECEIVER] = "slow-receiver", [HT_SLOW_HOST] = "slow-host",
@@ -130,9 +131,30 @@ void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metri
                           diagnosis->untested, HT_MOST_RETESTED);
 }
 
-static int naturally(const void *left, const void *right)
+static ht_status cannot_write(const char *path, ht_error *error)
 {
-    return strverscmp(*(char *const *)left, *(char *const *)right);
+    return ht_fail(error, HT_FAILED, "cannot write the list of hosts %s: %s", path, strerror(errno));
+}
+
+static bool are_one_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+ht_status ht_verdict_can_write_hosts(const char *path, const char *result_file, ht_error *error)
+{
+    if (result_file && are_one_file(path, result_file))
+        return ht_fail(error, HT_USAGE, "--exclude-file would overwrite the result file %s\n  give it another name",
+                       result_file);
+    FILE *made = fopen(path, "wx"), *file = made ? made : fopen(path, "a");
+    if (!file)
+        return cannot_write(path, error);
+    fclose(file);
+    if (made)
+        remove(path);
+    return HT_OK;
 }
 
 ht_status ht_verdict_write_hosts(ht_verdict *verdict, const char *path, ht_error *error)
@@ -140,14 +162,14 @@ ht_status ht_verdict_write_hosts(ht_verdict *verdict, const char *path, ht_error
     char **hosts = verdict->blamed.items;
     const size_t count = verdict->blamed.count;
     if (count > 0)
-        qsort(hosts, count, sizeof *hosts, naturally);
+        qsort(hosts, count, sizeof *hosts, ht_natural_order);
 
     FILE *file = fopen(path, "w");
     for (size_t i = 0; file && i < count; i++)
         if (i + 1 == count || strcmp(hosts[i], hosts[i + 1]) != 0)
             fprintf(file, "%s%c", hosts[i], i + 1 == count ? '\n' : ',');
     if (!file || (ferror(file) | fclose(file)) != 0)
-        return ht_fail(error, HT_FAILED, "cannot write the list of hosts %s: %s", path, strerror(errno));
+        return cannot_write(path, error);
     return HT_OK;
 }
 

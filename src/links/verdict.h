@@ -22,6 +22,9 @@ const char *ht_verdict_host(const ht_verdict *verdict, int endpoint);
 
 void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metric metric, ht_reporter *reporter);
 
+/* It does not empty the file: a scan that fails must not leave a list that clears every host. */
+ht_status ht_verdict_can_write_hosts(const char *path, const char *result_file, ht_error *error);
+
 /* One line of names with commas between them, in natural order; an empty file where none is blamed. */
 ht_status ht_verdict_write_hosts(ht_verdict *verdict, const char *path, ht_error *error);
 

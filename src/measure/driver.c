@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "measure/barrier_check.h"
 #include "measure/region.h"
+#include "measure/watchdog.h"
 #include "measure/work.h"
 
 static void use_set(ht_driver *driver, uint64_t set)
@@ -60,6 +61,19 @@ static void aim_at_all(ht_driver *driver)
     }
     job->peers = driver->peers;
     job->peer_count = job->team->size - 1;
+}
+
+ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *error)
+{
+    driver->job.region_bytes = region_bytes;
+    ht_watchdog_phase("allocating", ht_pace_memory_ns(region_bytes));
+    return ht_team_agree(driver->job.team, driver->engine->open(&driver->job, error), error);
+}
+
+void ht_driver_close(ht_driver *driver)
+{
+    ht_watchdog_phase("freeing", ht_pace_memory_ns(driver->job.region_bytes));
+    driver->engine->close(&driver->job);
 }
 
 void ht_driver_free(ht_driver *driver)

@@ -28,6 +28,10 @@ typedef struct {
     ht_error error;
 } ht_driver;
 
+/* Has the engine provide a region of this size; all ranks return the same status. A close follows, whatever that is. */
+ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *error);
+void ht_driver_close(ht_driver *driver);
+
 void ht_driver_aim(ht_driver *driver, ht_seat seat, uint64_t bytes, const ht_layout *layout);
 
 void ht_driver_free(ht_driver *driver);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "output/heading.h"
+#include "output/sink.h"
 
 static ht_label sampling_of(const ht_plan *plan, uint64_t bytes)
 {
@@ -17,7 +18,7 @@ static ht_label sampling_of(const ht_plan *plan, uint64_t bytes)
     return label;
 }
 
-void ht_print_dry_run(const ht_test_record *test, const ht_room *room, const ht_node *node)
+static void print_plan(const ht_test_record *test, const ht_room *room, const ht_node *node)
 {
     const ht_sizes *sizes = &room->plan->sizes;
     ht_print_heading(stdout, test);
@@ -34,4 +35,11 @@ void ht_print_dry_run(const ht_test_record *test, const ht_room *room, const ht_
     printf("\n  Dry run: nothing was measured. The buffers would take %s on each rank, and %s on rank 0's host.\n",
            ht_label_memory(room->region_bytes).text,
            ht_label_memory(ht_mul(room->region_bytes, (uint64_t)node->ranks)).text);
+}
+
+ht_status ht_dry_run(const ht_launch *launch, const ht_test_record *test, const ht_room *room, ht_error *error)
+{
+    if (launch->team->rank == 0)
+        print_plan(test, room, &launch->node);
+    return ht_team_agree(launch->team, ht_flush_stdout(error), error);
 }

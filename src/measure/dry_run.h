@@ -4,7 +4,7 @@
 
 #include "measure/room.h"
 
-/* On rank 0, to standard output. */
-void ht_print_dry_run(const ht_test_record *test, const ht_room *room, const ht_node *node);
+/* Every rank calls it, and rank 0 prints to standard output. */
+ht_status ht_dry_run(const ht_launch *launch, const ht_test_record *test, const ht_room *room, ht_error *error);
 
 #endif

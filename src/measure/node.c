@@ -1,35 +1,15 @@
 #include "measure/node.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
-#include "base/alloc.h"
-#include "base/arith.h"
 #include "base/machine.h"
 #include "base/random.h"
 
-enum { RANKS_AT_ONCE = 1024 };
-
-static ht_short_host own_host(const ht_team *team)
+ht_short_host ht_own_host(const ht_team *team)
 {
     ht_short_host own = {ht_hash_text(0, team->host), ""};
     snprintf(own.name, sizeof own.name, "%.*s", HT_SHORT_HOST_BYTES - 1, team->host);
     return own;
-}
-
-void ht_visit_hosts(const ht_team *team, int mark, ht_host_visitor *visit, void *context)
-{
-    struct {
-        ht_short_host host;
-        int64_t mark;
-    } own = {own_host(team), mark}, *all = ht_new(RANKS_AT_ONCE, sizeof *all);
-    for (int first = 0; first < team->size; first += RANKS_AT_ONCE) {
-        const int count = (int)ht_min((uint64_t)(team->size - first), RANKS_AT_ONCE);
-        team->gather(team, first, count, &own, sizeof own, all);
-        team->broadcast(team, all, (size_t)count * sizeof *all, 0);
-        for (int i = 0; i < count; i++)
-            visit(context, first + i, &all[i].host, (int)all[i].mark);
-    }
-    free(all);
 }
 
 typedef struct {
@@ -38,9 +18,9 @@ typedef struct {
     int own_rank, peer;
 } search;
 
-static void look_at(void *context, int rank, const ht_short_host *host, int mark)
+static void look_at(void *context, int rank, const void *its)
 {
-    (void)mark;
+    const ht_short_host *host = its;
     search *self = context;
     const bool here = host->hash == self->own_hash;
     self->node.ranks += here;
@@ -53,8 +33,9 @@ static void look_at(void *context, int rank, const ht_short_host *host, int mark
 
 ht_node ht_node_find(const ht_team *team, int peer)
 {
-    search self = {.own_hash = own_host(team).hash, .own_rank = team->rank, .peer = peer};
-    ht_visit_hosts(team, 0, look_at, &self);
+    const ht_short_host own = ht_own_host(team);
+    search self = {.own_hash = own.hash, .own_rank = team->rank, .peer = peer};
+    ht_team_visit(team, &own, sizeof own, true, look_at, &self);
     return self.node;
 }
 

@@ -13,10 +13,7 @@ typedef struct {
     char name[HT_SHORT_HOST_BYTES];
 } ht_short_host;
 
-typedef void ht_host_visitor(void *context, int rank, const ht_short_host *host, int mark);
-
-/* Every rank calls it with a mark of its own, and is shown every rank's host and mark, in order. */
-void ht_visit_hosts(const ht_team *team, int mark, ht_host_visitor *visit, void *context);
+ht_short_host ht_own_host(const ht_team *team);
 
 typedef struct {
     int place, ranks; /* this rank's place among those on its host, and their number */

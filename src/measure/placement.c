@@ -7,8 +7,6 @@
 #include "base/machine.h"
 #include "measure/gpu.h"
 
-enum { RANKS_AT_ONCE = 512 };
-
 typedef struct {
     char host[HT_HOST_BYTES];
     ht_cpus cpus;
@@ -60,8 +58,10 @@ static ht_gpu_record keep_gpu(ht_words *text, const ht_cuda_device *gpu)
     return (ht_gpu_record){gpu->index, text->items[text->count - 2], text->items[text->count - 1]};
 }
 
-static void add_rank(ht_placement *placement, int rank, const place *where)
+static void add_rank(void *context, int rank, const void *its)
 {
+    ht_placement *placement = context;
+    const place *where = its;
     const size_t host = find_host(&placement->hosts, where->host, rank ? placement->host_of[rank - 1] : 0);
     char *cpus = ht_cpus_format(&where->cpus);
     ht_words_add(&placement->cpus, "%s", cpus);
@@ -81,22 +81,16 @@ static void add_rank(ht_placement *placement, int rank, const place *where)
 void ht_placement_gather(ht_placement *placement, const ht_team *team)
 {
     const place own = own_place(team);
-    place *gathered = NULL;
+
     *placement = (ht_placement){.free_rank = -1};
     if (team->rank == 0) {
-        gathered = ht_new(RANKS_AT_ONCE, sizeof *gathered);
+
         placement->places = ht_new((size_t)team->size, sizeof *placement->places);
         placement->sets = ht_new((size_t)team->size, sizeof *placement->sets);
         placement->several_cores = ht_new((size_t)team->size, sizeof *placement->several_cores);
         placement->host_of = ht_new((size_t)team->size, sizeof *placement->host_of);
     }
-    for (int first = 0; first < team->size; first += RANKS_AT_ONCE) {
-        const int count = (int)ht_min((uint64_t)(team->size - first), RANKS_AT_ONCE);
-        team->gather(team, first, count, &own, sizeof own, gathered);
-        for (int i = 0; gathered && i < count; i++)
-            add_rank(placement, first + i, &gathered[i]);
-    }
-    free(gathered);
+    ht_team_visit(team, &own, sizeof own, false, add_rank, placement);
 }
 
 /* Looks at one rank against all on its host, which are a list from `first` through `next`. */

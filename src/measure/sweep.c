@@ -127,12 +127,10 @@ static ht_status skip_all(sweep *self, ht_error *error)
 
 static ht_status open_and_visit(sweep *self, ht_error *error)
 {
-    ht_job *job = &self->driver.job;
-    job->region_bytes = self->room.region_bytes;
-    ht_watchdog_phase("allocating", ht_pace_memory_ns(job->region_bytes));
-    ht_status status = ht_team_agree(job->team, self->driver.engine->open(job, error), error);
+    ht_status status = ht_driver_open(&self->driver, self->room.region_bytes, error);
     if (!status) {
-        const ht_transport transport = job->team->simulated ? (ht_transport){NULL, false} : observe_transport(self);
+        const ht_transport transport =
+            self->launch->team->simulated ? (ht_transport){NULL, false} : observe_transport(self);
         announce(self, &transport);
         status = visit_sizes(self, error);
     }
@@ -140,8 +138,7 @@ static ht_status open_and_visit(sweep *self, ht_error *error)
     if (!status && self->sequel)
         status = self->sequel(&(ht_open_sweep){&self->driver, &self->room, &self->test.record.as.test, self->reporter},
                               error);
-    ht_watchdog_phase("freeing", ht_pace_memory_ns(job->region_bytes));
-    self->driver.engine->close(job);
+    ht_driver_close(&self->driver);
     return status;
 }
 
@@ -150,12 +147,9 @@ static ht_status plan_and_run(sweep *self, ht_error *error)
     tell_watchdog(self, NULL);
     ht_watchdog_phase("planning memory", 0);
     self->room = ht_room_find(self->launch, self->driver.engine, &self->driver.job, self->plan);
-    if (!self->plan->dry_run)
-        return self->room.region_bytes > 0 ? open_and_visit(self, error) : skip_all(self, error);
-
-    if (self->launch->team->rank == 0)
-        ht_print_dry_run(&self->test.record.as.test, &self->room, &self->launch->node);
-    return ht_team_agree(self->launch->team, ht_flush_stdout(error), error);
+    if (self->plan->dry_run)
+        return ht_dry_run(self->launch, &self->test.record.as.test, &self->room, error);
+    return self->room.region_bytes > 0 ? open_and_visit(self, error) : skip_all(self, error);
 }
 
 ht_status ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection, ht_sweep_sequel *sequel,

@@ -1,6 +1,28 @@
 #include "measure/team.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/arith.h"
+
+enum { BYTES_AT_ONCE = 256 * 1024 };
+
+void ht_team_visit(const ht_team *team, const void *mine, size_t bytes, bool to_all, ht_rank_visitor *visit,
+                   void *context)
+{
+    const int at_once = (int)ht_min(BYTES_AT_ONCE / bytes, (uint64_t)team->size);
+    char *all = to_all || team->rank == 0 ? ht_new((size_t)at_once, bytes) : NULL;
+    for (int first = 0; first < team->size; first += at_once) {
+        const int count = team->size - first < at_once ? team->size - first : at_once;
+        team->gather(team, first, count, mine, bytes, all);
+        if (to_all)
+            team->broadcast(team, all, (size_t)count * bytes, 0);
+        for (int i = 0; all && i < count; i++)
+            visit(context, first + i, all + (size_t)i * bytes);
+    }
+    free(all);
+}
 
 void ht_combine(double *values, const double *others, size_t count, ht_reduction reduction)
 {

@@ -45,6 +45,12 @@ typedef struct ht_team {
 /* The status and message of the lowest rank that has failed, on every rank; HT_OK where none has. */
 ht_status ht_team_agree(const ht_team *team, ht_status status, ht_error *error);
 
+typedef void ht_rank_visitor(void *context, int rank, const void *its);
+
+/* Shows each rank's `mine`, in order, to rank 0 or with `to_all` to every rank. Memory does not grow with the ranks. */
+void ht_team_visit(const ht_team *team, const void *mine, size_t bytes, bool to_all, ht_rank_visitor *visit,
+                   void *context);
+
 /* Folds another rank's values into these. */
 void ht_combine(double *values, const double *others, size_t count, ht_reduction reduction);
 

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/arith.h"
+#include "base/names.h"
 #include "base/quote.h"
 #include "base/units.h"
 #include "model/histogram.h"
@@ -100,23 +101,18 @@ void ht_links_table_add(ht_links_table *table, const ht_record *record)
         add_finding(table, &record->as.note);
 }
 
-static int naturally(const void *left, const void *right)
-{
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* Returns how many there are, or 0 where they are too many for a map. */
 static size_t list_endpoints(const ht_links_table *table, const char *names[LARGEST_MAP])
 {
     size_t count = 0;
     for (size_t i = 0; i < 2 * table->kept; i++) {
         const char *name = i % 2 ? table->slowest[i / 2].to : table->slowest[i / 2].from;
-        if (bsearch(&name, names, count, sizeof *names, naturally))
+        if (bsearch(&name, names, count, sizeof *names, ht_natural_order))
             continue;
         if (count == LARGEST_MAP)
             return 0;
         names[count++] = name;
-        qsort(names, count, sizeof *names, naturally);
+        qsort(names, count, sizeof *names, ht_natural_order);
     }
     return table->endpoints <= LARGEST_MAP ? count : 0;
 }

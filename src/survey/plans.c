@@ -76,9 +76,9 @@ typedef struct {
     int elsewhere; /* the first rank that is on another host than rank 0, or 0 */
 } search;
 
-static void look_at(void *context, int rank, const ht_short_host *host, int mark)
+static void look_at(void *context, int rank, const void *its)
 {
-    (void)mark;
+    const ht_short_host *host = its;
     search *self = context;
     if (rank == 0)
         self->first_host = host->hash;
@@ -89,7 +89,8 @@ static void look_at(void *context, int rank, const ht_short_host *host, int mark
 void ht_survey_place(ht_script *script, const ht_team *team)
 {
     search hosts = {0};
-    ht_visit_hosts(team, 0, look_at, &hosts);
+    const ht_short_host own = ht_own_host(team);
+    ht_team_visit(team, &own, sizeof own, true, look_at, &hosts);
     if (!hosts.elsewhere && script->plans[script->count - 1].test == HT_TEST_LINKS)
         script->count--;
     for (ht_plan *plan = script->plans; team->size > 2 && plan < script->plans + script->count; plan++)

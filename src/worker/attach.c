@@ -2,40 +2,32 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/arith.h"
 #include "base/units.h"
-
-enum { RANKS_AT_ONCE = 256 };
 
 typedef struct {
     char host[HT_HOST_BYTES];
     long pid;
 } process;
 
-static void list_processes(const ht_team *team)
+static void print_process(void *context, int rank, const void *its)
 {
-    process own = {.pid = getpid()}, *all = ht_new(RANKS_AT_ONCE, sizeof *all);
-    snprintf(own.host, sizeof own.host, "%s", team->host);
-    for (int first = 0; first < team->size; first += RANKS_AT_ONCE) {
-        const int count = (int)ht_min((uint64_t)(team->size - first), RANKS_AT_ONCE);
-        team->gather(team, first, count, &own, sizeof own, all);
-        for (int i = 0; team->rank == 0 && i < count; i++)
-            fprintf(stderr, "halftrip: rank %d is pid %ld on %s\n", first + i, all[i].pid, all[i].host);
-    }
-    free(all);
+    (void)context;
+    const process *one = its;
+    fprintf(stderr, "halftrip: rank %d is pid %ld on %s\n", rank, one->pid, one->host);
 }
 
 void ht_await_debugger(const ht_team *team, uint64_t wait_ns)
 {
     /* Under Yama, a debugger may otherwise attach only to its own children. */
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-    list_processes(team);
+    process own = {.pid = getpid()};
+    snprintf(own.host, sizeof own.host, "%s", team->host);
+    ht_team_visit(team, &own, sizeof own, false, print_process, NULL);
     if (team->rank == 0)
         fprintf(stderr, "halftrip: waiting %s for a debugger\n", ht_label_value(wait_ns, HT_UNIT_NS).text);
 

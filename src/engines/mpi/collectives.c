@@ -29,7 +29,7 @@ HT_INLINE view view_of(const ht_job *job)
         .type = state->message.type,
         .op = state->message.reduction,
         .each = state->vectors,
-        .comm = state->comm,
+        .comm = MPI_COMM_WORLD,
         .request = state->requests,
     };
 }

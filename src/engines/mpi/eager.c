@@ -15,16 +15,16 @@ bool ht_p2p_sends_eagerly(ht_job *job)
     int ended = job->role == HT_ROLE_TARGET;
     MPI_Request send = MPI_REQUEST_NULL;
     if (job->role == HT_ROLE_ORIGIN)
-        MPI_Isend(ht_send_buffer(job), message->count, message->type, job->peer, HT_TAG_DATA, state->comm, &send);
+        MPI_Isend(ht_send_buffer(job), message->count, message->type, job->peer, HT_TAG_DATA, MPI_COMM_WORLD, &send);
     for (int trip = 0; trip < ROUND_TRIPS; trip++) {
         MPI_Sendrecv(NULL, 0, MPI_BYTE, job->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, job->peer, HT_TAG_ARRIVED,
-                     state->comm, MPI_STATUS_IGNORE);
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         /* The target may leave the last round trip first, so nothing is concluded after that one. */
         if (!ended && trip + 1 < ROUND_TRIPS)
             MPI_Test(&send, &ended, MPI_STATUS_IGNORE);
     }
     if (job->role == HT_ROLE_TARGET)
-        MPI_Recv(ht_recv_buffer(job), message->count, message->type, job->peer, HT_TAG_DATA, state->comm,
+        MPI_Recv(ht_recv_buffer(job), message->count, message->type, job->peer, HT_TAG_DATA, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     MPI_Wait(&send, MPI_STATUS_IGNORE);
     return ended;

@@ -14,15 +14,13 @@ void ht_p2p_free_persistent(ht_p2p_state *state)
 ht_status ht_p2p_open(ht_job *job, ht_error *error)
 {
     ht_p2p_state *state = job->state = ht_new(1, sizeof *state);
-    /* Not a duplicate: making one runs a reduction of the library's own, which team.c has reason to avoid. */
-    state->comm = MPI_COMM_WORLD;
 
     if (job->plan->alloc != HT_ALLOC_MEM)
         return ht_region_allocate(&state->region, job, error);
 
-    ht_mpi_return_errors(state->comm);
+    ht_mpi_return_errors();
     const int code = MPI_Alloc_mem((MPI_Aint)ht_host_padded(job->region_bytes), MPI_INFO_NULL, &state->memory);
-    ht_mpi_abort_on_errors(state->comm);
+    ht_mpi_abort_on_errors();
     if (code != MPI_SUCCESS) {
         state->memory = NULL;
         return ht_no_room("MPI_Alloc_mem", job->region_bytes, error);

@@ -7,7 +7,6 @@ typedef struct {
     size_t stride;
     int count, peer, window;
     MPI_Datatype type;
-    MPI_Comm comm;
     MPI_Request *requests;
     const ht_job *job;
 } view;
@@ -15,16 +14,16 @@ typedef struct {
 HT_INLINE view view_of(const ht_job *job)
 {
     const ht_p2p_state *state = job->state;
-    return (view){ht_send_buffer(job), ht_recv_buffer(job), job->stride, state->message.count, job->peer,
-                  job->window,         state->message.type, state->comm, state->requests,      job};
+    return (view){ht_send_buffer(job), ht_recv_buffer(job), job->stride, state->message.count, job->peer, job->window,
+                  state->message.type, state->requests,     job};
 }
 
 HT_INLINE void send_one(const view *v, bool blocking)
 {
     if (blocking) {
-        MPI_Send(v->send, v->count, v->type, v->peer, HT_TAG_DATA, v->comm);
+        MPI_Send(v->send, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD);
     } else {
-        MPI_Isend(v->send, v->count, v->type, v->peer, HT_TAG_DATA, v->comm, v->requests);
+        MPI_Isend(v->send, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, v->requests);
         MPI_Wait(v->requests, MPI_STATUS_IGNORE);
     }
 }
@@ -32,9 +31,9 @@ HT_INLINE void send_one(const view *v, bool blocking)
 HT_INLINE void receive_one(const view *v, bool blocking)
 {
     if (blocking) {
-        MPI_Recv(v->recv, v->count, v->type, v->peer, HT_TAG_DATA, v->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(v->recv, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     } else {
-        MPI_Irecv(v->recv, v->count, v->type, v->peer, HT_TAG_DATA, v->comm, v->requests);
+        MPI_Irecv(v->recv, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, v->requests);
         MPI_Wait(v->requests, MPI_STATUS_IGNORE);
     }
 }
@@ -43,7 +42,7 @@ HT_INLINE void post_receives(const view *v, int window)
 {
     char *slot = v->recv;
     for (int i = 0; i < window; i++, slot += v->stride)
-        MPI_Irecv(slot, v->count, v->type, v->peer, HT_TAG_DATA, v->comm, &v->requests[i]);
+        MPI_Irecv(slot, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, &v->requests[i]);
 }
 
 /* Returns how many requests it started. */
@@ -52,9 +51,9 @@ HT_INLINE int send_window(const view *v, int window, MPI_Request *requests, bool
     const char *slot = v->send;
     for (int i = 0; i < window; i++, slot += v->stride) {
         if (blocking)
-            MPI_Send(slot, v->count, v->type, v->peer, HT_TAG_DATA, v->comm);
+            MPI_Send(slot, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD);
         else
-            MPI_Isend(slot, v->count, v->type, v->peer, HT_TAG_DATA, v->comm, &requests[i]);
+            MPI_Isend(slot, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, &requests[i]);
     }
     return blocking ? 0 : window;
 }
@@ -75,7 +74,7 @@ HT_INLINE void exchange(const view *v, bool blocking)
 {
     if (blocking) {
         MPI_Sendrecv(v->send, v->count, v->type, v->peer, HT_TAG_DATA, v->recv, v->count, v->type, v->peer, HT_TAG_DATA,
-                     v->comm, MPI_STATUS_IGNORE);
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     } else {
         post_receives(v, 1);
         send_window(v, 1, v->requests + 1, false);
@@ -89,7 +88,7 @@ HT_INLINE void stream_origin(const view *v, bool blocking)
     const int started = send_window(v, v->window, v->requests, blocking);
     if (!blocking)
         MPI_Waitall(started, v->requests, MPI_STATUSES_IGNORE);
-    MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+    MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 /* Receives are posted ahead, whether or not sends block. */
@@ -99,7 +98,7 @@ HT_INLINE void receive_window(const view *v, bool staged)
     MPI_Waitall(v->window, v->requests, MPI_STATUSES_IGNORE);
     if (staged)
         ht_stage_in(v->job);
-    MPI_Send(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm);
+    MPI_Send(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD);
 }
 
 HT_INLINE void stream_target(const view *v, bool blocking)
@@ -115,7 +114,7 @@ HT_INLINE void swap_windows(const view *v, bool blocking, bool staged)
     MPI_Waitall(v->window + started, v->requests, MPI_STATUSES_IGNORE);
     if (staged)
         ht_stage_in(v->job);
-    MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm,
+    MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
 }
 
@@ -172,7 +171,7 @@ HT_INLINE void half_of_send(const view *v, bool first_half)
         send_window(v, 1, v->requests, false);
     } else {
         MPI_Wait(v->requests, MPI_STATUS_IGNORE);
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
 }
 

@@ -13,7 +13,6 @@ typedef struct {
 } ht_mpi_vectors;
 
 typedef struct {
-    MPI_Comm comm;
     ht_region region;
     void *memory; /* from MPI_Alloc_mem */
     ht_mpi_message message;

@@ -7,13 +7,12 @@ enum { SLOT_TAGS = 32000 };
 typedef struct {
     MPI_Request *receives, *sends;
     int window, peer;
-    MPI_Comm comm;
 } view;
 
 HT_INLINE view view_of(const ht_job *job)
 {
     const ht_p2p_state *state = job->state;
-    return (view){state->requests, state->requests + job->window, job->window, job->peer, state->comm};
+    return (view){state->requests, state->requests + job->window, job->window, job->peer};
 }
 
 static void bind(ht_job *job)
@@ -25,8 +24,10 @@ static void bind(ht_job *job)
     for (int slot = 0; job->role != HT_ROLE_IDLE && slot < job->window; slot++, state->persistent += 2) {
         const size_t at = (size_t)slot * job->stride;
         const int tag = HT_TAG_FIRST_SLOT + slot % SLOT_TAGS;
-        MPI_Recv_init(ht_recv_buffer(job) + at, message->count, message->type, v.peer, tag, v.comm, &v.receives[slot]);
-        MPI_Send_init(ht_send_buffer(job) + at, message->count, message->type, v.peer, tag, v.comm, &v.sends[slot]);
+        MPI_Recv_init(ht_recv_buffer(job) + at, message->count, message->type, v.peer, tag, MPI_COMM_WORLD,
+                      &v.receives[slot]);
+        MPI_Send_init(ht_send_buffer(job) + at, message->count, message->type, v.peer, tag, MPI_COMM_WORLD,
+                      &v.sends[slot]);
     }
 }
 
@@ -47,9 +48,9 @@ HT_INLINE void stream(const view *v, bool is_origin)
     MPI_Startall(v->window, requests);
     MPI_Waitall(v->window, requests, MPI_STATUSES_IGNORE);
     if (is_origin)
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     else
-        MPI_Send(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm);
+        MPI_Send(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD);
 }
 
 HT_INLINE void both_ways(const view *v, bool with_replies)
@@ -58,8 +59,8 @@ HT_INLINE void both_ways(const view *v, bool with_replies)
     MPI_Startall(v->window, v->sends);
     MPI_Waitall(2 * v->window, v->receives, MPI_STATUSES_IGNORE);
     if (with_replies)
-        MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, v->comm,
-                     MPI_STATUS_IGNORE);
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 HT_LOOP(ping, round_trip, true)

@@ -40,7 +40,7 @@ static ht_status allocate_window(ht_job *job, MPI_Aint *displacement, ht_error *
 {
     ht_rma_state *state = job->state;
     char *start = NULL;
-    const int code = MPI_Win_allocate((MPI_Aint)ht_host_padded(job->region_bytes), 1, MPI_INFO_NULL, state->comm,
+    const int code = MPI_Win_allocate((MPI_Aint)ht_host_padded(job->region_bytes), 1, MPI_INFO_NULL, MPI_COMM_WORLD,
                                       &start, &state->win);
     if (code == MPI_SUCCESS) {
         job->base = ht_host_align(start);
@@ -54,15 +54,15 @@ static ht_status create_window(ht_job *job, MPI_Aint *displacement, ht_error *er
     ht_rma_state *state = job->state;
     *displacement = 0;
     return ht_mpi_status(
-        MPI_Win_create(job->base, (MPI_Aint)job->region_bytes, 1, MPI_INFO_NULL, state->comm, &state->win),
+        MPI_Win_create(job->base, (MPI_Aint)job->region_bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &state->win),
         "MPI_Win_create", error);
 }
 
 static ht_status attach_window(ht_job *job, MPI_Aint *displacement, ht_error *error)
 {
     ht_rma_state *state = job->state;
-    const ht_status status =
-        ht_mpi_status(MPI_Win_create_dynamic(MPI_INFO_NULL, state->comm, &state->win), "MPI_Win_create_dynamic", error);
+    const ht_status status = ht_mpi_status(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &state->win),
+                                           "MPI_Win_create_dynamic", error);
     if (status)
         return status;
     MPI_Win_set_errhandler(state->win, MPI_ERRORS_RETURN);
@@ -81,12 +81,12 @@ static ht_status make_window(ht_job *job, MPI_Aint *displacement, ht_error *erro
             return status;
     }
 
-    ht_mpi_return_errors(state->comm);
+    ht_mpi_return_errors();
     if (alloc == HT_ALLOC_WIN_ALLOCATE)
         status = allocate_window(job, displacement, error);
     else
         status = (alloc == HT_ALLOC_WIN_CREATE ? create_window : attach_window)(job, displacement, error);
-    ht_mpi_abort_on_errors(state->comm);
+    ht_mpi_abort_on_errors();
     if (status)
         ht_error_append(error,
                         "\n  the window is %s: lower --window or --sizes, try another --alloc, or check that the "
@@ -95,9 +95,9 @@ static ht_status make_window(ht_job *job, MPI_Aint *displacement, ht_error *erro
     return ht_team_agree(job->team, status, error);
 }
 
-static void open_flag(ht_rma_flag *flag, MPI_Comm comm)
+static void open_flag(ht_rma_flag *flag)
 {
-    MPI_Win_allocate(FLAG_WINDOW_BYTES, 1, MPI_INFO_NULL, comm, &flag->own, &flag->win);
+    MPI_Win_allocate(FLAG_WINDOW_BYTES, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &flag->own, &flag->win);
     ht_mpi_abort_on_window_errors(flag->win);
     MPI_Win_lock_all(0, flag->win);
 }
@@ -106,7 +106,6 @@ ht_status ht_rma_open(ht_job *job, ht_error *error)
 {
     ht_rma_state *state = job->state = ht_new(1, sizeof *state);
     state->peer_group = MPI_GROUP_NULL;
-    state->comm = MPI_COMM_WORLD;
 
     MPI_Aint displacement = 0;
     const ht_status status = make_window(job, &displacement, error);
@@ -114,10 +113,10 @@ ht_status ht_rma_open(ht_job *job, ht_error *error)
         return status;
     ht_mpi_abort_on_window_errors(state->win);
     state->bases = ht_new((size_t)job->team->size, sizeof *state->bases);
-    MPI_Allgather(&displacement, 1, MPI_AINT, state->bases, 1, MPI_AINT, state->comm);
+    MPI_Allgather(&displacement, 1, MPI_AINT, state->bases, 1, MPI_AINT, MPI_COMM_WORLD);
 
     if (needs_flag(job))
-        open_flag(&state->flag, state->comm);
+        open_flag(&state->flag);
     if (stays_locked(job))
         MPI_Win_lock_all(0, state->win);
     state->ready = true;
@@ -137,7 +136,7 @@ void ht_rma_aim(ht_job *job)
     free_peer_group(state);
     if (job->kernel->sync == HT_SYNC_PSCW && job->role != HT_ROLE_IDLE) {
         MPI_Group all = MPI_GROUP_NULL;
-        MPI_Comm_group(state->comm, &all);
+        MPI_Comm_group(MPI_COMM_WORLD, &all);
         MPI_Group_incl(all, 1, &job->peer, &state->peer_group);
         MPI_Group_free(&all);
     }
@@ -171,7 +170,7 @@ void ht_rma_settle(ht_job *job)
     if (job->kernel->sync == HT_SYNC_FENCE)
         MPI_Win_fence(0, state->win);
     sync_own_window(job);
-    MPI_Barrier(state->comm);
+    MPI_Barrier(MPI_COMM_WORLD);
     sync_own_window(job);
 }
 
@@ -185,7 +184,7 @@ static void free_windows(const ht_job *job)
         MPI_Win_free(&state->flag.win);
     }
     if (job->plan->alloc == HT_ALLOC_WIN_DYNAMIC) {
-        MPI_Barrier(state->comm);
+        MPI_Barrier(MPI_COMM_WORLD);
         MPI_Win_detach(state->win, job->base);
     }
     MPI_Win_free(&state->win);

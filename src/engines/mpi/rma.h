@@ -12,7 +12,6 @@ typedef struct {
 } ht_rma_flag;
 
 typedef struct {
-    MPI_Comm comm;
     MPI_Win win;
     ht_region region; /* where halftrip allocated it */
     bool ready;       /* every rank has the window, and it is open for the loops */

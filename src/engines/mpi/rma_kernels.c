@@ -11,7 +11,6 @@ typedef struct {
     int count, peer, window;
     MPI_Datatype type;
     MPI_Win win;
-    MPI_Comm comm;
     MPI_Group peer_group;
     const uint64_t *comparand;
     ht_rma_flag *flag;
@@ -36,7 +35,6 @@ HT_INLINE view view_of(const ht_job *job)
         .window = job->window,
         .type = state->message.type,
         .win = state->win,
-        .comm = state->comm,
         .peer_group = state->peer_group,
         .comparand = &job->comparand,
         .flag = &state->flag,
@@ -114,7 +112,7 @@ static inline void await_flag(const view *v)
     for (unsigned polls = 1; *v->flag->own == before; polls++) {
         if (polls % POLLS_BETWEEN_CALLS == 0) {
             int found = 0;
-            MPI_Iprobe(v->peer, TAG_NEVER_SENT, v->comm, &found, MPI_STATUS_IGNORE);
+            MPI_Iprobe(v->peer, TAG_NEVER_SENT, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
             MPI_Win_sync(v->flag->win);
         }
     }
@@ -139,14 +137,14 @@ HT_INLINE void one_way(const view *v, ht_op op, ht_sync sync, int window)
 {
     access_peer(v, op, sync, window);
     if (sync == HT_SYNC_PSCW && IS_WRITE_ONLY(op))
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 HT_INLINE void active_target(const view *v, ht_op op, ht_sync sync)
 {
     await_peer(v, sync);
     if (sync == HT_SYNC_PSCW && IS_WRITE_ONLY(op))
-        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm);
+        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD);
 }
 
 /* Both ranks are timed, so each one's MPI_Win_wait or fence is in the figure without a reply. */
@@ -254,9 +252,9 @@ HT_INLINE void staged_await(const view *v, ht_op op, ht_sync sync)
 HT_INLINE void acknowledge(const view *v, bool has_data)
 {
     if (has_data)
-        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm);
+        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD);
     else
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 HT_INLINE void staged_origin(const view *v, ht_op op, ht_sync sync)

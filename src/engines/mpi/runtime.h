@@ -1,4 +1,7 @@
-/* What the MPI engines share. */
+/*
+ * What the MPI engines share. They use MPI_COMM_WORLD itself: making a duplicate runs a reduction of the library's own,
+ * which team.c has reason to avoid.
+ */
 #ifndef HT_ENGINES_MPI_RUNTIME_H
 #define HT_ENGINES_MPI_RUNTIME_H
 
@@ -15,10 +18,10 @@ ht_awareness ht_mpi_cuda_awareness(const ht_team *team);
 
 /*
  * An MPI error ends the job with a message and status 1, so that loops need not test for one. Between these two
- * calls, errors on `comm` and those that belong to no object are returned instead.
+ * calls, errors that belong to no window are returned instead.
  */
-void ht_mpi_return_errors(MPI_Comm comm);
-void ht_mpi_abort_on_errors(MPI_Comm comm);
+void ht_mpi_return_errors(void);
+void ht_mpi_abort_on_errors(void);
 void ht_mpi_abort_on_window_errors(MPI_Win win);
 
 /* HT_OK for MPI_SUCCESS; otherwise a failure that names `call` and gives the library's reason. */

@@ -95,7 +95,7 @@ void ht_mpi_start(ht_team *team)
     /* Not MPI_Init_thread: a higher thread level turns on locks in the library, which changes what is measured. */
     MPI_Init(NULL, NULL);
     team->start_ns = team->clock.now_ns() - before_ns;
-    ht_mpi_abort_on_errors(MPI_COMM_WORLD);
+    ht_mpi_abort_on_errors();
     MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &team->size);
 
