@@ -69,6 +69,13 @@ static double student_limit(standard *self, size_t freedom)
     return self->student_limits[freedom];
 }
 
+/* The variances are those of the two means. */
+static double welch_freedom(const double *variances, const double *freedoms)
+{
+    const double share = variances[HT_OLD] / (variances[HT_OLD] + variances[HT_NEW]);
+    return 1 / (share * share / freedoms[HT_OLD] + (1 - share) * (1 - share) / freedoms[HT_NEW]);
+}
+
 /* To three decimals, or three digits where that is more. */
 static double rounded(double ratio, double (*direction)(double))
 {
@@ -93,20 +100,27 @@ static void judge_series(const ht_samples *samples, double shuffle_limit, standa
     const prior priors[] = {find_prior(samples, HT_OLD), find_prior(samples, HT_NEW)};
     for (const ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
         ht_compared_point *point = sample->point;
-        double means[HT_SIDES], own = 0, moderated = 0;
-        size_t freedom = SIZE_MAX; /* the smaller side's holds whatever the ratio of the spreads */
+        double means[HT_SIDES], moderated[HT_SIDES], typical[HT_SIDES], freedoms[HT_SIDES], own = 0;
         for (int side = 0; side < HT_SIDES; side++) {
             const ht_sums sums = sum_side(samples, sample, side);
             const double variance = ht_variance(&sums), borrowed = (double)priors[side].freedom;
             means[side] = sums.sum / sums.count;
             point->time_ns[side] = exp(sample->items[0].value + means[side]);
             own += variance / sums.count;
-            moderated += ((sums.count - 1) * variance + borrowed * priors[side].variance) /
-                         (sums.count - 1 + borrowed) / sums.count;
-            freedom = ht_min(freedom, (size_t)sums.count - 1 + priors[side].freedom);
+            freedoms[side] = sums.count - 1 + borrowed;
+            typical[side] = priors[side].variance / sums.count;
+            moderated[side] = ((sums.count - 1) * variance / sums.count + borrowed * typical[side]) / freedoms[side];
         }
+        /*
+         * Welch's count is too high just when the noisier side looks steady by chance. So the series' other points
+         * must bear it out; without them, only the smaller side's count holds whatever the spreads are.
+         */
+        const double freedom = priors[HT_OLD].freedom && priors[HT_NEW].freedom
+                                   ? fmin(welch_freedom(moderated, freedoms), welch_freedom(typical, freedoms))
+                                   : fmin(freedoms[HT_OLD], freedoms[HT_NEW]);
         const double shift = means[HT_NEW] - means[HT_OLD];
-        const double reach = fmax(shuffle_limit * sqrt(own), student_limit(by, freedom) * sqrt(moderated));
+        const double reach = fmax(shuffle_limit * sqrt(own),
+                                  student_limit(by, (size_t)freedom) * sqrt(moderated[HT_OLD] + moderated[HT_NEW]));
         point->ratio = rounded(exp(shift), round);
         point->low = rounded(exp(shift - reach), floor);
         point->high = rounded(exp(shift + reach), ceil);

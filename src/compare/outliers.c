@@ -1,5 +1,6 @@
 #include "compare/outliers.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
@@ -9,6 +10,8 @@
  * of a two-peaked distribution would be one, and taking it away would make a difference where there is none.
  */
 enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_SPACINGS = 6 };
+/* A launch that is within 10% of another hides little, and each that is lost costs power. */
+#define LEAST_GAP 0.1
 
 static int ascending(const void *left, const void *right)
 {
@@ -25,7 +28,7 @@ static double wide_gap(const ht_sample *sorted)
         spacings[i] = sorted->items[i + lag].value - sorted->items[i].value;
     const double spacing = ht_stats_estimate(spacings, count).median;
     free(spacings);
-    return GAP_IN_SPACINGS * (spacing > 1e-3 ? spacing : 1e-3);
+    return fmax(GAP_IN_SPACINGS * spacing, LEAST_GAP);
 }
 
 static void count_sides(const ht_samples *samples, const ht_observation *items, size_t count, size_t *counts)

@@ -35,3 +35,7 @@ foreach(script IN LISTS test_scripts)
   string(REGEX REPLACE "^.*/test_(.*)\\.py$" "\\1" name "${script}")
   add_unit_test(${name} "${CMAKE_COMMAND}" -E env ${environment} "${HALFTRIP_PYTHON}" -m pytest -q "${script}")
 endforeach()
+
+if(TARGET halftrip_analysis)
+  add_subdirectory(compare)
+endif()

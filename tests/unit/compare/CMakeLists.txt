@@ -1,0 +1,9 @@
+# These need halftrip_analysis, which is built only with the tool.
+add_executable(unit_compare test_rates.c)
+target_link_libraries(unit_compare PRIVATE unit_support halftrip_analysis)
+add_unit_test(compare unit_compare)
+
+add_executable(unit_distributions distributions.c)
+target_link_libraries(unit_distributions PRIVATE halftrip_analysis)
+add_unit_test(distributions "${CMAKE_COMMAND}" -E env "HALFTRIP_DISTRIBUTIONS=$<TARGET_FILE:unit_distributions>"
+              "${HALFTRIP_PYTHON}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/test_distributions.py")
