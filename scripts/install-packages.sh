@@ -2,7 +2,7 @@
 # Installs the Debian packages that the named jobs need and that this machine lacks, or says how to get them.
 # It looks for programs and headers, not for packages, so whatever a module or a conda environment provides counts.
 #
-# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid}...
+# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|ccache}...
 set -euo pipefail
 exec >&2
 PATH=$PATH:/usr/sbin:/sbin
@@ -103,6 +103,10 @@ need_fuzz() {
 
 need_simgrid() {
     need libsimgrid-dev simgrid has_program smpicc
+}
+
+need_ccache() {
+    need ccache ccache has_program ccache
 }
 
 need_mypy() {

@@ -1,10 +1,8 @@
-"""Everything that `halftrip list` offers really runs."""
-
-import itertools
+"""Everything that `halftrip list` offers really runs. The rows of `links`, which judges speeds, are in its own file."""
 
 import pytest
-from harness.engines import ENGINES, SHMEM
-from harness.jobs import combinations, is_built, run
+from harness.combinations import every_combination, run_combination
+from harness.engines import SHMEM
 
 # 70,001 bytes is past the eager limits of Open MPI and MPICH, over shared memory and over TCP.
 ANY_SIZES = [1, 8, 1001, 70001]
@@ -30,8 +28,6 @@ def sizes_for(engine, chosen):
     name = chosen.get("collective", chosen["test"])
     if name == "barrier":
         return [0]
-    if name == "links":
-        return [70001]
     if name in REDUCTIONS or (engine is SHMEM and chosen["op"] == "blocking"):
         return WHOLE_INTS
     if chosen["op"] in ON_ONE_WORD:
@@ -39,29 +35,15 @@ def sizes_for(engine, chosen):
     return SIZES.get(chosen["op"], ELEMENTS if chosen.get("granularity") == "element" else ANY_SIZES)
 
 
-def every_combination():
-    for engine in ENGINES:
-        if not is_built(engine):
-            yield pytest.param(engine, {}, id=engine.name, marks=pytest.mark.skip(f"{engine.worker} is not built"))
-            continue
-        assert combinations(engine), f"nothing is listed for {engine}"
-        for row in itertools.filterfalse(repeats_a_collective, combinations(engine)):
-            chosen = {key: value for key, value in row.items() if value and key != "engine"}
-            yield pytest.param(engine, chosen, id="-".join([engine.name, *chosen.values()]))
-
-
-@pytest.mark.parametrize(("engine", "chosen"), list(every_combination()))
+@pytest.mark.parametrize(
+    ("engine", "chosen"), every_combination(lambda row: row["test"] != "links" and not repeats_a_collective(row))
+)
 def test_a_listed_combination_runs_and_its_data_arrives(engine, chosen):
     sizes = sizes_for(engine, chosen)
-    options = [f"--{key} {value}" for key, value in chosen.items() if key != "test"]
-    options += ["--sizes", ",".join(map(str, sizes)), "--iterations 3 --warmup 1"]
+    options = ["--sizes", ",".join(map(str, sizes)), "--iterations 3 --warmup 1"]
     if chosen["test"] in WINDOWED:
         options.append("--window 3")
 
-    if chosen["test"] == "links":
-        options[-1] = "--iterations 3 --tolerance 99%"
+    job = run_combination(engine, chosen, " ".join(options))
 
-    job = run(engine, " ".join([chosen["test"], *options])).passed()
-
-    assert job.column("bytes") == sizes * (2 if chosen["test"] == "links" else 1)
-    assert job.only("test").items() >= {**chosen, "engine": engine.name}.items()
+    assert job.column("bytes") == sizes

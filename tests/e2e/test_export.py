@@ -10,6 +10,8 @@ from harness.jobs import HALFTRIP, halftrip
 from harness.processes import execute
 from harness.results import SAMPLES, SCHEMA, VALIDATOR, csv_rows, of_type, read_records, table_rows
 
+pytestmark = pytest.mark.no_runtime
+
 SAMPLE = SAMPLES / "version-1.jsonl"
 WHOLE = SAMPLE.read_bytes()
 LINES = WHOLE.splitlines(keepends=True)

@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+from harness.combinations import every_combination, run_combination
 from harness.engines import MPI
 from harness.faults import with_fault
 from harness.jobs import halftrip, require, run
@@ -18,6 +19,13 @@ MB_PER_S = MBIT_PER_S / 8 * 1448 / 1514
 def blamed(job):
     findings = [finding for finding in of_type(job.records, "finding") if finding["kind"] != "contention"]
     return sorted(tuple(f[key] for key in ("kind", "host", "from", "to") if key in f) for f in findings)
+
+
+@pytest.mark.parametrize(("engine", "chosen"), every_combination(lambda row: row["test"] == "links"))
+def test_a_listed_combination_runs_and_its_data_arrives(engine, chosen):
+    job = run_combination(engine, chosen, "--sizes 70001 --iterations 3 --tolerance 99%")
+
+    assert job.column("bytes") == [70001] * 2
 
 
 @pytest.mark.parametrize("ranks", [3, 4])

@@ -3,5 +3,6 @@
 set(environment "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/e2e" "HALFTRIP_BUILD=${PROJECT_BINARY_DIR}")
 foreach(stem configure delivery packages summary)
   add_test(NAME install.${stem} COMMAND "${HALFTRIP_PYTHON}" -B -m pytest "${CMAKE_CURRENT_SOURCE_DIR}/test_${stem}.py")
-  set_tests_properties(install.${stem} PROPERTIES LABELS install RUN_SERIAL ON TIMEOUT 1200 ENVIRONMENT "${environment}")
+  set_tests_properties(install.${stem} PROPERTIES LABELS install TIMEOUT 1200 ENVIRONMENT "${environment}")
 endforeach()
+set_tests_properties(install.delivery PROPERTIES RUN_SERIAL ON) # its builds use every core

@@ -15,7 +15,9 @@ QUICK = {"CMAKE_BUILD_TYPE": "None", "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_co
 
 
 def succeed(*words: object, env: Variables | None = None, cwd: Path | None = None) -> Finished:
-    finished = execute(words, {**QUICK, **(env or {})}, limit_s=600, cwd=cwd)
+    # Where builds go through ccache, two copies of the source then share their objects.
+    relative = {"CCACHE_BASEDIR": str(cwd)} if cwd else {}
+    finished = execute(words, {**QUICK, **relative, **(env or {})}, limit_s=600, cwd=cwd)
     assert finished.status == 0, finished
     return finished
 

@@ -21,3 +21,7 @@ foreach(worker halftrip-upcxx halftrip-upc)
     target_compile_options(${worker}-faults PRIVATE -fno-builtin -U_FORTIFY_SOURCE)
   endif()
 endforeach()
+
+add_library(yield MODULE yield.c)
+set_target_properties(yield PROPERTIES PREFIX "")
+target_link_libraries(yield PRIVATE ${CMAKE_DL_LIBS})

@@ -16,6 +16,11 @@ FOLDER = Path(os.environ.get("HALFTRIP_FAULTS", BIN.parent / "tests" / "e2e" / "
 CONTACT = 2
 
 
+def preloading(*libraries: Path) -> str:
+    """LD_PRELOAD, with these before what it has."""
+    return " ".join([*map(str, libraries), *os.environ.get("LD_PRELOAD", "").split()])
+
+
 def fault_variables(engine: Engine, **fault: object) -> dict[str, str]:
     """The keywords are the variables of faults/inject.h: `call="MPI_Put"` sets FAULT_CALL."""
     require(engine)
@@ -23,7 +28,7 @@ def fault_variables(engine: Engine, **fault: object) -> dict[str, str]:
     if not library.exists():
         pytest.skip(f"there is no {library.name}; set HALFTRIP_FAULTS to its folder in a build")
     variables = {f"FAULT_{name.upper()}": str(value) for name, value in fault.items()}
-    variables["LD_PRELOAD"] = str(library)
+    variables["LD_PRELOAD"] = preloading(library)
     variables["ASAN_OPTIONS"] = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
     return variables
 

@@ -36,7 +36,7 @@ def driver_variables(*, shim: bool = True, fault: Variables | None = None, **set
     return {
         **LIBRARY_STAYS_OFF,
         "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [str(FOLDER), os.environ.get("LD_LIBRARY_PATH")])),
-        "LD_PRELOAD": " ".join(map(str, preloaded)),
+        "LD_PRELOAD": faults.preloading(*preloaded),
         "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
         **{f"FAULT_{name.upper()}": value for name, value in (fault or {}).items()},
         **{name: str(value) for name, value in settings.items()},

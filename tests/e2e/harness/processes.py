@@ -1,10 +1,13 @@
 """Runs a command in a process group of its own, under a limit that only a hang reaches."""
 
+import atexit
 import contextlib
 import os
 import shlex
+import shutil
 import signal
 import subprocess
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +23,16 @@ QUICK_START = {
     "OMPI_MCA_mtl": "^psm,psm2,ofi",
     "HWLOC_PLUGINS_PATH": os.devnull,
     "HWLOC_COMPONENTS": "-linuxio",
+    # So is loading parts of the launcher that it would not choose, and clearing PMIx's shared stores.
+    "OMPI_MCA_ras": "^gridengine,simulator",
+    "OMPI_MCA_schizo": "^flux,jsm",
+    "OMPI_MCA_rmaps": "^mindist,resilient,seq",
+    "OMPI_MCA_routed": "^binomial",
+    "OMPI_MCA_regx": "^naive,reverse",
+    "OMPI_MCA_pmix": "^flux",
+    "OMPI_MCA_odls": "^pspawn",
+    "PMIX_MCA_gds": "hash",
+    "UCX_MODULES": "^ib,rdmacm",
     # After a rank has failed, Open MPI otherwise sleeps between the signals that it sends to the rest.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
 }
@@ -29,7 +42,10 @@ SOUND_ALGORITHMS = {
     "MPIR_CVAR_ISCATTER_INTRA_ALGORITHM": "tsp_tree",
     "MPIR_CVAR_IALLGATHER_INTRA_ALGORITHM": "sched_ring",
 }
-SHARED_MACHINE = {"OMPI_MCA_mpi_yield_when_idle": "1"}
+# Two of Open MPI's launchers in one TMPDIR race to make and remove the same folder.
+SCRATCH = tempfile.mkdtemp(prefix="halftrip-")
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+SHARED_MACHINE = {"OMPI_MCA_mpi_yield_when_idle": "1", "TMPDIR": SCRATCH}
 
 Words = Sequence[object]
 Variables = Mapping[str, str]

@@ -1,0 +1,24 @@
+/*
+ * Preloaded, it has a rank that polls UCX give up its core now and then. Open MPI has a setting for that; MPICH and
+ * OpenSHMEM have none, and with more ranks than cores each of their messages would wait for a time slice to end.
+ */
+#include <dlfcn.h>
+#include <sched.h>
+
+enum { POLLS_PER_TURN = 32 };
+
+unsigned ucp_worker_progress(void *worker);
+
+unsigned ucp_worker_progress(void *worker)
+{
+    static _Thread_local unsigned (*poll)(void *);
+    static _Thread_local unsigned idle_polls;
+    /* Not RTLD_NEXT, which does not see a library that a plug-in brought. */
+    if (!poll)
+        *(void **)&poll = dlsym(dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD), "ucp_worker_progress");
+
+    const unsigned events = poll(worker);
+    if (!events && ++idle_polls % POLLS_PER_TURN == 0)
+        sched_yield();
+    return events;
+}
