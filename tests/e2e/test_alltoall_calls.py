@@ -3,6 +3,7 @@
 import pytest
 from harness.engines import RMA, SHMEM
 from harness.faults import traced
+from harness.jobs import launcher
 
 RANKS, SIZE, WORD = 4, 24, 8
 DONE = "completion"
@@ -40,6 +41,7 @@ def orders(engine, options, ranks):
 def test_each_peer_is_visited_once_from_one_array_into_one_array(engine, op, granularity, streams):
     step = WORD if granularity == "element" else SIZE
     offsets = range(0, SIZE, step)
+    flushes = RANKS - 1 if engine is RMA and launcher(engine).library.startswith("MPICH 4") else 1
 
     by_rank = timed_calls(engine, f"--op {op} --granularity {granularity} --streams {streams} --order shift")
 
@@ -48,7 +50,7 @@ def test_each_peer_is_visited_once_from_one_array_into_one_array(engine, op, gra
         if streams == "serial":
             expected = [event for peer in peers for event in [*((peer, at, at, step) for at in offsets), DONE]]
         else:
-            expected = [*((peer, at, at, step) for at in offsets for peer in peers), DONE]
+            expected = [*((peer, at, at, step) for at in offsets for peer in peers), *[DONE] * flushes]
         first = calls[0]
         assert [
             DONE

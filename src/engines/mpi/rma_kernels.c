@@ -4,6 +4,13 @@
 
 enum { TAG_ARRIVED, TAG_NEVER_SENT, POLLS_BETWEEN_CALLS = 32 };
 
+/* With several targets, MPICH 4.0's MPI_Win_flush_all at times returns before one of them is done. 5.0's does not. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION / 10000000 == 4
+#define FLUSH_ALL_WAITS false
+#else
+#define FLUSH_ALL_WAITS true
+#endif
+
 typedef struct {
     char *send, *recv;
     MPI_Aint peer_send, peer_recv;
@@ -314,10 +321,13 @@ HT_INLINE void move_with(const view *v, ht_op op, int peer, size_t at, bool by_e
 HT_INLINE void complete_with(const view *v, ht_op op, int peer, bool concurrent)
 {
     (void)op;
-    if (concurrent)
+    if (!concurrent)
+        MPI_Win_flush(peer, v->win);
+    else if (FLUSH_ALL_WAITS)
         MPI_Win_flush_all(v->win);
     else
-        MPI_Win_flush(peer, v->win);
+        for (int i = 0; i < v->visits.count; i++)
+            MPI_Win_flush(v->visits.peers[i], v->win);
 }
 
 HT_ALLTOALL_LOOPS
