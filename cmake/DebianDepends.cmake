@@ -4,6 +4,8 @@ if(NOT CPACK_GENERATOR STREQUAL "DEB")
   return()
 endif()
 
+set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake")
+
 set(packages "")
 foreach(launcher IN LISTS CPACK_HALFTRIP_LAUNCHERS)
   get_filename_component(program "${launcher}" REALPATH)

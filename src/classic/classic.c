@@ -40,14 +40,23 @@ bool ht_is_classic_link(const char *path)
     return translator_of(last_component(path)) != NULL;
 }
 
+void ht_classic_names(ht_words *names)
+{
+    for (size_t table = 0; table < HT_COUNT(ALL_NAMES); table++)
+        for (size_t row = 0; row < ALL_NAMES[table]->count; row++)
+            ht_words_add(names, "%s", ht_name(ALL_NAMES[table], row));
+}
+
 static char *list_programs(void)
 {
     ht_text text;
     FILE *out = ht_text_open(&text);
     fputs("Usage: WORKER as NAME [that program's arguments]\n\nNAME is one of:\n", out);
-    for (size_t table = 0; table < HT_COUNT(ALL_NAMES); table++)
-        for (size_t row = 0; row < ALL_NAMES[table]->count; row++)
-            fprintf(out, "  %s\n", ht_name(ALL_NAMES[table], row));
+    ht_words names = {0};
+    ht_classic_names(&names);
+    for (size_t i = 0; i < names.count; i++)
+        fprintf(out, "  %s\n", names.items[i]);
+    ht_words_free(&names);
     return ht_text_close(&text);
 }
 
@@ -64,7 +73,7 @@ static ht_status refuse_name(const char *name, ht_error *error)
     return HT_USAGE;
 }
 
-static bool is_shared_option(const char *argument)
+bool ht_classic_shares_option(const char *argument)
 {
     const ht_names shared = HT_NAMES(SHARED_OPTIONS);
     const int row = ht_flags_find(&HT_OPTIONS, argument);
@@ -85,7 +94,7 @@ static ht_status split_arguments(char *const *arguments, ht_plan *base, ht_words
     uint64_t given = 0;
     ht_status status = HT_OK;
     while (!status && *arguments) {
-        if (is_shared_option(*arguments))
+        if (ht_classic_shares_option(*arguments))
             status = ht_flags_take(&HT_OPTIONS, &arguments, base, &given, error);
         else
             ht_words_add(own, "%s", *arguments++);

@@ -2,6 +2,7 @@
 #ifndef HT_CLASSIC_CLASSIC_H
 #define HT_CLASSIC_CLASSIC_H
 
+#include "base/alloc.h"
 #include "measure/team.h"
 #include "model/plan.h"
 #include "output/sink.h"
@@ -34,6 +35,12 @@ void ht_script_free(ht_script *script);
 
 /* Writes the script's text to standard output. */
 ht_sink *ht_script_sink(ht_script *script);
+
+/* Adds the name of every classic program. */
+void ht_classic_names(ht_words *names);
+
+/* Whether it is one of a test's options that every classic program takes too. */
+bool ht_classic_shares_option(const char *argument);
 
 /* Whether a program that is started by this path, through a link, is to be the classic program of that name. */
 bool ht_is_classic_link(const char *path);

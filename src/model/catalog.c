@@ -1,5 +1,7 @@
 #include "model/catalog.h"
 
+#include "base/arith.h"
+
 #define SHAPE(sends, receives, root, reduces, displaced)                        \
     {                                                                           \
         HT_PART_##sends, HT_PART_##receives, HT_ROOT_##root, reduces, displaced \
@@ -135,6 +137,8 @@ static const char *const FORMATS[] = {
     [HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv", [HT_FORMAT_JSONL] = "jsonl"};
 
 const ht_names HT_TEST_NAMES = HT_NAMES(HT_TESTS);
+const ht_names HT_COLLECTIVE_NAMES = {&HT_TESTS[HT_TEST_ALLTOALL], HT_COUNT(HT_TESTS) - HT_TEST_ALLTOALL,
+                                      sizeof HT_TESTS[0]};
 const ht_names HT_ENGINE_NAMES = HT_NAMES(HT_ENGINES);
 const ht_names HT_OP_NAMES = HT_NAMES(HT_OPS);
 const ht_names HT_TYPE_NAMES = HT_NAMES(HT_TYPES);

@@ -202,6 +202,8 @@ extern const ht_type_info HT_TYPES[];
 extern const ht_names HT_TEST_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES, HT_BUFFERS_NAMES,
     HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES, HT_MEMORY_NAMES,
     HT_TYPE_NAMES, HT_REDUCE_NAMES;
+/* The tests from HT_TEST_ALLTOALL on. */
+extern const ht_names HT_COLLECTIVE_NAMES;
 
 ht_pattern ht_test_pattern(ht_test test, ht_op op);
 

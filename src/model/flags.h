@@ -23,6 +23,7 @@ struct ht_flag {
     const char *alias;    /* a short form, with its dash */
     const char *heading;  /* starts a new group in the help */
     const ht_names *choices;
+    const ht_names *hints; /* for completion, where the help itself says what the values are */
     ht_unit unit;
     uint64_t least, most;
 };

@@ -58,15 +58,15 @@ static ht_status read_root(const ht_flag *flag, const char *text, void *field, h
 
 static ht_status read_collective(const ht_flag *flag, const char *text, void *field, ht_error *error)
 {
-    (void)flag;
-    const ht_names collectives = {&HT_TESTS[HT_TEST_ALLTOALL], HT_TEST_NAMES.count - HT_TEST_ALLTOALL,
-                                  sizeof HT_TESTS[0]};
     int row = 0;
-    const ht_status status = ht_names_choose(&collectives, "collective", text, &row, error);
+    const ht_status status = ht_names_choose(flag->hints, "collective", text, &row, error);
     if (!status)
         *(ht_test *)field = (ht_test)(HT_TEST_ALLTOALL + row);
     return status;
 }
+
+static const char *const PAIRS_WORDS[] = {"halves", "neighbours"}, *const ROOT_WORDS[] = {"rotate"};
+static const ht_names PAIRS_HINTS = HT_NAMES(PAIRS_WORDS), ROOT_HINTS = HT_NAMES(ROOT_WORDS);
 
 static const ht_flag ROWS[] = {
     {"--engine", "NAME", "How to communicate", ht_flag_choice, FIELD(engine), .choices = &HT_ENGINE_NAMES,
@@ -89,7 +89,7 @@ static const ht_flag ROWS[] = {
      "(default 1:4M, in collectives 1:1M, or those of them that the operation takes)",
      read_sizes, FIELD(sizes)},
     {"--pairs", "HOW", "halves (r with r + n/2), neighbours (r with r xor 1), or A:B for one pair", read_pairs,
-     FIELD(pairs), .fallback = "halves"},
+     FIELD(pairs), .fallback = "halves", .hints = &PAIRS_HINTS},
     {"--window", "N", "Transfers in flight (default 64, and fewer where that would be over 16 MiB)", ht_flag_number,
      FIELD(window), RANGE(HT_UNIT_COUNT, 1, HT_LARGEST_WINDOW)},
     {"--buffers", "HOW", "Cache-hot, rotated past the last cache level, or written before and read after",
@@ -104,10 +104,10 @@ static const ht_flag ROWS[] = {
     {"--reduction", "NAME", "How elements are combined (default sum)", ht_flag_choice, FIELD(reduction),
      .choices = &HT_REDUCE_NAMES},
     {"--root", "RANK", "A rank, or rotate for the next rank in each call (default 0)", read_root, FIELD(root),
-     RANGE(HT_UNIT_COUNT, 0, INT32_MAX)},
+     RANGE(HT_UNIT_COUNT, 0, INT32_MAX), .hints = &ROOT_HINTS},
     {"--in-place", NULL, "Pass MPI_IN_PLACE", ht_flag_switch, FIELD(in_place)},
     {"--collective", "NAME", "The collective that overlap runs, in its non-blocking form", read_collective,
-     FIELD(collective)},
+     FIELD(collective), .hints = &HT_COLLECTIVE_NAMES},
 
     {"--quick", NULL, "Only 8 rounds, whatever the number of hosts: enough to find bad hosts, but not every bad link",
      ht_flag_switch, FIELD(quick), .heading = "Links (it streams 512k, in a window of 4, unless told otherwise)"},

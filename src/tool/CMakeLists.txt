@@ -31,7 +31,7 @@ halftrip_embed(HT_ASSET_SCRIPT report.js heat_map.js)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(halftrip ${sources})
-target_link_libraries(halftrip PRIVATE halftrip_analysis)
+target_link_libraries(halftrip PRIVATE halftrip_analysis halftrip_manual)
 install(TARGETS halftrip)
 
 # Never in a worker: an MPI library may bring its own hwloc.
@@ -57,3 +57,5 @@ elseif(HALFTRIP_HWLOC AND NOT HALFTRIP_HWLOC STREQUAL "AUTO")
   message(FATAL_ERROR "hwloc was asked for, but no hwloc 2.1 or later was found")
 endif()
 halftrip_built(halftrip "the commands, with ${JANSSON_LIBRARY} and ${topology}")
+
+add_subdirectory(../manual manual)

@@ -14,6 +14,8 @@ const ht_command *const HT_COMMANDS[] = {
     /* Those that describe the installation. */
     &HT_COMMAND_LIST,
     &HT_COMMAND_DOCTOR,
+    &HT_COMMAND_MANUAL,
+    &HT_COMMAND_COMPLETION,
     NULL,
 };
 
@@ -38,11 +40,13 @@ ht_status ht_command_read(const ht_command *command, char *const *arguments, voi
 void ht_command_help(const ht_command *command, FILE *out)
 {
     const char *label = "Usage:";
-    for (const char *form = command->usage; *form; label = "") {
+    const char *form = command->usage;
+    do {
         const int length = (int)strcspn(form, "\n");
-        fprintf(out, "%-6s halftrip %s %.*s\n", label, command->name, length, form);
+        fprintf(out, "%-6s halftrip %s%s%.*s\n", label, command->name, length ? " " : "", length, form);
         form += length + (form[length] != '\0');
-    }
+        label = "";
+    } while (*form);
     fprintf(out, "\n%s\n", command->description);
     ht_flags_help(&command->flags, out);
     if (command->takes_test)

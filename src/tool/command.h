@@ -10,8 +10,9 @@ typedef struct {
     const char *usage; /* what follows the name; a line for each form */
     const char *summary, *description;
     ht_flags flags;
-    bool takes_test;  /* and the options of a test */
-    bool takes_files; /* as its plain words */
+    bool takes_test;       /* and the options of a test */
+    bool takes_files;      /* as its plain words */
+    const ht_names *words; /* or one of these */
     /*
      * Gets the arguments after the name, up to NULL. A failure whose message is empty has been reported already, by
      * the command or by a program that it started.
@@ -24,6 +25,7 @@ extern const ht_command *const HT_COMMANDS[];
 
 extern const ht_command HT_COMMAND_RUN, HT_COMMAND_COMPARE, HT_COMMAND_REPORT, HT_COMMAND_EXPORT, HT_COMMAND_IMPORT,
     HT_COMMAND_LIST, HT_COMMAND_DOCTOR;
+extern const ht_command HT_COMMAND_MANUAL, HT_COMMAND_COMPLETION;
 
 /* Fills `request` from the command's flags, defaults first. Plain words go to `words`, or are refused if it is NULL. */
 ht_status ht_command_read(const ht_command *command, char *const *arguments, void *request, ht_words *words,

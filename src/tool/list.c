@@ -1,7 +1,18 @@
 /* halftrip list: each worker answers for itself, from its own table of kernels. */
-#include "model/options.h"
+#include "model/plan.h"
 #include "tool/command.h"
 #include "tool/launcher.h"
+
+static const char *const FORMATS[] = {[HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv"};
+static const ht_names FORMAT_NAMES = HT_NAMES(FORMATS);
+
+static const ht_flag ROWS[] = {
+    {"--engine", "NAME", "Only this engine", ht_flag_choice, offsetof(ht_plan, engine), .heading = "Options",
+     .choices = &HT_ENGINE_NAMES},
+    {"--format", "NAME", "What to print", ht_flag_choice, offsetof(ht_plan, format), .fallback = "table",
+     .choices = &FORMAT_NAMES},
+    {"--no-header", NULL, "Leave out the CSV header", ht_flag_switch, .field = offsetof(ht_plan, no_header)},
+};
 
 static ht_status ask_worker(ht_engine_id engine, char *const *arguments, bool first, ht_error *error)
 {
@@ -24,8 +35,10 @@ static ht_status ask_worker(ht_engine_id engine, char *const *arguments, bool fi
 
 static ht_status list(char *const *arguments, ht_error *error)
 {
-    ht_plan wanted;
-    ht_status status = ht_options_parse(arguments, &wanted, error);
+    ht_plan wanted = {0};
+    ht_words left_to_the_workers = {0};
+    ht_status status = ht_command_read(&HT_COMMAND_LIST, arguments, &wanted, &left_to_the_workers, error);
+    ht_words_free(&left_to_the_workers);
     if (status)
         return status;
     const uint64_t built = ht_engines_built();
@@ -47,5 +60,7 @@ const ht_command HT_COMMAND_LIST = {
     .summary = "the tests, operations and synchronisations that were built",
     .description = "Shows what the workers here can run. Of each set of choices, the first is the default.\n"
                    "With --format csv, each row is one combination.",
+    .flags = {ROWS, HT_COUNT(ROWS)},
+    .words = &HT_TEST_NAMES,
     .run = list,
 };

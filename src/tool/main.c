@@ -13,8 +13,8 @@ static ht_status print_help(void)
 {
     puts("halftrip measures communication on real runtimes, checks the data, and gives every figure an interval.\n");
     for (const ht_command *const *command = HT_COMMANDS; *command; command++)
-        printf("  halftrip %s %.*s\n      %s\n", (*command)->name, (int)strcspn((*command)->usage, "\n"),
-               (*command)->usage, (*command)->summary);
+        printf("  halftrip %s%s%.*s\n      %s\n", (*command)->name, *(*command)->usage ? " " : "",
+               (int)strcspn((*command)->usage, "\n"), (*command)->usage, (*command)->summary);
     puts("  mpirun -n 2 halftrip TEST [options]\n      be one rank of a test, under a launcher of your own\n"
          "  halftrip run as NAME [its arguments], or mpirun -n 2 halftrip as NAME ...\n"
          "      stand in for a classic program, such as osu_put_bw; `run as --help` lists them\n"

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from building import SOURCE, write_script
+from building import SOURCE, cached, write_script
 from harness.processes import execute
 
 # Headers and libraries are then looked for only under a folder that does not exist.
@@ -56,3 +56,11 @@ def test_a_part_that_is_asked_for_and_cannot_be_built_is_an_error(configure, par
     assert configured.status != 0
     assert "was asked for" in configured.stderr
     assert lack in configured.stderr
+
+
+def test_a_cross_build_leaves_out_the_manual_and_says_how_to_get_it(tmp_path):
+    options = ["-DCMAKE_SYSTEM_NAME=Linux", "-DBUILD_TESTING=OFF", "-DHALFTRIP_TOOL=ON"]
+    options += [f"-DHALFTRIP_{part}=OFF" for part in ("MPI", "SHMEM", "UPCXX", "UPC", "HWLOC")]
+    options += [f"-D{name}={cached(name)}" for name in ("JANSSON_INCLUDE_DIR", "JANSSON_LIBRARY")]
+    reasons = not_built(execute(["cmake", "-S", SOURCE, "-B", tmp_path, *options]))
+    assert "`halftrip manual`" in reasons["manual page and completion"]

@@ -10,6 +10,7 @@ import pytest
 from building import BUILD, SOURCE, cached, require, succeed
 from harness import loopback
 from harness.processes import execute
+from harness.shells import COMPINIT, interactive
 
 ENGINE_OF = {"halftrip-mpi": "mpi", "halftrip-shmem": "shmem", "halftrip-upcxx": "upcxx", "halftrip-upc": "upc"}
 SAME_MPI = f"-DMPI_C_COMPILER={cached('MPI_C_COMPILER')}"
@@ -40,6 +41,31 @@ def test_an_installed_tree_runs_after_it_is_moved(tmp_path):
     assert_measures(moved, workers_in(BUILD / "bin"))
     for path in ("share/halftrip/result.schema.json", "share/doc/halftrip/LICENSE"):
         assert (moved / path).is_file()
+
+
+@pytest.fixture(scope="module")
+def share(tmp_path_factory) -> Path:
+    prefix = tmp_path_factory.mktemp("prefix")
+    succeed("cmake", "--install", BUILD, "--prefix", prefix)
+    return prefix / "share"
+
+
+@pytest.mark.parametrize("program", ["halftrip", "halftrip-mpi"])
+def test_man_finds_the_installed_page(share, program):
+    require("man")
+    assert "OPTIONS OF A TEST" in succeed("man", program, env={"MANPATH": str(share / "man")}).stdout
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh"])
+def test_a_shell_finds_the_installed_completion_by_itself(share, name, tmp_path):
+    loader = Path("/usr/share/bash-completion/bash_completion")
+    if name == "bash" and not loader.exists():
+        pytest.skip("bash-completion is not installed")
+    set_up = f". {loader}" if name == "bash" else f"fpath+=({share}/zsh/site-functions); {COMPINIT}"
+
+    with interactive(name, tmp_path, set_up, {"XDG_DATA_DIRS": str(share)}) as shell:
+        assert shell.completed("halftrip-mpi --sync=ps") == "halftrip-mpi --sync=pscw"
+        assert shell.completed("halftrip doc") == "halftrip doctor"
 
 
 def test_the_source_archive_holds_no_build_products_and_installs_with_cmake_alone(tmp_path):
@@ -92,6 +118,8 @@ def test_the_deb_runs_and_depends_on_its_libraries_and_its_launcher(tmp_path):
     succeed("dpkg-deb", "--extract", package, tmp_path / "root")
     prefix = tmp_path / "root" / "usr"
     assert_measures(prefix, workers)
+    for path in ("man/man1/halftrip-mpi.1", "bash-completion/completions/halftrip", "zsh/vendor-completions/_halftrip"):
+        assert (prefix / "share" / path).is_file()
 
     depends = {entry.split()[0] for entry in succeed("dpkg-deb", "--field", package, "Depends").stdout.split(",")}
     job = succeed(prefix / "bin" / "halftrip", "run", "latency", "--sizes", "8", "--iterations", "2")
