@@ -46,7 +46,7 @@ static int rung_at_or_above(double value)
 
 static ht_axis evenly(double least, double most, bool logarithmic)
 {
-    const double step = rung(rung_at_or_above((most - least) / 6));
+    const double step = rung(rung_at_or_above((most - least) / (logarithmic ? 8 : 6)));
     const double first = floor(least / step + SLACK), last = ceil(most / step - SLACK);
     ht_axis axis = {.logarithmic = logarithmic, .low = first * step, .high = last * step};
     for (int i = 0; i <= (int)(last - first); i++)
@@ -67,7 +67,7 @@ ht_axis ht_axis_logarithmic(double least, double most)
         return evenly(least, most, true);
 
     const int first = rung_at_or_above(least) - 1, last = rung_at_or_above(most);
-    const int step = last - first <= 8 ? 1 : 3 * ((last - first) / 28 + 1);
+    const int step = last - first <= 10 ? 1 : 3 * ((last - first) / 28 + 1);
     ht_axis axis = {.logarithmic = true, .low = rung(first), .high = rung(last)};
     for (int index = first; index <= last; index++)
         if (index % step == 0)
@@ -90,7 +90,8 @@ ht_axis ht_axis_of_sizes(double least, double most)
             add_tick(&axis, most, ht_label_bytes((uint64_t)most));
         return axis;
     }
-    const int step = (last - first) / 7 + 1;
+    int step = (last - first) / 7 + 1;
+    step += step > 1 && (last - first) % step != 0 && (last - first) % (step + 1) == 0; /* to end on the last */
     for (int power = first; power <= last; power += step)
         add_tick(&axis, exp2(power), ht_label_bytes((uint64_t)exp2(power)));
     return axis;

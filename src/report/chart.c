@@ -1,9 +1,9 @@
 #include "report/chart.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "model/records.h"
 #include "report/drawing.h"
 #include "report/markup.h"
 
@@ -30,6 +30,20 @@ int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count)
     return sizes;
 }
 
+static const char *shared_detail(const ht_chart *chart)
+{
+    const char *detail = chart->lines[0].detail;
+    for (size_t i = 1; detail && i < chart->count; i++)
+        if (!ht_text_is(chart->lines[i].detail, detail))
+            return NULL;
+    return detail;
+}
+
+const char *ht_chart_detail(const ht_chart *chart, const ht_line *line)
+{
+    return shared_detail(chart) ? NULL : line->detail;
+}
+
 enum { HOLLOW, RINGED, FAILED, SKIPPED, EAGER_LIMIT, STEP, SIGNS };
 
 static void find_signs(const ht_chart *chart, const ht_line *line, const char *meanings[SIGNS])
@@ -42,7 +56,7 @@ static void find_signs(const ht_chart *chart, const ht_line *line, const char *m
         if (dot->failed)
             meanings[FAILED] = "data arrived wrong";
         if (dot->skipped)
-            meanings[SKIPPED] = "skipped";
+            meanings[SKIPPED] = chart->parity > 0 ? "not on both sides" : "skipped";
     }
     for (size_t i = 0; i < line->landmark_count; i++) {
         if (line->landmarks[i].eager_limit)
@@ -63,6 +77,8 @@ char *ht_chart_key(const ht_chart *charts, size_t count)
 
     ht_text text;
     FILE *out = ht_text_open(&text);
+    if (shared_detail(charts))
+        fprintf(out, "Shown: %s.", shared_detail(charts));
     for (int sign = 0; sign < SIGNS; sign++)
         if (meanings[sign])
             fprintf(out, "%s%s: %s.", ftell(out) ? " " : "", NAMES[sign], meanings[sign]);
@@ -91,7 +107,8 @@ char *ht_chart_document(const ht_chart *chart)
 
     int y = drawing.height + HT_SVG_LINE_HEIGHT;
     for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
-        char *entry = ht_format(line->detail ? "%s (%s)" : "%s", line->label, line->detail);
+        const char *detail = ht_chart_detail(chart, line);
+        char *entry = detail ? ht_format("%s (%s)", line->label, detail) : ht_format("%s", line->label);
         ht_svg_sample(out, line->style, LEFT, y - 4);
         y = ht_svg_paragraph(out, entry, TEXT_LEFT, y, false);
         free(entry);

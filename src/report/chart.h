@@ -46,7 +46,10 @@ typedef struct {
 /* The sizes of all lines, ascending and each once. The caller frees them. */
 int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count);
 
-/* Explains the signs that these charts use, and is empty if they use none. The caller frees it. */
+/* What a legend says after the line's label: NULL where all lines have one detail, which is then in the key. */
+const char *ht_chart_detail(const ht_chart *chart, const ht_line *line);
+
+/* Explains the bands and the signs of charts that have the same lines. It may be empty. The caller frees it. */
 char *ht_chart_key(const ht_chart *charts, size_t count);
 
 /* For a page, which has the legend. Where all lines have one and the same size, it is a chart of bars. */

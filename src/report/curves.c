@@ -11,10 +11,10 @@ static const struct {
     const char *name, *in_title, *unit;
 } QUANTITIES[] = {
     [HT_QUANTITY_TIME] = {"Time", "time", "µs"},
-    [HT_QUANTITY_BANDWIDTH] = {"Bandwidth", "throughput", "MB/s"},
+    [HT_QUANTITY_BANDWIDTH] = {"Bandwidth", "bandwidth", "MB/s"},
     [HT_QUANTITY_BUS_BANDWIDTH] = {"Bus bandwidth", "bus bandwidth", "MB/s"},
-    [HT_QUANTITY_MESSAGES] = {"Message rate", "messages per second", "messages/s"},
-    [HT_QUANTITY_OVERLAP] = {"Overlap", "share hidden by computation", "%"},
+    [HT_QUANTITY_MESSAGES] = {"Message rate", "message rate", "messages/s"},
+    [HT_QUANTITY_OVERLAP] = {"Overlap", "overlap", "%"},
 };
 
 enum { CHOICES = 3, MOST_CHARTS = 2 };
@@ -111,7 +111,7 @@ static void describe_band(FILE *out, const ht_series *series)
     else if (series->table_count > 1)
         fputs("one launch; a repeated size has its geometric mean, and no interval", out);
     else
-        fputs(has_interval ? "95% interval within one launch" : "one launch, no interval", out);
+        fputs(has_interval ? "median and 95% interval within one launch" : "one launch, no interval", out);
 }
 
 static char *detail_of(const group *self, const member *item)
@@ -137,8 +137,9 @@ static char *detail_of(const group *self, const member *item)
 
 static ht_chart chart_of(const group *self, const member *members, size_t count, ht_quantity quantity)
 {
+    const char *test = members->test->test, *shown = QUANTITIES[quantity].in_title;
     ht_chart chart = {
-        .title = ht_format("%s: %s", members->test->test, QUANTITIES[quantity].in_title),
+        .title = strcmp(test, shown) == 0 ? ht_format("%s", test) : ht_format("%s: %s", test, shown),
         .quantity = QUANTITIES[quantity].name,
         .unit = QUANTITIES[quantity].unit,
         .percent = quantity == HT_QUANTITY_OVERLAP,

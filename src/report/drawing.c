@@ -67,11 +67,16 @@ static double y_of(const plot *self, double value)
     return BOTTOM - ht_axis_share(&self->values, value) * (BOTTOM - TOP);
 }
 
-static void draw_title(const plot *self, const char *place)
+/* `bytes` is the one size of a chart of bars. */
+static void draw_title(const plot *self, const char *place, int64_t bytes)
 {
     fprintf(self->out, "<text " HT_SVG_INK " text-anchor=\"middle\" %s>", place);
-    ht_markup(self->out, *self->chart->unit ? "%s (%s)</text>\n" : "%s</text>\n", self->chart->quantity,
-              self->chart->unit);
+    ht_markup(self->out, "%s", self->chart->quantity);
+    if (*self->chart->unit)
+        ht_markup(self->out, " (%s)", self->chart->unit);
+    if (bytes >= 0)
+        ht_markup(self->out, " at %s", ht_spell_size(bytes).text);
+    fputs("</text>\n", self->out);
 }
 
 static void draw_column(const plot *self, double x, int bottom, const char *label)
@@ -80,6 +85,18 @@ static void draw_column(const plot *self, double x, int bottom, const char *labe
               "<path " HT_SVG_GRID " d=\"M%.1f %dV%d\"/><text " HT_SVG_MUTED
               " x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
               x, TOP, bottom + 4, x, bottom + 20, label);
+}
+
+/* The marks at 2 to 9 times a power of ten, by which the eye knows a logarithmic axis. */
+static void trace_small_ticks(const plot *self)
+{
+    const ht_axis *axis = &self->values;
+    if (!axis->logarithmic || axis->high < 10 * axis->low || axis->high > 1e7 * axis->low)
+        return;
+    for (int power = (int)floor(log10(axis->low)); pow(10, power) < axis->high; power++)
+        for (int factor = 2; factor < 10; factor++)
+            if (factor * pow(10, power) > axis->low && factor * pow(10, power) < axis->high)
+                ht_markup(self->out, "M%d %.1fh3", LEFT, y_of(self, factor * pow(10, power)));
 }
 
 static void draw_axes(const plot *self)
@@ -97,7 +114,9 @@ static void draw_axes(const plot *self)
     ht_markup(out, "<path " HT_SVG_FRAME " d=\"M%d %dV%d", LEFT, TOP, BOTTOM);
     if (self->has_zero)
         ht_markup(out, "h%dm-2 5l4-10m2 10l4-10m-2 5", INSET + ZERO_WIDTH / 2 - 3);
-    ht_markup(out, "H%d\"/>\n", RIGHT);
+    ht_markup(out, "H%d", RIGHT);
+    trace_small_ticks(self);
+    fputs("\"/>\n", out);
     if (self->has_zero)
         draw_column(self, x_of(self, 0), BOTTOM, "0");
 
@@ -105,15 +124,13 @@ static void draw_axes(const plot *self)
               (LEFT + RIGHT) / 2, BOTTOM + AXIS_HEIGHT - 7);
     ht_label place;
     snprintf(place.text, sizeof place.text, "transform=\"translate(14 %d) rotate(-90)\"", (TOP + BOTTOM) / 2);
-    draw_title(self, place.text);
+    draw_title(self, place.text, -1);
 }
 
 static void draw_parity(FILE *out, double x, double y, double width, double height)
 {
     ht_markup(out, "<rect fill=\"#808890\" fill-opacity=\".2\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>",
               x, y, width, height);
-    if (width > height)
-        ht_markup(out, "<path " HT_SVG_FRAME " d=\"M%.1f %.1fh%.1f\"/>\n", x, y + height / 2, width);
 }
 
 /* How many dots from `first` on pass the test and can be joined. Size 0 is joined to nothing. */
@@ -153,10 +170,10 @@ static void draw_signs(const plot *self, const ht_dot *dot, double x, double y)
     if (dot->failed)
         ht_markup(self->out, "<path " HT_SVG_ALARM " d=\"M%.1f %.1fm-5-5l10 10m0-10l-10 10\"/>", x, y);
     else if (dot->skipped)
-        ht_markup(
-            self->out,
-            "<path class=\"skipped\" fill=\"none\" d=\"M%.1f %.1fm-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0m-1 5l10-10\"/>", x,
-            y);
+        ht_markup(self->out,
+                  "<path class=\"skipped hollow\" fill=\"#fff\" d=\"M%.1f %.1fm-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0m-1 "
+                  "5l10-10\"/>",
+                  x, y);
 }
 
 static void draw_marker(const plot *self, int style, const ht_dot *dot, double x, double y)
@@ -184,7 +201,7 @@ static void draw_line(const plot *self, const ht_line *line)
         }
     }
     for (const ht_dot *dot = line->dots; dot < line->dots + line->count; dot++)
-        draw_signs(self, dot, x_of(self, (double)dot->bytes), dot->failed ? BOTTOM : BOTTOM - 9);
+        draw_signs(self, dot, x_of(self, (double)dot->bytes), BOTTOM);
 }
 
 /* The height of the line at `x`, or NaN where it does not pass. */
@@ -230,6 +247,7 @@ static char *draw_curves(plot *self, const int64_t *sizes, size_t count)
     if (chart->parity > 0) {
         const double top = y_of(self, chart->parity);
         draw_parity(self->out, LEFT, top, RIGHT - LEFT, y_of(self, 1 / chart->parity) - top);
+        ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %.1fH%d\"/>\n", LEFT, y_of(self, 1), RIGHT);
     }
     for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
         ht_svg_open_style(self->out, line->style);
@@ -266,12 +284,13 @@ static void draw_bar(const plot *self, const ht_line *line, int top)
     ht_markup(out, "<text " HT_SVG_INK " stroke=\"none\" x=\"%d\" y=\"%d\">%s: <tspan font-weight=\"bold\">%s</tspan>",
               BARS_LEFT + 6, top + 16, label, drawn ? ht_spell_number(dot->value, 4).text : instead);
     free(label);
-    ht_markup(out, " %s</text>", drawn ? self->chart->unit : "");
+    fputs("</text>", out);
 
     const double y = top + 29;
-    if (drawn && !self->values.logarithmic)
-        ht_markup(out, "<path stroke-opacity=\".3\" stroke-width=\"14\" d=\"M%d %.1fH%.1f\"/>", BARS_LEFT, y,
-                  along_bar(self, dot->value));
+    /* On a logarithmic axis the length of a bar would mean nothing, so a hairline leads to the marker. */
+    if (drawn)
+        ht_markup(out, "<path stroke-opacity=\".3\" stroke-width=\"%d\" d=\"M%d %.1fH%.1f\"/>",
+                  self->values.logarithmic ? 1 : 14, BARS_LEFT, y, along_bar(self, dot->value));
     if (drawn && has_band(self->chart, dot))
         ht_markup(out, "<path class=\"band\" stroke-width=\"1.5\" d=\"M%.1f %.1fv8m0-4H%.1fm0-4v8\"/>",
                   along_bar(self, dot->low), y - 4, along_bar(self, dot->high));
@@ -283,7 +302,7 @@ static void draw_bar(const plot *self, const ht_line *line, int top)
 }
 
 /* Returns the height. */
-static int draw_bars(const plot *self)
+static int draw_bars(const plot *self, int64_t bytes)
 {
     const ht_chart *chart = self->chart;
     const int bottom = TOP + BAR_HEIGHT * (int)chart->count;
@@ -296,7 +315,7 @@ static int draw_bars(const plot *self)
     ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %dV%dH%d\"/>\n", BARS_LEFT, TOP, bottom, BARS_RIGHT);
     ht_label place;
     snprintf(place.text, sizeof place.text, "x=\"%d\" y=\"%d\"", HT_SVG_WIDTH / 2, bottom + AXIS_HEIGHT - 7);
-    draw_title(self, place.text);
+    draw_title(self, place.text, bytes);
     for (size_t i = 0; i < chart->count; i++)
         draw_bar(self, &chart->lines[i], TOP + BAR_HEIGHT * (int)i);
     return bottom + AXIS_HEIGHT;
@@ -310,7 +329,7 @@ ht_drawing ht_drawing_of(const ht_chart *chart)
     plot self = {.out = ht_text_open(&body), .chart = chart, .values = axis_of_values(chart, count < 2)};
     ht_drawing drawing = {.height = BOTTOM + AXIS_HEIGHT};
     if (count < 2)
-        drawing.height = draw_bars(&self);
+        drawing.height = draw_bars(&self, count ? sizes[0] : -1);
     else
         drawing.columns = draw_curves(&self, sizes, count);
     drawing.body = ht_text_close(&body);

@@ -5,7 +5,7 @@
 
 #include "report/markup.h"
 
-enum { MOST_SHOWN = 5, MOST_SOURCES = 3 };
+enum { MOST_FAULTS_SHOWN = 10, MOST_OTHERS_SHOWN = 3, MOST_SOURCES = 3 };
 
 /* Each has a word and a sign, as well as a colour. */
 static const struct {
@@ -33,35 +33,45 @@ typedef struct {
     size_t group, order; /* a group is a code */
     char *code, *message;
     size_t times, source_count;
-    const ht_input *sources[MOST_SOURCES], *last_source;
+    ht_words sources; /* the first few */
+    bool varies;      /* repeats had other figures in their messages */
 } finding;
 
 struct ht_findings {
     finding *items;
     size_t count;
-    json_t *groups, *rows;
+    json_t *groups, *rows, *sources;
 };
 
-void ht_findings_add(ht_findings *findings, ht_gravity gravity, const char *code, char *message, const ht_input *input)
+/* Takes `message`. Findings with one `identity` are repeats. `source` is empty where it goes without saying. */
+static void add(ht_findings *self, ht_gravity gravity, const char *code, const char *identity, char *message,
+                const char *source)
 {
     char *group_key = ht_format("%d %s", gravity, code);
-    const size_t group = ht_index_row(findings->groups, group_key);
-    char *key = ht_format("%zu %s", group, message);
-    const size_t row = ht_index_row(findings->rows, key);
+    const size_t group = ht_index_row(self->groups, group_key);
+    char *key = ht_format("%zu %s", group, identity ? identity : message);
+    const size_t row = ht_index_row(self->rows, key);
+    if (row == self->count) {
+        self->items = ht_grow(self->items, self->count++, sizeof *self->items);
+        self->items[row] = (finding){gravity, group, row, ht_format("%s", code), .message = ht_format("%s", message)};
+    }
+    finding *item = &self->items[row];
+    item->times++;
+    item->varies |= strcmp(item->message, message) != 0;
+
+    char *source_key = ht_format("%zu %s", row, source);
+    const size_t known = json_object_size(self->sources);
+    if (*source && ht_index_row(self->sources, source_key) == known && item->source_count++ < MOST_SOURCES)
+        ht_words_add(&item->sources, "%s", source);
+    free(source_key);
     free(group_key);
     free(key);
-    if (row == findings->count) {
-        findings->items = ht_grow(findings->items, findings->count++, sizeof *findings->items);
-        findings->items[row] = (finding){gravity, group, row, ht_format("%s", code), .message = message};
-    } else {
-        free(message);
-    }
+    free(message);
+}
 
-    finding *item = &findings->items[row];
-    item->times++;
-    if (input != item->last_source && item->source_count++ < MOST_SOURCES)
-        item->sources[item->source_count - 1] = input;
-    item->last_source = input;
+void ht_findings_add(ht_findings *findings, ht_gravity gravity, const char *code, char *message)
+{
+    add(findings, gravity, code, NULL, message, "");
 }
 
 /* A kind that a later release adds may well be a fault, so it is not put among the notes. */
@@ -74,7 +84,7 @@ static ht_gravity gravity_of(const ht_record *record)
 }
 
 /* An imported log marks its rows, and has no finding to go with them. */
-static void add_failed_points(ht_findings *self, const ht_input *input, const ht_table *table)
+static void add_failed_points(ht_findings *self, const char *file, const ht_table *table)
 {
     const ht_figure *first = NULL;
     size_t failed = 0;
@@ -84,29 +94,49 @@ static void add_failed_points(ht_findings *self, const ht_input *input, const ht
     if (!first)
         return;
     char *label = ht_series_label(table->test);
-    ht_findings_add(self, HT_GRAVITY_CORRUPT, "corrupt-data",
-                    ht_format("%s: data arrived wrong at %s, first at %s", label,
-                              ht_spell_count(failed, "point", "points").text, ht_spell_size(first->bytes).text),
-                    input);
+    add(self, HT_GRAVITY_CORRUPT, "corrupt-data", NULL,
+        ht_format("%s: data arrived wrong at %s, first at %s", label, ht_spell_count(failed, "point", "points").text,
+                  ht_spell_size(first->bytes).text),
+        file);
     free(label);
 }
 
-static void add_launch(ht_findings *self, const ht_input *input, const ht_saved_launch *launch)
+/* A step is the same step in every launch that finds it at that size, though its times differ. */
+static void add_note(ht_findings *self, const ht_saved_launch *launch, const ht_record *record, const char *source)
 {
+    const ht_note_record *note = &record->as.note;
+    const bool has_size = record->type == HT_RECORD_FINDING && note->bytes >= 0;
+    char *identity = NULL;
+    for (size_t i = 0; has_size && !identity && i < launch->table_count; i++) {
+        if (launch->tables[i].test->id != note->test)
+            continue;
+        char *label = ht_series_label(launch->tables[i].test);
+        identity = ht_format("%lld %s", (long long)note->bytes, label);
+        free(label);
+    }
+    add(self, gravity_of(record), note->code, identity, ht_format("%s", note->message), source);
+    free(identity);
+}
+
+/* `file` is empty where there is only one. */
+static void add_launch(ht_findings *self, const ht_input *input, const char *file, const ht_saved_launch *launch)
+{
+    char *label = launch->table_count ? ht_series_label(launch->tables[launch->table_count - 1].test) : NULL;
+    const bool names_test = label && launch->table_count == 1 && input->series.count > 1;
+    char *source = ht_format("%s%s%s", file, *file && names_test ? ": " : "", names_test ? label : "");
     bool told_of_corruption = false;
-    for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++) {
-        told_of_corruption |= gravity_of(note) == HT_GRAVITY_CORRUPT;
-        ht_findings_add(self, gravity_of(note), note->as.note.code, ht_format("%s", note->as.note.message), input);
+    for (size_t i = 0; i < launch->note_count; i++) {
+        told_of_corruption |= gravity_of(&launch->notes[i]) == HT_GRAVITY_CORRUPT;
+        add_note(self, launch, &launch->notes[i], source);
     }
     for (size_t i = 0; !told_of_corruption && i < launch->table_count; i++)
-        add_failed_points(self, input, &launch->tables[i]);
-    if (launch->end.complete)
-        return;
-    char *label = launch->table_count ? ht_series_label(launch->tables[launch->table_count - 1].test) : NULL;
-    ht_findings_add(self, HT_GRAVITY_INCOMPLETE, "incomplete",
-                    ht_format("a launch stopped %s %s: %s", label ? "in" : "before", label ? label : "its first test",
-                              launch->end.reason ? launch->end.reason : "no reason is recorded"),
-                    input);
+        add_failed_points(self, file, &launch->tables[i]);
+    if (!launch->end.complete)
+        add(self, HT_GRAVITY_INCOMPLETE, "incomplete", NULL,
+            ht_format("a launch stopped %s %s: %s", label ? "in" : "before", label ? label : "its first test",
+                      launch->end.reason ? launch->end.reason : "no reason is recorded"),
+            file);
+    free(source);
     free(label);
 }
 
@@ -130,8 +160,7 @@ static void add_share(ht_findings *self, const char *code, size_t count, size_t 
     if (count > 0)
         ht_findings_add(self, HT_GRAVITY_NOTE, code,
                         ht_format("%s of %s %s", ht_spell_number((double)count, 1).text,
-                                  ht_spell_count(points, "point", "points").text, what),
-                        NULL);
+                                  ht_spell_count(points, "point", "points").text, what));
 }
 
 ht_findings *ht_findings_open(const ht_page *page)
@@ -139,22 +168,24 @@ ht_findings *ht_findings_open(const ht_page *page)
     ht_findings *self = ht_new(1, sizeof *self);
     self->groups = ht_must(json_object());
     self->rows = ht_must(json_object());
+    self->sources = ht_must(json_object());
     tally counts = {0};
     for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+        const char *file = page->count > 1 ? input->name : "";
         for (size_t i = 0; i < input->results.count; i++) {
             const ht_saved_launch *launch = &input->results.launches[i];
             if (launch->is_copy) {
-                ht_findings_add(self, HT_GRAVITY_NOTE, "copy",
-                                ht_format("a launch is a copy of an earlier one, and is left out"), input);
+                add(self, HT_GRAVITY_NOTE, "copy", NULL,
+                    ht_format("a launch is a copy of an earlier one, and is left out"), file);
                 continue;
             }
-            add_launch(self, input, launch);
+            add_launch(self, input, file, launch);
             for (size_t j = 0; j < launch->table_count; j++)
                 count_points(&counts, &launch->tables[j]);
         }
     }
     if (counts.points == 0)
-        ht_findings_add(self, HT_GRAVITY_WARNING, "empty", ht_format("the results hold no point"), NULL);
+        ht_findings_add(self, HT_GRAVITY_WARNING, "empty", ht_format("the results hold no point"));
     add_share(self, "unchecked", counts.unchecked, counts.points, "had no check of the data");
     add_share(self, "skipped", counts.skipped, counts.points, "could not be measured; the tables say why");
     add_share(self, "unconverged", counts.unconverged, counts.points,
@@ -193,41 +224,42 @@ static void write_verdict(const ht_findings *self, FILE *out)
     fputs("</p>\n", out);
 }
 
-static void write_message(const ht_page *page, const finding *item)
+static void write_message(FILE *out, const finding *item, const finding *next)
 {
-    FILE *out = page->out;
     const size_t length = strcspn(item->message, "\n");
     char *first_line = ht_format("%.*s", (int)length, item->message);
     ht_markup(out, "<p>%s", first_line);
     free(first_line);
 
-    const size_t named = page->count > 1 ? ht_min(item->source_count, MOST_SOURCES) : 0;
+    const size_t named = item->sources.count;
     if (item->times > 1 || named > 0) {
         fputs(" <small>(", out);
         if (item->times > 1)
-            ht_markup(out, "%zu times%s", item->times, named ? ", " : "");
+            ht_markup(out, "%zu times%s%s", item->times, item->varies ? ", with the figures of the first" : "",
+                      named ? ", " : "");
         for (size_t i = 0; i < named; i++)
-            ht_markup(out, "%s%s", i ? ", " : "in ", item->sources[i]->name);
-        if (named > 0 && item->source_count > named)
+            ht_markup(out, "%s%s", i ? "; " : "in ", item->sources.items[i]);
+        if (item->source_count > named)
             ht_markup(out, " and %zu more", item->source_count - named);
         fputs(")</small>", out);
     }
-    if (item->message[length])
+    /* Advice that several share follows the last of them. */
+    if (item->message[length] && !(next && ht_text_is(strchr(next->message, '\n'), item->message + length)))
         ht_markup(out, "<span class=\"advice\">%s</span>", item->message + length + 1);
     fputs("</p>\n", out);
 }
 
-static void write_group(const ht_page *page, const finding *items, size_t count)
+static void write_group(FILE *out, const finding *items, size_t count)
 {
-    FILE *out = page->out;
     ht_markup(
         out, "<li class=\"%s\"><div class=\"kind\"><i aria-hidden=\"true\">%s</i><b>%s</b> <code>%s</code></div><div>",
         GRAVITIES[items->gravity].class, GRAVITIES[items->gravity].sign, GRAVITIES[items->gravity].word, items->code);
-    const size_t shown = count > MOST_SHOWN + 1 ? MOST_SHOWN : count;
+    const size_t most = items->gravity < HT_GRAVITY_WARNING ? MOST_FAULTS_SHOWN : MOST_OTHERS_SHOWN;
+    const size_t shown = count > most + 1 ? most : count;
     for (size_t i = 0; i < count; i++) {
         if (i == shown)
             ht_markup(out, "<details><summary>%zu more</summary>\n", count - shown);
-        write_message(page, &items[i]);
+        write_message(out, &items[i], i + 1 == shown || i + 1 == count ? NULL : &items[i + 1]);
     }
     fputs(shown < count ? "</details></div></li>\n" : "</div></li>\n", out);
 }
@@ -241,16 +273,18 @@ void ht_findings_close(ht_findings *findings, ht_page *page)
     for (size_t first = 0, end = 0; first < findings->count; first = end) {
         while (end < findings->count && findings->items[end].group == findings->items[first].group)
             end++;
-        write_group(page, &findings->items[first], end - first);
+        write_group(page->out, &findings->items[first], end - first);
     }
     fputs("</ul>\n", page->out);
 
     for (size_t i = 0; i < findings->count; i++) {
         free(findings->items[i].code);
         free(findings->items[i].message);
+        ht_words_free(&findings->items[i].sources);
     }
     free(findings->items);
     json_decref(findings->groups);
     json_decref(findings->rows);
+    json_decref(findings->sources);
     free(findings);
 }

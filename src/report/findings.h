@@ -18,8 +18,8 @@ typedef struct ht_findings ht_findings;
 /* Starts with what the page's launches record. */
 ht_findings *ht_findings_open(const ht_page *page);
 
-/* Takes `message`, whose lines after the first are advice. `input` is where it comes from, or NULL. */
-void ht_findings_add(ht_findings *findings, ht_gravity gravity, const char *code, char *message, const ht_input *input);
+/* Takes `message`, whose lines after the first are advice. */
+void ht_findings_add(ht_findings *findings, ht_gravity gravity, const char *code, char *message);
 
 /* Writes the verdict and the list, and frees the findings. */
 void ht_findings_close(ht_findings *findings, ht_page *page);

@@ -94,11 +94,13 @@ static void draw_labels(FILE *out, const ht_matrix *matrix)
     fputs("</g>\n", out);
 }
 
-static void draw_faults(FILE *out, const ht_matrix *matrix)
+static void draw_faults(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
 {
-    const double radius = fmax(7, place_of(matrix, 0.47));
+    const double radius = fmax(8, place_of(matrix, 0.71) + 2);
     fputs("<g class=\"faults\" fill=\"#b3261e\" stroke=\"#b3261e\" stroke-width=\"1.5\">", out);
     for (const ht_map_fault *fault = matrix->faults; fault < matrix->faults + matrix->fault_count; fault++) {
+        if (fault->metric != metric)
+            continue;
         const double y = TOP + place_of(matrix, (double)(fault->senders.first + fault->senders.end) / 2);
         const double x = LEFT + place_of(matrix, (double)(fault->receivers.first + fault->receivers.end) / 2);
         if (fault->receivers.end == 0)
@@ -142,7 +144,7 @@ static void draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
     if (matrix->end_count <= MOST_WITH_VALUES)
         draw_values(out, matrix, metric);
     draw_labels(out, matrix);
-    draw_faults(out, matrix);
+    draw_faults(out, matrix, metric);
     draw_scale(out, matrix, metric);
 }
 
@@ -178,13 +180,18 @@ static void write_figures(FILE *out, const ht_matrix *matrix, ht_map_metric metr
 
 void ht_heat_map_draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, const char *title)
 {
-    const double step = matrix->count <= MOST_WITH_ALL_DIGITS ? 1e-6 : 0.01;
+    const double step = matrix->count <= MOST_WITH_ALL_DIGITS ? 1e-6 : 0.004;
     ht_svg_open_inline(out, title, HEIGHT);
     ht_markup(out, " data-unit=\"%s\" data-median=\"%.9g\" data-power=\"%d\" data-step=\"%g\"", UNITS[metric],
               matrix->medians[metric], metric == HT_METRIC_BANDWIDTH ? -1 : 1, step);
     ht_markup(out, " data-layout=\"%d %d %d %d %d\" data-edges=\"", LEFT, TOP, SIDE, MOST_SQUARES, MOST_LABELS);
     for (int shade = 0; shade + 1 < SHADE_COUNT; shade++)
         ht_markup(out, "%s%g", shade ? " " : "", SHADES[shade].up_to);
+    fputs("\" data-faults=\"", out);
+    for (const ht_map_fault *fault = matrix->faults; fault < matrix->faults + matrix->fault_count; fault++)
+        if (fault->metric == metric)
+            ht_markup(out, "%zu %zu %zu %zu,", fault->senders.first, fault->senders.end, fault->receivers.first,
+                      fault->receivers.end);
     fputs("\" data-figures=\"", out);
     write_figures(out, matrix, metric, step);
     fputs("\">\n", out);

@@ -47,6 +47,7 @@ class HeatMap {
   constructor(svg, scan) {
     Object.assign(this, { svg, scan, step: Number(svg.dataset.step), edges: numbers(svg.dataset.edges) });
     [this.left, this.top, this.side, this.mostSquares, this.mostLabels] = numbers(svg.dataset.layout);
+    this.faults = svg.dataset.faults.split(",").filter(Boolean).map(numbers);
     this.cursor = make(svg, "path", { class: "cursor" });
   }
 
@@ -124,7 +125,7 @@ class HeatMap {
   }
 
   drawFaults() {
-    const { view, faults } = this.scan;
+    const { view } = this.scan;
     const { width } = this.grid;
     const group = this.svg.querySelector(".faults");
     const middle = (first, end, start) => {
@@ -132,10 +133,10 @@ class HeatMap {
       return low < high ? ((low + high) / 2 - start) * width : NaN;
     };
     group.replaceChildren();
-    for (const [firstRow, endRow, firstColumn, endColumn] of faults) {
+    for (const [firstRow, endRow, firstColumn, endColumn] of this.faults) {
       const y = this.top + middle(firstRow, endRow, view.row);
       const x = this.left + middle(firstColumn, endColumn, view.column);
-      if (x && y) make(group, "circle", { fill: "none", cx: x, cy: y, r: Math.max(7, 0.47 * width) });
+      if (x && y) make(group, "circle", { fill: "none", cx: x, cy: y, r: Math.max(8, 0.71 * width + 2) });
       else if (y && !endColumn) make(group, "path", { d: `M${this.left + this.side + 3} ${y}l9-5v10z` });
       else if (x && !endRow) make(group, "path", { d: `M${x} ${this.top + this.side + 3}l-5 9h10z` });
     }
@@ -156,7 +157,6 @@ class Scan {
     list.id = `ends_of_scan_${number}`;
     this.names = [...list.options].map((option) => option.value);
     this.labels = [...list.options].map((option) => option.dataset.label);
-    this.faults = root.dataset.faults.split(",").filter(Boolean).map(numbers);
     this.view = { row: 0, column: 0, side: this.names.length };
     this.at = { from: 0, to: 0 };
     this.maps = [...root.querySelectorAll("figure > svg")].map((svg) => new HeatMap(svg, this));
@@ -236,7 +236,7 @@ class Scan {
     const lines = this.maps.map((other) => other.describe(from, to)).filter(Boolean);
     for (const line of lines.length ? lines : ["not measured"]) make(tip, "div", {}, line);
     const kinds = new Set();
-    for (const [firstRow, endRow, firstColumn, endColumn] of this.faults) {
+    for (const [firstRow, endRow, firstColumn, endColumn] of this.maps.flatMap((other) => other.faults)) {
       const [sends, receives] = [from >= firstRow && from < endRow, to >= firstColumn && to < endColumn];
       if (sends && receives) kinds.add("Fault: a slow link");
       else if (sends && !endColumn) kinds.add("Fault: a slow sender");

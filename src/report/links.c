@@ -14,8 +14,12 @@ static void write_lead(FILE *out, const ht_saved_launch *launch, const ht_test_r
     const size_t ends = ht_max(matrix->end_count, test->endpoints > 0 ? (uint64_t)test->endpoints : 0);
     const bool by_rank = ht_text_is(test->pairs, "ranks");
     const double possible = (double)ends * ((double)ends - 1);
-    ht_markup(out, "<p class=\"lead\">%s of the %s directed pairs among %s",
-              ht_spell_number((double)matrix->count, 1).text, ht_spell_number(fmax(possible, 0), 1).text,
+    fputs("<p class=\"lead\">", out);
+    if ((double)matrix->count == possible)
+        fputs("All ", out);
+    else
+        ht_markup(out, "%s of the ", ht_spell_number((double)matrix->count, 1).text);
+    ht_markup(out, "%s directed pairs among %s", ht_spell_number(fabs(possible), 1).text,
               ht_spell_count(ends, by_rank ? "rank" : "host", by_rank ? "ranks" : "hosts").text);
     if (matrix->count > 0 && test->window > 0)
         ht_markup(out, ", streaming %lld × %s", (long long)test->window,
@@ -48,8 +52,6 @@ static void write_slowest(FILE *out, const ht_matrix *matrix)
         slowest[place] = pair;
         count += count < most;
     }
-    if (count == 0)
-        return;
 
     ht_markup(out,
               "<details%s><summary>%s</summary><div class=\"scroll\"><table "
@@ -72,15 +74,84 @@ static void write_slowest(FILE *out, const ht_matrix *matrix)
     fputs("</tbody></table></div></details>\n", out);
 }
 
+/* What an endpoint typically sends and receives at, in MB/s. */
+typedef struct {
+    size_t end;
+    double medians[2];
+} standing;
+
+typedef struct {
+    size_t end;
+    double value;
+} reading;
+
+static int by_end_and_value(const void *left, const void *right)
+{
+    const reading *a = left, *b = right;
+    return a->end != b->end ? (a->end > b->end) - (a->end < b->end) : (a->value > b->value) - (a->value < b->value);
+}
+
+static void find_medians(const ht_matrix *matrix, bool receiving, standing *standings)
+{
+    reading *readings = ht_new(matrix->count, sizeof *readings);
+    size_t count = 0;
+    for (const ht_map_pair *pair = matrix->pairs; pair < matrix->pairs + matrix->count; pair++) {
+        readings[count] = (reading){receiving ? pair->to : pair->from, ht_pair_value(pair, HT_METRIC_BANDWIDTH)};
+        count += readings[count].value > 0;
+    }
+    qsort(readings, count, sizeof *readings, by_end_and_value);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && readings[end].end == readings[first].end)
+            end++;
+        standings[readings[first].end].medians[receiving] =
+            readings[(first + end - 1) / 2].value / 2 + readings[(first + end) / 2].value / 2;
+    }
+    free(readings);
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    const standing *a = left, *b = right;
+    const double x = fmin(fmin(a->medians[0], a->medians[1]), INFINITY);
+    const double y = fmin(fmin(b->medians[0], b->medians[1]), INFINITY);
+    return x != y ? (x > y) - (x < y) : (a->end > b->end) - (a->end < b->end);
+}
+
+/* One slow host fills the list of slow pairs, and would hide the next. */
+static void write_standings(FILE *out, const ht_matrix *matrix)
+{
+    standing *standings = ht_new(matrix->end_count, sizeof *standings);
+    for (size_t i = 0; i < matrix->end_count; i++)
+        standings[i] = (standing){i, {NAN, NAN}};
+    find_medians(matrix, false, standings);
+    find_medians(matrix, true, standings);
+    qsort(standings, matrix->end_count, sizeof *standings, slowest_first);
+
+    ht_markup(out,
+              "<details%s><summary>The slowest %s, by the median of their pairs</summary><div class=\"scroll\">"
+              "<table class=\"ends\">\n<thead><tr><th>Name</th><th>Sends (MB/s)</th><th>Receives (MB/s)</th></tr>"
+              "</thead>\n<tbody>\n",
+              matrix->fault_count ? " open" : "", matrix->ends[0].rank < 0 ? "hosts" : "ranks");
+    for (const standing *row = standings; row < standings + ht_min(matrix->end_count, SLOWEST_LISTED); row++) {
+        ht_markup(out, "<tr><th>%s</th>", matrix->ends[row->end].name);
+        for (size_t way = 0; way < HT_COUNT(row->medians); way++) {
+            if (row->medians[way] > 0)
+                ht_markup(out, "<td><b>%s</b> <small>%.0f%%</small></td>", ht_spell_number(row->medians[way], 4).text,
+                          100 * row->medians[way] / matrix->medians[HT_METRIC_BANDWIDTH]);
+            else
+                fputs("<td></td>", out);
+        }
+        fputs("</tr>\n", out);
+    }
+    fputs("</tbody></table></div></details>\n", out);
+    free(standings);
+}
+
 static void write_maps(ht_page *page, const ht_matrix *matrix)
 {
     static const char *const TITLES[] = {"links: bandwidth", "links: latency"};
     FILE *out = page->out;
-    fputs("<div class=\"scan\" data-faults=\"", out);
-    for (const ht_map_fault *fault = matrix->faults; fault < matrix->faults + matrix->fault_count; fault++)
-        ht_markup(out, "%zu %zu %zu %zu,", fault->senders.first, fault->senders.end, fault->receivers.first,
-                  fault->receivers.end);
-    fputs("\">\n<datalist>", out);
+    fputs("<div class=\"scan\">\n<datalist>", out);
     for (size_t i = 0; i < matrix->end_count; i++)
         ht_markup(out, "<option value=\"%s\" data-label=\"%s\">", matrix->ends[i].name, matrix->ends[i].label);
     fputs("</datalist>\n<div class=\"pair\">\n", out);
@@ -108,7 +179,12 @@ static void write_scan(ht_page *page, const ht_input *input, const ht_saved_laun
     write_lead(page->out, launch, table->test, &matrix);
     if (isfinite(matrix.medians[HT_METRIC_BANDWIDTH]) || isfinite(matrix.medians[HT_METRIC_LATENCY]))
         write_maps(page, &matrix);
-    write_slowest(page->out, &matrix);
+    if (isfinite(matrix.medians[HT_METRIC_BANDWIDTH])) {
+        fputs("<div class=\"lists\">\n", page->out);
+        write_standings(page->out, &matrix);
+        write_slowest(page->out, &matrix);
+        fputs("</div>\n", page->out);
+    }
     ht_matrix_free(&matrix);
 }
 

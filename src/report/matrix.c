@@ -106,9 +106,10 @@ static ht_span span_of(const ht_matrix *self, const char *host)
 }
 
 /* A finding names hosts. Where that leaves open which of the ranks on a single host is meant, nothing is marked. */
-static void add_fault(ht_matrix *self, const char *sender, const char *receiver)
+static void add_fault(ht_matrix *self, const ht_note_record *note, const char *sender, const char *receiver)
 {
-    const ht_map_fault fault = {span_of(self, sender), span_of(self, receiver)};
+    const ht_map_fault fault = {span_of(self, sender), span_of(self, receiver),
+                                note->measured_ns > 0 ? HT_METRIC_LATENCY : HT_METRIC_BANDWIDTH};
     const size_t senders = fault.senders.end - fault.senders.first;
     const size_t receivers = fault.receivers.end - fault.receivers.first;
     if ((sender && senders == 0) || (receiver && receivers == 0) || ht_max(senders, receivers) == self->end_count ||
@@ -121,11 +122,11 @@ static void add_fault(ht_matrix *self, const char *sender, const char *receiver)
 static void add_faults(ht_matrix *self, const ht_note_record *note)
 {
     if (ht_text_is(note->code, "slow-link") && note->from && note->to)
-        add_fault(self, note->from, note->to);
+        add_fault(self, note, note->from, note->to);
     if (ht_text_is(note->code, "slow-sender") || ht_text_is(note->code, "slow-host"))
-        add_fault(self, note->host, NULL);
+        add_fault(self, note, note->host, NULL);
     if (ht_text_is(note->code, "slow-receiver") || ht_text_is(note->code, "slow-host"))
-        add_fault(self, NULL, note->host);
+        add_fault(self, note, NULL, note->host);
 }
 
 static double median_of(const ht_matrix *self, ht_map_metric metric)

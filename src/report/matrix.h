@@ -25,6 +25,7 @@ typedef struct {
 /* Where a finding lies. One of the two is empty for a host that is slow one way with all others. */
 typedef struct {
     ht_span senders, receivers;
+    ht_map_metric metric;
 } ht_map_fault;
 
 typedef struct {

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     ht_input *inputs;
     size_t count;
+    double threshold; /* of the comparison; 0 is the default */
 
     FILE *out;      /* the section that is being written */
     FILE *contents; /* the links to the sections */

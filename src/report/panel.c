@@ -13,7 +13,8 @@ static void write_legend(FILE *out, const ht_chart *chart)
     for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
         ht_markup(out, "<li data-style=\"s%d\"><svg viewBox=\"0 0 30 14\" aria-hidden=\"true\">", line->style);
         ht_svg_sample(out, line->style, 0, 7);
-        ht_markup(out, "</svg><span><b>%s</b> <small>%s</small></span></li>\n", line->label, line->detail);
+        ht_markup(out, "</svg><span><b>%s</b> <small>%s</small></span></li>\n", line->label,
+                  ht_chart_detail(chart, line));
     }
     fputs("</ul>\n", out);
 }

@@ -91,7 +91,7 @@ static void free_page(ht_page *page)
 ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht_error *error)
 {
     const bool to_file = strcmp(request->path, "-") != 0;
-    ht_page page = {.keeps_pictures = request->svg_folder != NULL};
+    ht_page page = {.threshold = (double)request->threshold_ppm / 1e6, .keeps_pictures = request->svg_folder != NULL};
     ht_status status = to_file ? ht_file_check(request->path, request->force, inputs, error) : HT_OK;
     if (!status)
         status = load(&page, inputs, error);

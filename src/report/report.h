@@ -3,6 +3,7 @@
 #define HT_REPORT_REPORT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/status.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const char *path;       /* of the page; "-" is standard output */
     const char *svg_folder; /* or NULL */
     bool force;             /* replace files that exist */
+    uint64_t threshold_ppm; /* of a comparison; 0 is the default */
 } ht_html_request;
 
 /* `inputs` are result files, logs and folders, up to NULL. On success it prints nothing but the reader's warnings. */

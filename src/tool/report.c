@@ -12,6 +12,9 @@ static const ht_flag ROWS[] = {
      .fallback = "report.html", .alias = "-o", .heading = "Options"},
     {"--svg", "DIR", "Also save each chart in this folder, as an SVG file", ht_flag_text,
      .field = offsetof(ht_html_request, svg_folder)},
+    {"--threshold", "P%", "The least change that matters, where two are compared", ht_flag_number,
+     offsetof(ht_html_request, threshold_ppm), .fallback = "5%", .unit = HT_UNIT_PER_MILLION, .least = 1,
+     .most = 10000000},
     {"--force", NULL, "Replace files that exist", ht_flag_switch, .field = offsetof(ht_html_request, force)},
 };
 
@@ -41,7 +44,7 @@ static ht_status report(char *const *arguments, ht_error *error)
 
 const ht_command HT_COMMAND_REPORT = {
     .name = "report",
-    .usage = "FILE... [-o report.html] [--svg DIR] [--force]",
+    .usage = "FILE... [-o report.html] [--svg DIR] [--threshold P%] [--force]",
     .summary = "write results as one HTML page, with findings and charts",
     .description =
         "Writes one page that opens offline: findings, curves, tails, link maps and the set-up. Each FILE is a\n"
