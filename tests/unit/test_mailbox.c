@@ -73,7 +73,7 @@ TEST(a_reduction_larger_than_the_mailbox_counts_every_rank_once)
 
 static void gather_range(const ht_team *team, int first, size_t bytes)
 {
-    unsigned char mine[HT_MOST_GATHERED_BYTES];
+    unsigned char mine[HT_MOST_GATHERED_BYTES] = {0};
     const int count = team->size - first;
     unsigned char *all = team->rank == 0 ? calloc((size_t)count, bytes) : NULL;
     for (size_t at = 0; at < bytes; at++)
