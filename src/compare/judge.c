@@ -106,7 +106,7 @@ static void judge_series(const ht_samples *samples, double shuffle_limit, standa
             const double variance = ht_variance(&sums), borrowed = (double)priors[side].freedom;
             means[side] = sums.sum / sums.count;
             point->time_ns[side] = exp(sample->items[0].value + means[side]);
-            own += variance / sums.count;
+            own += (variance + samples->cushion) / sums.count;
             freedoms[side] = sums.count - 1 + borrowed;
             typical[side] = priors[side].variance / sums.count;
             moderated[side] = ((sums.count - 1) * variance / sums.count + borrowed * typical[side]) / freedoms[side];
@@ -174,6 +174,7 @@ static void judge_family(member *members, size_t count, double chance, standard 
     const ht_samples **judged = ht_new(count, sizeof(const ht_samples *));
     for (size_t i = 0; i < count; i++) {
         ht_outliers_remove(&members[i].samples);
+        ht_shuffle_cushion(&members[i].samples);
         judged[i] = &members[i].samples;
     }
     const double limit = ht_shuffle_limit(judged, count, chance);

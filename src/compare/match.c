@@ -78,6 +78,16 @@ static void add_point(ht_compared_series *self, const ht_cell *before, const ht_
     }
 }
 
+/* Two tables of a log may differ only in what one does not state, so their programs tell them apart. */
+static char *label_of(const ht_series *series)
+{
+    char *label = ht_series_label(series->test);
+    const char *program = series->test->program;
+    char *whole = ht_format("%s%s%s", label, program ? ", by " : "", program ? program : "");
+    free(label);
+    return whole;
+}
+
 static size_t count_stated(const ht_series *series)
 {
     size_t count = 0;
@@ -89,7 +99,7 @@ static size_t count_stated(const ht_series *series)
 static ht_compared_series match_points(const ht_series *before, const ht_series *after)
 {
     const ht_series *fuller = count_stated(before) > count_stated(after) ? before : after;
-    ht_compared_series self = {.sides = {before, after}, .label = ht_series_label(fuller->test)};
+    ht_compared_series self = {.sides = {before, after}, .label = label_of(fuller)};
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         int order = i == before->count ? 1 : -1;
         if (i < before->count && j < after->count)
@@ -104,7 +114,7 @@ static ht_compared_series match_points(const ht_series *before, const ht_series 
 static void print_sides(FILE *out, const ht_series *const *sides)
 {
     for (int side = 0; side < HT_SIDES; side++) {
-        char *label = ht_series_label(sides[side]->test);
+        char *label = label_of(sides[side]);
         fprintf(out, "\n  %s has ", HT_SIDE_NAMES[side]);
         ht_quote_terminal(out, label);
         free(label);
@@ -190,7 +200,7 @@ ht_status ht_match(ht_comparison *comparison, ht_error *error)
     }
     for (int side = 0; side < HT_SIDES; side++) {
         for (size_t i = 0; i < lists[side].count; i++) {
-            char *label = partners[side][i] == NONE ? ht_series_label(lists[side].items[i].test) : NULL;
+            char *label = partners[side][i] == NONE ? label_of(&lists[side].items[i]) : NULL;
             if (label)
                 ht_words_add(&comparison->unmatched[side], "%s", label);
             free(label);

@@ -9,27 +9,9 @@
  * Outliers are found in both sides' launches taken together. Judged against its own side, a launch in the other peak
  * of a two-peaked distribution would be one, and taking it away would make a difference where there is none.
  */
-enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_SPACINGS = 6 };
+enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_DEVIATIONS = 3 };
 /* A launch that is within 10% of another hides little, and each that is lost costs power. */
 #define LEAST_GAP 0.1
-
-static int ascending(const void *left, const void *right)
-{
-    const ht_observation *a = left, *b = right;
-    return (a->value > b->value) - (a->value < b->value);
-}
-
-/* About three standard deviations. It comes from neighbours, so a step between the sides does not widen it. */
-static double wide_gap(const ht_sample *sorted)
-{
-    const size_t lag = ht_max(2, sorted->count / 6), count = sorted->count - lag;
-    double *spacings = ht_new(count, sizeof *spacings);
-    for (size_t i = 0; i < count; i++)
-        spacings[i] = sorted->items[i + lag].value - sorted->items[i].value;
-    const double spacing = ht_stats_estimate(spacings, count).median;
-    free(spacings);
-    return fmax(GAP_IN_SPACINGS * spacing, LEAST_GAP);
-}
 
 static void count_sides(const ht_samples *samples, const ht_observation *items, size_t count, size_t *counts)
 {
@@ -40,10 +22,9 @@ static void count_sides(const ht_samples *samples, const ht_observation *items, 
 /* Sorts the sample, and narrows it. */
 static void trim(const ht_samples *samples, ht_sample *sample, size_t most)
 {
-    qsort(sample->items, sample->count, sizeof *sample->items, ascending);
+    const double gap = fmax(GAP_IN_DEVIATIONS * ht_sample_scatter(sample), LEAST_GAP);
     const ht_observation *items = sample->items;
     const size_t count = sample->count;
-    const double gap = most ? wide_gap(sample) : 0;
     size_t above = most;
     while (above > 0 && items[count - above].value - items[count - above - 1].value <= gap)
         above--;
@@ -106,6 +87,8 @@ static void keep_ordinary(const ht_samples *samples, ht_sample *sample, const bo
 
 void ht_outliers_remove(ht_samples *samples)
 {
+    if (samples->count == 0)
+        return;
     bool *ordinary = ordinary_launches(samples);
     for (ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
         const size_t before = sample->count, most = before / ONE_IN_ALL;

@@ -231,7 +231,10 @@ static void put_set_up(const page *self, const ht_comparison *comparison)
         put_heading(self, "Differences in the set-up");
     for (size_t i = 0; i < comparison->difference_count; i++) {
         const ht_difference *row = &comparison->differences[i];
-        put_item(self, ht_format("%s: %s in OLD, %s in NEW", row->name, row->values[HT_OLD], row->values[HT_NEW]));
+        char *const *values = row->values;
+        put_item(self, strcmp(values[HT_OLD], values[HT_NEW]) == 0
+                           ? ht_format("%s: %s on each side", row->name, values[HT_OLD])
+                           : ht_format("%s: %s in OLD, %s in NEW", row->name, values[HT_OLD], values[HT_NEW]));
     }
 }
 

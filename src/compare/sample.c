@@ -3,6 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/arith.h"
+
+/* The normal density at the median of its own values. */
+#define TYPICAL_DENSITY 0.32
+
 static bool has_enough(const ht_compared_point *point)
 {
     return point->cells[HT_OLD]->launches >= HT_LEAST_LAUNCHES && point->cells[HT_NEW]->launches >= HT_LEAST_LAUNCHES;
@@ -44,6 +49,24 @@ ht_samples ht_samples_of(const ht_compared_series *series)
     free(numbers[HT_OLD]);
     free(numbers[HT_NEW]);
     return samples;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const ht_observation *a = left, *b = right;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+double ht_sample_scatter(ht_sample *sample)
+{
+    qsort(sample->items, sample->count, sizeof *sample->items, ascending);
+    const size_t lag = ht_max(2, sample->count / 6), count = sample->count - lag;
+    double *spacings = ht_new(count, sizeof *spacings);
+    for (size_t i = 0; i < count; i++)
+        spacings[i] = sample->items[i + lag].value - sample->items[i].value;
+    const double spacing = ht_stats_estimate(spacings, count).median;
+    free(spacings);
+    return spacing * TYPICAL_DENSITY * (double)sample->count / (double)lag;
 }
 
 void ht_samples_free(ht_samples *samples)

@@ -23,11 +23,18 @@ typedef struct {
     ht_sample *items;
     size_t count;
     size_t launches[HT_SIDES];
+    double cushion; /* a variance: see shuffle.h */
     ht_observation *storage;
 } ht_samples;
 
 ht_samples ht_samples_of(const ht_compared_series *series);
 void ht_samples_free(ht_samples *samples);
+
+/*
+ * Sorts the sample, and estimates a standard deviation from the distances between neighbours. It is blind to the
+ * sides, and a step between them, or an outlier, hardly widens it.
+ */
+double ht_sample_scatter(ht_sample *sample);
 
 static inline int ht_side_of(const ht_samples *samples, size_t launch)
 {

@@ -22,7 +22,20 @@ bool ht_shuffle_can_tell(size_t old_launches, size_t new_launches, double chance
     return possible_deals(old_launches, new_launches) * chance >= 1;
 }
 
-static double squared_t(const ht_sample *sample, const double *is_new)
+void ht_shuffle_cushion(ht_samples *samples)
+{
+    if (samples->count < 4)
+        return;
+    double *scatters = ht_new(samples->count, sizeof *scatters);
+    for (size_t i = 0; i < samples->count; i++)
+        scatters[i] = ht_sample_scatter(&samples->items[i]);
+    double *sorted = ht_stats_sorted(scatters, samples->count);
+    samples->cushion = pow(sorted[(samples->count - 1) / 4], 2);
+    free(sorted);
+    free(scatters);
+}
+
+static double squared_t(const ht_sample *sample, double cushion, const double *is_new)
 {
     ht_sums all = {.count = (double)sample->count}, one = {0};
     for (size_t i = 0; i < sample->count; i++) {
@@ -37,7 +50,7 @@ static double squared_t(const ht_sample *sample, const double *is_new)
     if (one.count < 2 || other.count < 2)
         return 0;
     const double shift = one.sum / one.count - other.sum / other.count;
-    return shift * shift / (ht_variance(&one) / one.count + ht_variance(&other) / other.count);
+    return shift * shift / ((ht_variance(&one) + cushion) / one.count + (ht_variance(&other) + cushion) / other.count);
 }
 
 static double largest_t(const ht_samples *const *series, size_t count, const double *is_new)
@@ -45,7 +58,7 @@ static double largest_t(const ht_samples *const *series, size_t count, const dou
     double largest = 0;
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < series[i]->count; j++) {
-            const double squared = squared_t(&series[i]->items[j], is_new);
+            const double squared = squared_t(&series[i]->items[j], series[i]->cushion, is_new);
             largest = squared > largest ? squared : largest;
         }
     }

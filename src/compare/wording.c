@@ -82,8 +82,31 @@ static void note_gaps(ht_compared_series *series, int side)
                      ht_plural(partial, "s"), HT_SIDE_NAMES[side], own->launches);
 }
 
+/* One bad host makes a whole row or column of pairs slower. */
+static void note_common_host(ht_compared_series *series, bool sending)
+{
+    json_t *counts = ht_must(json_object());
+    const char *commonest = NULL;
+    json_int_t most = 0;
+    for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
+        const char *host = sending ? point->cells[HT_NEW]->first->from : point->cells[HT_NEW]->first->to;
+        if (!host || point->verdict != HT_SLOWER)
+            continue;
+        const json_int_t count = json_integer_value(json_object_get(counts, host)) + 1;
+        json_object_set_new_nocheck(counts, host, json_integer(count));
+        commonest = count > most ? host : commonest;
+        most = count > most ? count : most;
+    }
+    json_decref(counts);
+    if (most > 2 && 4 * (size_t)most >= series->verdicts[HT_SLOWER])
+        ht_words_add(&series->notes, "Of the %zu slower pairs, %zu are %s %s.", series->verdicts[HT_SLOWER],
+                     (size_t)most, sending ? "from" : "to", commonest);
+}
+
 void ht_note_series(ht_compared_series *series)
 {
+    note_common_host(series, true);
+    note_common_host(series, false);
     for (int side = 0; side < HT_SIDES; side++) {
         note_unstated(series, side);
         note_gaps(series, side);

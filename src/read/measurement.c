@@ -101,7 +101,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [ALLOC] = text(test->alloc),
         [COMPLETION] = text(test->completion),
         [COLLECTIVE] = text(ht_text_is(test->collective, test->test) ? NULL : test->collective),
-        [DATATYPE] = text(test->type),
+        [DATATYPE] = text(ht_text_is(test->type, "char") ? "byte" : test->type),
         [REDUCTION] = text(test->reduction),
         [ROOT] = text(test->root),
         [IN_PLACE] = truth(test->in_place),

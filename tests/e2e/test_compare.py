@@ -1,0 +1,283 @@
+"""`halftrip compare` on saved launches. Its rates of false alarms and of detection are tested in unit/compare."""
+
+import itertools
+import json
+import math
+import random
+import re
+import shutil
+
+import numpy as np
+import pytest
+from harness.jobs import halftrip
+from harness.launches import SIZES, launch, osu_log, save
+from scipy import stats
+
+IMB_PINGPONG = """\
+#    Intel(R) MPI Benchmarks 2019 Update 5, MPI-1 part
+# Benchmarking PingPong
+# #processes = 2
+       #bytes #repetitions      t[usec]   Mbytes/sec
+            8         1000         2.00         4.00
+           64         1000         4.00        16.00
+"""
+
+
+@pytest.fixture
+def compare(tmp_path):
+    """Each side is a list of launches or a log's text."""
+
+    def run(old, new, *options):
+        return halftrip("compare", save(tmp_path / "old", old), save(tmp_path / "new", new), *options)
+
+    return run
+
+
+@pytest.fixture
+def answer(compare):
+    def run(old, new, *options, status=0):
+        finished = compare(old, new, "--format", "json", *options)
+        assert finished.status == status, finished
+        return json.loads(finished.stdout)
+
+    return run
+
+
+def six(**changes):
+    return [launch(**changes) for _ in range(6)]
+
+
+def verdicts(document, index=0):
+    return [point["verdict"] for point in document["measurements"][index]["points"]]
+
+
+def differences(document):
+    return {row["name"]: (row["old"], row["new"]) for row in document["differences"]}
+
+
+def test_each_size_gets_its_own_verdict_and_a_regression_exits_5(answer):
+    document = answer(six(), six(factors={8: 1.5, 64: 0.5, 512: 1.02}), status=5)
+
+    assert verdicts(document) == ["slower", "faster", "same", "same"]
+    ratios = [point["ratio"] for point in document["measurements"][0]["points"]]
+    assert ratios == pytest.approx([1.5, 0.5, 1.02, 1], rel=0.01)
+    assert (document["verdict"], document["differences"], document["notes"]) == ("slower", [], [])
+
+
+def test_the_threshold_says_which_changes_matter(answer):
+    old, new = six(), six(factors={8: 1.1})
+
+    assert verdicts(answer(old, new, status=5))[0] == "slower"
+    assert verdicts(answer(old, new, "--threshold", "15%"))[0] == "same"
+
+
+def test_noisy_launches_are_inconclusive_and_never_the_same(answer):
+    old, new = ([launch(factors=dict.fromkeys(SIZES, 1 + step / 10)) for step in range(6)] for _ in range(2))
+
+    assert set(verdicts(answer(old, new))) == {"inconclusive"}
+
+
+@pytest.mark.parametrize("spread", [0.01, 0.05])
+def test_one_points_interval_is_the_wider_of_students_and_the_permutation_tests(answer, spread):
+    logs = np.random.default_rng(1).normal(0, [spread] * 4 + [0.03] * 5) + ([0] * 4 + [0.3] * 5)
+    old, new = ([launch(sizes=[8], factors={8: math.exp(x)}, noise=0) for x in part] for part in (logs[:4], logs[4:]))
+    deals = [(logs[list(chosen)], np.delete(logs, chosen)) for chosen in itertools.combinations(range(9), 4)]
+    shuffled = sorted(abs(stats.ttest_ind(*deal, equal_var=False).statistic) for deal in deals)
+    limit = max(shuffled[-1 - int(0.04 * len(deals))], stats.t.isf(0.02, 3))
+    shift, error = logs[4:].mean() - logs[:4].mean(), math.hypot(stats.sem(logs[:4]), stats.sem(logs[4:]))
+
+    (point,) = answer(old, new, status=5)["measurements"][0]["points"]
+
+    expected = np.exp([shift - limit * error, shift, shift + limit * error])
+    assert [point["low"], point["ratio"], point["high"]] == pytest.approx(expected, abs=0.001)
+
+
+def test_too_few_launches_give_indicative_ratios_and_the_number_that_is_needed(answer, compare):
+    old, new = six(), six(factors={8: 3})
+    document = answer(old[:3], new[:3])
+    point = document["measurements"][0]["points"][0]
+
+    assert point["indicative"] and "low" not in point and point["ratio"] == pytest.approx(3, rel=0.02)
+    assert "needs at least 4 launches" in compare(old[:1], new[:1]).stdout
+    needed = document["launches_needed"]
+    assert verdicts(answer(old[:needed], new[:needed], status=5))[0] == "slower"
+
+
+def test_measurements_from_separate_launches_need_more_of_them(answer):
+    def side(count, **changes):
+        return [launch(test={"test": name}, **changes) for name in ("latency", "exchange") for _ in range(count)]
+
+    # One of the 35 ways to halve 8 launches is a chance of 2.9%, which two measurements cannot both have.
+    assert answer(side(4), side(4, factors={8: 3}))["launches_needed"] == 5
+    assert answer(side(5), side(5, factors={8: 3}), status=5)["counts"]["slower"] == 2
+
+
+def test_a_launch_that_is_given_again_is_no_more_evidence(answer, tmp_path):
+    old, new = launch(), launch(factors={8: 3})
+    document = answer([old] * 6, [new] * 6)
+    assert (document["old"]["launches"], document["launches_needed"]) == (1, 4)
+    assert "repeats 5 launches" in document["notes"][0]
+
+    (tmp_path / "copies").mkdir()
+    log = save(tmp_path / "log", osu_log(3))
+    for name in "abcdef":
+        shutil.copy(log, tmp_path / "copies" / name)
+    copied = halftrip("compare", save(tmp_path / "old", six()), tmp_path / "copies")
+    assert copied.status == 0 and "6 launches against 1" in copied.stdout
+
+
+def test_a_launch_that_repeats_a_test_is_still_one_launch(answer):
+    def repeated(**changes):
+        parts = [launch(**changes) for _ in range(6)]
+        return [[parts[0][0], *(record for part in parts for record in part[1:-1]), parts[0][-1]]]
+
+    assert answer(repeated(), repeated(factors={8: 3}))["measurements"][0]["points"][0]["new_launches"] == 1
+
+
+def test_launches_on_both_sides_count_on_one(answer):
+    old = six()
+    assert "the very same launches" in answer(old, old)["summary"]
+
+    appended = answer(old, old + six(factors={8: 2}), status=5)
+    assert appended["new"]["launches"] == 6
+    assert appended["measurements"][0]["points"][0]["ratio"] == pytest.approx(2, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"test": "exchange"}, "test (latency against exchange)"),
+        ({"op": "isend"}, "op (send against isend)"),
+        ({"buffers": "rotate"}, "buffers (reuse against rotate)"),
+        ({"pair_count": 4}, "pairs at once (1 against 4)"),
+        ({"verify": "all"}, "timed checking (no against yes)"),
+    ],
+)
+def test_different_measurements_are_refused_with_what_differs(compare, change, named):
+    finished = compare(six(), six(test=change))
+
+    assert (finished.status, finished.stdout) == (2, "") and named in finished.stderr
+
+
+def test_sampling_the_seed_and_the_name_pingpong_do_not_make_another_measurement(answer):
+    other = {"test": "pingpong", "iterations": 5, "seed": 9, "verify": "off", "pairs": "neighbours"}
+
+    assert set(verdicts(answer(six(), six(test=other)))) == {"same"}
+
+
+def test_imb_pingpong_is_refused_against_osu_bw_and_matches_osu_latency(compare, answer):
+    bandwidth = "# OSU MPI Bandwidth Test v5.8\n# Size      Bandwidth (MB/s)\n8    4.00\n64    16.00\n"
+    refused = compare(IMB_PINGPONG, bandwidth)
+    assert refused.status == 2 and "test (latency against bandwidth)" in refused.stderr
+
+    assert "PingPong" in differences(answer(IMB_PINGPONG, osu_log(1)))["program"][0]
+
+
+def test_what_a_log_does_not_state_matches_the_usual_value_and_is_listed(answer):
+    document = answer(osu_log(1), [launch(test={"buffers": "rotate"}), launch()])
+
+    (matched,) = document["measurements"]
+    assert re.search(r"OLD does not state .*buffers \(reuse\)", matched["notes"][0])
+    assert "All of OLD's data was not checked." in matched["notes"]
+    assert ["rotate" in label for label in document["new"]["only_here"]] == [True]
+    assert re.search("OLD does not state .*library.*hosts.*tuning", document["notes"][0])
+
+
+def test_set_ups_are_compared_between_the_sides_and_within_each(answer):
+    changed = {"hosts": ["n1", "n10", "n9"], "binding": "none", "tuning": {"UCX_TLS": "tcp"}, "version": "0.2.0"}
+    new = [
+        launch(run=changed | {"library": "MPICH" if i < 2 else "Open MPI"}, test={"transport": "tcp"}) for i in range(6)
+    ]
+
+    assert differences(answer(six(), new)) == {
+        "library": ("Open MPI", "MPICH (2 of 6 launches); Open MPI (4 of 6 launches)"),
+        "halftrip version": ("0.1.0", "0.2.0"),
+        "binding": ("core", "none"),
+        "hosts, besides 1 in common": ("n2", "n9; n10"),
+        "transport": ("not-tcp", "tcp"),
+        "UCX_TLS": ("not set", "tcp"),
+    }
+
+
+def test_what_only_one_side_has_is_reported(compare):
+    old = [*six(sizes=[8, 64, 128]), launch(test={"test": "exchange"})]
+    new = six(sizes=[8, 64, 256], points={64: {"outcome": "skipped", "reason": "no room"}})
+    new[0].pop()
+
+    finished = compare(old, new)
+
+    assert finished.status == 0
+    for phrase in ("64 B (skipped in NEW: no room)", "128 B (only in OLD)", "256 B (only in NEW)", "1 incomplete"):
+        assert phrase in finished.stdout
+    assert "Only in OLD\n  exchange" in finished.stdout
+    assert finished.stdout.endswith("3 points could not be compared. 1 measurement is on one side only.\n")
+
+
+def test_sides_with_no_size_in_common_are_refused(compare):
+    finished = compare(six(sizes=[8]), six(sizes=[16]))
+
+    assert finished.status == 2 and "8 B: only in OLD" in finished.stderr
+
+
+@pytest.mark.parametrize("sizes", [SIZES, [8]])
+def test_data_that_arrived_wrong_in_new_exits_3_and_in_old_is_noted(answer, sizes):
+    broken = launch(sizes=sizes, points={8: {"verified": "failed"}})
+
+    assert answer(six(), [broken], status=3)["summary"].startswith("DATA ARRIVED WRONG in NEW")
+    assert answer(six(), [*six(), broken], status=3)["verdict"] == "corrupt-data"
+    assert "DATA ARRIVED WRONG in OLD" in answer([*six(), broken], six())["notes"][0]
+
+
+def scan(hosts, slow_sender=None):
+    order = random.Random(len(hosts) + bool(slow_sender)).sample(hosts, len(hosts))
+    pairs = list(itertools.permutations(order, 2))
+    run, test, *points, end = launch(sizes=[8] * len(pairs), test={"test": "links", "pairs": "hosts", "window": 4})
+    for point, (sender, receiver) in zip(points, pairs, strict=True):
+        point.update(
+            {"from": sender, "to": receiver, "from_rank": order.index(sender), "to_rank": order.index(receiver)}
+        )
+        point["time_ns"] *= 2 if sender == slow_sender else 1
+    return [run, test, *points, end]
+
+
+def test_link_scans_are_matched_by_whole_host_names_and_shown_worst_first(answer, compare):
+    hosts = ["ab1-1026.x", "ab1-1027.x", *(f"n{number}" for number in range(1, 11))]
+    old, new = [scan(hosts) for _ in range(6)], [scan(hosts, "ab1-1027.x") for _ in range(6)]
+
+    points = answer(old, new, status=5)["measurements"][0]["points"]
+    assert [(point["from"], point["to"]) for point in points] == list(itertools.permutations(hosts, 2))
+    assert [point["from"] for point in points if point["verdict"] == "slower"] == ["ab1-1027.x"] * 11
+
+    table = compare(old, new).stdout
+    assert re.findall(r"(\S+) -> .* (?:slower|same)\n", table)[:11] == ["ab1-1027.x"] * 11
+    assert "Of the 11 slower pairs, 11 are from ab1-1027.x" in table
+    assert table.count("\n") < 40
+
+
+def test_all_formats_show_the_same_figures_and_keep_text_as_text(answer, compare):
+    nasty = "<b>|*x*\x1b[2J\n# y"
+    old, new = six(), six(factors={8: 1.5}, run={"library": nasty})
+    document = answer(old, new, status=5)
+    table, markdown = compare(old, new).stdout, compare(old, new, "--format", "markdown").stdout
+
+    figures = "{ratio:.3f}@{low:.3f} to {high:.3f}@slower".format(**document["measurements"][0]["points"][0])
+    assert figures.replace("@", "  ") in table and figures.replace("@", " | ") in markdown
+    assert differences(document)["library"][1] == nasty
+    assert "<b>|*x*?[2J?# y" in table and r"\<b\>\|\*x\*?\[2J?\# y" in markdown
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "phrase"),
+    [
+        (["a"], 2, "two sides"),
+        (["--run", "halftrip", "run", "latency"], 2, "in quotes"),
+        (["a", "b", "--keep", "c"], 2, "only with --run"),
+        (["a", "b", "--threshold", "much"], 2, "--threshold"),
+        (["-", "-"], 2, "only one side"),
+        (["/no/such/file", "b"], 1, "cannot read /no/such/file"),
+    ],
+)
+def test_bad_arguments_are_refused_with_the_cause(words, status, phrase):
+    finished = halftrip("compare", *words)
+
+    assert finished.status == status and phrase in finished.stderr

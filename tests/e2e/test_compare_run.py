@@ -1,0 +1,136 @@
+"""`halftrip compare --run`, with commands that print saved launches and with real jobs."""
+
+import json
+import os
+import shlex
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from harness.engines import MPI
+from harness.faults import fault_variables
+from harness.jobs import HALFTRIP, TINY, halftrip, launcher, run_command
+from harness.launches import launch, osu_log, save
+from harness.processes import started
+from harness.results import of_type, parse_records
+
+
+def line(words):
+    return shlex.join(map(str, words))
+
+
+@pytest.fixture
+def printer(tmp_path):
+    """A command that prints the next of those contents each time, and adds its name to the file `order`."""
+
+    def make(name, contents):
+        for number, one in enumerate(contents, 1):
+            save(tmp_path / f"{name}{number}", one)
+        return f"cd {shlex.quote(str(tmp_path))} && echo {name} >> order && cat {name}$(grep -c {name} order)"
+
+    return make
+
+
+def launches(count, **changes):
+    return [[launch(**changes)] for _ in range(count)]
+
+
+def test_logs_are_read_from_stdout_until_there_is_a_verdict_and_can_be_kept(printer, tmp_path):
+    commands = [printer(name, [osu_log(factor) for _ in range(6)]) for name, factor in (("a", 1), ("b", 2))]
+
+    finished = halftrip("compare", "--run", *commands, "--keep", tmp_path / "kept", "--format", "json")
+    again = halftrip("compare", tmp_path / "kept" / "old", tmp_path / "kept" / "new", "--format", "json")
+
+    assert (finished.status, again.status) == (5, 5), finished
+    assert json.loads(finished.stdout)["counts"] == json.loads(again.stdout)["counts"]
+    order = (tmp_path / "order").read_text().split()
+    assert [sorted(order[i : i + 2]) for i in range(0, len(order), 2)] == [["a", "b"]] * 6
+    assert order[::2].count("a") == 3
+
+    refused = halftrip("compare", "--run", *commands, "--keep", tmp_path / "kept")
+    assert refused.status == 1 and "exists" in refused.stderr and len(list(tmp_path.glob("kept/*/*"))) == 12
+
+
+def test_records_are_picked_from_a_launchers_chatter_and_nothing_is_left_behind(printer, tmp_path):
+    (tmp_path / "scratch").mkdir()
+    commands = [f"echo queued; {printer(name, launches(2))} | sed 's/^/0: /'" for name in "ab"]
+
+    finished = halftrip("compare", "--run", *commands, "--launches", 2, env={"TMPDIR": str(tmp_path / "scratch")})
+
+    assert finished.status == 0 and "2 launches against 2" in finished.stdout, finished
+    assert "budget of launches" in finished.stdout and not list(tmp_path.glob("scratch/*"))
+
+
+def test_the_budget_of_time_ends_the_launches(printer):
+    commands = [f"sleep 0.3; {printer(name, launches(5, noise=0.5))}" for name in "ab"]
+
+    finished = halftrip("compare", "--run", *commands, "--time", "1s")
+
+    # On a machine so busy that one launch outlasts the budget, that launch is ended.
+    assert "budget of time" in finished.stdout or (finished.status == 4 and "--time of 1s" in finished.stderr)
+
+
+def test_different_measurements_are_refused_after_one_round(printer):
+    other = launches(1, test={"test": "exchange"})
+
+    finished = halftrip("compare", "--run", printer("a", launches(1)), printer("b", other))
+
+    assert finished.status == 2 and "latency against exchange" in finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "phrases"),
+    [
+        ("echo the cause | tr a-z A-Z >&2; exit 5", 1, ["THE CAUSE", "exited with status 5"]),
+        ("true", 1, ["printed no results"]),
+        ("echo hello | tr a-z A-Z", 1, ["HELLO", "cannot be read as results"]),
+        ("kill -KILL $$", 1, ["was ended by a signal"]),
+    ],
+)
+def test_a_command_that_fails_stops_the_comparison_with_its_own_words(printer, command, status, phrases):
+    finished = halftrip("compare", "--run", printer("a", launches(1)), command)
+
+    assert (finished.status, finished.stdout) == (status, ""), finished
+    assert all(phrase in finished.stderr for phrase in ["NEW's command", *phrases]), finished
+
+
+def test_a_command_that_hangs_is_ended():
+    finished = halftrip("compare", "--run", "sleep 600", "sleep 600", "--time", "1s")
+
+    assert finished.status == 4 and "longer than the whole --time" in finished.stderr
+
+
+def test_ctrl_c_ends_the_command_and_shows_the_finished_rounds(printer, tmp_path):
+    waits = f"{printer('b', launches(2))} || {{ sleep 600 & echo $! > p; mv p pid; wait; }}"
+    words = [HALFTRIP, "compare", "--run", printer("a", launches(3)), waits, "--keep", tmp_path / "kept"]
+    with started(words) as process:
+        while not (tmp_path / "pid").exists() and process.poll() is None:
+            time.sleep(0.01)
+        os.killpg(process.pid, signal.SIGINT)
+        stdout, stderr = process.communicate()
+
+    assert process.returncode == 1 and b"Interrupt" in stderr and b"2 launches against 2" in stdout
+    assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
+    assert len(list(tmp_path.glob("kept/*/*"))) == 4
+
+
+def test_a_worker_that_cannot_see_the_file_prints_its_records(tmp_path):
+    words = run_command(MPI, f"latency {TINY}")[1:]
+
+    finished = halftrip(*words, env={"HALFTRIP_RESULT_FILE": str(tmp_path / "elsewhere")})
+
+    assert len(of_type(parse_records(finished.stdout), "point")) == 1 and not (tmp_path / "elsewhere").exists()
+
+
+def test_a_delay_in_real_launches_is_found():
+    # Single round trips, so that their median is a matter of microseconds even on a busy machine.
+    options = shlex.split("latency --sizes 64 --iterations 5 --warmup 1")
+    delay = fault_variables(MPI, call="MPI_Send", action="delay", ms=20, bytes=64, rank=0)
+    commands = [line(launcher(MPI).command(*options, rank_env=variables)) for variables in (None, delay)]
+
+    finished = halftrip("compare", "--run", *commands, "--launches", 20, "--format", "json")
+
+    assert finished.status == 5, finished
+    (point,) = json.loads(finished.stdout)["measurements"][0]["points"]
+    assert point["new_ns"] >= 10e6
