@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "output/result_file.h"
+#include "tool/process.h"
 
 enum { POLL_US = 10000, GRACE_POLLS = 500, CANNOT_EXECUTE = 127 };
 
@@ -48,7 +49,7 @@ void ht_shell_close(ht_shell *shell)
 static void become(const ht_shell *self, const ht_shell_job *job)
 {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
     sigprocmask(SIG_SETMASK, &self->before, NULL);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(fileno(job->out), STDOUT_FILENO);
@@ -57,6 +58,7 @@ static void become(const ht_shell *self, const ht_shell_job *job)
     fcntl(STDERR_FILENO, F_SETFL, O_APPEND);
     setenv(HT_RESULT_VARIABLE, job->result_file, 1);
     setenv(HT_RESULT_VARIABLE_FOR_OMPI, job->result_file, 1);
+    setenv(HT_SUPERVISOR_VARIABLE, ht_format("%ld", (long)getppid()), 1);
     execl("/bin/sh", "sh", "-c", job->command, (char *)NULL);
     perror("/bin/sh");
     _exit(CANNOT_EXECUTE);

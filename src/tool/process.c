@@ -76,6 +76,13 @@ static void become(const ht_process *process)
     _exit(HT_FAILED);
 }
 
+/* As a terminal's Ctrl-C does. */
+static bool went_to_whole_group(const siginfo_t *info)
+{
+    const char *supervisor = getenv(HT_SUPERVISOR_VARIABLE);
+    return info->si_code == SI_KERNEL || (supervisor && strtol(supervisor, NULL, 10) == info->si_pid);
+}
+
 /* Returns the signal that asked this process to stop, or 0. `signals` are blocked. */
 static int wait_and_forward(pid_t child, const sigset_t *signals, int *result)
 {
@@ -85,8 +92,8 @@ static int wait_and_forward(pid_t child, const sigset_t *signals, int *result)
         if (sigwaitinfo(signals, &info) < 0 || info.si_signo == SIGCHLD)
             continue;
         stopped_by = info.si_signo;
-        /* A terminal has sent Ctrl-C to the launcher too, which takes a second one as an order to leave its ranks. */
-        if (info.si_code != SI_KERNEL)
+        /* The launcher takes a second one as an order to leave its ranks. */
+        if (!went_to_whole_group(&info))
             kill(child, info.si_signo);
     }
     return stopped_by;

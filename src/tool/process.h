@@ -7,6 +7,9 @@
 
 #include "base/alloc.h"
 
+/* The id of a process that sends its signals to this one's whole group, so that they need not be passed on. */
+#define HT_SUPERVISOR_VARIABLE "HALFTRIP_SUPERVISOR"
+
 /* Starts zeroed. */
 typedef struct {
     ht_words settings; /* NAME=VALUE, added to the environment */

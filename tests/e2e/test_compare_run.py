@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -14,6 +15,16 @@ from harness.jobs import HALFTRIP, TINY, halftrip, launcher, run_command
 from harness.launches import launch, osu_log, save
 from harness.processes import started
 from harness.results import of_type, parse_records
+
+COUNTING_LAUNCHER = f"""#!{sys.executable}
+import pathlib, signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+with pathlib.Path(__file__).with_name("signals").open("w") as senders:
+    got = signal.sigwaitinfo([signal.SIGTERM])
+    while got:
+        print(got.si_pid, file=senders)
+        got = signal.sigtimedwait([signal.SIGTERM], 0.2)
+"""
 
 
 def line(words):
@@ -113,6 +124,20 @@ def test_ctrl_c_ends_the_command_and_shows_the_finished_rounds(printer, tmp_path
     assert process.returncode == 1 and b"Interrupt" in stderr and b"2 launches against 2" in stdout
     assert not Path("/proc", (tmp_path / "pid").read_text().strip()).exists()
     assert len(list(tmp_path.glob("kept/*/*"))) == 4
+
+
+def test_a_launcher_under_halftrip_run_gets_one_signal_since_a_second_makes_it_leave_its_ranks(tmp_path):
+    script = tmp_path / "launcher"
+    script.write_text(COUNTING_LAUNCHER)
+    script.chmod(0o755)
+    command = line([*run_command(MPI, "latency"), "--launcher", script])
+    with started([HALFTRIP, "compare", "--run", command, command]) as process:
+        while not (tmp_path / "signals").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.terminate()
+        process.communicate()
+
+    assert (tmp_path / "signals").read_text().split() == [str(process.pid)]
 
 
 def test_a_worker_that_cannot_see_the_file_prints_its_records(tmp_path):
