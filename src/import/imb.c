@@ -274,7 +274,7 @@ static bool take_announcement(ht_log_launch *launch, const ht_log_line *line)
     return line->comment || !self->expects_heads;
 }
 
-static void take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_line *line)
+static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_line *line)
 {
     const imb *self = launch->state;
     const bool has_sizes = ht_log_layout_has(&launch->layout, HT_CELL_SIZE);
@@ -286,22 +286,25 @@ static void take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_li
             row.reason = ht_log_keep(launch, "%s", strstr(line->text, FAILURES[i]));
         }
     }
+    if (!row.reason && !ht_log_starts_row(line))
+        return false;
     if (!row.reason && !ht_log_row_read(launch, line, &row))
-        return;
+        return true;
     row.bytes = has_sizes ? row.bytes : 0;
     if (self->own_sizes || size_at > 0)
         ht_log_row_add(launch, table, &row);
     else
         ht_log_row_add_rising(launch, table, &row, line);
+    return true;
 }
 
 static bool take(ht_log_launch *launch, const ht_log_line *line)
 {
     imb *self = launch->state;
     ht_log_table *table = ht_log_table_open(launch);
-    if (table && !line->comment && ht_log_is_count(line->words[0])) {
-        take_row(launch, table, line);
-    } else if (title_of(line)) {
+    if (table && !line->comment && take_row(launch, table, line))
+        return true;
+    if (title_of(line)) {
         take_title(launch, title_of(line));
     } else if (ht_log_after(line->text, "All processes entering MPI_Finalize")) {
         self->ended = true;

@@ -57,6 +57,14 @@ void ht_log_cut(ht_log_launch *self, size_t line, const char *why)
     ht_log_note_add(self, (ht_log_note){line, "cut-short", why, .loss = true});
 }
 
+void ht_log_break(ht_log_launch *self, size_t line, const char *why)
+{
+    const ht_log_note note = {line, "cut-short", why, .loss = true};
+    self->cut = why;
+    ht_log_note_add(self, self->note_count > 0 ? self->notes[0] : note);
+    self->notes[0] = note;
+}
+
 void ht_log_leave_out(ht_log_launch *self, const ht_log_line *line, const char *why)
 {
     const char *message =

@@ -108,9 +108,10 @@ const char *ht_log_keep(ht_log_launch *launch, const char *format, ...) HT_PRINT
 /* A name for a test that halftrip has none for: "osu-" and the title's words, in lower case. */
 const char *ht_log_own_name(ht_log_launch *launch, const char *prefix, const char *title);
 
-/* Each keeps its texts. */
+/* Each keeps its texts. A launch is said to be cut once, but each break loses rows, so each is told, and first. */
 void ht_log_note_add(ht_log_launch *launch, ht_log_note note);
 void ht_log_cut(ht_log_launch *launch, size_t line, const char *why);
+void ht_log_break(ht_log_launch *launch, size_t line, const char *why);
 void ht_log_leave_out(ht_log_launch *launch, const ht_log_line *line, const char *why);
 
 /* Pointers to earlier tables go stale. */

@@ -14,6 +14,8 @@ static const ht_log_format *const FORMATS[] = {&HT_LOG_OSU, &HT_LOG_IMB, &HT_LOG
 static const char *const DEATHS[] = {"job has been aborted", "exited on signal",   "BAD TERMINATION", "MPI_ABORT was",
                                      "CANCELLED AT",         "Segmentation fault", "srun: error",     "Killed"};
 
+enum { MOST_WAITING = 256 };
+
 /* Lines that look like rows, under no heading. */
 typedef struct {
     size_t count, first_line;
@@ -37,7 +39,11 @@ typedef struct {
 
     size_t first_line;
     bool found;       /* a row, or a launch that needs none */
-    ht_error trouble; /* the first, which is the cause if nothing is found */
+    ht_error trouble; /* the last launch's first, which is the cause if nothing is found */
+
+    /* Until something is found they wait, so that a log which is refused has given no records. */
+    ht_log_launch *finished[MOST_WAITING];
+    size_t finished_count;
 } reader;
 
 static size_t weight(const ht_log_launch *launch)
@@ -111,12 +117,25 @@ static void finish(reader *self, ht_log_launch *launch)
     for (size_t i = 0; i < launch->table_count; i++)
         self->found |= launch->tables[i].count > 0;
     self->found |= !launch->cut && launch->note_count == 0;
-    for (size_t i = 0; !self->trouble.message[0] && i < launch->note_count; i++) {
+    for (size_t i = 0; !self->found && i < launch->note_count; i++) {
         if (launch->notes[i].loss) {
             ht_error_set(&self->trouble, "no row can be read: %s", launch->notes[i].message);
             ht_lines_fail(self->lines, launch->notes[i].line, &self->trouble);
+            break;
         }
     }
+}
+
+/* After a failure, it only frees them. */
+static ht_status report_finished(reader *self, ht_status status, ht_error *error)
+{
+    for (size_t i = 0; i < self->finished_count; i++) {
+        if (!status)
+            status = ht_log_report(self->finished[i], self->lines, self->visit, self->context, error);
+        ht_log_launch_free(self->finished[i]);
+    }
+    self->finished_count = 0;
+    return status;
 }
 
 static ht_log_launch *new_launch(reader *self, const ht_log_format *format)
@@ -166,11 +185,10 @@ static ht_status open_launch(reader *self, const ht_log_format *format, ht_log_l
     self->held -= weight(before);
     note_strays(self, before);
     finish(self, before);
-    const ht_status status = ht_log_report(before, self->lines, self->visit, self->context, error);
     self->latest = *place = new_launch(self, format);
     self->latest->follows_unfinished = before->may_go_on || before->cut;
-    ht_log_launch_free(before);
-    return status;
+    self->finished[self->finished_count++] = before;
+    return self->found || self->finished_count == MOST_WAITING ? report_finished(self, HT_OK, error) : HT_OK;
 }
 
 static ht_status give_line(reader *self, ht_log_launch *launch, ht_error *error)
@@ -218,6 +236,26 @@ static ht_status take_line(reader *self, ht_error *error)
                      error);
 }
 
+/* OSU's title has no line above it to take the harm, when a prompt or a dead job's last row has left the line open. */
+static ht_status take_pieces(reader *self, ht_error *error)
+{
+    ht_log_line *line = &self->line;
+    char *title = strstr(line->text, "# OSU ");
+    ht_status status = HT_OK;
+    if (title) {
+        const bool unended = line->unended;
+        *title = '\0';
+        line->width = 0;
+        line->unended = true;
+        ht_log_line_set(line, line->text);
+        status = take_line(self, error);
+        line->comment = true;
+        line->unended = unended;
+        ht_log_line_set(line, title + strlen("# "));
+    }
+    return status ? status : take_line(self, error);
+}
+
 static ht_status refuse_unknown(const reader *self, ht_error *error)
 {
     if (self->strays.count > 0) {
@@ -248,7 +286,7 @@ static ht_status close_all(reader *self, ht_error *error)
         *error = self->trouble;
         return HT_FAILED;
     }
-    ht_status status = HT_OK;
+    ht_status status = report_finished(self, HT_OK, error);
     for (size_t i = 0; !status && i < self->open_count; i++)
         status = ht_log_report(self->open[i], self->lines, self->visit, self->context, error);
     return status;
@@ -267,11 +305,12 @@ ht_status ht_log_read(ht_lines *lines, ht_visitor *visit, void *context, ht_erro
     do {
         ht_log_line_read(&self->line, lines);
         if (self->line.count > 0)
-            status = take_line(self, error);
+            status = take_pieces(self, error);
     } while (!status && ht_lines_next(lines));
     if (!status && !lines->status)
         status = close_all(self, error);
 
+    report_finished(self, HT_FAILED, error);
     while (self->open_count > 0)
         ht_log_launch_free(self->open[--self->open_count]);
     free(self->open);

@@ -38,6 +38,7 @@ typedef struct {
     bool checks, all_right, failed, is_rccl;
     double mean_bus;
     char waiting[HT_LOG_TEXT_BYTES]; /* the start of a row that a message of NCCL's has split */
+    size_t waiting_line;
 } nccl;
 
 static stage stage_of(const ht_log_line *line)
@@ -176,7 +177,7 @@ static void leave_out_all(ht_log_launch *launch, const ht_log_line *line)
         launch->tables[i].closed = true;
     }
     ((nccl *)launch->state)->stage = SUMMARY;
-    ht_log_cut(launch, line->number, HT_LOG_MIXED);
+    ht_log_break(launch, line->number, HT_LOG_MIXED);
 }
 
 static void take_row(ht_log_launch *launch, const ht_log_line *line)
@@ -217,6 +218,7 @@ static void keep_start(nccl *self, const ht_log_line *line)
         end++;
     if (end == line->count || end > 4)
         return;
+    self->waiting_line = line->number;
     const char *glued = line->words[end];
     size_t kept = glued[0] == '-' ? 2 : (size_t)(ht_log_count(glued) >= 0);
     for (size_t i = 0; i < HT_COUNT(REDUCTIONS); i++)
@@ -232,7 +234,7 @@ static bool take_figures(ht_log_launch *launch, const ht_log_line *line)
     if (self->waiting[0] && line->count == self->places * FIGURES + self->trailing && ht_log_count(line->text) >= 0) {
         ht_log_line *whole = ht_new(1, sizeof *whole);
         char *text = ht_format("%s %s", self->waiting, line->text);
-        whole->number = line->number;
+        whole->number = self->waiting_line;
         ht_log_line_set(whole, text);
         take_row(launch, whole);
         free(text);
@@ -240,10 +242,10 @@ static bool take_figures(ht_log_launch *launch, const ht_log_line *line)
         self->waiting[0] = '\0';
         return true;
     }
-    if (!ht_log_is_count(line->words[0]))
+    if (!ht_log_is_count(line->words[0]) || (line->count > 1 ? ht_log_count(line->words[1]) < 0 : !line->unended))
         return false;
     if (self->waiting[0])
-        ht_log_cut(launch, line->number, "the row before this one lacks its figures, and is left out");
+        ht_log_break(launch, line->number, "the row before this one lacks its figures, and is left out");
     self->waiting[0] = '\0';
     if (strstr(line->text, " NCCL "))
         keep_start(self, line);

@@ -80,8 +80,7 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
         self->on_screen = on_screen;
     }
     ht_log_table *table = ht_log_table_open(launch);
-    if (!table ||
-        (self->on_screen ? !on_screen && !ht_log_after(line->text, "9: 9 b") : !ht_log_is_count(line->words[0])))
+    if (!table || (self->on_screen ? !on_screen && !ht_log_after(line->text, "9: 9 b") : !ht_log_starts_row(line)))
         return false;
     if (!fits)
         ht_log_row_refuse(launch, line);

@@ -31,6 +31,7 @@ static const ht_log_head HEADS[] = {
     {"Max Comm.(us)", HT_CELL_OTHER, 1},
     {"Overlap(%)", HT_CELL_OVERLAP, 1},
     {"Validation", HT_CELL_CHECK, 1},
+    {"Errors", HT_CELL_CHECK, 1},
     {"Transmit Size", HT_CELL_OTHER, 1},
     {"P50 Tail Lat(us)", HT_CELL_P50, US},
     {"P99 Tail Lat(us)", HT_CELL_P99, US},
@@ -55,6 +56,8 @@ typedef struct {
 
 static bool is_heads(const ht_log_line *line)
 {
+    if (line->comment && ht_log_after(line->text, "Size @"))
+        return true;
     if (!strstr(line->text, "(us)") && !strstr(line->text, "/s"))
         return false;
     const ht_log_layout layout = ht_log_layout_read(line, HEADS);
@@ -64,7 +67,6 @@ static bool is_heads(const ht_log_line *line)
 static bool opens(const ht_log_launch *present, const ht_log_line *line)
 {
     const osu *self = present ? present->state : NULL;
-    /* Version 7 repeats the title for each datatype of a one-sided program; those are launches of their own here. */
     if (ht_osu_is_title(line))
         return true;
     return (!self || !self->expects_heads) && ht_log_after(line->text, "Size ") && is_heads(line) &&
@@ -122,8 +124,10 @@ static void describe_memory(ht_log_launch *launch, ht_test_record *test)
 {
     const osu *self = launch->state;
     const char *both = self->title.accelerator ? self->title.accelerator : "host";
-    const bool is_stated = !self->title.accelerator || test->collective;
-    if (self->origin || (is_stated && self->title.words && !self->title.engine)) {
+    /* The variant of osu_put_bw for GPUs has the title of version 2, and no mark. */
+    const bool plain_is_host = self->title.words && !self->title.engine && !ht_log_after(self->title.words, "MPI2 ");
+    const bool is_stated = self->title.accelerator ? test->collective != NULL : plain_is_host;
+    if (self->origin || is_stated) {
         test->origin_memory = self->origin ? self->origin : both;
         test->target_memory = self->target ? self->target : both;
     } else if (self->title.accelerator && launch->table_count == 1) {
@@ -289,11 +293,13 @@ static void take_window_row(ht_log_launch *launch, const ht_log_line *line)
 static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_line *line)
 {
     const bool has_sizes = ht_log_layout_has(&launch->layout, HT_CELL_SIZE);
-    if (has_sizes ? !ht_log_is_count(line->words[0])
-                  : !ht_log_after(line->words[0], "9.9") && !ht_text_is(line->text, "Fail"))
+    /* halftrip's stand-ins print no figure beside a failure. */
+    const bool failed = line->count == 1U + has_sizes && ht_text_is(line->words[has_sizes], "Fail") &&
+                        (!has_sizes || ht_log_is_count(line->words[0]));
+    if (!failed && !(has_sizes ? ht_log_starts_row(line) : ht_log_after(line->text, "9.") != NULL))
         return false;
     ht_log_row row = ht_log_row_blank();
-    if (line->count == 1U + has_sizes && ht_text_is(line->words[has_sizes], "Fail")) {
+    if (failed) {
         row.bytes = ht_log_count(line->words[0]);
         row.verified = "failed";
     } else if (!ht_log_row_read(launch, line, &row)) {
@@ -335,7 +341,7 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
     ht_log_table *table = ht_log_table_open(launch);
     if (line->number == launch->line)
         self->expects_heads = true;
-    if (!line->comment && table && self->windows && ht_log_is_count(line->words[0])) {
+    if (table && self->windows && ht_log_starts_row(line)) {
         take_window_row(launch, line);
     } else if (!line->comment && table && !self->windows && take_row(launch, table, line)) {
         return true;

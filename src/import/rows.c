@@ -128,6 +128,15 @@ bool ht_log_cells_read(ht_log_row *row, const ht_log_head *const *heads, const c
     return true;
 }
 
+bool ht_log_starts_row(const ht_log_line *line)
+{
+    if (line->comment || !ht_log_is_count(line->words[0]))
+        return false;
+    if (line->count == 1)
+        return line->unended;
+    return !isalpha((unsigned char)line->words[1][0]) || is_no_number(line->words[1]);
+}
+
 /*
  * These programs right-justify a fixed number of decimals, so a torn row is narrower than the one before, and has
  * fewer. A table that went through a spreadsheet has neither its padding nor its last zeros, and is left alone.
@@ -201,9 +210,9 @@ void ht_log_row_add_rising(ht_log_launch *launch, ht_log_table *table, const ht_
     }
     const bool mixed = launch->follows_unfinished || has_gap(table);
     table->closed = true;
-    ht_log_cut(launch, line->number,
-               mixed ? HT_LOG_MIXED
-                     : "the sizes stop rising here, so the rows from here on are not this table's, and are left out");
+    ht_log_break(launch, line->number,
+                 mixed ? HT_LOG_MIXED
+                       : "the sizes stop rising here, so the rows from here on are not this table's, and are left out");
     if (mixed)
         table->count = 0;
 }

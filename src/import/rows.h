@@ -21,6 +21,9 @@ bool ht_log_layout_has(const ht_log_layout *layout, ht_log_role role);
 /* Fills the row from `count` words, by as many heads. */
 bool ht_log_cells_read(ht_log_row *row, const ht_log_head *const *heads, const char *const *words, size_t count);
 
+/* Whether the line starts as a row with a size does, and not as "3 more processes" or a lone exit status. */
+bool ht_log_starts_row(const ht_log_line *line);
+
 /* Whether the line's last number has lost its end. If so, the launch is told; if not, the layout learns from it. */
 bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line);
 

@@ -226,6 +226,8 @@ static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context,
 static bool is_result_file(const ht_lines *lines)
 {
     const char *start = first_character(lines->text);
+    while (!*start && start < lines->text + lines->length)
+        start++;
     json_t *json = *start == '{' ? json_loadb(start, strlen(start), 0, NULL) : NULL;
     const bool is_other_json = json && !json_object_get(json, "type");
     json_decref(json);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "output/whole_file.h"
 
 static ht_status cannot_write(const char *path, int cause, ht_error *error)
 {
@@ -50,36 +51,14 @@ ht_status ht_file_check(const char *path, bool force, char *const *inputs, ht_er
     return HT_OK;
 }
 
-static bool write_and_close(FILE *stream, const char *text)
-{
-    if (!stream)
-        return false;
-    const bool written = fputs(text, stream) != EOF;
-    return fclose(stream) == 0 && written;
-}
-
 ht_status ht_file_save(const char *path, const char *text, ht_error *error)
 {
-    struct stat file;
-    const bool exists = stat(path, &file) == 0;
-    if (exists && !S_ISREG(file.st_mode))
-        return write_and_close(fopen(path, "w"), text) ? HT_OK : cannot_write(path, errno, error);
-
-    char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
-    char *folder = ht_format("%s", target), *beside = ht_format("%s/.halftrip-%ld", dirname(folder), (long)getpid());
-    FILE *stream = fopen(beside, "wx");
-    const bool made = stream != NULL;
-    if (made && exists)
-        fchmod(fileno(stream), file.st_mode & ACCESSPERMS);
-    const ht_status status =
-        write_and_close(stream, text) && rename(beside, target) == 0 ? HT_OK : cannot_write(path, errno, error);
-    if (status && made)
-        unlink(beside);
-    free(beside);
-    free(folder);
-    free(resolved);
-    return status;
+    ht_whole_file file;
+    const ht_status status = ht_whole_file_open(&file, path, true, error);
+    if (status)
+        return status;
+    return ht_whole_file_close(&file, fputs(text, file.stream) == EOF ? cannot_write(path, errno, error) : HT_OK,
+                               error);
 }
 
 ht_status ht_folder_make(const char *path, ht_error *error)

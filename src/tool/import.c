@@ -82,10 +82,12 @@ static ht_status write_record(void *context, const ht_decoded *decoded, ht_error
         ht_quote_terminal(stderr, record->as.note.message);
         fputc('\n', stderr);
     }
-    json_dumpf(decoded->json, self->out, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    if (fputc('\n', self->out) == EOF)
-        return ht_fail(error, HT_FAILED, "cannot write the results: %s", strerror(errno));
-    return HT_OK;
+    char *line = ht_must(json_dumps(decoded->json, JSON_COMPACT | JSON_REAL_PRECISION(10)));
+    const ht_status status = fputs(line, self->out) != EOF && fputc('\n', self->out) != EOF
+                                 ? HT_OK
+                                 : ht_fail(error, HT_FAILED, "cannot write the results: %s", strerror(errno));
+    free(line);
+    return status;
 }
 
 static ht_status import_all(const ht_words *paths, FILE *out, ht_error *error)

@@ -1,16 +1,28 @@
-# The fuzzer of option parsing. It compiles the parsers again, so that nothing else carries its instrumentation.
+# The fuzzers of option parsing and of the two readers. They compile the parsers again, so that nothing else carries their instrumentation.
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "HALFTRIP_FUZZ needs libFuzzer: set CMAKE_C_COMPILER=clang")
 endif()
 
 set(src "${PROJECT_SOURCE_DIR}/src")
 file(GLOB parsers CONFIGURE_DEPENDS "${src}/base/*.c" "${src}/model/*.c" "${src}/classic/*.c" "${src}/output/*.c")
-add_executable(fuzz_options options.c ${parsers} "${src}/measure/team.c")
-target_include_directories(fuzz_options PRIVATE "${src}")
-target_compile_definitions(fuzz_options PRIVATE $<TARGET_PROPERTY:halftrip_core,INTERFACE_COMPILE_DEFINITIONS>)
-target_compile_options(fuzz_options PRIVATE -O1 -fsanitize=fuzzer)
-target_link_options(fuzz_options PRIVATE -fsanitize=fuzzer)
-target_link_libraries(fuzz_options PRIVATE m)
+file(GLOB readers CONFIGURE_DEPENDS "${src}/read/*.c" "${src}/import/*.c")
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "HALFTRIP_FUZZ needs jansson")
+endif()
+
+add_library(fuzzed STATIC ${parsers} ${readers} "${src}/measure/team.c" reading.c)
+target_include_directories(fuzzed PUBLIC "${src}")
+target_include_directories(fuzzed SYSTEM PUBLIC "${JANSSON_INCLUDE_DIR}")
+target_compile_definitions(fuzzed PUBLIC $<TARGET_PROPERTY:halftrip_core,INTERFACE_COMPILE_DEFINITIONS>)
+target_compile_options(fuzzed PUBLIC -O1 -fsanitize=fuzzer)
+target_link_options(fuzzed INTERFACE -fsanitize=fuzzer)
+target_link_libraries(fuzzed PUBLIC m "${JANSSON_LIBRARY}")
+foreach(name options results logs)
+  add_executable(fuzz_${name} ${name}.c)
+  target_link_libraries(fuzz_${name} PRIVATE fuzzed)
+endforeach()
 
 # A seed is a file to libFuzzer, and a line here.
 set(seeds "${CMAKE_CURRENT_BINARY_DIR}/seeds")
@@ -26,4 +38,13 @@ list(JOIN seed_files "," seed_files)
 
 add_test(NAME fuzz.options COMMAND fuzz_options -seed=1 -runs=5000 -max_len=512 -verbosity=0
                                    "-dict=${CMAKE_CURRENT_SOURCE_DIR}/options.dict" "-seed_inputs=${seed_files}")
-set_tests_properties(fuzz.options PROPERTIES LABELS fuzz TIMEOUT 300)
+
+# The readers warn on standard error, which is closed to them but not to the sanitizers.
+set(results_seeds "${PROJECT_SOURCE_DIR}/tests/e2e/samples/version-1.jsonl")
+file(GLOB logs_seeds CONFIGURE_DEPENDS logs/*)
+foreach(name results logs)
+  list(JOIN ${name}_seeds "," seed_files)
+  add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -runs=1000 -max_len=4096 -verbosity=0 -close_fd_mask=2
+                                     "-dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict" "-seed_inputs=${seed_files}")
+endforeach()
+set_tests_properties(fuzz.options fuzz.results fuzz.logs PROPERTIES LABELS fuzz TIMEOUT 300)

@@ -4,20 +4,10 @@
 
 #include "base/alloc.h"
 #include "classic/classic.h"
+#include "fuzz.h"
 #include "model/collective.h"
 #include "model/layout.h"
 #include "model/options.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static void require(bool holds, const char *what)
-{
-    if (holds)
-        return;
-    fprintf(stderr, "this does not hold: %s\n", what);
-    abort();
-}
-#define REQUIRE(condition) require(condition, #condition)
 
 static bool is_refused(ht_status status, const ht_error *error)
 {

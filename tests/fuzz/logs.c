@@ -1,0 +1,44 @@
+/* A libFuzzer target: the input is another tool's log. What is imported from it must read again as a result file. */
+#include <math.h>
+#include <string.h>
+
+#include "fuzz.h"
+#include "import/log.h"
+#include "reading.h"
+
+static ht_status read_log(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error)
+{
+    ht_lines *lines = ht_lines_open(file, name);
+    const ht_status status = ht_lines_next(lines) ? ht_log_read(lines, visit, context, error) : HT_OK;
+    ht_lines_free(lines);
+    return status;
+}
+
+/* What the schema asks, beyond what the reader of result files checks. */
+static void check_imported(const ht_record *record)
+{
+    const ht_test_record *test = &record->as.test;
+    const ht_point_record *point = &record->as.point;
+    if (record->type == HT_RECORD_RUN)
+        REQUIRE(record->as.run.imported_from && record->as.run.ranks != 0);
+    if (record->type == HT_RECORD_TEST)
+        REQUIRE(test->program && test->time_means && test->line > 0 && test->messages != 0 && test->window != 0);
+    if (record->type != HT_RECORD_POINT)
+        return;
+    const bool imported = ht_text_is(point->outcome, "imported");
+    REQUIRE(imported == isfinite(point->time_ns) && imported == !point->reason);
+    REQUIRE(!imported || !ht_text_is(point->verified, "failed"));
+    REQUIRE(point->mb_per_s != 0 && point->msgs_per_s != 0 && point->iterations != 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *imported = read_checked(read_log, data, size, check_imported);
+    if (imported && *imported) {
+        char *again = read_checked(ht_read_stream, imported, strlen(imported), check_imported);
+        REQUIRE(again && strcmp(imported, again) == 0);
+        free(again);
+    }
+    free(imported);
+    return 0;
+}
