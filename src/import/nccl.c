@@ -76,10 +76,11 @@ static void take_version(ht_log_launch *launch, const ht_log_line *line)
 
 static void take_options(nccl *self, const char *text)
 {
-    const char *after_warmup = strstr(text, "warmup iters: ");
+    const char *warm_ups = strstr(text, "ters: ");
+    self->is_rccl |= ht_log_after(text, "nThreads: ") != NULL;
     self->checks = ht_log_count_after(text, "validation: ") > 0;
-    if (after_warmup)
-        self->iterations = ht_log_count_after(after_warmup + strlen("warmup iters: "), " iters: ");
+    if (warm_ups)
+        self->iterations = ht_log_count_after(warm_ups, " iters: ");
 }
 
 static void take_device(ht_log_launch *launch, const ht_log_line *line)
@@ -153,7 +154,9 @@ static ht_log_table *tables_for(ht_log_launch *launch, const ht_log_line *line, 
         if (!is_same(test->type, wanted.type) || !is_same(test->reduction, wanted.reduction) ||
             !is_same(test->root, wanted.root))
             continue;
-        if (bytes >= ht_log_last_size(table))
+        /* Sizes are rounded down to whole elements, so they may repeat; but they also do when a second job prints. */
+        if (bytes > ht_log_last_size(table) ||
+            (bytes == ht_log_last_size(table) && (bytes == 0 || !launch->follows_unfinished)))
             return table;
         if (launch->follows_unfinished || bytes != table->rows[0].bytes)
             return NULL;

@@ -12,6 +12,8 @@ from harness.logs import LADDER, LATENCIES, PING_PONG, imb, imb_table, imported,
 from harness.processes import execute
 from harness.results import SAMPLES, csv_rows, read_records, table_rows
 
+pytestmark = pytest.mark.no_runtime
+
 OSU = osu()
 IMB = imb(imb_table("PingPong", PING_PONG, [(0, 1000, 1.25, 0.0), (1000, 1000, 2.5, 400.0), (2000, 500, 4.0, 500.0)]))
 NCCL = nccl([(8, 20.25, 0), (16, 21.25, 0)])
@@ -96,7 +98,7 @@ def test_jobs_that_print_at_once_are_told_apart_by_their_labels():
     ]
 
 
-@pytest.mark.parametrize("log", [OSU, IMB], ids=["OSU", "IMB"])
+@pytest.mark.parametrize("log", [OSU, IMB, NCCL], ids=["OSU", "IMB", "nccl-tests"])
 def test_jobs_that_print_into_one_another_give_no_figures(log):
     mixed = imported(shuffled(log, log))
 
@@ -287,9 +289,11 @@ def test_text_from_a_log_stays_text_in_csv_and_on_a_terminal(export):
 
 
 def test_compare_matches_one_measurement_from_two_tools_and_refuses_two_measurements(tmp_path):
-    for name, text in {"imb": IMB, "latency": osu(rows=[(1000, 2.5)]), "bw": osu_bw([(1000, 400.0)])}.items():
+    for name, text in {"imb": IMB, "latency": osu(rows=[(8, 1.5), (1000, 2.5)]), "bw": osu_bw([(1000, 400.0)])}.items():
         (tmp_path / name).write_text(text)
+    (tmp_path / "own").write_bytes(b"".join((SAMPLES / "version-1.jsonl").read_bytes().splitlines(True)[:6]))
 
     assert halftrip("compare", tmp_path / "imb", tmp_path / "latency").status == 0
+    assert halftrip("compare", tmp_path / "own", tmp_path / "latency").status == 0
     refused = halftrip("compare", tmp_path / "imb", tmp_path / "bw")
     assert refused.status in (1, 2) and "bandwidth" in refused.stderr, refused

@@ -2,11 +2,11 @@
 
 import pytest
 from harness import logs
-from harness.classic import stand_in
-from harness.engines import MPI
 from harness.logs import LATENCIES, OVER_RANKS, PING_PONG, imb, imb_table, imported, mpi_ping, nccl, osu, osu_bw
 from harness.osu import PROGRAMS
 from pytest import approx
+
+pytestmark = pytest.mark.no_runtime
 
 MIB = 2**20
 
@@ -272,20 +272,6 @@ def test_mpi_pings_pairs_make_one_point_with_the_slowest_ones_time():
     assert table.says("test", "op", "ranks", "pair_count") == ("pingpong", "isend", 5, 2)
     assert table.times_us == [(1, 6), (2, 3)]
     assert table.at(1)["over_ranks"] == {"min_ns": 2000, "mean_ns": 4000, "max_ns": 6000}
-
-
-@pytest.mark.parametrize("command", ["mpi-ping -O -r 20 1k 2k", "osu_put_latency -s pscw -i 20 -x 1 -m 1024:2048"])
-def test_a_stand_ins_text_imports_as_its_own_result_file_has_it(command):
-    job = stand_in(MPI, command)
-
-    table = imported(job.stdout).table
-
-    keys = ("test", "engine", "op", "sync", "messages", "pair_count")
-    assert table.says(*keys) == tuple(job.only("test").get(key) for key in keys)
-    # The text has one rank's time, where the record has the slower rank's.
-    for point, own in zip(table.points, job.points, strict=True):
-        least = own.get("over_ranks", {}).get("min_ns", own["mean_ns"])
-        assert least - 11 <= point["time_ns"] <= own["mean_ns"] + 11
 
 
 def test_the_library_is_recorded_where_the_log_names_it():

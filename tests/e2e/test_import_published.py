@@ -8,9 +8,7 @@ import pytest
 from harness.logs import imported
 
 LOGS = Path(os.environ.get("HALFTRIP_LOGS", Path(__file__).parents[4] / "shared" / "logs"))
-pytestmark = pytest.mark.skipif(
-    not LOGS.is_dir(), reason=f"there is no {LOGS}; set HALFTRIP_LOGS to the published logs"
-)
+pytestmark = pytest.mark.no_runtime
 
 # The counts of tables and of points. A line of nccl-tests is a point of two tables.
 COUNTS = {
@@ -84,6 +82,8 @@ FACTS = [
 
 @functools.cache
 def read(name):
+    if not LOGS.is_dir():
+        pytest.skip(f"there is no {LOGS}; set HALFTRIP_LOGS to the published logs")
     return imported(LOGS / f"{name}.txt")
 
 
