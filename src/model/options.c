@@ -9,6 +9,7 @@
 #define RANGE(in_unit, from, to) .unit = (in_unit), .least = (from), .most = (to)
 #define LEAST_TIMEOUT_NS 100000000
 #define SURVEY_TIME_NS 4000000
+#define SURVEY_PRECISION_PPM 50000
 #define HOUR_NS UINT64_C(3600000000000)
 
 static ht_status read_sizes(const ht_flag *flag, const char *text, void *field, ht_error *error)
@@ -123,7 +124,8 @@ static const ht_flag ROWS[] = {
 
     {"--no-links", NULL, "Leave the quick link scan out of a survey", ht_flag_switch, FIELD(no_links)},
 
-    {"--precision", "P%", "Stop a size when its 95% interval is within this of the median, after at least 6 samples",
+    {"--precision", "P%",
+     "Stop a size when its 95% interval is within this of the median, after at least 6 samples; in survey, 5%",
      ht_flag_number, FIELD(precision_ppm), RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
      .heading = "How long"},
     {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms", ht_flag_number, FIELD(time_ns),
@@ -187,6 +189,8 @@ ht_status ht_options_finish(ht_plan *plan, uint64_t given, ht_error *error)
 {
     if (plan->test == HT_TEST_SURVEY && !ht_flags_given(&HT_OPTIONS, given, "--time"))
         plan->time_ns = SURVEY_TIME_NS;
+    if (plan->test == HT_TEST_SURVEY && !ht_flags_given(&HT_OPTIONS, given, "--precision"))
+        plan->precision_ppm = SURVEY_PRECISION_PPM;
     /* A rank that is held in a debugger is not stalled. */
     if (plan->attach_ns && !ht_flags_given(&HT_OPTIONS, given, "--timeout"))
         plan->timeout_ns = 0;

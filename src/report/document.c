@@ -10,8 +10,8 @@
 enum { MOST_NAMED = 4, DATE_LENGTH = 10 };
 
 /* In the page's order, after the findings. */
-static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_links, ht_section_curves, ht_section_tails,
-                                       ht_section_set_up};
+static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_survey, ht_section_links,
+                                       ht_section_curves,     ht_section_tails,  ht_section_set_up};
 
 static void write_hash(FILE *out, const ht_asset *asset)
 {

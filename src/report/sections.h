@@ -7,6 +7,7 @@
 /* It may add to the findings, which are written last and placed first. */
 typedef void ht_section(ht_page *page, ht_findings *findings);
 
-ht_section ht_section_comparison, ht_section_links, ht_section_curves, ht_section_tails, ht_section_set_up;
+ht_section ht_section_comparison, ht_section_survey, ht_section_links, ht_section_curves, ht_section_tails,
+    ht_section_set_up;
 
 #endif

@@ -13,6 +13,7 @@
 typedef struct {
     ht_survey_row rows[HT_MOST_SURVEY_ROWS];
     size_t count;
+    const char *within;
 } table;
 
 /* A figure in which engines are ranked. */
@@ -37,14 +38,14 @@ static ht_label label(const char *text)
     return made;
 }
 
-static ht_label figure(const ht_estimate *estimate)
+static ht_label figure(const table *self, const ht_estimate *estimate)
 {
     if (!isfinite(estimate->median))
         return label("-");
     ht_label made = ht_label_real(estimate->median, 3);
     const size_t length = strlen(made.text);
     if (isfinite(estimate->low) && isfinite(estimate->high))
-        snprintf(made.text + length, sizeof made.text - length, " +-%2.0f%%",
+        snprintf(made.text + length, sizeof made.text - length, " %s%2.0f%%", self->within,
                  ceil(100 * ht_stats_half_width(estimate)));
     return made;
 }
@@ -65,11 +66,11 @@ static void fill_cells(const table *self, ht_answers *answers)
         const ht_survey_row *row = &self->rows[i];
         ht_label *cells = answers->cells[2 + i];
         snprintf(cells[0].text, sizeof cells[0].text, "%s %s", HT_ENGINES[row->engine].name, row->op ? row->op : "");
-        cells[1] = figure(&row->latency_us);
-        cells[2] = figure(&row->peak_mb_per_s);
+        cells[1] = figure(self, &row->latency_us);
+        cells[2] = figure(self, &row->peak_mb_per_s);
         cells[3] = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
         cells[4] = row->half_bytes ? ht_label_bytes(row->half_bytes) : label("-");
-        cells[5] = figure(&row->millions_per_s);
+        cells[5] = figure(self, &row->millions_per_s);
         cells[6] = label(row->library);
     }
 }
@@ -85,10 +86,10 @@ static char *legend_of(const table *self)
     }
     const char *data = unchecked ? "DATA NOT CHECKED" : "Data checked";
     if (most == 1)
-        return ht_format("%s. +- covers the 95%% interval of one launch; launches differ by more.", data);
+        return ht_format("%s. %s covers the 95%% interval of one launch; launches differ by more.", data, self->within);
     if (fewest == most)
-        return ht_format("%s. Medians of %zu launches; +- covers all of them.", data, most);
-    return ht_format("%s. Medians of %zu to %zu launches; +- covers all of them.", data, fewest, most);
+        return ht_format("%s. Medians of %zu launches; %s covers all of them.", data, most, self->within);
+    return ht_format("%s. Medians of %zu to %zu launches; %s covers all of them.", data, fewest, most, self->within);
 }
 
 static const ht_estimate *entry_of(const ht_survey_row *row, const contest *of)
@@ -198,9 +199,9 @@ static void answer_protocols(const table *self, ht_answers *answers)
     }
 }
 
-ht_answers ht_answers_of(const ht_tally *tally)
+ht_answers ht_answers_of(const ht_tally *tally, const char *within)
 {
-    table self = {0};
+    table self = {.within = within};
     for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
         self.count += ht_tally_row(tally, (ht_engine_id)engine, &self.rows[self.count]);
     ht_answers answers = {.engines = self.count};

@@ -17,8 +17,8 @@ typedef struct {
     ht_words topics, answers; /* in pairs; a topic is empty where it goes on */
 } ht_answers;
 
-/* `engines` is 0 where the tally has no survey. */
-ht_answers ht_answers_of(const ht_tally *tally);
+/* `engines` is 0 where the tally has no survey. `within` is the sign for "plus or minus". */
+ht_answers ht_answers_of(const ht_tally *tally, const char *within);
 void ht_answers_free(ht_answers *answers);
 
 #endif

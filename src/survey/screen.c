@@ -100,7 +100,7 @@ static ht_status close_screen(ht_sink *sink, ht_error *error)
     screen *self = (screen *)sink;
     end_scan(self, false);
     char *scans = ht_text_close(&self->scans);
-    ht_answers answers = ht_answers_of(self->tally);
+    ht_answers answers = ht_answers_of(self->tally, "+-");
     if (answers.engines > 0) {
         ht_quote_terminal(stdout, self->title);
         fputs("\n\n", stdout);

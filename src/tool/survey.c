@@ -10,6 +10,7 @@
 #include "base/quote.h"
 #include "output/reporter.h"
 #include "read/reader.h"
+#include "report/report.h"
 #include "survey/plans.h"
 #include "survey/screen.h"
 
@@ -219,7 +220,9 @@ static ht_status conclude(const survey *self, ht_error *error)
                        "  run the survey in a folder that the hosts share, or name one with -o",
                        self->result_path);
     ht_status status = has_screen(self) ? show_screen(self, error) : HT_OK;
-    /* REPORT */
+    const ht_html_request report = {self->report_path, .force = true};
+    if (!status)
+        status = ht_html_report((char *[]){self->result_path, NULL}, &report, error);
     if (status)
         return status;
     FILE *out = has_screen(self) ? stdout : stderr;

@@ -45,7 +45,7 @@ static void add_launch(ht_tally *tally, const char *engine, double latency_ns, d
 /* The answer whose topic starts so. It frees the tally. */
 static void assert_answer(ht_tally *tally, const char *topic, const char *expected)
 {
-    ht_answers answers = ht_answers_of(tally);
+    ht_answers answers = ht_answers_of(tally, "+-");
     size_t i = 0;
     while (i < answers.topics.count && strncmp(answers.topics.items[i], topic, strlen(topic)) != 0)
         i++;
