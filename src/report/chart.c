@@ -108,6 +108,8 @@ char *ht_chart_document(const ht_chart *chart)
     int y = drawing.height + HT_SVG_LINE_HEIGHT;
     for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
         const char *detail = ht_chart_detail(chart, line);
+        if (!drawing.columns && !detail)
+            continue; /* a bar has its label beside it */
         char *entry = detail ? ht_format("%s (%s)", line->label, detail) : ht_format("%s", line->label);
         ht_svg_sample(out, line->style, LEFT, y - 4);
         y = ht_svg_paragraph(out, entry, TEXT_LEFT, y, false);

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     member *members;
     size_t count;
-    bool mixes_inputs, mixes_meanings;
+    bool mixes_inputs, mixes_meanings, names_inputs;
 } group;
 
 static bool same_text(const char *a, const char *b)
@@ -114,22 +114,37 @@ static void describe_band(FILE *out, const ht_series *series)
         fputs(has_interval ? "median and 95% interval within one launch" : "one launch, no interval", out);
 }
 
+static bool same_hosts(const ht_list *a, const ht_list *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!same_text(((const char *const *)a->items)[i], ((const char *const *)b->items)[i]))
+            return false;
+    return a->count == b->count;
+}
+
+/* One input's launches are pooled, whatever they ran on. */
+static void describe_mixture(FILE *out, const ht_series *series)
+{
+    bool libraries = false, hosts = false;
+    for (size_t i = 1; i < series->table_count; i++) {
+        const ht_run_record *run = series->tables[i]->test->run;
+        libraries |= !same_text(run->library, series->test->run->library);
+        hosts |= !same_hosts(&run->hosts, &series->test->run->hosts);
+    }
+    fprintf(out, "%s%s", libraries ? ", of DIFFERENT libraries" : "", hosts ? ", on different hosts" : "");
+}
+
 static char *detail_of(const group *self, const member *item)
 {
     const ht_series *series = item->series;
     ht_text text;
     FILE *out = ht_text_open(&text);
-    if (self->mixes_inputs && strncmp(item->label, item->input->name, strlen(item->input->name)) != 0)
+    if (self->names_inputs && strncmp(item->label, item->input->name, strlen(item->input->name)) != 0)
         fprintf(out, "%s; ", item->input->name);
     if (item->test->run->imported_from)
         fprintf(out, "imported from %s; ", item->test->run->imported_from);
     describe_band(out, series);
-    for (size_t i = 1; i < series->table_count; i++) {
-        if (!same_text(series->tables[i]->test->run->library, series->test->run->library)) {
-            fputs(", of DIFFERENT libraries", out);
-            break;
-        }
-    }
+    describe_mixture(out, series);
     if (self->mixes_meanings && item->test->time_means)
         fprintf(out, "; time is %s", item->test->time_means);
     return ht_text_close(&text);
@@ -182,10 +197,12 @@ static void write_panel(ht_page *page, const group *self, const member *members,
 static void write_group(ht_page *page, group *self)
 {
     const ht_test_record *test = self->members[0].test;
+    self->names_inputs = page->count > 1;
     label_members(self);
     ht_page_section(page, test->test);
     if (self->mixes_meanings)
-        fputs("<p class=\"lead\">What the time means differs between these lines: see the legend.</p>\n", page->out);
+        fputs("<p class=\"lead\">These lines do not all define their time in the same way: see the legend.</p>\n",
+              page->out);
     else if (test->time_means)
         ht_markup(page->out, "<p class=\"lead\">Time is %s.</p>\n", test->time_means);
 

@@ -1,19 +1,12 @@
 #include "report/files.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "output/whole_file.h"
-
-static ht_status cannot_write(const char *path, int cause, ht_error *error)
-{
-    return ht_fail(error, HT_FAILED, "cannot write %.400s: %s", path, strerror(cause));
-}
 
 /* An input may be a folder, so the file's first character is asked as well: results start with a brace. */
 static bool holds_results(const char *path, const struct stat *file, char *const *inputs)
@@ -30,35 +23,28 @@ static bool holds_results(const char *path, const struct stat *file, char *const
 
 ht_status ht_file_check(const char *path, bool force, char *const *inputs, ht_error *error)
 {
-    struct stat file;
-    if (stat(path, &file) != 0) {
-        const int cause = errno;
-        char *copy = ht_format("%s", path);
-        const bool possible = *path && cause == ENOENT && access(dirname(copy), W_OK) == 0;
-        const int why = *path && cause == ENOENT ? errno : cause;
-        free(copy);
-        return possible ? HT_OK : cannot_write(path, why, error);
-    }
-    if (S_ISDIR(file.st_mode))
-        return cannot_write(path, EISDIR, error);
-    if (!S_ISREG(file.st_mode) || file.st_size == 0)
-        return HT_OK;
-    if (holds_results(path, &file, inputs))
+    struct stat state;
+    const bool exists = stat(path, &state) == 0;
+    if (exists && S_ISFIFO(state.st_mode))
+        return HT_OK; /* to open it now would end its reader */
+    if (exists && S_ISREG(state.st_mode) && holds_results(path, &state, inputs))
         return ht_fail(error, HT_FAILED, "%.400s holds results, which a report never replaces\n  name another file",
                        path);
-    if (!force)
-        return ht_fail(error, HT_FAILED, "%.400s exists\n  choose another name, or give --force to replace it", path);
-    return HT_OK;
+    ht_whole_file trial;
+    const ht_status status = ht_whole_file_open(&trial, path, force, error);
+    if (!status)
+        ht_whole_file_close(&trial, HT_FAILED, error);
+    return status;
 }
 
-ht_status ht_file_save(const char *path, const char *text, ht_error *error)
+ht_status ht_file_save(const char *path, const char *text, bool force, ht_error *error)
 {
     ht_whole_file file;
-    const ht_status status = ht_whole_file_open(&file, path, true, error);
+    const ht_status status = ht_whole_file_open(&file, path, force, error);
     if (status)
         return status;
-    return ht_whole_file_close(&file, fputs(text, file.stream) == EOF ? cannot_write(path, errno, error) : HT_OK,
-                               error);
+    fputs(text, file.stream);
+    return ht_whole_file_close(&file, HT_OK, error);
 }
 
 ht_status ht_folder_make(const char *path, ht_error *error)

@@ -10,7 +10,7 @@
  */
 ht_status ht_file_check(const char *path, bool force, char *const *inputs, ht_error *error);
 
-ht_status ht_file_save(const char *path, const char *text, ht_error *error);
+ht_status ht_file_save(const char *path, const char *text, bool force, ht_error *error);
 
 /* Makes the folder, and those above it, where they are missing. */
 ht_status ht_folder_make(const char *path, ht_error *error);

@@ -251,9 +251,10 @@ static void write_message(FILE *out, const finding *item, const finding *next)
 
 static void write_group(FILE *out, const finding *items, size_t count)
 {
-    ht_markup(
-        out, "<li class=\"%s\"><div class=\"kind\"><i aria-hidden=\"true\">%s</i><b>%s</b> <code>%s</code></div><div>",
-        GRAVITIES[items->gravity].class, GRAVITIES[items->gravity].sign, GRAVITIES[items->gravity].word, items->code);
+    ht_markup(out,
+              "<li class=\"%s\"><div class=\"kind\"><i aria-hidden=\"true\">%s</i><b>%s</b> <code>%s</code></div><div>",
+              GRAVITIES[items->gravity].class, GRAVITIES[items->gravity].sign, GRAVITIES[items->gravity].word,
+              items->gravity == HT_GRAVITY_INCOMPLETE ? "" : items->code);
     const size_t most = items->gravity < HT_GRAVITY_WARNING ? MOST_FAULTS_SHOWN : MOST_OTHERS_SHOWN;
     const size_t shown = count > most + 1 ? most : count;
     for (size_t i = 0; i < count; i++) {

@@ -96,6 +96,7 @@ static void remark_on_tails(FILE *note, ht_dot *dot, const points *all, ht_quant
     dot->hollow = (quantity == HT_QUANTITY_P99 && fewest < 100) || (quantity == HT_QUANTITY_P999 && fewest < 1000);
     if (dot->hollow)
         fputs("too few timings", remark(note));
+    dot->hollow &= isfinite(dot->value);
     if (quantity == HT_QUANTITY_MAX)
         fprintf(remark(note), "of %s%s", ht_spell_count((size_t)fewest, "timing", "timings").text,
                 all->count > 1 ? " or more in each launch" : "");
@@ -119,6 +120,8 @@ static ht_dot dot_of(const ht_series *series, const ht_cell *cell, const points 
 {
     const ht_estimate estimate = estimate_of(cell, all, quantity);
     ht_dot dot = {cell->first->bytes, estimate.median, estimate.low, estimate.high, .failed = cell->failed > 0};
+    if (ht_text_is(series->test->test, "barrier") && series->count == 1)
+        dot.bytes = HT_ABSENT;
     dot.skipped = !dot.failed && cell->launches == 0 && ht_text_is(cell->first->outcome, "skipped");
 
     ht_text text;
@@ -129,7 +132,7 @@ static ht_dot dot_of(const ht_series *series, const ht_cell *cell, const points 
         fputs("FAILED: data arrived wrong", note);
     else if (dot.skipped)
         fprintf(note, "skipped: %s", cell->first->reason ? cell->first->reason : "no reason is recorded");
-    if (isfinite(dot.value) && quantity >= HT_QUANTITY_P50)
+    if (quantity >= HT_QUANTITY_P50)
         remark_on_tails(note, &dot, all, quantity);
     else if (isfinite(dot.value))
         remark_on_sampling(note, &dot, series, cell, all);

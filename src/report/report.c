@@ -71,7 +71,7 @@ static ht_status save_pictures(const ht_page *page, char *const *inputs, const h
         status = ht_file_check(paths.items[i], request->force, inputs, error);
     }
     for (size_t i = 0; !status && i < paths.count; i++)
-        status = ht_file_save(paths.items[i], page->pictures.items[i], error);
+        status = ht_file_save(paths.items[i], page->pictures.items[i], request->force, error);
     ht_words_free(&paths);
     return status;
 }
@@ -99,7 +99,7 @@ ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht
     if (html && request->svg_folder)
         status = save_pictures(&page, inputs, request, error);
     if (html && !status && to_file)
-        status = ht_file_save(request->path, html, error);
+        status = ht_file_save(request->path, html, request->force, error);
     else if (html && !status)
         fputs(html, stdout);
     free(html);

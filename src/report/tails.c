@@ -42,7 +42,9 @@ static void write_chart(ht_page *page, const ht_input *input, const ht_series *s
         line->label = ht_format("%s", LEVELS[i].label);
         line->style = LEVELS[i].style;
         line->landmark_count = 0;
-        if (series->table_count > 1)
+        if (!ht_series_has(series, LEVELS[i].quantity))
+            line->detail = ht_format("too few timings, or not recorded");
+        else if (series->table_count > 1)
             line->detail = ht_format("%s over launches, with their range",
                                      LEVELS[i].quantity == HT_QUANTITY_MAX ? "greatest" : "median");
     }
