@@ -2,7 +2,7 @@
 # Installs the Debian packages that the named jobs need and that this machine lacks, or says how to get them.
 # It looks for programs and headers, not for packages, so whatever a module or a conda environment provides counts.
 #
-# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|ccache}...
+# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|ccache|browser}...
 set -euo pipefail
 exec >&2
 PATH=$PATH:/usr/sbin:/sbin
@@ -36,10 +36,11 @@ has_header() {
     "${compiler[@]}" -E -x c - <<<"#include <$1>"
 }
 
+# has_test_python [MODULE]
 has_test_python() {
     local python
     while read -r python; do
-        "$python" -c 'import pytest, scipy, jsonschema' </dev/null && return
+        "$python" -c "import pytest, scipy, jsonschema${1:+, $1}" </dev/null && return
     done < <(type -ap python3)
     return 1
 }
@@ -108,6 +109,12 @@ need_fuzz() {
 
 need_simgrid() {
     need libsimgrid-dev simgrid has_program smpicc
+}
+
+need_browser() {
+    need chromium "" has_program chromium
+    need chromium-driver "" has_program chromedriver
+    need python3-selenium selenium has_test_python selenium
 }
 
 need_ccache() {
