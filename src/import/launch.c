@@ -5,29 +5,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-void ht_log_launch_free(ht_log_launch *self)
+void ht_log_launch_free(ht_log_launch *launch)
 {
-    while (self->table_count > 0)
-        free(self->tables[--self->table_count].rows);
-    free(self->tables);
-    ht_words_free(&self->texts);
-    ht_words_free(&self->hosts);
-    free(self->state);
-    free(self);
+    while (launch->table_count > 0)
+        free(launch->tables[--launch->table_count].rows);
+    free(launch->tables);
+    ht_words_free(&launch->texts);
+    ht_words_free(&launch->hosts);
+    free(launch->state);
+    free(launch);
 }
 
-const char *ht_log_keep(ht_log_launch *self, const char *format, ...)
+const char *ht_log_keep(ht_log_launch *launch, const char *format, ...)
 {
     char text[HT_LOG_TEXT_BYTES + 8];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    ht_words_add(&self->texts, "%.*s", ht_log_fit(text, HT_LOG_TEXT_BYTES), text);
-    return self->texts.items[self->texts.count - 1];
+    ht_words_add(&launch->texts, "%.*s", ht_log_fit(text, HT_LOG_TEXT_BYTES), text);
+    return launch->texts.items[launch->texts.count - 1];
 }
 
-const char *ht_log_own_name(ht_log_launch *self, const char *prefix, const char *title)
+const char *ht_log_own_name(ht_log_launch *launch, const char *prefix, const char *title)
 {
     char name[HT_LOG_TEXT_BYTES] = "";
     size_t length = 0;
@@ -38,46 +38,46 @@ const char *ht_log_own_name(ht_log_launch *self, const char *prefix, const char 
             name[length++] = '-';
         name[length++] = (char)tolower((unsigned char)*at);
     }
-    return ht_log_keep(self, "%s%s", prefix, name);
+    return ht_log_keep(launch, "%s%s", prefix, name);
 }
 
-void ht_log_note_add(ht_log_launch *self, ht_log_note note)
+void ht_log_note_add(ht_log_launch *launch, ht_log_note note)
 {
-    if (self->note_count < HT_LOG_MOST_NOTES)
-        self->notes[self->note_count++] = note;
-    else if (self->untold++ == 0)
-        self->notes[HT_LOG_MOST_NOTES] = note;
+    if (launch->note_count < HT_LOG_MOST_NOTES)
+        launch->notes[launch->note_count++] = note;
+    else if (launch->untold++ == 0)
+        launch->notes[HT_LOG_MOST_NOTES] = note;
 }
 
-void ht_log_cut(ht_log_launch *self, size_t line, const char *why)
+void ht_log_cut(ht_log_launch *launch, size_t line, const char *why)
 {
-    if (self->cut)
+    if (launch->cut)
         return;
-    self->cut = why;
-    ht_log_note_add(self, (ht_log_note){line, "cut-short", why, .loss = true});
+    launch->cut = why;
+    ht_log_note_add(launch, (ht_log_note){line, "cut-short", why, .loss = true});
 }
 
-void ht_log_break(ht_log_launch *self, size_t line, const char *why)
+void ht_log_break(ht_log_launch *launch, size_t line, const char *why)
 {
     const ht_log_note note = {line, "cut-short", why, .loss = true};
-    self->cut = why;
-    ht_log_note_add(self, self->note_count > 0 ? self->notes[0] : note);
-    self->notes[0] = note;
+    launch->cut = why;
+    ht_log_note_add(launch, launch->note_count > 0 ? launch->notes[0] : note);
+    launch->notes[0] = note;
 }
 
-void ht_log_leave_out(ht_log_launch *self, const ht_log_line *line, const char *why)
+void ht_log_leave_out(ht_log_launch *launch, const ht_log_line *line, const char *why)
 {
     const char *message =
-        self->note_count < HT_LOG_MOST_NOTES
-            ? ht_log_keep(self, "this row is left out, since %s: '%.*s'", why, ht_log_fit(line->text, 80), line->text)
+        launch->note_count < HT_LOG_MOST_NOTES
+            ? ht_log_keep(launch, "this row is left out, since %s: '%.*s'", why, ht_log_fit(line->text, 80), line->text)
             : why;
-    ht_log_note_add(self, (ht_log_note){line->number, "unread-row", message, .loss = true});
+    ht_log_note_add(launch, (ht_log_note){line->number, "unread-row", message, .loss = true});
 }
 
-ht_log_table *ht_log_table_add(ht_log_launch *self, size_t line, const char *program)
+ht_log_table *ht_log_table_add(ht_log_launch *launch, size_t line, const char *program)
 {
-    self->tables = ht_grow(self->tables, self->table_count, sizeof *self->tables);
-    ht_log_table *table = &self->tables[self->table_count++];
+    launch->tables = ht_grow(launch->tables, launch->table_count, sizeof *launch->tables);
+    ht_log_table *table = &launch->tables[launch->table_count++];
     *table = (ht_log_table){ht_record_blank(HT_RECORD_TEST).as.test, HT_ABSENT, .unit = 1};
     table->test.line = (int64_t)line;
     table->test.program = program;
@@ -85,13 +85,13 @@ ht_log_table *ht_log_table_add(ht_log_launch *self, size_t line, const char *pro
     return table;
 }
 
-ht_log_table *ht_log_table_open(ht_log_launch *self)
+ht_log_table *ht_log_table_open(ht_log_launch *launch)
 {
-    ht_log_table *last = self->table_count ? &self->tables[self->table_count - 1] : NULL;
+    ht_log_table *last = launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
     return last && !last->closed ? last : NULL;
 }
 
-void ht_log_table_name(ht_log_launch *self, ht_log_table *table, ht_test kind, ht_engine_id engine, ht_op op)
+void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, ht_test kind, ht_engine_id engine, ht_op op)
 {
     ht_test_record *test = &table->test;
     const ht_pattern_info *pattern = &HT_PATTERNS[op ? ht_test_pattern(kind, op) : HT_TESTS[kind].two_sided];
@@ -106,19 +106,19 @@ void ht_log_table_name(ht_log_launch *self, ht_log_table *table, ht_test kind, h
     table->rate_messages = test->messages =
         (pattern->symmetric ? 2 : 1) * (HT_TESTS[kind].aggregate && test->pair_count > 0 ? test->pair_count : 1);
     if (pattern->symmetric)
-        test->time_means = ht_log_keep(self, "%s; rates count both directions", pattern->time_means);
+        test->time_means = ht_log_keep(launch, "%s; rates count both directions", pattern->time_means);
 }
 
-void ht_log_fail_somewhere(ht_log_launch *self)
+void ht_log_fail_somewhere(ht_log_launch *launch)
 {
-    for (size_t i = 0; i < self->table_count; i++)
-        for (size_t row = 0; row < self->tables[i].count; row++)
-            if (ht_text_is(self->tables[i].rows[row].verified, "failed"))
+    for (size_t i = 0; i < launch->table_count; i++)
+        for (size_t row = 0; row < launch->tables[i].count; row++)
+            if (ht_text_is(launch->tables[i].rows[row].verified, "failed"))
                 return;
-    for (size_t i = 0; i < self->table_count; i++) {
-        for (size_t row = 0; row < self->tables[i].count; row++) {
-            self->tables[i].rows[row].verified = "failed";
-            self->tables[i].rows[row].reason = "data arrived wrong, at a size that the log does not name";
+    for (size_t i = 0; i < launch->table_count; i++) {
+        for (size_t row = 0; row < launch->tables[i].count; row++) {
+            launch->tables[i].rows[row].verified = "failed";
+            launch->tables[i].rows[row].reason = "data arrived wrong, at a size that the log does not name";
         }
     }
 }

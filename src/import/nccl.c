@@ -110,7 +110,7 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
             last = i;
         }
     }
-    self->places = ht_min(self->places, PLACES);
+    self->places = ht_clamp(self->places, 1, PLACES);
     self->trailing = line->count > last + 2 ? line->count - last - 2 : 0;
     self->heads[0] = line->text[0] == 'b' ? &MS : &US;
     self->heads[1] = &RATE;
@@ -189,9 +189,8 @@ static void take_row(ht_log_launch *launch, const ht_log_line *line)
     const size_t figures = self->places * FIGURES + self->trailing;
     bool fits = line->count >= 2 + figures && line->count <= 5 + figures && ht_log_is_count(line->words[1]);
     const size_t first = fits ? line->count - figures : 0;
-    ht_log_row rows[PLACES];
+    ht_log_row rows[PLACES] = {ht_log_row_blank(), ht_log_row_blank()};
     for (size_t place = 0; fits && place < self->places; place++) {
-        rows[place] = ht_log_row_blank();
         rows[place].bytes = ht_log_count(line->words[0]);
         rows[place].cells[HT_CELL_ITERATIONS].value = (double)self->iterations;
         const char *const *words = line->words + first + place * FIGURES;
@@ -268,7 +267,7 @@ static bool take_other(ht_log_launch *launch, const ht_log_line *line)
         self->failed = strstr(value, "FAILED") || ht_log_count(value) > 0;
         if (ht_log_table_open(launch))
             ht_log_table_open(launch)->closed = true;
-    } else if ((value = ht_log_after(line->text, "Avg bus bandwidth : "))) {
+    } else if (ht_log_after(line->text, "Avg bus bandwidth : ")) {
         const char *number = line->words[4];
         self->mean_bus = !line->unended && ht_log_cell_read(number, 1e3, &mean) ? mean.value : 0;
     } else if (self->stage == DEVICES &&

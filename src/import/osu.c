@@ -377,7 +377,7 @@ static void finish(ht_log_launch *launch)
     const int64_t last = ht_log_last_size(table);
     launch->may_go_on =
         !table->closed && (uint64_t)last < usual && !(self->program && HT_OPS[self->program->op].one_word);
-    if (!launch->may_go_on)
+    if (!launch->may_go_on && !(self->by_operation && launch->died))
         return;
     const bool was_limited =
         launch->mention && (strstr(launch->mention, " -m") || strstr(launch->mention, " --message-size"));

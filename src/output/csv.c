@@ -76,6 +76,9 @@ static const struct column {
     {"from_rank", INTEGER, POINT(from_rank)},
     {"to_rank", INTEGER, POINT(to_rank)},
     {"latency_us", MICROSECONDS, POINT(latency_ns)},
+    {"program", TEXT, TEST(program)},
+    {"imported_from", TEXT, RUN(imported_from)},
+    {"rounding", REAL, POINT(rounding)},
 };
 
 static void print_cell(FILE *out, const struct column *column, const ht_point_record *point)

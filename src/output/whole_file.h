@@ -14,9 +14,9 @@ typedef struct {
 } ht_whole_file;
 
 /* It keeps `path`. A file that has contents is refused, unless it is to be replaced. */
-ht_status ht_whole_file_open(ht_whole_file *file, const char *path, bool replace, ht_error *error);
+ht_status ht_whole_file_open(ht_whole_file *self, const char *path, bool replace, ht_error *error);
 
 /* `status` is the writer's: after a failure, which it returns, all is as it was before. */
-ht_status ht_whole_file_close(ht_whole_file *file, ht_status status, ht_error *error);
+ht_status ht_whole_file_close(ht_whole_file *self, ht_status status, ht_error *error);
 
 #endif

@@ -30,12 +30,12 @@ typedef struct {
 
 /* It keeps `file` and `name`. A compressed file has no lines, and sets `status`. */
 ht_lines *ht_lines_open(FILE *file, const char *name);
-bool ht_lines_next(ht_lines *lines);
-void ht_lines_free(ht_lines *lines);
+bool ht_lines_next(ht_lines *self);
+void ht_lines_free(ht_lines *self);
 
 /* Puts the file's name and the line before the message, and returns HT_FAILED. */
-ht_status ht_lines_fail(const ht_lines *lines, size_t number, ht_error *error);
+ht_status ht_lines_fail(const ht_lines *self, size_t number, ht_error *error);
 /* On standard error. */
-void ht_lines_warn(const ht_lines *lines, size_t number, const char *what);
+void ht_lines_warn(const ht_lines *self, size_t number, const char *what);
 
 #endif

@@ -278,11 +278,11 @@ def test_a_row_that_export_leaves_out_is_reported_once_in_every_format(export):
 
 
 def test_text_from_a_log_stays_text_in_csv_and_on_a_terminal(export):
-    text = NCCL.replace("float", "=cmd|A1").replace("sum", "@SUM(1)").replace("all_reduce", "\x9b2J\x07")
+    text = NCCL.replace("float", "=cmd|A1").replace("sum", "@SUM(1)").replace("all_reduce", "-A1\x9b2J\x07")
 
     row = csv_rows(export(text.encode()).stdout)[0]
 
-    assert (row["datatype"], row["reduction"]) == ("'=cmd|A1", "'@SUM(1)")
+    assert (row["datatype"], row["reduction"], row["program"]) == ("'=cmd|A1", "'@SUM(1)", "'-A1")
     assert not re.search(
         r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", export(text.encode(), "table").stdout + imported(text).stderr
     )
