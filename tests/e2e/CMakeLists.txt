@@ -36,8 +36,8 @@ foreach(file IN LISTS files)
   elseif(NOT stem IN_LIST side_by_side)
     set_tests_properties(e2e.${stem} PROPERTIES RUN_SERIAL ON)
   endif()
-  # The tests of the set-up show that ranks finish even where they never yield. A sanitizer must be loaded first.
-  if(NOT no_runtime AND NOT stem STREQUAL "set_up" AND NOT HALFTRIP_SANITIZE)
+  # Where ranks outnumber cores, they yield. The other files see the libraries as they are. A sanitizer must load first.
+  if((stem IN_LIST side_by_side OR stem STREQUAL "links") AND NOT HALFTRIP_SANITIZE)
     set_property(TEST e2e.${stem} APPEND PROPERTY ENVIRONMENT "LD_PRELOAD=${CMAKE_CURRENT_BINARY_DIR}/faults/yield.so")
   endif()
 endforeach()
