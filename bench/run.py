@@ -11,6 +11,7 @@ from pathlib import Path
 
 import footprint
 import sweeps
+import truth
 from launching import LaunchError, finish
 from setting import Setting
 
@@ -18,6 +19,7 @@ PARTS: dict[str, Callable[[Setting], None]] = {
     "sweeps": sweeps.quiet,
     "busy": sweeps.busy,
     "memory": footprint.run,
+    "truth": truth.run,
 }
 PEERS = {"OSU": ["osu_latency"], "IMB": ["IMB-MPI1"], "NetPIPE": ["NPmpi", "NPopenmpi"]}
 

@@ -49,8 +49,12 @@ class Launch:
     times: Times
 
 
+def default_window(size: int) -> int:
+    return min(WINDOW, WINDOW_BYTES // size)
+
+
 def bare_points(windowed: bool) -> list[str]:
-    windows = [min(WINDOW, WINDOW_BYTES // size) if windowed else 1 for size in SIZES]
+    windows = [default_window(size) if windowed else 1 for size in SIZES]
     return [f"{size}:{window}:{window}" for size, window in zip(SIZES, windows, strict=True)]
 
 

@@ -1,14 +1,11 @@
 """`links` on simulated clusters, where the worker's own sources run on SimGrid and every figure is known."""
 
-import runpy
-from pathlib import Path
-
 import pytest
 from harness.jobs import BIN, halftrip, record
 from harness.processes import execute
 from harness.results import of_type
+from simulated import Cluster
 
-Cluster = runpy.run_path(str(Path(__file__).parents[2] / "bench" / "simulated.py"))["Cluster"]
 WORKER = BIN / "halftrip-smpi"
 
 pytestmark = pytest.mark.skipif(not WORKER.exists(), reason="halftrip-smpi is not built: it needs SimGrid's smpicc")

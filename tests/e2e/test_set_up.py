@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from harness.engines import MPI, RMA, SHMEM
 from harness.faults import fault_variables, with_fault
-from harness.hosts import NIC, OVER_TCP
 from harness.jobs import BIN, TINY, halftrip, launch, launcher, record, run, run_command
 from harness.processes import execute
 from harness.results import csv_rows
+from namespaces import NIC, OVER_TCP
 
 SET_UP_WARNINGS = ["shared-cpu", "unbound", "same-host", "tcp-on-one-host", "coarse-clock", "no-room"]
 CPUS = sorted(os.sched_getaffinity(0))
