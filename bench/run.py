@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import footprint
+import intervals
 import sweeps
 import truth
 from launching import LaunchError, finish
@@ -20,6 +21,7 @@ PARTS: dict[str, Callable[[Setting], None]] = {
     "busy": sweeps.busy,
     "memory": footprint.run,
     "truth": truth.run,
+    "intervals": intervals.run,
 }
 PEERS = {"OSU": ["osu_latency"], "IMB": ["IMB-MPI1"], "NetPIPE": ["NPmpi", "NPopenmpi"]}
 

@@ -68,7 +68,8 @@ def simulated_shares(setting: Setting, loop: str, sizes: list[int]) -> list[floa
     launcher = simulated.Cluster(2).launcher(setting.scratch)
     options = "latency" if loop == "pingpong" else f"bandwidth {STREAMS[loop]}"
     own = ours(setting, [*launcher, setting.worker("smpi")], options, sizes)
-    other = bare([*launcher, setting.program("bare-sweep-simulated")], loop, 0.001, sizes)
+    own_globals = "--cfg=smpi/privatization:dlopen"
+    other = bare([*launcher, own_globals, setting.program("bare-sweep-simulated")], loop, 0.001, sizes)
     return [other[size] / own[size] for size in sizes]
 
 
