@@ -71,6 +71,7 @@ typedef struct {
     size_t count;
     bool open;              /* more columns follow, of kinds that are not known */
     size_t width, decimals; /* of the last row, and of its last number */
+    bool has_rows, ragged;  /* not each was as wide as the heads */
 } ht_log_layout;
 
 typedef struct {

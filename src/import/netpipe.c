@@ -29,8 +29,8 @@ static bool read_screen_row(const ht_log_line *line, ht_log_row *row)
 {
     return line->count == 11 && is_screen_line(line) && ht_text_is(line->words[7], "Mbps") &&
            ht_text_is(line->words[10], "usec") &&
-           read_figures(row, line->words[1], line->words[6], line->words[9], 1e3) &&
-           ht_log_is_count(line->words[3]) && ht_log_cell_read(line->words[3], 1, &row->cells[HT_CELL_ITERATIONS]);
+           read_figures(row, line->words[1], line->words[6], line->words[9], 1e3) && ht_log_is_count(line->words[3]) &&
+           ht_log_cell_read(line->words[3], 1, &row->cells[HT_CELL_ITERATIONS]);
 }
 
 /* np.out has no heading. It is known by three numbers of which the second follows from the others. */

@@ -147,10 +147,10 @@ bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line)
     const char *last = line->words[line->count - 1];
     const size_t decimals = decimals_of(last);
     const bool is_number = isdigit((unsigned char)last[strlen(last) - 1]), narrower = line->width < layout->width;
-    const bool is_whole_number = decimals == 0 && (layout->decimals == 0 || launch->row_count == 0);
+    const bool is_whole_number = decimals == 0 && (layout->decimals == 0 || !layout->has_rows);
     bool torn = false;
     if (is_number && is_whole_number)
-        torn = narrower && (line->unended || (line->padded && launch->row_count == 0 && layout->decimals > 0));
+        torn = narrower && (line->unended || (line->padded && !layout->ragged));
     else if (is_number)
         torn = decimals < layout->decimals && (line->unended || (line->padded && narrower));
 
@@ -159,6 +159,8 @@ bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line)
         ht_log_leave_out(launch, line, "its last number may have lost digits");
         return true;
     }
+    layout->has_rows = true;
+    layout->ragged |= line->width != layout->width;
     layout->width = line->width;
     layout->decimals = decimals;
     return false;

@@ -164,6 +164,15 @@ def test_a_log_that_is_cut_between_rows_keeps_them_and_is_incomplete(log):
     assert "imported" in cut.column("outcome") and cut.complete == [False] and cut.notes("cut-short"), cut
 
 
+def test_a_torn_whole_number_shows_by_the_width_of_its_row():
+    rows = [(8, 1000, 32.0, 4000000), (16, 1000, 64.0, 4000000)]
+    whole = imb(imb_table("Uniband", "#bytes #repetitions Mbytes/sec Msg/sec", rows), end=False)
+
+    log = imported(whole[:-3] + "\n")
+
+    assert log.column("msgs_per_s") == [4000000] and log.notes("unread-row")
+
+
 def test_an_osu_table_that_stops_early_is_remarked_on_unless_its_command_asked_for_that():
     short = osu(rows=LATENCIES[:5])
 
