@@ -85,8 +85,17 @@ ht_axis ht_axis_of_sizes(double least, double most)
     ht_axis axis = {.logarithmic = true, .low = least, .high = most};
     const int first = (int)ceil(log2(least)), last = (int)floor(log2(most));
     if (last - first < 2) {
-        add_tick(&axis, least, ht_label_bytes((uint64_t)least));
-        if (most > least)
+        /* Sizes that lie close are most often round in decimal, unless they are large. */
+        const double apart = fmax((most - least) / 4, 1);
+        const double step = least >= 65536 ? exp2(ceil(log2(apart))) : rung(rung_at_or_above(apart));
+        const double start = ceil(least / step) * step;
+        for (int i = 0; i <= 4 && start + i * step <= most; i++)
+            add_tick(&axis, start + i * step, ht_label_bytes((uint64_t)(start + i * step)));
+        if (axis.count < 2) {
+            axis.count = 0;
+            add_tick(&axis, least, ht_label_bytes((uint64_t)least));
+        }
+        if (axis.count < 2 && most > least)
             add_tick(&axis, most, ht_label_bytes((uint64_t)most));
         return axis;
     }

@@ -3,9 +3,15 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "compare/comparison.h"
 #include "model/records.h"
 #include "report/drawing.h"
 #include "report/markup.h"
+
+ht_label ht_chart_spell(const ht_chart *chart, double value)
+{
+    return chart->parity > 0 ? ht_label_ratio(value) : ht_spell_number(value, 4);
+}
 
 static int ascending(const void *left, const void *right)
 {

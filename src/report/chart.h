@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/units.h"
 #include "report/svg.h"
 
 /* What is absent is NaN, or NULL. */
@@ -42,6 +43,9 @@ typedef struct {
     ht_line lines[HT_STYLES];
     size_t count;
 } ht_chart;
+
+/* A value or an end of its interval, as the chart and its table give it. */
+ht_label ht_chart_spell(const ht_chart *chart, double value);
 
 /* The sizes of all lines, ascending and each once. The caller frees them. */
 int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count);

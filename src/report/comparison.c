@@ -109,7 +109,8 @@ static ht_line line_of(const ht_compared_series *series)
                                                .note = ht_lone_reason(point)};
     }
     qsort(line.dots, line.count, sizeof *line.dots, by_size);
-    line.detail = ht_format("launches: %zu of OLD and %zu of NEW; %s", series->sides[HT_OLD]->launches,
+    line.detail = ht_format("%s of OLD and %zu of NEW; %s",
+                            ht_spell_count(series->sides[HT_OLD]->launches, "launch", "launches").text,
                             series->sides[HT_NEW]->launches,
                             has_interval ? "interval over them, widened for the number of points" : "no interval");
     return line;

@@ -84,7 +84,9 @@ static void label_members(group *self)
             else if (pass == 1 && self->mixes_inputs)
                 item->label = ht_format("%s: %s", item->input->name, old);
             else if (pass == 2 && item->test->line > 0)
-                item->label = ht_format("%s, from line %lld", old, (long long)item->test->line);
+                item->label =
+                    ht_format("%s, %s at line %lld", old, item->test->program ? item->test->program : "the table",
+                              (long long)item->test->line);
             else if (pass == 2)
                 item->label = ht_format("%s, no. %td", old, item - self->members + 1);
             if (item->label != old)
@@ -196,6 +198,8 @@ static void write_panel(ht_page *page, const group *self, const member *members,
 
 static void write_group(ht_page *page, group *self)
 {
+    if (!self->members)
+        return;
     const ht_test_record *test = self->members[0].test;
     self->names_inputs = page->count > 1;
     label_members(self);

@@ -249,7 +249,11 @@ static char *draw_curves(plot *self, const int64_t *sizes, size_t count)
         draw_parity(self->out, LEFT, top, RIGHT - LEFT, y_of(self, 1 / chart->parity) - top);
         ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %.1fH%d\"/>\n", LEFT, y_of(self, 1), RIGHT);
     }
-    for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
+    /* A line of one point is drawn in the second pass, so that no curve covers it. */
+    for (size_t turn = 0; turn < 2 * chart->count; turn++) {
+        const ht_line *line = &chart->lines[turn < chart->count ? turn : turn - chart->count];
+        if ((line->count == 1) != (turn >= chart->count))
+            continue;
         ht_svg_open_style(self->out, line->style);
         draw_bands(self, line);
         for (size_t i = 0; i < line->landmark_count; i++)
@@ -282,7 +286,7 @@ static void draw_bar(const plot *self, const ht_line *line, int top)
     char *label = ht_shorten(line->label, 44);
     ht_svg_open_style(out, line->style);
     ht_markup(out, "<text " HT_SVG_INK " stroke=\"none\" x=\"%d\" y=\"%d\">%s: <tspan font-weight=\"bold\">%s</tspan>",
-              BARS_LEFT + 6, top + 16, label, drawn ? ht_spell_number(dot->value, 4).text : instead);
+              BARS_LEFT + 6, top + 16, label, drawn ? ht_chart_spell(self->chart, dot->value).text : instead);
     free(label);
     fputs("</text>", out);
 

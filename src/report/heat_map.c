@@ -34,13 +34,13 @@ static int shade_of(double slowness)
 
 static size_t ends_per_square(const ht_matrix *matrix)
 {
-    return ht_divide_up(matrix->end_count, MOST_SQUARES);
+    return ht_max(ht_divide_up(matrix->end_count, MOST_SQUARES), 1);
 }
 
 static double place_of(const ht_matrix *matrix, double end)
 {
     const size_t each = ends_per_square(matrix);
-    return end * SIDE / (double)ht_round_up(matrix->end_count, each);
+    return end * SIDE / (ceil((double)matrix->end_count / (double)each) * (double)each);
 }
 
 static void draw_squares(FILE *out, const ht_matrix *matrix, ht_map_metric metric)

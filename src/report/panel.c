@@ -5,8 +5,6 @@
 
 #include "report/markup.h"
 
-enum { DIGITS = 4 };
-
 static void write_legend(FILE *out, const ht_chart *chart)
 {
     fputs("<ul class=\"legend\">\n", out);
@@ -19,14 +17,14 @@ static void write_legend(FILE *out, const ht_chart *chart)
     fputs("</ul>\n", out);
 }
 
-static void write_cell(FILE *out, const ht_dot *dot)
+static void write_cell(FILE *out, const ht_chart *chart, const ht_dot *dot)
 {
     fputs(dot->failed || dot->ringed ? "<td class=\"bad\">" : "<td>", out);
     if (isfinite(dot->value))
-        ht_markup(out, "<b>%s</b>", ht_spell_number(dot->value, DIGITS).text);
+        ht_markup(out, "<b>%s</b>", ht_chart_spell(chart, dot->value).text);
     if (isfinite(dot->low) && isfinite(dot->high))
-        ht_markup(out, " <small>%s to %s</small>", ht_spell_number(dot->low, DIGITS).text,
-                  ht_spell_number(dot->high, DIGITS).text);
+        ht_markup(out, " <small>%s to %s</small>", ht_chart_spell(chart, dot->low).text,
+                  ht_chart_spell(chart, dot->high).text);
     if (dot->note)
         ht_markup(out, " <em>%s</em>", dot->note);
     fputs("</td>", out);
@@ -49,7 +47,7 @@ static void write_table(FILE *out, const ht_chart *chart)
         for (size_t i = 0; i < chart->count; i++) {
             const ht_line *line = &chart->lines[i];
             if (next[i] < line->count && line->dots[next[i]].bytes == sizes[row])
-                write_cell(out, &line->dots[next[i]++]);
+                write_cell(out, chart, &line->dots[next[i]++]);
             else
                 fputs("<td></td>", out);
         }
