@@ -29,7 +29,8 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="one that has the tests' fault libraries")
     parser.add_argument("--comparisons", type=int, default=20, help="of the binary with itself")
     parser.add_argument("--launches", type=int, default=6, help="the most on each side")
-    parser.add_argument("--delayed-size", type=int, default=1 << 22, help="in bytes; rank 0's sends wait 1 ms")
+    parser.add_argument("--delayed-size", type=int, default=1 << 22, help="in bytes")
+    parser.add_argument("--delay-ms", type=int, default=1, help="of each of rank 0's sends of that size")
     arguments, options = parser.parse_known_args()
     halftrip = (arguments.build / "bin" / "halftrip").resolve()
     faults = (arguments.build / "tests" / "e2e" / "faults" / "halftrip-mpi-faults.so").resolve()
@@ -46,7 +47,8 @@ def main() -> None:
         either += answer["counts"]["slower"] + answer["counts"]["faster"] > 0
         print(f"with itself, {seed:2}: {describe(answer)}", flush=True)
 
-    fault = f"FAULT_CALL=MPI_Send FAULT_ACTION=delay FAULT_MS=1 FAULT_RANK=0 FAULT_BYTES={arguments.delayed_size}"
+    fault = "FAULT_CALL=MPI_Send FAULT_ACTION=delay FAULT_RANK=0"
+    fault += f" FAULT_MS={arguments.delay_ms} FAULT_BYTES={arguments.delayed_size}"
     answer = compare(
         halftrip, command, f"LD_PRELOAD={shlex.quote(str(faults))} {fault} {command}", arguments.launches, 0
     )

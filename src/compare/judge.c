@@ -30,17 +30,6 @@ typedef struct {
     double student_limits[MOST_FREEDOM + 1];
 } standard;
 
-static ht_sums sum_side(const ht_samples *samples, const ht_sample *sample, int side)
-{
-    ht_sums sums = {0};
-    for (size_t i = 0; i < sample->count; i++) {
-        const double value = sample->items[i].value - sample->items[0].value;
-        if (ht_side_of(samples, sample->items[i].launch) == side)
-            sums = (ht_sums){sums.count + 1, sums.sum + value, sums.squares + value * value};
-    }
-    return sums;
-}
-
 /* The more the points' variances differ, beyond what chance explains, the less they say about each other. */
 static prior find_prior(const ht_samples *samples, int side)
 {
@@ -49,7 +38,7 @@ static prior find_prior(const ht_samples *samples, int side)
     ht_sums logs = {0};
     double by_chance = 0;
     for (size_t i = 0; i < samples->count; i++) {
-        const ht_sums sums = sum_side(samples, &samples->items[i], side);
+        const ht_sums sums = ht_sum_side(samples, &samples->items[i], side);
         const size_t freedom = (size_t)sums.count - 1;
         const double value = log(ht_variance(&sums)) - ht_log_variance_bias(freedom);
         logs = (ht_sums){logs.count + 1, logs.sum + value, logs.squares + value * value};
@@ -102,7 +91,7 @@ static void judge_series(const ht_samples *samples, double shuffle_limit, standa
         ht_compared_point *point = sample->point;
         double means[HT_SIDES], moderated[HT_SIDES], typical[HT_SIDES], freedoms[HT_SIDES], own = 0;
         for (int side = 0; side < HT_SIDES; side++) {
-            const ht_sums sums = sum_side(samples, sample, side);
+            const ht_sums sums = ht_sum_side(samples, sample, side);
             const double variance = ht_variance(&sums), borrowed = (double)priors[side].freedom;
             means[side] = sums.sum / sums.count;
             point->time_ns[side] = exp(sample->items[0].value + means[side]);

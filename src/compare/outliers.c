@@ -9,14 +9,17 @@
  * Outliers are found in both sides' launches taken together. Judged against its own side, a launch in the other peak
  * of a two-peaked distribution would be one, and taking it away would make a difference where there is none.
  */
-enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_DEVIATIONS = 3 };
+enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_DEVIATIONS = 3, LEAST_INFLATION = 8 };
 /* A launch that is within 10% of another hides little, and each that is lost costs power. */
 #define LEAST_GAP 0.1
 
-static void count_sides(const ht_samples *samples, const ht_observation *items, size_t count, size_t *counts)
+/* A side that is noisier than the other must not lose its tails, or it would seem steadier than it is. */
+static bool can_spare(const ht_samples *samples, int side, const ht_sample *whole, const ht_sample *kept)
 {
-    for (size_t i = 0; i < count; i++)
-        counts[ht_side_of(samples, items[i].launch)]++;
+    const ht_sums all = ht_sum_side(samples, whole, side), left = ht_sum_side(samples, kept, side);
+    if ((all.count - left.count) * ONE_IN_A_SIDE > all.count)
+        return false;
+    return all.count == left.count || ht_variance(&all) > LEAST_INFLATION * ht_variance(&left);
 }
 
 /* Sorts the sample, and narrows it. */
@@ -32,15 +35,9 @@ static void trim(const ht_samples *samples, ht_sample *sample, size_t most)
     while (below > 0 && items[below].value - items[below - 1].value <= gap)
         below--;
 
-    /* A small side that is noisier than the other would lose its tails, and seem steadier than it is. */
-    size_t all[HT_SIDES] = {0}, lost[HT_SIDES] = {0};
-    count_sides(samples, items, count, all);
-    count_sides(samples, items, below, lost);
-    count_sides(samples, items + count - above, above, lost);
-    if (lost[HT_OLD] > all[HT_OLD] / ONE_IN_A_SIDE || lost[HT_NEW] > all[HT_NEW] / ONE_IN_A_SIDE)
-        return;
-    sample->items += below;
-    sample->count -= below + above;
+    const ht_sample kept = {sample->point, sample->items + below, count - below - above};
+    if (can_spare(samples, HT_OLD, sample, &kept) && can_spare(samples, HT_NEW, sample, &kept))
+        *sample = kept;
 }
 
 /* By launch, whether its mean distance from the points' means is ordinary. The caller frees it. */

@@ -51,6 +51,17 @@ ht_samples ht_samples_of(const ht_compared_series *series)
     return samples;
 }
 
+ht_sums ht_sum_side(const ht_samples *samples, const ht_sample *sample, int side)
+{
+    ht_sums sums = {0};
+    for (size_t i = 0; i < sample->count; i++) {
+        const double value = sample->items[i].value - sample->items[0].value;
+        if (ht_side_of(samples, sample->items[i].launch) == side)
+            sums = (ht_sums){sums.count + 1, sums.sum + value, sums.squares + value * value};
+    }
+    return sums;
+}
+
 static int ascending(const void *left, const void *right)
 {
     const ht_observation *a = left, *b = right;

@@ -45,6 +45,9 @@ typedef struct {
     double count, sum, squares;
 } ht_sums;
 
+/* Of the values less the sample's first, which keeps the squares small. */
+ht_sums ht_sum_side(const ht_samples *samples, const ht_sample *sample, int side);
+
 /* Of one value, from at least two. */
 static inline double ht_variance(const ht_sums *sums)
 {

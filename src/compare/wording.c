@@ -117,6 +117,8 @@ void ht_note_series(ht_compared_series *series)
         trimmed += point->outliers > 0;
         windows += before > 0 && after > 0 && before != after;
     }
+    if (series->count > 0 && series->points[0].cells[HT_NEW]->first->latency_ns > 0)
+        ht_words_add(&series->notes, "The pairs' bandwidths are compared, and their latencies are not.");
     if (windows)
         ht_words_add(&series->notes, "At %zu point%s the sides had different windows; --window fixes it.", windows,
                      ht_plural(windows, "s"));

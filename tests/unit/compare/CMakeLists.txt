@@ -1,7 +1,9 @@
 # These need halftrip_analysis, which is built only with the tool.
 add_executable(unit_compare test_rates.c)
 target_link_libraries(unit_compare PRIVATE unit_support halftrip_analysis)
-add_unit_test(compare unit_compare)
+if(NOT HALFTRIP_SANITIZE) # thousands of comparisons are slow there, and e2e.compare runs the same code
+  add_unit_test(compare unit_compare)
+endif()
 
 add_executable(unit_distributions distributions.c)
 target_link_libraries(unit_distributions PRIVATE halftrip_analysis)

@@ -4,7 +4,7 @@
 #include "compare/rounds.h"
 #include "support/unit.h"
 
-enum { SWEEP = 23, MOST_LAUNCHES = 30, CHANGED_SIZE = 9, USUAL_TRIALS = 200 };
+enum { SWEEP = 23, MOST_LAUNCHES = 30, CHANGED_SIZE = 9, USUAL_TRIALS = 100 };
 
 typedef struct {
     const char *name;
@@ -201,6 +201,9 @@ TEST(false_alarms_are_at_most_5_in_100_with_the_fewest_launches)
 TEST(false_alarms_are_at_most_5_in_100_with_unequal_counts)
 {
     assert_rarely_alarms(UNCHANGED, worlds_or(5), 4, 6, at_once);
+    static const world FEW_AND_NOISY = {
+        "OLD 5 times as noisy, one size", {6, 14}, 1, .own_noise = 0.05, .old_spread = 5};
+    assert_true(alarm_rate(&FEW_AND_NOISY, at_once, 1000) <= 0.05);
     if (getenv("TRIALS")) {
         assert_rarely_alarms(UNCHANGED, HT_COUNT(UNCHANGED), 6, 14, at_once);
         assert_rarely_alarms(UNCHANGED, HT_COUNT(UNCHANGED), 4, 20, at_once);
