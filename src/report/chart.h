@@ -16,12 +16,13 @@ typedef struct {
     char *note;
 } ht_dot;
 
-enum { HT_MOST_LANDMARKS = 16 };
+enum { HT_MOST_LANDMARKS = 64 };
 
 /* A size at which something happens. */
 typedef struct {
     int64_t bytes;
     bool eager_limit; /* or else a step */
+    size_t launches;  /* that found it */
 } ht_landmark;
 
 typedef struct {

@@ -33,6 +33,8 @@ typedef struct {
     size_t group, order; /* a group is a code */
     char *code, *message;
     size_t times, source_count;
+    size_t chances; /* of a step: the launches that could have found it */
+
     ht_words sources; /* the first few */
     bool varies;      /* repeats had other figures in their messages */
 } finding;
@@ -44,8 +46,8 @@ struct ht_findings {
 };
 
 /* Takes `message`. Findings with one `identity` are repeats. `source` is empty where it goes without saying. */
-static void add(ht_findings *self, ht_gravity gravity, const char *code, const char *identity, char *message,
-                const char *source)
+static finding *add(ht_findings *self, ht_gravity gravity, const char *code, const char *identity, char *message,
+                    const char *source)
 {
     char *group_key = ht_format("%d %s", gravity, code);
     const size_t group = ht_index_row(self->groups, group_key);
@@ -67,6 +69,7 @@ static void add(ht_findings *self, ht_gravity gravity, const char *code, const c
     free(group_key);
     free(key);
     free(message);
+    return item;
 }
 
 void ht_findings_add(ht_findings *findings, ht_gravity gravity, const char *code, char *message)
@@ -101,20 +104,27 @@ static void add_failed_points(ht_findings *self, const char *file, const ht_tabl
     free(label);
 }
 
+/* The series that a finding about a curve belongs to, or NULL. */
+static const ht_series *series_of(const ht_input *input, const ht_saved_launch *launch, const ht_record *record)
+{
+    if (record->type != HT_RECORD_FINDING || record->as.note.bytes < 0)
+        return NULL;
+    for (size_t i = 0; i < input->series.count; i++) {
+        const ht_series *series = &input->series.items[i];
+        for (size_t j = 0; j < series->table_count; j++)
+            if (series->tables[j]->test->run == launch->run && series->tables[j]->test->id == record->as.note.test)
+                return series;
+    }
+    return NULL;
+}
+
 /* A step is the same step in every launch that finds it at that size, though its times differ. */
-static void add_note(ht_findings *self, const ht_saved_launch *launch, const ht_record *record, const char *source)
+static void add_note(ht_findings *self, const ht_series *series, const ht_record *record, const char *source)
 {
     const ht_note_record *note = &record->as.note;
-    const bool has_size = record->type == HT_RECORD_FINDING && note->bytes >= 0;
-    char *identity = NULL;
-    for (size_t i = 0; has_size && !identity && i < launch->table_count; i++) {
-        if (launch->tables[i].test->id != note->test)
-            continue;
-        char *label = ht_series_label(launch->tables[i].test);
-        identity = ht_format("%lld %s", (long long)note->bytes, label);
-        free(label);
-    }
-    add(self, gravity_of(record), note->code, identity, ht_format("%s", note->message), source);
+    char *identity = series ? ht_format("%lld %p", (long long)note->bytes, (const void *)series) : NULL;
+    add(self, gravity_of(record), note->code, identity, ht_format("%s", note->message), source)->chances =
+        series ? series->launches : 0;
     free(identity);
 }
 
@@ -127,7 +137,7 @@ static void add_launch(ht_findings *self, const ht_input *input, const char *fil
     bool told_of_corruption = false;
     for (size_t i = 0; i < launch->note_count; i++) {
         told_of_corruption |= gravity_of(&launch->notes[i]) == HT_GRAVITY_CORRUPT;
-        add_note(self, launch, &launch->notes[i], source);
+        add_note(self, series_of(input, launch, &launch->notes[i]), &launch->notes[i], source);
     }
     for (size_t i = 0; !told_of_corruption && i < launch->table_count; i++)
         add_failed_points(self, file, &launch->tables[i]);
@@ -232,11 +242,14 @@ static void write_message(FILE *out, const finding *item, const finding *next)
     free(first_line);
 
     const size_t named = item->sources.count;
-    if (item->times > 1 || named > 0) {
+    const bool counted = item->times > 1 || item->chances > 1;
+    if (counted || named > 0) {
         fputs(" <small>(", out);
-        if (item->times > 1)
-            ht_markup(out, "%zu times%s%s", item->times, item->varies ? ", with the figures of the first" : "",
-                      named ? ", " : "");
+        if (item->chances > 1)
+            ht_markup(out, "found by %zu of %zu launches", item->times, item->chances);
+        else if (counted)
+            ht_markup(out, "%zu times", item->times);
+        ht_markup(out, "%s%s", item->varies ? ", with the figures of the first" : "", counted && named ? ", " : "");
         for (size_t i = 0; i < named; i++)
             ht_markup(out, "%s%s", i ? "; " : "in ", item->sources.items[i]);
         if (item->source_count > named)

@@ -152,15 +152,27 @@ static int by_size(const void *left, const void *right)
 
 static void add_landmark(ht_line *line, const ht_note_record *note)
 {
-    const ht_landmark landmark = {note->bytes, ht_text_is(note->code, "eager-limit")};
+    const ht_landmark landmark = {note->bytes, ht_text_is(note->code, "eager-limit"), 1};
     if (landmark.bytes <= 0 || !(landmark.eager_limit || ht_text_is(note->code, "step")))
         return;
-    for (size_t i = 0; i < line->landmark_count; i++)
-        if (line->landmarks[i].bytes == landmark.bytes && line->landmarks[i].eager_limit == landmark.eager_limit)
+    for (ht_landmark *known = line->landmarks; known < line->landmarks + line->landmark_count; known++) {
+        if (known->bytes == landmark.bytes && known->eager_limit == landmark.eager_limit) {
+            known->launches++;
             return;
-    if (line->landmark_count == HT_MOST_LANDMARKS)
-        return;
-    line->landmarks[line->landmark_count++] = landmark;
+        }
+    }
+    if (line->landmark_count < HT_MOST_LANDMARKS)
+        line->landmarks[line->landmark_count++] = landmark;
+}
+
+/* As in the survey's answers, a step counts if at least half of the launches found it. */
+static void keep_common_landmarks(ht_line *line, size_t launches)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < line->landmark_count; i++)
+        if (2 * line->landmarks[i].launches >= launches)
+            line->landmarks[kept++] = line->landmarks[i];
+    line->landmark_count = kept;
 }
 
 ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity quantity)
@@ -178,6 +190,7 @@ ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity q
             if (launch->notes[j].type == HT_RECORD_FINDING && launch->notes[j].as.note.test == table->test->id)
                 add_landmark(&line, &launch->notes[j].as.note);
     }
+    keep_common_landmarks(&line, series->launches);
     qsort(all.items, all.count, sizeof(const ht_figure *), by_size);
 
     size_t next = 0;

@@ -193,19 +193,24 @@ def test_an_imported_log_has_its_figures_and_no_band(report, tmp_path):
     assert not of_class(page, "band") and re.search("imported from OSU.*no interval", text_of(page))
 
 
-def test_the_eager_limit_is_marked_once_and_only_on_its_own_test(report):
-    def survey(message):
+def test_the_eager_limit_is_marked_once_on_its_own_test_and_a_chance_step_is_not(report):
+    def survey(message, *more):
         limit = finding("eager-limit", message, test=0, bytes=4040)
         other = {"type": "test", "id": 1, "test": "bandwidth"}
         sizes = [point(size, size, test=test) for test in (0, 1) for size in (1024, 4040, 8192)]
-        return launch(other, *sizes, limit)
+        return launch(other, *sizes, limit, *more)
 
-    page = report(survey("from 1 to 2 us") + survey("from 1 to 3 us"))
+    page = report(
+        survey("from 1 to 2 us")
+        + survey("from 1 to 4 us")
+        + survey("from 1 to 3 us", finding("step", "once", test=0, bytes=1024))
+    )
 
     chart = section(page, "latency").find(".//figure")
     assert [x for x, _ in places(chart, "eager")] == [places(chart, "dot")[1][0]]
     assert not of_class(section(page, "bandwidth"), "eager")
-    assert "2 times, with the figures of the first" in findings(page)[0]
+    assert "found by 3 of 3 launches, with the figures of the first" in findings(page)[0]
+    assert "found by 1 of 3 launches" in findings(page)[1] and not of_class(chart, "step")
 
 
 def test_tails_come_from_single_timings_and_never_from_samples_or_windows(report):
