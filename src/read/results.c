@@ -172,15 +172,17 @@ static bool is_folder(const char *path)
     return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
-static int is_visible(const struct dirent *entry)
+/* Reports and their charts lie beside the results that they were made from. */
+static int may_hold_results(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.';
+    const char *ending = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && !ht_text_is(ending, ".html") && !ht_text_is(ending, ".svg");
 }
 
 static ht_status load_folder(ht_results *self, const char *folder, ht_error *error)
 {
     struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, is_visible, versionsort);
+    const int count = scandir(folder, &entries, may_hold_results, versionsort);
     if (count < 0)
         return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", folder, strerror(errno));
 

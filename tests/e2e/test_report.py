@@ -331,6 +331,13 @@ def test_absurd_figures_put_no_nan_or_infinity_on_the_page(tmp_path):
     assert not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", page.read_text().split("<main>")[1].split("</main>")[0])
 
 
+def test_a_folder_may_hold_its_own_report_and_charts(tmp_path):
+    save(tmp_path / "r.jsonl", launch(point(8, 1000)))
+    first, again = (write_report(tmp_path, tmp_path, options=["--svg", tmp_path]).read_text() for _ in range(2))
+
+    assert again == first
+
+
 def test_no_file_is_replaced_without_force_and_results_never_are(tmp_path):
     results, page, chart = tmp_path / "r.jsonl", tmp_path / "report.html", tmp_path / "latency-bandwidth.svg"
     contents = save(results, launch(point(8, 1000))).read_bytes()
