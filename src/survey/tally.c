@@ -87,9 +87,15 @@ static void add_test(ht_tally *tally, const ht_test_record *test)
         engine->op = ht_format("%s", test->op);
 }
 
-static ht_estimate rate_of(const ht_point_record *point, double rate)
+/* Times are averaged, and rates never: so a rate is kept as its inverse. */
+static ht_estimate pace_of(const ht_point_record *point, double rate)
 {
-    return (ht_estimate){rate, rate * point->time_ns / point->high_ns, rate * point->time_ns / point->low_ns};
+    return (ht_estimate){1 / rate, point->low_ns / point->time_ns / rate, point->high_ns / point->time_ns / rate};
+}
+
+static ht_estimate rate_of(ht_estimate pace)
+{
+    return (ht_estimate){1 / pace.median, 1 / pace.high, 1 / pace.low};
 }
 
 static void add_point(engine_tally *engine, const ht_point_record *point)
@@ -101,9 +107,9 @@ static void add_point(engine_tally *engine, const ht_point_record *point)
         insert(&engine->of[LATENCY], point->bytes,
                (ht_estimate){point->time_ns / 1000, point->low_ns / 1000, point->high_ns / 1000});
     else if (is_test(point->of, HT_TEST_BANDWIDTH) && isfinite(point->mb_per_s))
-        insert(&engine->of[BANDWIDTH], point->bytes, rate_of(point, point->mb_per_s));
+        insert(&engine->of[BANDWIDTH], point->bytes, pace_of(point, point->mb_per_s));
     else if (is_test(point->of, HT_TEST_RATE) && isfinite(point->msgs_per_s))
-        insert(&engine->of[RATE], point->bytes, rate_of(point, point->msgs_per_s / 1e6));
+        insert(&engine->of[RATE], point->bytes, pace_of(point, point->msgs_per_s / 1e6));
 }
 
 void ht_tally_add(ht_tally *tally, const ht_record *record)
@@ -163,14 +169,14 @@ static void describe_bandwidth(const entries *curve, ht_survey_row *row)
     row->peak_mb_per_s = row->large_mb_per_s = NOTHING;
     for (size_t i = 0; i < curve->count; i += size_at(curve, i).count) {
         row->large_bytes = curve->items[i].bytes;
-        row->large_mb_per_s = estimate_of(size_at(curve, i));
+        row->large_mb_per_s = rate_of(estimate_of(size_at(curve, i)));
         if (i == 0 || row->large_mb_per_s.median > row->peak_mb_per_s.median) {
             row->peak_bytes = row->large_bytes;
             row->peak_mb_per_s = row->large_mb_per_s;
         }
     }
     for (size_t i = 0; !row->half_bytes && i < curve->count; i += size_at(curve, i).count)
-        if (estimate_of(size_at(curve, i)).median >= row->peak_mb_per_s.median / 2)
+        if (rate_of(estimate_of(size_at(curve, i))).median >= row->peak_mb_per_s.median / 2)
             row->half_bytes = curve->items[i].bytes;
 }
 
@@ -214,7 +220,7 @@ bool ht_tally_row(const ht_tally *tally, ht_engine_id id, ht_survey_row *row)
         .unchecked = engine->unchecked,
         .small_bytes = latency->count ? latency->items[0].bytes : 0,
         .latency_us = at_least_size(latency),
-        .millions_per_s = at_least_size(&engine->of[RATE]),
+        .millions_per_s = rate_of(at_least_size(&engine->of[RATE])),
     };
     describe_bandwidth(&engine->of[BANDWIDTH], row);
     row->has_eager_limit = agreed_jumps(&engine->of[EAGER_LIMIT], engine->launches, &row->eager_limit, 1) > 0;

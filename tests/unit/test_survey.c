@@ -70,6 +70,18 @@ TEST(half_the_peak_is_reached_where_the_copy_takes_as_long_as_the_latency)
     ht_tally_free(tally);
 }
 
+TEST(the_rate_of_two_launches_is_that_of_their_mean_time)
+{
+    ht_tally *tally = ht_tally_new();
+    add_launch(tally, "mpi", 0.5, 1, 0);
+    add_launch(tally, "mpi", 0.5, 0.25, 0);
+    ht_survey_row row;
+
+    assert_true(ht_tally_row(tally, HT_ENGINE_MPI, &row));
+    assert_real_equal(row.large_mb_per_s.median, 1048576e3 / (0.5 + 2.5 * 1048576));
+    ht_tally_free(tally);
+}
+
 static ht_tally *two_engines(const double mpi_ns[3], const double rma_ns[3])
 {
     ht_tally *tally = ht_tally_new();
