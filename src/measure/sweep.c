@@ -114,6 +114,19 @@ static ht_status visit_sizes(sweep *self, ht_error *error)
     return status;
 }
 
+static ht_status visit_and_watch(sweep *self, ht_error *error)
+{
+    const ht_team *team = self->launch->team;
+    const ht_waiting_mark start = ht_waiting_now();
+    const ht_status status = visit_sizes(self, error);
+    if (status || team->simulated)
+        return status;
+    const ht_waiting waiting = ht_waiting_since(team, start);
+    if (team->rank == 0)
+        ht_warn_of_waiting(self->reporter, self->launch, &waiting);
+    return HT_OK;
+}
+
 static ht_status skip_all(sweep *self, ht_error *error)
 {
     announce(self, &(ht_transport){NULL, false});
@@ -132,7 +145,7 @@ static ht_status open_and_visit(sweep *self, ht_error *error)
         const ht_transport transport =
             self->launch->team->simulated ? (ht_transport){NULL, false} : observe_transport(self);
         announce(self, &transport);
-        status = visit_sizes(self, error);
+        status = visit_and_watch(self, error);
     }
     tell_watchdog(self, NULL);
     if (!status && self->sequel)

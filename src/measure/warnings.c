@@ -5,6 +5,8 @@
 #include "model/shape.h"
 
 #define COARSE_CLOCK_NS 1000
+#define LEAST_WAITING_SHARE 0.25
+#define LEAST_WAITING_NS 5e7
 
 static void warn_of_cpus(ht_reporter *reporter, const ht_launch *launch)
 {
@@ -89,4 +91,16 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
                           "  look for other work on the cores or the network; the result file has the samples",
                           size.text, ht_label_real(levels.one / 1000, 3).text,
                           ht_label_real(levels.other / 1000, 3).text);
+}
+
+void ht_warn_of_waiting(ht_reporter *reporter, const ht_launch *launch, const ht_waiting *waiting)
+{
+    if (waiting->share < LEAST_WAITING_SHARE || waiting->waited_ns < LEAST_WAITING_NS ||
+        ht_words_have(&reporter->warned, "shared-cpu"))
+        return;
+    ht_report_warning(
+        reporter, "busy-cpu",
+        "rank %d on %s waited for its CPU for %.0f%% of a test; times near a millisecond hold such waits\n"
+        "  another process runs there: end it, or ask for the hosts to yourself",
+        waiting->rank, launch->placement.places[waiting->rank].host, 100 * waiting->share);
 }

@@ -4,6 +4,7 @@
 
 #include "measure/launch.h"
 #include "measure/transport.h"
+#include "measure/waiting.h"
 #include "output/reporter.h"
 
 /* shared-cpu, unbound, same-host, tcp-on-one-host and coarse-clock. */
@@ -12,5 +13,8 @@ void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_
 
 /* short-batches, drift and two-peaks. `batch_ns` is the mean length of a batch. */
 void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_point_record *point, double batch_ns);
+
+/* busy-cpu, unless the job's own ranks are known to share CPUs. */
+void ht_warn_of_waiting(ht_reporter *reporter, const ht_launch *launch, const ht_waiting *waiting);
 
 #endif

@@ -1,5 +1,6 @@
 """A job that is not the one intended is refused, or measured with a warning."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import pytest
 from harness.engines import MPI, RMA, SHMEM
 from harness.faults import fault_variables, with_fault
 from harness.jobs import BIN, TINY, halftrip, launch, launcher, record, run, run_command
-from harness.processes import execute
+from harness.processes import execute, started
 from harness.results import csv_rows
 from namespaces import NIC, OVER_TCP
 
@@ -152,3 +153,17 @@ def test_a_locale_with_a_decimal_comma_changes_no_input_and_no_output(tmp_path):
     assert float(row["time_us"]) == pytest.approx(job.only("point")["time_ns"] / 1000, rel=1e-4)
     sample = Path(__file__).with_name("samples") / "version-1.jsonl"
     assert halftrip("export", sample, env=users).stdout == halftrip("export", sample).stdout != ""
+
+
+def test_another_process_on_a_ranks_cpu_is_warned_of():
+    require_two_cores()
+    if not Path("/proc/self/schedstat").exists():
+        pytest.skip("this kernel keeps no account of waits for a CPU")
+    cpus = run(MPI, f"latency {TINY}").only("run")["placement"][1]["cpus"]
+    with contextlib.ExitStack() as stack:
+        for _ in range(4):  # so that the rank loses most turns, on a core with several threads too
+            stack.enter_context(started(["taskset", "-c", cpus, "sh", "-c", "while :; do :; done"]))
+
+        job = run(MPI, "latency --sizes 8 --time 0.3s --precision 0%").passed()
+
+    assert re.match(r"rank \d on .* waited for its CPU for \d+%", job.warning("busy-cpu") or ""), job

@@ -1,0 +1,21 @@
+/* How much of a test the ranks spent ready to run, with another process on their CPU. */
+#ifndef HT_MEASURE_WAITING_H
+#define HT_MEASURE_WAITING_H
+
+#include "measure/team.h"
+
+typedef struct {
+    uint64_t at_ns, waited_ns;
+} ht_waiting_mark;
+
+typedef struct {
+    int rank; /* that waited longest */
+    double waited_ns, share;
+} ht_waiting;
+
+ht_waiting_mark ht_waiting_now(void);
+
+/* Every rank calls it. Where the kernel keeps no account, nobody has waited. */
+ht_waiting ht_waiting_since(const ht_team *team, ht_waiting_mark start);
+
+#endif
