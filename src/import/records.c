@@ -57,7 +57,7 @@ static void report_points(reporter *self, const ht_log_table *table, const ht_te
         if (point.as.point.rounding >= COARSE && self->coarse++ == 0)
             self->coarse_line = line;
         self->coarsest = fmax(self->coarsest, point.as.point.rounding);
-        hand_on(self, &point, false);
+        visit_with(self, &(ht_decoded){.record = point});
     }
     if (failed > 0)
         report_note(self, HT_RECORD_FINDING,

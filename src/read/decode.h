@@ -10,7 +10,7 @@
 /* A record, and what it points into. */
 typedef struct {
     ht_record record;
-    json_t *json;
+    json_t *json; /* NULL for a log's points, which are many; ht_json_of gives it for any record */
     void **lists;
     size_t list_count;
     bool told; /* a note that the reader has printed on standard error */

@@ -58,3 +58,8 @@ json_t *ht_encode(const ht_record *record)
     json_object_set_new_nocheck(object, "type", ht_must(json_string_nocheck(HT_RECORDS[record->type].name)));
     return add_members(object, HT_RECORDS[record->type].fields, &record->as);
 }
+
+json_t *ht_json_of(const ht_decoded *decoded)
+{
+    return decoded->json ? json_incref(decoded->json) : ht_encode(&decoded->record);
+}

@@ -4,9 +4,12 @@
 
 #include <jansson.h>
 
-#include "model/records.h"
+#include "read/decode.h"
 
 /* Its texts must be valid UTF-8. The caller gets the one reference. */
 json_t *ht_encode(const ht_record *record);
+
+/* A new reference to the object that the record came from, with its unknown keys; or else to one made now. */
+json_t *ht_json_of(const ht_decoded *decoded);
 
 #endif

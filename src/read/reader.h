@@ -11,7 +11,7 @@
 enum { HT_MOST_TESTS = 10000 };
 
 /*
- * Gets each record of a known type, with the JSON that it came from. Every launch gets an `end`: where the file has
+ * Gets each record of a known type, and a result file's with their JSON. Every launch gets an `end`: where the file has
  * none, it is an incomplete one. Run and test records last until then; others, for the call.
  */
 typedef ht_status ht_visitor(void *context, const ht_decoded *decoded, ht_error *error);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "output/reporter.h"
+#include "read/encode.h"
 #include "read/reader.h"
 #include "tool/command.h"
 
@@ -33,33 +34,31 @@ static void append_to(json_t *owner, const char *key, json_t *item)
     json_array_append(json_object_get(owner, key), item);
 }
 
-static ht_status add_to_document(void *context, const ht_decoded *decoded, ht_error *error)
+static ht_status add_object(document *self, const ht_record *record, json_t *json, ht_error *error)
 {
-    document *self = context;
-    const ht_record *record = &decoded->record;
     char id[24];
-    json_object_del(decoded->json, "type");
+    json_object_del(json, "type");
     switch (record->type) {
     case HT_RECORD_RUN:
         self->launch =
-            ht_must(json_pack("{s:O, s:[], s:[], s:[]}", "run", decoded->json, "tests", "warnings", "findings"));
+            ht_must(json_pack("{s:O, s:[], s:[], s:[]}", "run", json, "tests", "warnings", "findings"));
         break;
     case HT_RECORD_TEST:
         snprintf(id, sizeof id, "%lld", (long long)record->as.test.id);
-        json_object_set(self->tests_by_id, id, decoded->json);
-        json_object_set_new(decoded->json, "points", json_array());
-        append_to(self->launch, "tests", decoded->json);
+        json_object_set(self->tests_by_id, id, json);
+        json_object_set_new(json, "points", json_array());
+        append_to(self->launch, "tests", json);
         break;
     case HT_RECORD_POINT:
         snprintf(id, sizeof id, "%lld", (long long)record->as.point.test);
-        append_to(json_object_get(self->tests_by_id, id), "points", decoded->json);
+        append_to(json_object_get(self->tests_by_id, id), "points", json);
         break;
     case HT_RECORD_WARNING:
     case HT_RECORD_FINDING:
-        append_to(self->launch, record->type == HT_RECORD_WARNING ? "warnings" : "findings", decoded->json);
+        append_to(self->launch, record->type == HT_RECORD_WARNING ? "warnings" : "findings", json);
         break;
     case HT_RECORD_END:
-        json_object_update_missing(self->launch, decoded->json);
+        json_object_update_missing(self->launch, json);
         fputs(self->printed++ ? ",\n" : "{\"launches\": [\n", stdout);
         json_dumpf(self->launch, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
         json_decref(self->launch);
@@ -68,6 +67,14 @@ static ht_status add_to_document(void *context, const ht_decoded *decoded, ht_er
         return ht_flush_stdout(error);
     }
     return HT_OK;
+}
+
+static ht_status add_to_document(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    json_t *json = ht_json_of(decoded);
+    const ht_status status = add_object(context, &decoded->record, json, error);
+    json_decref(json);
+    return status;
 }
 
 static ht_status read_all(const ht_words *paths, ht_visitor *visit, void *context, ht_error *error)

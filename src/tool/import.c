@@ -82,12 +82,14 @@ static ht_status write_record(void *context, const ht_decoded *decoded, ht_error
         ht_quote_terminal(stderr, record->as.note.message);
         fputc('\n', stderr);
     }
-    char *line = ht_must(json_dumps(decoded->json, JSON_COMPACT | JSON_REAL_PRECISION(10)));
-    const ht_status status = fputs(line, self->out) != EOF && fputc('\n', self->out) != EOF
-                                 ? HT_OK
-                                 : ht_fail(error, HT_FAILED, "cannot write the results: %s", strerror(errno));
-    free(line);
-    return status;
+    if (decoded->json) {
+        char *line = ht_must(json_dumps(decoded->json, JSON_COMPACT | JSON_REAL_PRECISION(10)));
+        fprintf(self->out, "%s\n", line);
+        free(line);
+    } else {
+        ht_print_jsonl(self->out, record, NULL);
+    }
+    return ferror(self->out) ? ht_fail(error, HT_FAILED, "cannot write the results: %s", strerror(errno)) : HT_OK;
 }
 
 static ht_status import_all(const ht_words *paths, FILE *out, ht_error *error)

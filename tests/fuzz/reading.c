@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "fuzz.h"
 #include "output/sink.h"
+#include "read/encode.h"
 
 typedef struct {
     void (*also)(const ht_record *record);
@@ -24,7 +25,9 @@ static ht_status check(void *context, const ht_decoded *decoded, ht_error *error
         self->also(record);
     ht_print_table(self->shown, record, &self->table_memory);
     ht_print_csv(self->shown, record, &self->csv_memory);
-    REQUIRE(json_dumpf(decoded->json, self->lines, JSON_COMPACT) == 0);
+    json_t *json = ht_json_of(decoded);
+    REQUIRE(json_dumpf(json, self->lines, JSON_COMPACT) == 0);
+    json_decref(json);
     fputc('\n', self->lines);
     return HT_OK;
 }
