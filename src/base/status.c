@@ -37,5 +37,10 @@ void ht_error_prefix(ht_error *error, const char *format, ...)
 
 void ht_error_print(const ht_error *error)
 {
-    fprintf(stderr, "halftrip: %s\n", error->message);
+    /* A file's name, or a piece of its contents, must not steer the terminal. */
+    ht_error shown = *error;
+    for (char *at = shown.message; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
+            *at = '?';
+    fprintf(stderr, "halftrip: %s\n", shown.message);
 }

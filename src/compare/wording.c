@@ -173,6 +173,9 @@ bool ht_note_launches(ht_comparison *comparison, int side, const bool *left_out)
     if (copies)
         ht_words_add(&comparison->notes, "%s repeats %zu launch%s figure for figure; each counts once.",
                      HT_SIDE_NAMES[side], copies, ht_plural(copies, "es"));
+    if (results->passed_by.count)
+        ht_words_add(&comparison->notes, "In %s, %s%s is no result file or log, and is left out.", HT_SIDE_NAMES[side],
+                     results->passed_by.items[0], results->passed_by.count > 1 ? ", like others," : "");
     if (first)
         ht_words_add(&comparison->notes, "%s has %zu incomplete launch%s, whose finished points count (%s%s%s).",
                      HT_SIDE_NAMES[side], incomplete, ht_plural(incomplete, "es"), first->path,

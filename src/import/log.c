@@ -258,6 +258,7 @@ static ht_status take_pieces(reader *self, ht_error *error)
 
 static ht_status refuse_unknown(const reader *self, ht_error *error)
 {
+    self->lines->foreign = true;
     if (self->strays.count > 0) {
         ht_error_set(error, "this looks like a row, but no heading of a known tool stands above it\n"
                             "  give the whole output of OSU, IMB, NetPIPE, nccl-tests or mpi-ping, or a result file");

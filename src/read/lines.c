@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/quote.h"
 
 static const struct {
     const char *start, *format, *unpacker;
@@ -142,5 +143,7 @@ ht_status ht_lines_fail(const ht_lines *self, size_t number, ht_error *error)
 
 void ht_lines_warn(const ht_lines *self, size_t number, const char *what)
 {
-    fprintf(stderr, "halftrip: warning: %s, line %zu: %s\n", self->name, number, what);
+    fputs("halftrip: warning: ", stderr);
+    ht_quote_terminal(stderr, self->name);
+    fprintf(stderr, ", line %zu: %s\n", number, what);
 }

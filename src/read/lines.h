@@ -20,6 +20,7 @@ typedef struct {
 
     ht_status status; /* of the reading, once ht_lines_next has returned false */
     ht_error error;
+    bool foreign; /* a reader sets it, where it refuses the file as none of its kind */
 
     FILE *file;
     enum { HT_LINES_BYTES, HT_LINES_LITTLE_ENDIAN, HT_LINES_BIG_ENDIAN } encoding;

@@ -210,6 +210,7 @@ static ht_status take_line(reader *self, ht_error *error)
 static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context, ht_error *error)
 {
     reader self = {lines, visit, context, .tests = ht_new(HT_MOST_TESTS, sizeof(ht_decoded *))};
+    const bool has_type = memmem(lines->text, lines->length, "\"type\"", strlen("\"type\"")) != NULL;
     ht_status status = take_line(&self, error);
     while (!status && ht_lines_next(lines))
         status = take_line(&self, error);
@@ -217,6 +218,7 @@ static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context,
         status = ht_fail(error, HT_FAILED, "%.400s holds no launch: it has no whole run record", lines->name);
     if (!status && !lines->status)
         status = close_launch(&self, error);
+    lines->foreign = status && !has_type && !self.launches;
     forget_launch(&self);
     free(self.tests);
     return status;
@@ -234,7 +236,8 @@ static bool is_result_file(const ht_lines *lines)
     return *start == '{' && !is_other_json;
 }
 
-ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error)
+static ht_status read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, bool *foreign,
+                             ht_error *error)
 {
     ht_lines *lines = ht_lines_open(file, name);
     bool has_text = false;
@@ -250,18 +253,30 @@ ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *
         *error = lines->error;
         status = lines->status;
     }
+    *foreign = !lines->status && (lines->foreign || !has_text);
     ht_lines_free(lines);
+    return status;
+}
+
+ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error)
+{
+    bool foreign = false;
+    return read_stream(file, name, visit, context, &foreign, error);
+}
+
+ht_status ht_read_file(const char *path, ht_visitor *visit, void *context, bool *foreign, ht_error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", path, strerror(errno));
+    const ht_status status = read_stream(file, path, visit, context, foreign, error);
+    fclose(file);
     return status;
 }
 
 ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error)
 {
-    if (strcmp(path, "-") == 0)
-        return ht_read_stream(stdin, "standard input", visit, context, error);
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", path, strerror(errno));
-    const ht_status status = ht_read_stream(file, path, visit, context, error);
-    fclose(file);
-    return status;
+    bool foreign = false;
+    return strcmp(path, "-") == 0 ? ht_read_stream(stdin, "standard input", visit, context, error)
+                                  : ht_read_file(path, visit, context, &foreign, error);
 }

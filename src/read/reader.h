@@ -19,6 +19,9 @@ typedef ht_status ht_visitor(void *context, const ht_decoded *decoded, ht_error 
 /* "-" is standard input. Torn lines, rows that are left out and incomplete launches are warned of on standard error. */
 ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error);
 
+/* The same, from a named file. Sets `foreign` if that fails because it is no result file or log at all. */
+ht_status ht_read_file(const char *path, ht_visitor *visit, void *context, bool *foreign, ht_error *error);
+
 /* The same, from an open file, which messages call `name`. */
 ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error);
 

@@ -1,13 +1,10 @@
 #include "read/results.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/random.h"
@@ -19,7 +16,7 @@ enum { MAY_COINCIDE = 4 };
 
 typedef struct {
     ht_results *results;
-    const char *path;
+    ht_walk walk;
 } loader;
 
 /* A link scan names each host thousands of times. */
@@ -138,7 +135,7 @@ static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *
     if (record->type == HT_RECORD_RUN) {
         self->launches = ht_grow(self->launches, self->count, sizeof *self->launches);
         self->launches[self->count++] =
-            (ht_saved_launch){.path = from->path, .run = &keep_record(self, decoded)->as.run};
+            (ht_saved_launch){.path = keep_text(self, from->walk.file), .run = &keep_record(self, decoded)->as.run};
         return HT_OK;
     }
 
@@ -160,52 +157,12 @@ static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *
     return HT_OK;
 }
 
-static ht_status load_file(ht_results *self, const char *path, ht_error *error)
-{
-    loader from = {self, keep_text(self, path)};
-    return ht_read_results(path, add_record, &from, error);
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat file;
-    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-}
-
-/* Reports and their charts lie beside the results that they were made from. */
-static int may_hold_results(const struct dirent *entry)
-{
-    const char *ending = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && !ht_text_is(ending, ".html") && !ht_text_is(ending, ".svg");
-}
-
-static ht_status load_folder(ht_results *self, const char *folder, ht_error *error)
-{
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, may_hold_results, versionsort);
-    if (count < 0)
-        return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", folder, strerror(errno));
-
-    const size_t before = self->count;
-    ht_status status = HT_OK;
-    for (int i = 0; i < count; i++) {
-        char *path = ht_format("%s/%s", folder, entries[i]->d_name);
-        if (!status && !is_folder(path))
-            status = load_file(self, path, error);
-        free(path);
-        free(entries[i]);
-    }
-    free(entries);
-    if (!status && self->count == before)
-        return ht_fail(error, HT_FAILED, "the folder %.400s holds no result file or log", folder);
-    return status;
-}
-
 ht_status ht_results_load(ht_results *results, const char *path, ht_error *error)
 {
     if (!results->name)
         results->name = keep_text(results, path);
-    return is_folder(path) ? load_folder(results, path, error) : load_file(results, path, error);
+    loader from = {results, {add_record, &from, .passed_by = &results->passed_by}};
+    return ht_read_path(path, &from.walk, error);
 }
 
 static void free_table(ht_table *table)
@@ -230,6 +187,7 @@ void ht_results_free(ht_results *results)
         ht_decoded_free(results->kept[--results->kept_count]);
     free(results->kept);
     free(results->launches);
+    ht_words_free(&results->passed_by);
     json_decref(results->texts);
     json_decref(results->fingerprints);
     *results = (ht_results){0};

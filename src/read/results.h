@@ -2,7 +2,7 @@
 #ifndef HT_READ_RESULTS_H
 #define HT_READ_RESULTS_H
 
-#include "read/reader.h"
+#include "read/folder.h"
 
 /* What is kept of a point. As in the record, what is absent is NULL, NaN or HT_ABSENT. */
 typedef struct {
@@ -44,7 +44,8 @@ typedef struct {
     const char *name; /* the first path that was loaded */
     ht_saved_launch *launches;
     size_t count;
-    bool just_run; /* set it before loading launches that have each been seen to run */
+    ht_words passed_by; /* paths in a folder that are no results */
+    bool just_run;      /* set it before loading launches that have each been seen to run */
 
     json_t *texts, *fingerprints;
     ht_decoded **kept;

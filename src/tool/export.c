@@ -3,7 +3,7 @@
 
 #include "output/reporter.h"
 #include "read/encode.h"
-#include "read/reader.h"
+#include "read/folder.h"
 #include "tool/command.h"
 
 typedef enum { AS_NONE, AS_TABLE, AS_CSV, AS_JSON } export_format;
@@ -40,8 +40,7 @@ static ht_status add_object(document *self, const ht_record *record, json_t *jso
     json_object_del(json, "type");
     switch (record->type) {
     case HT_RECORD_RUN:
-        self->launch =
-            ht_must(json_pack("{s:O, s:[], s:[], s:[]}", "run", json, "tests", "warnings", "findings"));
+        self->launch = ht_must(json_pack("{s:O, s:[], s:[], s:[]}", "run", json, "tests", "warnings", "findings"));
         break;
     case HT_RECORD_TEST:
         snprintf(id, sizeof id, "%lld", (long long)record->as.test.id);
@@ -81,7 +80,7 @@ static ht_status read_all(const ht_words *paths, ht_visitor *visit, void *contex
 {
     ht_status status = HT_OK;
     for (size_t i = 0; !status && i < paths->count; i++)
-        status = ht_read_results(paths->items[i], visit, context, error);
+        status = ht_read_path(paths->items[i], &(ht_walk){visit, .context = context}, error);
     return status;
 }
 
@@ -125,8 +124,8 @@ const ht_command HT_COMMAND_EXPORT = {
     .name = "export",
     .usage = "FILE... [--format table|csv|json]",
     .summary = "print result files, or other tools' logs",
-    .description =
-        "Prints the launches in result files, or in logs that `halftrip import` reads. The file - is standard input.",
+    .description = "Prints the launches in result files, in logs that `halftrip import` reads, or in folders of them.\n"
+                   "The file - is standard input.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,
     .run = export,

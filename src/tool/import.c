@@ -96,12 +96,15 @@ static ht_status import_all(const ht_words *paths, FILE *out, ht_error *error)
 {
     ht_status status = HT_OK;
     for (size_t i = 0; !status && i < paths->count; i++) {
-        tally found = {out, .name = strcmp(paths->items[i], "-") == 0 ? "standard input" : paths->items[i]};
+        ht_text name;
+        ht_quote_terminal(ht_text_open(&name), strcmp(paths->items[i], "-") == 0 ? "standard input" : paths->items[i]);
+        tally found = {out, .name = ht_text_close(&name)};
         status = ht_read_results(paths->items[i], write_record, &found, error);
         if (!status)
             fprintf(stderr, "%s: %zu launch%s, %zu table%s, %zu point%s (%zu skipped)\n", found.name, found.launches,
                     found.launches == 1 ? "" : "es", found.tables, found.tables == 1 ? "" : "s", found.points,
                     found.points == 1 ? "" : "s", found.skipped);
+        free(name.data);
     }
     return status;
 }

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 import random
 import re
 import shutil
@@ -12,6 +13,8 @@ import pytest
 from harness.jobs import halftrip
 from harness.launches import SIZES, launch, osu_log, save
 from scipy import stats
+
+pytestmark = pytest.mark.no_runtime
 
 IMB_PINGPONG = """\
 #    Intel(R) MPI Benchmarks 2019 Update 5, MPI-1 part
@@ -281,3 +284,54 @@ def test_bad_arguments_are_refused_with_the_cause(words, status, phrase):
     finished = halftrip("compare", *words)
 
     assert finished.status == status and phrase in finished.stderr
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Six slow launches, a file each."""
+    (tmp_path / "runs").mkdir()
+    for number in range(6):
+        save(tmp_path / "runs" / f"{number}.out", osu_log(2) if number % 2 else osu_log(2) + "done\n")
+    return tmp_path / "runs"
+
+
+def test_other_files_in_a_folder_are_left_out_and_named(folder, tmp_path):
+    old = save(tmp_path / "old", "".join(osu_log(1) for _ in range(6)))
+    others = {
+        "README.md": "# Runs\nOf the new build.\n",
+        "job.err": "",
+        "job.sh": "#!/bin/sh\n# OSU latency on two nodes\nsrun osu_latency\n",
+        "verdict.json": halftrip("compare", old, folder, "--format", "json").stdout,
+        "rows.csv": halftrip("export", folder, "--format", "csv").stdout,
+    }
+    assert halftrip("report", folder, "-o", folder / "report.html").status == 0
+    for name, text in others.items():
+        save(folder / name, text)
+    (folder / "plots").mkdir()
+    os.mkfifo(folder / "pipe")
+
+    finished = halftrip("compare", old, folder)
+
+    assert finished.status == 5 and "6 launches against 6" in finished.stdout, finished
+    assert "README.md, like others, is no result file or log" in finished.stdout
+    assert set(re.findall(r"runs/(\S+) is left out", finished.stderr)) == {*others, "plots", "pipe"}
+    assert others["rows.csv"].count(",imported,") == 6 * len(SIZES)
+
+
+@pytest.mark.parametrize("text", ['{"type":"run","schema":1}\nnoise\n', '{"type":"run","sch', "\x1f\x8b\x08"])
+def test_a_damaged_or_packed_file_in_a_folder_is_an_error(folder, text):
+    (folder / "more").write_bytes(text.encode("latin-1"))
+
+    finished = halftrip("compare", folder, folder)
+
+    assert finished.status == 1 and "runs/more" in finished.stderr
+
+
+def test_a_files_name_stays_text_in_warnings_and_errors(folder):
+    save(folder / "a\x1b[2J", "notes\n")
+    torn = save(folder / "b\x1b[2J", [launch()[:-1]])
+    save(folder / "c\x1b[2J", '{"type":"point"}\n')
+
+    said = halftrip("compare", folder, folder).stderr + halftrip("import", torn).stderr
+
+    assert "\x1b" not in said and all(f"{name}?[2J" in said for name in "abc")
