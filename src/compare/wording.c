@@ -103,6 +103,13 @@ static void note_common_host(ht_compared_series *series, bool sending)
                      (size_t)most, sending ? "from" : "to", commonest);
 }
 
+/* 0.15 and 0.16 may be 0.1549 and 0.1551, however often they are printed. */
+static bool rests_on_rounding(const ht_compared_point *point)
+{
+    const double open = fmax(point->cells[HT_OLD]->first->rounding, 0) + fmax(point->cells[HT_NEW]->first->rounding, 0);
+    return (point->verdict == HT_SLOWER || point->verdict == HT_FASTER) && fabs(log(point->ratio)) < 1.5 * open;
+}
+
 void ht_note_series(ht_compared_series *series)
 {
     note_common_host(series, true);
@@ -111,10 +118,11 @@ void ht_note_series(ht_compared_series *series)
         note_unstated(series, side);
         note_gaps(series, side);
     }
-    size_t trimmed = 0, windows = 0;
+    size_t trimmed = 0, windows = 0, rounded = 0;
     for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
         const int64_t before = point->cells[HT_OLD]->first->window, after = point->cells[HT_NEW]->first->window;
         trimmed += point->outliers > 0;
+        rounded += rests_on_rounding(point);
         windows += before > 0 && after > 0 && before != after;
     }
     if (series->count > 0 && series->points[0].cells[HT_NEW]->first->latency_ns > 0)
@@ -122,6 +130,10 @@ void ht_note_series(ht_compared_series *series)
     if (windows)
         ht_words_add(&series->notes, "At %zu point%s the sides had different windows; --window fixes it.", windows,
                      ht_plural(windows, "s"));
+    if (rounded)
+        ht_words_add(&series->notes,
+                     "At %zu point%s the change is about one step of a log's last digit, and may be rounding.", rounded,
+                     ht_plural(rounded, "s"));
     if (trimmed)
         ht_words_add(&series->notes, "At %zu point%s, launches that lay far from all others were set aside.", trimmed,
                      ht_plural(trimmed, "s"));

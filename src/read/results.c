@@ -11,8 +11,9 @@
 #include "base/units.h"
 #include "read/measurement.h"
 
-/* A log's figures have few digits, so this many may be equal in two launches by chance. */
-enum { MAY_COINCIDE = 4 };
+/* The times of a very steady machine lie within this fraction. Equal launches that are less likely are copies. */
+#define STEADY_SPREAD 0.01
+#define UNLIKELY 1e-4
 
 typedef struct {
     ht_results *results;
@@ -62,6 +63,7 @@ static void add_point(ht_results *self, ht_saved_launch *launch, const ht_point_
         .low_ns = point->low_ns,
         .high_ns = point->high_ns,
         .latency_ns = point->latency_ns,
+        .rounding = point->rounding,
         .mb_per_s = point->mb_per_s,
         .bus_mb_per_s = point->bus_mb_per_s,
         .msgs_per_s = point->msgs_per_s,
@@ -110,16 +112,23 @@ static uint64_t hash_table(uint64_t hash, const ht_table *table)
     return hash;
 }
 
+/* A short log has so few digits that another launch may well print the same. */
+static bool may_coincide(const ht_saved_launch *launch)
+{
+    double chance = launch->run->imported_from ? 1 : 0;
+    for (size_t i = 0; i < launch->table_count; i++)
+        for (size_t j = 0; j < launch->tables[i].count; j++)
+            chance *= fmin(1, 2 * launch->tables[i].figures[j].rounding / STEADY_SPREAD); /* 1 for NaN */
+    return chance > UNLIKELY;
+}
+
 static void take_fingerprint(ht_results *self, ht_saved_launch *launch)
 {
     launch->fingerprint = hash_text(hash_text(0, launch->run->started), launch->run->library);
-    size_t figures = 0;
-    for (size_t i = 0; i < launch->table_count; i++) {
+    for (size_t i = 0; i < launch->table_count; i++)
         launch->fingerprint = hash_table(launch->fingerprint, &launch->tables[i]);
-        figures += launch->tables[i].count;
-    }
-    if (self->just_run && figures <= MAY_COINCIDE)
-        launch->fingerprint = hash_text(launch->fingerprint, launch->path);
+    if (may_coincide(launch))
+        launch->fingerprint = ht_hash(hash_text(launch->fingerprint, launch->path), self->count);
     launch->is_copy = ht_results_hold(self, launch);
     if (!self->fingerprints)
         self->fingerprints = ht_must(json_object());

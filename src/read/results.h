@@ -9,7 +9,7 @@ typedef struct {
     int64_t bytes;
     const char *from, *to; /* within one ht_results, equal names are one pointer */
     int64_t from_rank, to_rank;
-    double time_ns, low_ns, high_ns, latency_ns;
+    double time_ns, low_ns, high_ns, latency_ns, rounding;
     double mb_per_s, bus_mb_per_s, msgs_per_s;
     struct {
         double percent, low_percent, high_percent;
@@ -45,7 +45,6 @@ typedef struct {
     ht_saved_launch *launches;
     size_t count;
     ht_words passed_by; /* paths in a folder that are no results */
-    bool just_run;      /* set it before loading launches that have each been seen to run */
 
     json_t *texts, *fingerprints;
     ht_decoded **kept;

@@ -194,7 +194,7 @@ ht_status ht_compare_commands(char *const *commands, const ht_run_budget *budget
     trial self = {commands, budget, results, .start_ns = HT_MONOTONIC_CLOCK.now_ns(),
                   .progress = {.wanted = ht_progress_is_wanted()}};
     for (int side = 0; side < HT_SIDES; side++)
-        results[side] = (ht_results){.name = commands[side], .just_run = true};
+        results[side] = (ht_results){.name = commands[side]};
     ht_shell_open(&self.shell);
     ht_status status = make_folders(&self, error);
     if (!status) {

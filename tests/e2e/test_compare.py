@@ -335,3 +335,23 @@ def test_a_files_name_stays_text_in_warnings_and_errors(folder):
     said = halftrip("compare", folder, folder).stderr + halftrip("import", torn).stderr
 
     assert "\x1b" not in said and all(f"{name}?[2J" in said for name in "abc")
+
+
+def one_row_logs(times_us):
+    return "".join(f"# OSU MPI Latency Test v5.8\n# Size  Latency (us)\n8 {time:18.2f}\n" for time in times_us)
+
+
+def test_short_logs_that_are_equal_by_chance_are_separate_launches(answer):
+    old = one_row_logs([0.25, 0.25, 0.26, 0.25, 0.24, 0.25])
+
+    slower = answer(old, one_row_logs([0.50, 0.50, 0.51, 0.50, 0.50, 0.49]), status=5)
+    alike = answer(old, one_row_logs([0.25, 0.26, 0.25, 0.25, 0.24, 0.27]))
+
+    assert [each[side]["launches"] for each in (slower, alike) for side in ("old", "new")] == [6] * 4
+    assert "rounding" not in str(slower["measurements"][0]["notes"])
+
+
+def test_a_change_of_one_last_digit_is_said_to_be_in_doubt(answer):
+    document = answer(one_row_logs([0.15] * 6), one_row_logs([0.16] * 6), status=5)
+
+    assert "may be rounding" in document["measurements"][0]["notes"][-1]
