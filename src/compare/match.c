@@ -142,6 +142,13 @@ static void explain_measurements(FILE *out, const ht_series_list *lists, const c
     }
     print_sides(out, sides);
     fputs("\n  their ratio would not show a change in the system; run the same test on both sides", out);
+    const char *ops[] = {sides[HT_OLD]->test->op, sides[HT_NEW]->test->op};
+    for (int side = 0; side < HT_SIDES && nearest->distance < 2 * CONFLICT; side++)
+        if (ops[side] && ops[!side] && strcmp(ops[side], ops[!side]) != 0 && !sides[side]->test->program &&
+            sides[!side]->test->program) {
+            fputs("\n  to match the log, give halftrip --op ", out);
+            ht_quote_terminal(out, ops[!side]);
+        }
 }
 
 static void explain_points(FILE *out, const ht_compared_series *series)

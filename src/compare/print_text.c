@@ -116,7 +116,9 @@ static bool is_scan(const ht_compared_series *series)
 
 static bool shows_rates(const ht_compared_series *series)
 {
-    return series->sides[HT_OLD]->test->window > 0 || series->sides[HT_NEW]->test->window > 0;
+    const ht_compared_point *last = &series->points[series->count - 1];
+    return (series->sides[HT_OLD]->test->window > 0 || series->sides[HT_NEW]->test->window > 0) &&
+           (isfinite(ht_point_mb_per_s(last, HT_OLD)) || isfinite(ht_point_mb_per_s(last, HT_NEW)));
 }
 
 static void add_row(grid *rows, const ht_compared_series *series, const ht_compared_point *point)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "model/catalog.h"
 
 enum {
     TEST,
@@ -89,9 +90,16 @@ static const char *pairing_of(const ht_test_record *test)
     return only_way && test->run->ranks == 2 ? "halves" : test->pairs;
 }
 
+/* A file need not hold more than the test's name. */
+static bool depends_on_ranks(const ht_test_record *test)
+{
+    const int kind = ht_names_find(&HT_TEST_NAMES, test->test);
+    return test->collective || test->peers >= 0 || kind >= HT_TEST_ALLTOALL ||
+           ((test->program || kind == HT_TEST_RATE) && test->pair_count < 0);
+}
+
 ht_measurement ht_measurement_of(const ht_test_record *test)
 {
-    const bool all_ranks = test->collective || test->peers >= 0 || (test->program && test->pair_count < 0);
     const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
     return (ht_measurement){{
         [TEST] = text(loop_of(test)),
@@ -111,7 +119,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [ORIGIN_MEMORY] = text(test->origin_memory),
         [TARGET_MEMORY] = text(test->target_memory),
         [STAGED] = truth(test->staged),
-        [RANKS] = number(all_ranks ? test->run->ranks : HT_ABSENT),
+        [RANKS] = number(depends_on_ranks(test) ? test->run->ranks : HT_ABSENT),
         [PAIRS] = text(pairing_of(test)),
         [PAIR_COUNT] = number(test->pair_count),
         [WINDOW] = number(test->window),

@@ -355,3 +355,33 @@ def test_a_change_of_one_last_digit_is_said_to_be_in_doubt(answer):
     document = answer(one_row_logs([0.15] * 6), one_row_logs([0.16] * 6), status=5)
 
     assert "may be rounding" in document["measurements"][0]["notes"][-1]
+
+
+def minimal(test, ranks=2, **changes):
+    """With no parameter but those given."""
+    records = six(run={"ranks": ranks})
+    for one in records:
+        one[1] = {"type": "test", "id": 0, "test": test, "engine": "mpi", "op": "send", **changes}
+    return records
+
+
+@pytest.mark.parametrize("test", ["allreduce", "alltoall", "rate"])
+def test_other_ranks_make_another_measurement_even_in_a_file_with_few_keys(compare, test):
+    finished = compare(minimal(test, 4), minimal(test, 64))
+
+    assert finished.status == 2 and "ranks (4 against 64)" in finished.stderr
+
+
+def test_files_that_have_no_rates_get_no_empty_columns(compare):
+    finished = compare(minimal("bandwidth", window=64), minimal("bandwidth", window=64))
+
+    assert "OLD (us)" in finished.stdout and "MB/s" not in finished.stdout
+
+
+def test_halftrips_bandwidth_against_osu_bw_is_told_which_operation_matches(compare):
+    log = "# OSU MPI Bandwidth Test v5.8\n# Size      Bandwidth (MB/s)\n8    4.00\n64    16.00\n"
+
+    refused = compare(log, minimal("bandwidth"))
+
+    assert refused.status == 2 and "give halftrip --op isend" in refused.stderr
+    assert compare(log, minimal("bandwidth", op="isend")).status == 0
