@@ -1,15 +1,29 @@
-/* NetPIPE 3: np.out, and what it prints while it runs. Neither says what carried the messages, which may be TCP. */
+/* NetPIPE: np.out of 3 and 5, and what 3 prints while it runs. None says what carried the messages: it may be TCP. */
 #include <math.h>
 #include <string.h>
 
 #include "import/formats.h"
 
 #define MBPS_IN_MB (1048576.0 / 8 / 1e6)
+#define GBPS_IN_MB (1e9 / 8 / 1e6)
 
-enum { PERTURBATION = 3, FIRST_PERTURBED = 16, FILE_DECIMALS = 8 };
+enum { PERTURBATION = 3, FIRST_PERTURBED = 16 };
+
+typedef enum { NO_FORM, SCREEN, FILE_3, FILE_5 } form;
+
+static const struct {
+    const char *program;
+    double unit;
+    size_t columns, decimals;
+} FORMS[] = {
+    [SCREEN] = {"NetPIPE", MBPS_IN_MB, 11, 0},
+    [FILE_3] = {"np.out", MBPS_IN_MB, 3, 8},
+    [FILE_5] = {"np.out", GBPS_IN_MB, 5, 2},
+};
 
 typedef struct {
-    bool streams, on_screen;
+    bool streams;
+    form form;
 } netpipe;
 
 static bool read_figures(ht_log_row *row, const char *size, const char *rate, const char *time, double time_scale)
@@ -33,15 +47,46 @@ static bool read_screen_row(const ht_log_line *line, ht_log_row *row)
            ht_log_cell_read(line->words[3], 1, &row->cells[HT_CELL_ITERATIONS]);
 }
 
-/* np.out has no heading. It is known by three numbers of which the second follows from the others. */
-static bool read_file_row(const ht_log_line *line, ht_log_row *row)
+/* How many messages the rate counts in the time. */
+static double messages_of(const ht_log_row *row, form kind)
 {
-    if (line->count != 3 || line->comment || !ht_log_after(line->words[2], "9.9") ||
-        !read_figures(row, line->words[0], line->words[1], line->words[2], 1e9))
+    return row->cells[HT_CELL_RATE].value * FORMS[kind].unit * row->cells[HT_CELL_TIME].value / 1e3 /
+           (double)row->bytes;
+}
+
+/* np.out has no heading. It is known by three numbers of which the second follows from the others. */
+static bool read_file_3_row(const ht_log_line *line, ht_log_row *row)
+{
+    if (!ht_log_after(line->words[2], "9.9") || !read_figures(row, line->words[0], line->words[1], line->words[2], 1e9))
         return false;
     const ht_log_cell time = row->cells[HT_CELL_TIME], rate = row->cells[HT_CELL_RATE];
-    const double share = rate.value * MBPS_IN_MB * time.value / 1e3 / (double)row->bytes;
-    return time.slack <= 500 && fabs(share - 1) <= time.slack / time.value + rate.slack / rate.value + 1e-6;
+    return time.slack <= 500 &&
+           fabs(messages_of(row, FILE_3) - 1) <= time.slack / time.value + rate.slack / rate.value + 1e-6;
+}
+
+/* The size; the mean, least and greatest Gbps of all pairs together, with three decimals; and the mean time in us. */
+static bool read_file_5_row(const ht_log_line *line, ht_log_row *row)
+{
+    ht_log_cell least, most;
+    if (!read_figures(row, line->words[0], line->words[1], line->words[4], 1e3) ||
+        !ht_log_cell_read(line->words[2], 1, &least) || !ht_log_cell_read(line->words[3], 1, &most))
+        return false;
+    const ht_log_cell time = row->cells[HT_CELL_TIME], rate = row->cells[HT_CELL_RATE];
+    const double pairs = fmax(1, round(messages_of(row, FILE_5)));
+    const double expected = pairs * (double)row->bytes * 1e3 / GBPS_IN_MB / time.value;
+    /* NetPIPE takes the best trial to last at least 1 us, so the greatest rate may lie below the mean. */
+    return row->bytes > 0 && time.value > 0 && fabs(rate.slack - 5e-4) < 1e-9 && least.slack == rate.slack &&
+           most.slack == rate.slack && least.value <= rate.value &&
+           fabs(rate.value - expected) <= rate.slack + expected * time.slack / (time.value - time.slack) + 1e-9;
+}
+
+static form read_file_row(const ht_log_line *line, ht_log_row *row)
+{
+    if (line->comment)
+        return NO_FORM;
+    if (line->count == FORMS[FILE_3].columns && read_file_3_row(line, row))
+        return FILE_3;
+    return line->count == FORMS[FILE_5].columns && read_file_5_row(line, row) ? FILE_5 : NO_FORM;
 }
 
 static bool says_streaming(const ht_log_line *line)
@@ -55,13 +100,13 @@ static bool opens(const ht_log_launch *present, const ht_log_line *line)
     const bool has_rows = present && present->row_count > 0;
     if (says_streaming(line))
         return !present || has_rows;
-    if (is_screen_line(line))
-        return !present ||
-               (has_rows && (ht_log_count(line->text) == 0 || !((const netpipe *)present->state)->on_screen));
-    if (!read_file_row(line, &row))
-        return false;
-    return !present || (has_rows && (((const netpipe *)present->state)->on_screen ||
-                                     (present->tables->count > 0 && row.bytes <= present->tables->rows[0].bytes)));
+    const form found = is_screen_line(line) ? SCREEN : read_file_row(line, &row);
+    if (!found || !has_rows)
+        return found && !present;
+    if (found != ((const netpipe *)present->state)->form)
+        return true;
+    return found == SCREEN ? ht_log_count(line->text) == 0
+                           : present->tables->count > 0 && row.bytes <= present->tables->rows[0].bytes;
 }
 
 static bool take(ht_log_launch *launch, const ht_log_line *line)
@@ -72,16 +117,17 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
         return true;
     }
     ht_log_row row;
-    const bool on_screen = is_screen_line(line),
-               fits = on_screen ? read_screen_row(line, &row) : read_file_row(line, &row);
-    if (launch->table_count == 0 && (fits || on_screen)) {
-        ht_log_table_add(launch, line->number, on_screen ? "NetPIPE" : "np.out")->unit = MBPS_IN_MB;
-        launch->layout = (ht_log_layout){.count = on_screen ? 11 : 3, .decimals = on_screen ? 0 : FILE_DECIMALS};
-        self->on_screen = on_screen;
+    const bool on_screen = is_screen_line(line);
+    const form found = on_screen ? SCREEN : read_file_row(line, &row);
+    if (launch->table_count == 0 && found) {
+        ht_log_table_add(launch, line->number, FORMS[found].program)->unit = FORMS[found].unit;
+        launch->layout = (ht_log_layout){.count = FORMS[found].columns, .decimals = FORMS[found].decimals};
+        self->form = found;
     }
     ht_log_table *table = ht_log_table_open(launch);
-    if (!table || (self->on_screen ? !on_screen && !ht_log_after(line->text, "9: 9 b") : !ht_log_starts_row(line)))
+    if (!table || (self->form == SCREEN ? !on_screen && !ht_log_after(line->text, "9: 9 b") : !ht_log_starts_row(line)))
         return false;
+    const bool fits = found == self->form && (!on_screen || read_screen_row(line, &row));
     if (!fits)
         ht_log_row_refuse(launch, line);
     else if (!ht_log_row_is_torn(launch, line))
@@ -96,12 +142,6 @@ static bool is_perturbed_size(int64_t bytes)
     return bytes >= FIRST_PERTURBED && (odd == 1 || odd == 3);
 }
 
-static bool counts_both_directions(const ht_log_row *row)
-{
-    return row->cells[HT_CELL_RATE].value * MBPS_IN_MB * row->cells[HT_CELL_TIME].value / 1e3 >
-           1.6 * (double)row->bytes;
-}
-
 static void finish(ht_log_launch *launch)
 {
     const netpipe *self = launch->state;
@@ -109,12 +149,19 @@ static void finish(ht_log_launch *launch)
     if (!table)
         return;
     ht_test test = self->streams ? HT_TEST_BANDWIDTH : HT_TEST_LATENCY;
-    if (table->count > 0 && counts_both_directions(&table->rows[table->count - 1]))
+    /* NetPIPE 3's rate counts both directions of an exchange, and 5's counts all pairs. */
+    const double messages = table->count > 0 ? messages_of(&table->rows[table->count - 1], self->form) : 1;
+    if (self->form != FILE_5 && messages > 1.6)
         test = HT_TEST_EXCHANGE;
-    table->test.pair_count = 1;
+    table->test.pair_count = self->form == FILE_5 ? (int64_t)fmin(fmax(1, round(messages)), INT32_MAX) : 1;
     ht_log_table_name(launch, table, test, HT_ENGINE_NONE, HT_OP_NONE);
-    if (!self->on_screen)
+    if (self->form == FILE_3)
         table->test.time_means = "half the round trip, unless NetPIPE had -s or -2, which np.out does not show";
+    if (self->form == FILE_5) {
+        table->rate_messages = table->test.pair_count;
+        table->test.time_means =
+            "half the round trip, unless NetPIPE had --stream or --bidir, which np.out does not show";
+    }
 
     const int64_t last = ht_log_last_size(table);
     if (table->count > 1 && (is_perturbed_size(last + PERTURBATION) ||

@@ -209,6 +209,41 @@ def test_netpipes_other_modes_are_not_taken_for_ping_pong(before, mbps, test):
     )
 
 
+def np_out_5(rows, pairs=1):
+    """Each row is a size and a mean time in us. The best trial counts as at least 1 us."""
+    rates = [[pairs * size * 8e-3 / time for time in (us, us * 1.1, max(us * 0.9, 1))] for size, us in rows]
+    return "".join(
+        f"{size:9} {mean:9.3f} {least:9.3f} {most:9.3f} {us:7.2f}\n"
+        for (size, us), (mean, least, most) in zip(rows, rates, strict=True)
+    )
+
+
+@pytest.mark.parametrize("pairs", [1, 4])
+@pytest.mark.parametrize("small_us", [0.214, 48.317])
+def test_netpipe_5s_file_counts_10_to_the_9_bits_of_all_pairs(pairs, small_us):
+    rows = [(1, small_us), (2, small_us), (1024, 2 * small_us), (4 * MIB, 36946.39)]
+
+    table = imported(np_out_5(rows, pairs)).table
+
+    assert table.says("test", "pair_count") == ("latency", pairs)
+    assert table.times_us == [(size, approx(us, abs=0.005)) for size, us in rows]
+    assert table.at(4 * MIB)["mb_per_s"] == approx(113.524, rel=1e-3)
+
+
+def test_each_netpipe_file_in_a_log_is_a_launch_whatever_its_version():
+    rows = [(8, 2.5), (1024, 4.0)]
+
+    tables = imported(np_out_5(rows) * 2 + logs.np_out([(4096, 0.00001)])).tables
+
+    assert [table.times_us for table in tables] == [rows, rows, [(4096, 10)]]
+
+
+def test_five_columns_whose_rate_does_not_follow_from_the_time_are_not_netpipes():
+    table = imported("1024 3.000 2.900 3.100 4.00\n" + np_out_5([(4096, 4.0)])).table
+
+    assert table.times_us == [(4096, 4)]
+
+
 def test_a_line_of_nccl_tests_is_a_point_out_of_place_and_one_in_place():
     apart, in_place = imported(nccl([(8, 20.0, 0), (100 * MIB, 1000.0, 0)])).tables
 
