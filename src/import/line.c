@@ -70,6 +70,11 @@ static size_t escape_length(const char *text)
 {
     if (text[1] == '(' && text[2])
         return 3;
+    if (text[1] == ']') { /* as a shell sets the window's title */
+        const size_t end = 1 + strcspn(text + 1, "\a\x1b");
+        if (text[end] == '\a' || (text[end] && text[end + 1] == '\\'))
+            return end + (text[end] == '\a' ? 1 : 2);
+    }
     if (text[1] != '[')
         return 1;
     const size_t length = 2 + strspn(text + 2, DIGITS ";:?");
@@ -146,7 +151,22 @@ static size_t timestamp_length(const char *text)
     const char *end = strspn(text, DIGITS) == EPOCH_DIGITS ? ht_log_after(text, "9.9") : NULL;
     for (size_t i = 0; !end && i < HT_COUNT(TIMESTAMPS); i++)
         end = ht_log_after(text, TIMESTAMPS[i]);
-    return end ? (size_t)(end - text) + strspn(end, DIGITS ".,:+-Z") : 0;
+    if (!end)
+        return 0;
+    end += strspn(end, DIGITS ".,:+-Z");
+    /* GitLab's runner adds the stream. */
+    const bool has_stream = end[-1] == 'Z' && (ht_log_after(end, " 9O") || ht_log_after(end, " 9E"));
+    return (size_t)(end - text) + (has_stream ? 1 + strcspn(end + 1, " +") : 0);
+}
+
+/* After a name with a number at its end: the rank, as in "nid001234 0: " of PALS; or Docker Compose's bar. */
+static size_t suffix_length(const char *name, size_t length)
+{
+    if (length == 0 || !isalpha((unsigned char)name[0]) || !isdigit((unsigned char)name[length - 1]))
+        return 0;
+    const char *end = ht_log_after(name + length, " 9:");
+    end = end ? end : ht_log_after(name + length, " |");
+    return end && (!*end || *end == ' ') ? (size_t)(end - name) - length : 0;
 }
 
 /* As in "[0] " of MPICH, "0: " of srun and "node07: " of pdsh. */
@@ -157,6 +177,9 @@ static size_t label_length(const char *text)
         length = strcspn(text, "]");
     while (text[0] != '[' && (isalnum((unsigned char)text[length]) || (text[length] && strchr("._-", text[length]))))
         length++;
+    const size_t suffix = suffix_length(text, length);
+    if (suffix > 0)
+        return length + suffix;
     if (length == 0 || text[length] != (text[0] == '[' ? ']' : ':'))
         return 0;
     for (size_t i = 0; i < HT_COUNT(NOT_LABELS); i++)
