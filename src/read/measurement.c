@@ -93,9 +93,14 @@ static const char *pairing_of(const ht_test_record *test)
 /* A file need not hold more than the test's name. */
 static bool depends_on_ranks(const ht_test_record *test)
 {
-    const int kind = ht_names_find(&HT_TEST_NAMES, test->test);
-    return test->collective || test->peers >= 0 || kind >= HT_TEST_ALLTOALL ||
-           ((test->program || kind == HT_TEST_RATE) && test->pair_count < 0);
+    return test->collective || test->peers >= 0 || ht_names_find(&HT_COLLECTIVE_NAMES, test->test) >= 0 ||
+           (test->program && test->pair_count < 0);
+}
+
+static int64_t pair_count_of(const ht_test_record *test)
+{
+    const bool all_pairs = test->pair_count < 0 && !test->program && ht_text_is(test->test, "rate");
+    return all_pairs && test->run->ranks > 1 ? test->run->ranks / 2 : test->pair_count;
 }
 
 ht_measurement ht_measurement_of(const ht_test_record *test)
@@ -121,7 +126,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [STAGED] = truth(test->staged),
         [RANKS] = number(depends_on_ranks(test) ? test->run->ranks : HT_ABSENT),
         [PAIRS] = text(pairing_of(test)),
-        [PAIR_COUNT] = number(test->pair_count),
+        [PAIR_COUNT] = number(pair_count_of(test)),
         [WINDOW] = number(test->window),
         [BUFFERS] = text(test->buffers),
         [OFFSETS] =

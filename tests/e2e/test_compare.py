@@ -291,7 +291,7 @@ def folder(tmp_path):
     """Six slow launches, a file each."""
     (tmp_path / "runs").mkdir()
     for number in range(6):
-        save(tmp_path / "runs" / f"{number}.out", osu_log(2) if number % 2 else osu_log(2) + "done\n")
+        save(tmp_path / "runs" / f"{number}.out", osu_log(2))
     return tmp_path / "runs"
 
 
@@ -365,11 +365,18 @@ def minimal(test, ranks=2, **changes):
     return records
 
 
-@pytest.mark.parametrize("test", ["allreduce", "alltoall", "rate"])
-def test_other_ranks_make_another_measurement_even_in_a_file_with_few_keys(compare, test):
+@pytest.mark.parametrize(
+    ("test", "named"),
+    [
+        ("allreduce", "ranks (4 against 64)"),
+        ("alltoall", "ranks (4 against 64)"),
+        ("rate", "pairs at once (2 against 32)"),
+    ],
+)
+def test_other_ranks_make_another_measurement_even_in_a_file_with_few_keys(compare, test, named):
     finished = compare(minimal(test, 4), minimal(test, 64))
 
-    assert finished.status == 2 and "ranks (4 against 64)" in finished.stderr
+    assert finished.status == 2 and named in finished.stderr
 
 
 def test_files_that_have_no_rates_get_no_empty_columns(compare):
