@@ -19,7 +19,7 @@ typedef void ht_loop(ht_job *job, uint64_t iterations);
     static void name(ht_job *job, uint64_t iterations) \
     {                                                  \
         const view v = view_of(job);                   \
-        while (iterations--)                           \
+        for (; iterations > 0; iterations--)           \
             iteration(&v, __VA_ARGS__);                \
     }
 
@@ -46,6 +46,8 @@ typedef struct {
     ht_loop *start, *finish;
     /* Makes a persistent request, or the like; called on every rank when the size, window or stride has changed. */
     void (*bind)(ht_job *job);
+    /* The two halves in one loop, from HT_OVERLAPPED_LOOP, which saves calling each in every iteration; or NULL. */
+    ht_loop *overlapped;
 } ht_kernel;
 
 typedef struct {

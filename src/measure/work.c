@@ -31,6 +31,10 @@ uint64_t ht_work_for(const ht_team *team, double time_ns)
 void ht_run_overlapped(ht_job *job, uint64_t iterations)
 {
     const ht_kernel *kernel = job->kernel;
+    if (kernel->overlapped) {
+        kernel->overlapped(job, iterations);
+        return;
+    }
     while (iterations--) {
         kernel->start(job, 1);
         ht_compute(job->work);

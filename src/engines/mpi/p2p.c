@@ -1,6 +1,8 @@
 /* Engine mpi: two-sided sends. */
 #include "engines/mpi/p2p.h"
 
+#include "measure/work.h"
+
 /* The job as a loop needs it, in locals that the library's calls cannot change. */
 typedef struct {
     char *send, *recv;
@@ -165,8 +167,9 @@ HT_INLINE void staged_bistream(const view *v, bool blocking)
 }
 
 /* One send in two halves, for `overlap`; its target is a stream's. */
-HT_INLINE void half_of_send(const view *v, bool first_half)
+HT_INLINE void half_of_send(const view *v, ht_op op, bool first_half)
 {
+    (void)op;
     if (first_half) {
         send_window(v, 1, v->requests, false);
     } else {
@@ -175,8 +178,7 @@ HT_INLINE void half_of_send(const view *v, bool first_half)
     }
 }
 
-HT_LOOP(start_send, half_of_send, true)
-HT_LOOP(finish_send, half_of_send, false)
+HT_OVERLAPPED_LOOP(send, half_of_send, HT_OP_ISEND)
 
 #define LOOPS(iteration)                                         \
     HT_LOOP(iteration##_send, iteration, true)                   \
@@ -202,8 +204,7 @@ static const ht_kernel KERNELS[] = {
     ROWS(EXCHANGE, exchange, exchange),
     ROWS(STREAM, stream_origin, stream_target),
     ROWS(BISTREAM, bistream, bistream),
-    {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_isend, stream_target_isend, .start = start_send,
-     .finish = finish_send},
+    {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_isend, stream_target_isend, HT_HALVES(send)},
 };
 
 static const ht_kernel STAGED_KERNELS[] = {

@@ -1,6 +1,7 @@
 /* Engine rma's loops: each is written once, and compiled for every operation and synchronisation. */
 #include "engines/mpi/rma.h"
 #include "measure/one_sided.h"
+#include "measure/work.h"
 
 enum { TAG_ARRIVED, TAG_NEVER_SENT, POLLS_BETWEEN_CALLS = 32 };
 
@@ -86,7 +87,7 @@ HT_INLINE void access_peer(const view *v, ht_op op, ht_sync sync, int window)
         MPI_Win_start(v->peer_group, 0, v->win);
 
     size_t at = 0;
-    for (int slot = 0; slot < window; slot++, at += v->stride)
+    for (int left = window; left > 0; left--, at += v->stride)
         issue(v, op, at);
 
     if (sync == HT_SYNC_FLUSH)
@@ -109,6 +110,14 @@ static inline void raise_flag(const view *v)
     MPI_Win_flush(v->peer, v->flag->win);
 }
 
+static inline bool changes_soon(const volatile unsigned char *flag, unsigned char before)
+{
+    for (int polls = 1; polls < POLLS_BETWEEN_CALLS; polls++)
+        if (*flag != before)
+            return true;
+    return false;
+}
+
 /*
  * MPI allows polling one byte of a window for a change. The peer is at most one turn ahead. Where the library does
  * one-sided transfers in software, they only arrive while the target is inside some call: hence the probe.
@@ -116,12 +125,10 @@ static inline void raise_flag(const view *v)
 static inline void await_flag(const view *v)
 {
     const unsigned char before = (unsigned char)(v->flag->turn - 1);
-    for (unsigned polls = 1; *v->flag->own == before; polls++) {
-        if (polls % POLLS_BETWEEN_CALLS == 0) {
-            int found = 0;
-            MPI_Iprobe(v->peer, TAG_NEVER_SENT, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
-            MPI_Win_sync(v->flag->win);
-        }
+    while (*v->flag->own == before && !changes_soon(v->flag->own, before)) {
+        int found = 0;
+        MPI_Iprobe(v->peer, TAG_NEVER_SENT, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        MPI_Win_sync(v->flag->win);
     }
     MPI_Win_sync(v->flag->win);
 }
@@ -225,9 +232,8 @@ HT_INLINE void half_of(const view *v, ht_op op, bool first_half)
         MPI_Win_flush(v->peer, v->win);
 }
 
-HT_LOOP(start_put, half_of, HT_OP_PUT, true)
-HT_LOOP(start_get, half_of, HT_OP_GET, true)
-HT_LOOP(finish_either, half_of, HT_OP_NONE, false)
+HT_OVERLAPPED_LOOP(put, half_of, HT_OP_PUT)
+HT_OVERLAPPED_LOOP(get, half_of, HT_OP_GET)
 HT_LOOP(fence_once, fences, 1)
 HT_LOOP(fence_twice, fences, 2)
 HT_LOOP(fence_four_times, fences, 4)
@@ -377,8 +383,8 @@ static const ht_kernel KERNELS[] = {
     KNOWN_TO_ARRIVE(EXCHANGE_ROW)
     KNOWN_TO_ARRIVE(ROUND_TRIP_ROW)
     HT_ALLTOALL_ROWS(HT_SYNC_FLUSH),
-    {HT_PATTERN_OVERLAP, HT_OP_PUT, single_PUT_FLUSH, NULL, HT_SYNC_FLUSH, .start = start_put, .finish = finish_either},
-    {HT_PATTERN_OVERLAP, HT_OP_GET, single_GET_FLUSH, NULL, HT_SYNC_FLUSH, .start = start_get, .finish = finish_either},
+    {HT_PATTERN_OVERLAP, HT_OP_PUT, single_PUT_FLUSH, NULL, HT_SYNC_FLUSH, HT_HALVES(put)},
+    {HT_PATTERN_OVERLAP, HT_OP_GET, single_GET_FLUSH, NULL, HT_SYNC_FLUSH, HT_HALVES(get)},
 };
 /* clang-format on */
 

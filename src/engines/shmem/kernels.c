@@ -3,6 +3,7 @@
 
 #include "engines/shmem/runtime.h"
 #include "measure/one_sided.h"
+#include "measure/work.h"
 
 typedef unsigned long long word;
 
@@ -46,6 +47,15 @@ HT_INLINE void single(const view *v, ht_op op)
 {
     issue(v, op, 0);
     complete(op);
+}
+
+/* One transfer in two halves, for `overlap`. */
+HT_INLINE void half_of(const view *v, ht_op op, bool first_half)
+{
+    if (first_half)
+        issue(v, op, 0);
+    else
+        complete(op);
 }
 
 HT_INLINE void stream(const view *v, ht_op op)
@@ -121,22 +131,16 @@ TRANSFER_LOOPS(PUT)
 TRANSFER_LOOPS(GET)
 TRANSFER_LOOPS(PUT_NBI)
 TRANSFER_LOOPS(GET_NBI)
-HT_LOOP(start_PUT_NBI, issue, HT_OP_PUT_NBI, 0)
-HT_LOOP(start_GET_NBI, issue, HT_OP_GET_NBI, 0)
-
-static void finish(ht_job *job, uint64_t iterations)
-{
-    (void)job, (void)iterations;
-    shmem_quiet();
-}
+HT_OVERLAPPED_LOOP(PUT_NBI, half_of, HT_OP_PUT_NBI)
+HT_OVERLAPPED_LOOP(GET_NBI, half_of, HT_OP_GET_NBI)
 
 static const ht_kernel KERNELS[] = {
     HT_PAIR_ROWS(HT_OP_PUT, PUT, false),
     HT_PAIR_ROWS(HT_OP_GET, GET, false),
     HT_PAIR_ROWS(HT_OP_PUT_NBI, PUT_NBI, false),
     HT_PAIR_ROWS(HT_OP_GET_NBI, GET_NBI, false),
-    HT_OVERLAP_ROW(HT_OP_PUT_NBI, single_PUT_NBI, start_PUT_NBI, finish),
-    HT_OVERLAP_ROW(HT_OP_GET_NBI, single_GET_NBI, start_GET_NBI, finish),
+    {HT_PATTERN_OVERLAP, HT_OP_PUT_NBI, single_PUT_NBI, HT_HALVES(PUT_NBI)},
+    {HT_PATTERN_OVERLAP, HT_OP_GET_NBI, single_GET_NBI, HT_HALVES(GET_NBI)},
     HT_ALLTOALL_ROWS(HT_SYNC_NONE),
 };
 
