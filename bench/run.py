@@ -11,14 +11,18 @@ from pathlib import Path
 
 import footprint
 import intervals
+import overhead
+import payload
 import sweeps
 import truth
 from launching import LaunchError, finish
 from setting import Setting
 
 PARTS: dict[str, Callable[[Setting], None]] = {
+    "overhead": overhead.run,
     "sweeps": sweeps.quiet,
     "busy": sweeps.busy,
+    "payload": payload.run,
     "memory": footprint.run,
     "truth": truth.run,
     "intervals": intervals.run,

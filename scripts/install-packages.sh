@@ -78,6 +78,7 @@ need_test() {
     if can_install; then
         need iproute2 "" has_program tc
         need g++ "" has_program c++
+        need valgrind "" has_program valgrind
         need zsh "" has_program zsh
         need bash-completion "" test -e /usr/share/bash-completion/bash_completion
         need groff-base "" has_program groff
