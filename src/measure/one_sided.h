@@ -28,7 +28,7 @@
 
 typedef struct {
     const int *peers;
-    int count;
+    int count; /* at least 1 */
     size_t bytes;
 } ht_visits;
 
@@ -53,13 +53,13 @@ static inline ht_visits ht_visits_of(const ht_job *job)
     { \
         const size_t end = by_element ? v->visits.bytes : 1; \
         size_t at; \
-        int i; \
-        for (i = 0; i < v->visits.count; i++) { \
-            const int peer = v->visits.peers[i]; \
+        const int *next = v->visits.peers, *const past = next + v->visits.count; \
+        do { \
+            const int peer = *next++; \
             for (at = 0; at < end; at += HT_ELEMENT_BYTES) \
                 move_with(v, op, peer, at, by_element, false); \
             complete_with(v, op, peer, false); \
-        } \
+        } while (next != past); \
     } \
     HT_INLINE void concurrent_peers(const view *v, ht_op op, bool by_element) \
     { \

@@ -57,6 +57,16 @@ HT_INLINE view view_of(const ht_job *job)
 /* Nothing comes back from these, so local completion says nothing of their arrival. */
 #define IS_WRITE_ONLY(op) ((op) == HT_OP_PUT || (op) == HT_OP_ACCUMULATE)
 
+/*
+ * A put has more arguments than there are registers that outlive a call. Where a loop has counters too, compilers move
+ * them all about at every call. From memory that they cannot see into, each argument is one load.
+ */
+HT_INLINE const view *in_memory(const view *v)
+{
+    __asm__("" : "+r"(v));
+    return v;
+}
+
 /* Starts one operation on the slot that is `at` bytes past the first. */
 HT_INLINE void issue(const view *v, ht_op op, size_t at)
 {
@@ -178,12 +188,12 @@ HT_INLINE void single(const view *v, ht_op op, ht_sync sync)
 
 HT_INLINE void stream(const view *v, ht_op op, ht_sync sync)
 {
-    one_way(v, op, sync, v->window);
+    one_way(in_memory(v), op, sync, v->window);
 }
 
 HT_INLINE void bistream(const view *v, ht_op op, ht_sync sync)
 {
-    both_ways(v, op, sync, v->window);
+    both_ways(in_memory(v), op, sync, v->window);
 }
 
 HT_INLINE void exchange(const view *v, ht_op op, ht_sync sync)
