@@ -10,12 +10,23 @@
 
 enum { THIRDS = HT_JUMP_SIZES - 1, CONFIRMATIONS = 3, CACHE_LINE_BYTES = 64 };
 
-static void time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *medians_ns)
+/* Other work on the host only adds time, and may hit most rounds. The very fastest may be a fluke. */
+static double second_fastest(const double *times_ns)
+{
+    double first = INFINITY, second = INFINITY;
+    for (int round = 0; round < HT_JUMP_ROUNDS; round++) {
+        second = fmin(second, fmax(first, times_ns[round]));
+        first = fmin(first, times_ns[round]);
+    }
+    return second;
+}
+
+static void time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *calm_ns)
 {
     double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS];
     timer(context, bytes, times_ns);
     for (int i = 0; i < HT_JUMP_SIZES; i++)
-        medians_ns[i] = ht_stats_estimate(times_ns[i], HT_JUMP_ROUNDS).median;
+        calm_ns[i] = second_fastest(times_ns[i]);
 }
 
 /*

@@ -136,7 +136,7 @@ static ht_status find_steps(prober *self, uint64_t least, uint64_t most, uint64_
     ht_status status = HT_OK;
     for (uint64_t low = least, high = 0; !status && low < most; low = high) {
         const double spent_ns = ht_team_reduce(job->team, (double)(job->team->clock.now_ns() - start), HT_MAX);
-        if (spent_ns > BUDGET_SIZES * (double)job->plan->time_ns)
+        if (low > least && spent_ns > BUDGET_SIZES * (double)job->plan->time_ns)
             break;
         high = ht_min(2 * low, most);
         lay_out(self, high);

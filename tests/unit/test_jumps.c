@@ -7,9 +7,10 @@ typedef struct {
     double factor;
     bool odd_sizes_cost_more;
     uint64_t unit, most;
+    bool busy;
 } curve;
 
-/* A straight line under 3% noise, in which one timing in fifty is disturbed. */
+/* A straight line under 3% noise, in which one timing in fifty is disturbed, or on a busy host one in five. */
 static void time_curve(void *context, const uint64_t bytes[HT_JUMP_SIZES],
                        double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS])
 {
@@ -20,7 +21,7 @@ static void time_curve(void *context, const uint64_t bytes[HT_JUMP_SIZES],
             double time_ns = 400 + 0.1 * (double)bytes[i];
             time_ns *= shape->step_past && bytes[i] > shape->step_past ? shape->factor : 1;
             time_ns *= shape->odd_sizes_cost_more && bytes[i] % 8 != 0 ? 1.5 : 1;
-            time_ns *= random_below(50) == 0 ? 5 : 1;
+            time_ns *= random_below(shape->busy ? 5 : 50) == 0 ? 5 : 1;
             times_ns[i][round] = time_ns * (0.97 + (double)random_below(61) / 1000);
         }
     }
@@ -31,7 +32,7 @@ TEST(a_step_up_or_down_is_found_to_the_byte)
     int found = 0;
     for (int trial = 0; trial < 400; trial++) {
         const uint64_t low = UINT64_C(16) << random_below(16), unit = trial % 4 < 2 ? 1 : 8;
-        curve shape = {low + random_below(low / unit) * unit, trial % 2 ? 1.6 : 0.6, false, unit, 2 * low};
+        curve shape = {low + random_below(low / unit) * unit, trial % 2 ? 1.6 : 0.6, .unit = unit, .most = 2 * low};
         ht_jump jump;
         if (!ht_jump_find(time_curve, &shape, low, 2 * low, unit, &jump))
             continue;
@@ -42,11 +43,25 @@ TEST(a_step_up_or_down_is_found_to_the_byte)
     assert_in_range(found, 380, 400);
 }
 
+TEST(a_step_is_mostly_found_on_a_busy_host_too)
+{
+    int found = 0;
+    for (int trial = 0; trial < 400; trial++) {
+        curve shape = {1234, 1.6, .unit = 1, .most = 2048, .busy = true};
+        ht_jump jump;
+        if (ht_jump_find(time_curve, &shape, 1024, 2048, 1, &jump)) {
+            found++;
+            assert_int_equal(jump.bytes, 1234);
+        }
+    }
+    assert_in_range(found, 280, 400);
+}
+
 TEST(a_straight_line_has_no_step)
 {
     for (int trial = 0; trial < 2000; trial++) {
         const uint64_t low = UINT64_C(1) << random_below(20);
-        curve shape = {.unit = 1, .most = 2 * low};
+        curve shape = {.unit = 1, .most = 2 * low, .busy = trial % 2};
         ht_jump jump;
         assert_false(ht_jump_find(time_curve, &shape, low, 2 * low, 1, &jump));
     }

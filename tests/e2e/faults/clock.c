@@ -14,7 +14,7 @@
 
 static uintptr_t code_start, code_bytes;
 static unsigned long reads;
-static long tick_ns = 1, chore_s, chores;
+static long tick_ns = 1, chore_s, chores, ahead_s;
 
 /* The first object is the program. */
 static int note_program(struct dl_phdr_info *object, size_t size, void *unused)
@@ -50,7 +50,7 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     if (code == 0 && is_in_program(__builtin_return_address(0))) {
         reads++;
         now->tv_nsec -= now->tv_nsec % tick_ns;
-        now->tv_sec += chores * chore_s;
+        now->tv_sec += chores * chore_s + ahead_s;
     }
     return code;
 }
@@ -76,4 +76,9 @@ int sched_getaffinity(pid_t process, size_t bytes, cpu_set_t *set)
 unsigned long fault_clock_reads(void)
 {
     return reads;
+}
+
+void fault_clock_advance(long seconds)
+{
+    ahead_s += seconds;
 }

@@ -73,6 +73,10 @@ static fault_action act(void)
         delay(fault_setting("FAULT_MS", 0));
         return FAULT_NONE;
     }
+    if (strcmp(action, "age") == 0) {
+        fault_clock_advance(100);
+        return FAULT_NONE;
+    }
     while (strcmp(action, "hang") == 0)
         pause();
     if (strcmp(action, "crash") == 0)

@@ -2,7 +2,7 @@
  * Decides what becomes of each call that the preloaded wrappers see. The environment says what to do:
  *
  *   FAULT_CALL    the function to disturb, as in MPI_Send
- *   FAULT_ACTION  corrupt, drop, delay, hang or crash
+ *   FAULT_ACTION  corrupt, drop, delay, hang, crash, or age, which moves only the program's clock, by 100 s
  *   FAULT_MS      how long `delay` takes
  *   FAULT_RANK    only on this rank
  *   FAULT_BYTES   only calls of this size, which keeps flags and acknowledgements out of it
@@ -50,5 +50,7 @@ void *fault_next(const char *name);
 
 /* How often the program itself, and not a library under it, has read a clock. */
 unsigned long fault_clock_reads(void);
+
+void fault_clock_advance(long seconds);
 
 #endif
