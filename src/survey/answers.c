@@ -131,29 +131,43 @@ static size_t rank_engines(const table *self, const contest *of, const ht_survey
     return count;
 }
 
+static void append_names(ht_error *text, const ht_survey_row *const *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ht_error_append(text, "%s%s", i == 0 ? "" : i + 1 == count ? " and " : ", ", HT_ENGINES[rows[i]->engine].name);
+}
+
+/* An engine that the fastest does not beat, but which is behind one that it does beat, is in no tie. */
 static void answer_contest(const table *self, const contest *of, ht_answers *answers)
 {
-    const ht_survey_row *ranked[HT_MOST_SURVEY_ROWS], *tied[HT_MOST_SURVEY_ROWS];
+    const ht_survey_row *ranked[HT_MOST_SURVEY_ROWS], *unsure[HT_MOST_SURVEY_ROWS];
     const size_t count = rank_engines(self, of, ranked);
     if (count < 2)
         return;
     const ht_estimate *best = entry_of(ranked[0], of);
-    size_t ties = 1;
-    tied[0] = ranked[0];
-    for (size_t i = 1; i < count; i++)
+    size_t ties = 1, doubts = 0;
+    while (ties < count && !beats(best, entry_of(ranked[ties], of), of))
+        ties++;
+    for (size_t i = ties; i < count; i++)
         if (!beats(best, entry_of(ranked[i], of), of))
-            tied[ties++] = ranked[i];
+            unsure[doubts++] = ranked[i];
 
-    const double last = entry_of(tied[ties - 1], of)->median;
+    const ht_estimate *last = entry_of(ranked[ties - 1], of);
     ht_error text = {""};
-    for (size_t i = 0; i < ties; i++)
-        ht_error_append(&text, "%s%s", i == 0 ? "" : i + 1 == ties ? " and " : ", ", HT_ENGINES[tied[i]->engine].name);
-    if (ties == 1)
+    append_names(&text, ranked, ties);
+    if (doubts > 0) {
+        ht_error_append(&text, " %s; ", ties == 1 ? "leads" : "lead");
+        append_names(&text, unsure, doubts);
+        ht_error_append(&text, " %s too noisy to rank", doubts == 1 ? "is" : "are");
+    } else if (ties == 1) {
         ht_error_append(&text, " is fastest, at %s %s: %.1f times as fast as %s", ht_label_real(best->median, 3).text,
                         of->unit, lead(best, entry_of(ranked[1], of), of), HT_ENGINES[ranked[1]->engine].name);
-    else
-        ht_error_append(&text, " tie within the noise, at %s to %s %s", ht_label_real(fmin(best->median, last), 3).text,
-                        ht_label_real(fmax(best->median, last), 3).text, of->unit);
+    } else {
+        ht_error_append(&text, " tie within %s, at %s to %s %s",
+                        lead(best, last, of) > LEAST_LEAD ? "the noise" : "10%",
+                        ht_label_real(fmin(best->median, last->median), 3).text,
+                        ht_label_real(fmax(best->median, last->median), 3).text, of->unit);
+    }
     ht_words_add(&answers->topics, "%s (%s)", of->topic, ht_label_bytes(bytes_of(ranked[0], of)).text);
     ht_words_add(&answers->answers, "%s", text.message);
 }

@@ -41,7 +41,9 @@ def test_with_no_arguments_every_engine_is_on_one_screen_and_both_files_are_name
     ]
     assert {point["verified"] for point in of_type(records, "point")} == {"passed"}
     assert all(re.search(rf"^  {engine} \S+ +[\d.]+ ", done.stdout, re.M) for engine in built_engines())
-    assert len(re.findall("is fastest|tie within", done.stdout)) == (3 if len(built_engines()) > 1 else 0)
+    assert len(re.findall("is fastest|tie within|too noisy to rank", done.stdout)) == (
+        3 if len(built_engines()) > 1 else 0
+    )
 
 
 def test_the_screen_has_the_median_of_this_surveys_launches_and_not_of_those_already_in_the_file(any_engine, tmp_path):

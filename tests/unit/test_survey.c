@@ -109,7 +109,7 @@ TEST(engines_whose_launches_overlap_tie_however_far_apart_their_medians_are)
 TEST(engines_within_a_tenth_tie_however_steady_they_are)
 {
     assert_answer(two_engines((double[]){400, 400, 400}, (double[]){420, 420, 420}), "Small, one",
-                  "mpi and rma tie within the noise, at 0.400 to 0.420 us");
+                  "mpi and rma tie within 10%, at 0.400 to 0.420 us");
 }
 
 TEST(a_step_that_only_one_launch_of_three_found_is_not_shown)
@@ -119,4 +119,12 @@ TEST(a_step_that_only_one_launch_of_three_found_is_not_shown)
     add_launch(tally, "rma", 400, 10, 100);
     add_launch(tally, "rma", 400, 10, 256);
     assert_answer(tally, "Other steps", "rma: 256 B (1.0 to 2.0 us)");
+}
+
+TEST(a_noisy_engine_does_not_tie_with_the_fastest_over_the_head_of_a_faster_one)
+{
+    ht_tally *tally = two_engines((double[]){400, 400, 400}, (double[]){200, 200, 200});
+    for (int i = 0; i < 3; i++)
+        add_launch(tally, "shmem", i ? 900 : 150, 10, 0);
+    assert_answer(tally, "Small, one", "rma leads; shmem is too noisy to rank");
 }
