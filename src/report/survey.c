@@ -19,8 +19,11 @@ static void tally_table(ht_tally *tally, const ht_saved_launch *launch, const ht
         };
         ht_tally_add(tally, &(ht_record){.type = HT_RECORD_POINT, .as.point = point});
     }
+    /* What names no test is what ended the launch. */
+    const bool is_last = table == &launch->tables[launch->table_count - 1];
     for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++)
-        if (note->type == HT_RECORD_FINDING && note->as.note.test == table->test->id)
+        if (note->type == HT_RECORD_FINDING &&
+            (note->as.note.test < 0 ? is_last : note->as.note.test == table->test->id))
             ht_tally_add(tally, note);
 }
 

@@ -70,6 +70,8 @@ static void fill_cells(const table *self, ht_answers *answers)
         cells[2] = figure(self, &row->peak_mb_per_s);
         cells[3] = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
         cells[4] = row->half_bytes ? ht_label_bytes(row->half_bytes) : label("-");
+        if (row->half_is_a_bound)
+            snprintf(cells[4].text, sizeof cells[4].text, "<= %.20s", ht_label_bytes(row->half_bytes).text);
         cells[5] = figure(self, &row->millions_per_s);
         cells[6] = label(row->library);
     }
@@ -79,12 +81,16 @@ static char *legend_of(const table *self)
 {
     size_t fewest = SIZE_MAX, most = 0;
     bool unchecked = false;
+    ht_error wrong = {""};
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
         fewest = ht_min(fewest, row->launches);
         most = ht_max(most, row->launches);
         unchecked |= row->unchecked;
+        if (row->corrupt)
+            ht_error_append(&wrong, "%s%s", wrong.message[0] ? ", " : "DATA ARRIVED WRONG on ",
+                            HT_ENGINES[row->engine].name);
     }
-    const char *data = unchecked ? "DATA NOT CHECKED" : "Data checked";
+    const char *data = wrong.message[0] ? wrong.message : unchecked ? "DATA NOT CHECKED" : "Data checked";
     if (most == 1)
         return ht_format("%s. %s covers the 95%% interval of one launch; launches differ by more.", data, self->within);
     if (fewest == most)
@@ -121,7 +127,7 @@ static size_t rank_engines(const table *self, const contest *of, const ht_survey
         bytes = ht_max(bytes, bytes_of(&self->rows[i], of));
     size_t count = 0;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
-        if (!isfinite(entry_of(row, of)->median) || bytes_of(row, of) != bytes)
+        if (row->corrupt || !isfinite(entry_of(row, of)->median) || bytes_of(row, of) != bytes)
             continue;
         size_t place = count++;
         for (; place > 0 && lead(entry_of(row, of), entry_of(ranked[place - 1], of), of) > 1; place--)
@@ -187,7 +193,9 @@ static void answer_protocols(const table *self, ht_answers *answers)
             continue;
         ht_error text;
         ht_error_set(&text, "%s: %s", HT_ENGINES[row->engine].name,
-                     row->has_eager_limit ? "" : "no limit was found among these sizes");
+                     row->has_eager_limit ? ""
+                     : row->sought_limit  ? "no limit was found among these sizes"
+                                          : "not looked for");
         if (row->has_eager_limit)
             append_jump(&text, &row->eager_limit);
         ht_words_add(&answers->topics, "Largest eager message");
@@ -195,7 +203,9 @@ static void answer_protocols(const table *self, ht_answers *answers)
     }
 
     const char *topic = "Other steps, just past";
+    bool sought = false;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        sought |= row->sought_steps;
         ht_error text = {""};
         for (size_t i = 0; i < row->step_count; i++) {
             ht_error_append(&text, "%s", i ? ", " : "");
@@ -209,7 +219,7 @@ static void answer_protocols(const table *self, ht_answers *answers)
     }
     if (*topic) {
         ht_words_add(&answers->topics, "Other steps");
-        ht_words_add(&answers->answers, "none was found");
+        ht_words_add(&answers->answers, "%s", sought ? "none was found" : "not looked for");
     }
 }
 

@@ -19,6 +19,12 @@ typedef struct {
     ht_layout layout; /* the same for all sizes of a range, so that only the size differs */
 } prober;
 
+/* Checks inside the timed loop would hide the library's steps. */
+static bool can_time(const prober *self)
+{
+    return self->sweep->room->plan->verify != HT_VERIFY_ALL;
+}
+
 static void aim(const prober *self, uint64_t bytes)
 {
     ht_driver *driver = self->sweep->driver;
@@ -117,7 +123,7 @@ static ht_status find_eager_limit(prober *self, uint64_t most, uint64_t unit, ui
     }
 
     ht_jump jump;
-    if (!ht_jump_confirm(time_sizes, self, eager, most, unit, &jump))
+    if (!can_time(self) || !ht_jump_confirm(time_sizes, self, eager, most, unit, &jump))
         jump = (ht_jump){eager, NAN, NAN};
     const ht_status status = check_jump(self, &jump, unit, error);
     ht_error what;
@@ -164,11 +170,13 @@ ht_status ht_find_protocols(const ht_open_sweep *sweep, ht_error *error)
             most = ht_max(most, *bytes);
         }
     }
-    if (most == 0 || plan->verify == HT_VERIFY_ALL)
+    if (most == 0)
         return HT_OK;
 
     prober self = {.sweep = sweep};
     ht_progress_show(&sweep->reporter->progress, "looking for steps");
     const ht_status status = find_eager_limit(&self, most, unit, &eager_limit, error);
-    return status ? status : find_steps(&self, least, ht_min(most, LARGEST_STEP_BYTES), unit, eager_limit, error);
+    if (status || !can_time(&self))
+        return status;
+    return find_steps(&self, least, ht_min(most, LARGEST_STEP_BYTES), unit, eager_limit, error);
 }

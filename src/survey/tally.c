@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     char *library, *op;
     size_t launches;
-    bool unchecked;
+    bool unchecked, corrupt, searched, timed_steps;
     entries of[KINDS];
 } engine_tally;
 
@@ -81,6 +81,9 @@ static void add_test(ht_tally *tally, const ht_test_record *test)
     if (!engine)
         return;
     engine->launches += is_test(test, HT_TEST_PINGPONG);
+    /* The search comes between these two tests. */
+    engine->searched |= is_test(test, HT_TEST_BANDWIDTH);
+    engine->timed_steps |= is_test(test, HT_TEST_BANDWIDTH) && !ht_text_is(test->verify, "all");
     if (!engine->library && test->run->library)
         engine->library = ht_format("%s", test->run->library);
     if (!engine->op && test->op && is_test(test, HT_TEST_BANDWIDTH))
@@ -100,6 +103,7 @@ static ht_estimate rate_of(ht_estimate pace)
 
 static void add_point(engine_tally *engine, const ht_point_record *point)
 {
+    engine->corrupt |= ht_text_is(point->verified, "failed");
     if (!isfinite(point->time_ns) || ht_text_is(point->verified, "failed"))
         return;
     engine->unchecked |= !ht_text_is(point->verified, "passed");
@@ -121,6 +125,8 @@ void ht_tally_add(ht_tally *tally, const ht_record *record)
         tally->current = NULL;
     else if (tally->current && record->type == HT_RECORD_POINT && is_surveys(record->as.point.of))
         add_point(tally->current, &record->as.point);
+    else if (tally->current && record->type == HT_RECORD_FINDING && ht_text_is(note->code, "corrupt-data"))
+        tally->current->corrupt = true;
     else if (tally->current && record->type == HT_RECORD_FINDING && ht_finding_is_of_curve(note->code))
         insert(&tally->current->of[ht_text_is(note->code, "step") ? STEP : EAGER_LIMIT], note->bytes,
                (ht_estimate){NAN, note->below_ns, note->above_ns});
@@ -178,6 +184,7 @@ static void describe_bandwidth(const entries *curve, ht_survey_row *row)
     for (size_t i = 0; !row->half_bytes && i < curve->count; i += size_at(curve, i).count)
         if (rate_of(estimate_of(size_at(curve, i))).median >= row->peak_mb_per_s.median / 2)
             row->half_bytes = curve->items[i].bytes;
+    row->half_is_a_bound = curve->count > 0 && row->half_bytes == curve->items[0].bytes;
 }
 
 static double height_of(const ht_jump *jump)
@@ -218,6 +225,9 @@ bool ht_tally_row(const ht_tally *tally, ht_engine_id id, ht_survey_row *row)
         .op = engine->op,
         .launches = engine->launches,
         .unchecked = engine->unchecked,
+        .corrupt = engine->corrupt,
+        .sought_limit = engine->searched,
+        .sought_steps = engine->timed_steps,
         .small_bytes = latency->count ? latency->items[0].bytes : 0,
         .latency_us = at_least_size(latency),
         .millions_per_s = rate_of(at_least_size(&engine->of[RATE])),

@@ -17,17 +17,18 @@ typedef struct {
     ht_engine_id engine;
     char *library, *op; /* `op` is of the streams */
     size_t launches;
-    bool unchecked;
+    bool unchecked, corrupt;
 
     uint64_t small_bytes;
     ht_estimate latency_us, millions_per_s;
     uint64_t peak_bytes, half_bytes; /* `half_bytes` is the first size that reaches half of the peak */
+    bool half_is_a_bound;            /* no smaller size was measured */
     ht_estimate peak_mb_per_s;
     uint64_t large_bytes;
     ht_estimate large_mb_per_s;
 
     /* What most launches found. A jump's times are NaN where the time does not jump. */
-    bool has_eager_limit;
+    bool sought_limit, sought_steps, has_eager_limit;
     ht_jump eager_limit, steps[HT_MOST_STEPS]; /* the largest steps, by size */
     size_t step_count;
 } ht_survey_row;

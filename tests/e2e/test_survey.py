@@ -114,6 +114,13 @@ def test_a_step_that_is_planted_in_the_library_is_found_to_the_byte():
     assert re.search(r"Other steps, just past +mpi: 1234 B", job.stdout), job
 
 
+def test_with_every_transfer_checked_the_eager_limit_is_still_found_and_steps_are_not_denied():
+    job = launch(MPI, f"{BRIEF} --engine mpi --sizes 128k --verify all")
+
+    assert job.status == 0 and len(findings(job, "eager-limit")) == 1, job
+    assert re.search("Other steps +not looked for", job.stdout), job
+
+
 def test_wrong_data_ends_the_survey_with_no_figure():
     job = with_fault(MPI, f"{BRIEF} --sizes 64", call="MPI_Send", action="corrupt", bytes=64)
 

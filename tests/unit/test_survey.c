@@ -128,3 +128,37 @@ TEST(a_noisy_engine_does_not_tie_with_the_fastest_over_the_head_of_a_faster_one)
         add_launch(tally, "shmem", i ? 900 : 150, 10, 0);
     assert_answer(tally, "Small, one", "rma leads; shmem is too noisy to rank");
 }
+
+TEST(an_engine_whose_data_arrived_wrong_is_named_and_wins_nothing)
+{
+    ht_tally *tally = two_engines((double[]){400, 400, 400}, (double[]){800, 800, 800});
+    add_launch(tally, "shmem", 100, 10, 0);
+    ht_tally_add(tally, &(ht_record){.type = HT_RECORD_FINDING, .as.note.code = "corrupt-data"});
+
+    ht_answers answers = ht_answers_of(tally, "+-");
+    assert_non_null(strstr(answers.legend, "DATA ARRIVED WRONG on shmem."));
+    ht_answers_free(&answers);
+    assert_answer(tally, "Small, one", "mpi is fastest, at 0.400 us: 2.0 times as fast as rma");
+}
+
+TEST(a_launch_that_ended_in_its_first_sweep_does_not_deny_an_eager_limit)
+{
+    ht_tally *tally = ht_tally_new();
+    ht_record test;
+    add_test(tally, &test, "pingpong", "mpi");
+    add_point(tally, &test, 8, 400);
+    assert_answer(tally, "Largest eager", "mpi: not looked for");
+}
+
+TEST(half_the_peak_at_the_first_size_is_only_a_bound)
+{
+    ht_tally *tally = ht_tally_new();
+    add_launch(tally, "mpi", 1, 1, 0);
+    add_launch(tally, "rma", 400, 10, 0);
+
+    ht_answers answers = ht_answers_of(tally, "+-");
+    assert_string_equal(answers.cells[2][4].text, "<= 8 B");
+    assert_string_equal(answers.cells[3][4].text, "4 KiB");
+    ht_answers_free(&answers);
+    ht_tally_free(tally);
+}
