@@ -55,10 +55,24 @@ static ht_op streaming_op(const ht_engine *engine, const ht_plan *plan)
     return ops ? (ht_op)__builtin_ctzll(ops) : HT_OP_NONE;
 }
 
-void ht_survey_script(const ht_engine *const *engines, const ht_plan *asked, ht_script *script)
+static bool has_op(const ht_engine *engine, ht_op op)
 {
-    for (; *engines; engines++) {
-        for (size_t i = 0; (!asked->engine || asked->engine == (*engines)->id) && i < HT_COUNT(TESTS); i++) {
+    return op && ht_engine_offer(engine, HT_TEST_PINGPONG, HT_OP_NONE).ops & HT_BIT(op);
+}
+
+/* An --op chooses among the engines. Where none has it, all stay, so that the first says what it has. */
+static bool is_wanted(const ht_engine *engine, const ht_engine *const *all, const ht_plan *asked)
+{
+    bool some_have_op = false;
+    for (; *all; all++)
+        some_have_op |= has_op(*all, asked->op);
+    return asked->engine ? asked->engine == engine->id : !some_have_op || has_op(engine, asked->op);
+}
+
+void ht_survey_script(const ht_engine *const *all, const ht_plan *asked, ht_script *script)
+{
+    for (const ht_engine *const *engines = all; *engines; engines++) {
+        for (size_t i = 0; is_wanted(*engines, all, asked) && i < HT_COUNT(TESTS); i++) {
             ht_plan plan = ht_survey_plan(asked, TESTS[i]);
             plan.engine = (*engines)->id;
             plan.op = streaming_op(*engines, &plan);

@@ -8,8 +8,8 @@
 /* The plan of one of its tests, with what the user asked for. */
 ht_plan ht_survey_plan(const ht_plan *asked, ht_test test);
 
-/* Adds pingpong, bandwidth and rate on each of `engines` that is wanted, and the link scan last. */
-void ht_survey_script(const ht_engine *const *engines, const ht_plan *asked, ht_script *script);
+/* Adds pingpong, bandwidth and rate on each engine of `all` that is wanted, and the link scan last. */
+void ht_survey_script(const ht_engine *const *all, const ht_plan *asked, ht_script *script);
 
 /*
  * Every rank calls it, once the runtime has started. It puts the sweeps on one pair, between hosts where it can, and

@@ -50,7 +50,7 @@ static bool has_changed(const char *path, const struct stat *before)
 static char *with_html_ending(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    const bool has_ending = dot && dot > path && dot[-1] != '/' && !strchr(dot, '/') && strcmp(dot, ".html") != 0;
+    const bool has_ending = dot && dot > path && dot[-1] != '/' && !strchr(dot, '/');
     return ht_format("%.*s.html", (int)(has_ending ? (size_t)(dot - path) : strlen(path)), path);
 }
 
@@ -91,10 +91,13 @@ static ht_status choose_files(survey *self, ht_error *error)
     if (mode && !S_ISREG(mode))
         return ht_fail(error, HT_USAGE, "the survey reads its result file back, and %.400s is not a plain file",
                        self->result_path);
-    if (plan->append)
-        return exists(self->result_path)
-                   ? ht_read_results(self->result_path, count_launch, &self->earlier_launches, error)
-                   : HT_OK;
+    if (strcmp(self->result_path, self->report_path) == 0)
+        return ht_fail(error, HT_USAGE,
+                       "-o names the result file, and %.400s is a report's name\n"
+                       "  give -o NAME.jsonl, and the report will be NAME.html",
+                       self->result_path);
+    if (plan->append && exists(self->result_path))
+        return ht_read_results(self->result_path, count_launch, &self->earlier_launches, error);
     const char *taken = exists(self->result_path) ? self->result_path : self->report_path;
     if (!plan->force && exists(taken))
         return ht_fail(error, HT_FAILED,
@@ -145,7 +148,9 @@ static void launch_worker(survey *self, ht_engine_id engine)
         status = ht_process_run(&process, &error);
     if (status && error.message[0])
         ht_error_print(&error);
-    if (status && status != HT_VERDICT) {
+    if (!has_command && status == HT_USAGE) {
+        self->engines = 0; /* the others would be refused alike */
+    } else if (status && status != HT_VERDICT && !ht_process_was_interrupted()) {
         self->engines &= ~HT_BIT(engine);
         fprintf(stderr, "halftrip: %s did not finish its survey\n", HT_ENGINES[engine].worker);
         if (has_command && has_screen(self))
@@ -161,8 +166,8 @@ static void launch_worker(survey *self, ht_engine_id engine)
 static void launch_rounds(survey *self, uint64_t launches)
 {
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
-    const uint64_t rounds = launches ? launches : has_screen(self) ? MOST_ROUNDS : 1;
-    for (uint64_t round = 1; round <= rounds && self->engines; round++) {
+    const uint64_t rounds = self->plan.dry_run ? 1 : launches ? launches : has_screen(self) ? MOST_ROUNDS : 1;
+    for (uint64_t round = 1; round <= rounds && self->engines && !ht_process_was_interrupted(); round++) {
         for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
             if (self->engines & HT_BIT(engine))
                 launch_worker(self, (ht_engine_id)engine);

@@ -82,6 +82,31 @@ def test_an_earlier_result_or_report_is_kept_and_nothing_is_measured(any_engine,
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "precious")]
 
 
+def test_a_page_with_no_result_file_beside_it_is_not_the_report_that_append_renews(any_engine, tmp_path):
+    (tmp_path / "old.html").write_text("precious")
+
+    refused = halftrip("run", "-o", tmp_path / "old.jsonl", "--append")
+
+    assert refused.status == 1 and (tmp_path / "old.html").read_text() == "precious", refused
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"), [(["-o", "page.html"], "NAME.jsonl"), (["--launcher", "no-such-launcher"], "no program")]
+)
+def test_a_mistake_is_told_once_and_leaves_no_file(any_engine, tmp_path, options, cause):
+    refused = survey_in(tmp_path, *options)
+
+    assert refused.status == 2 and refused.stderr.count("halftrip:") == 1 and cause in refused.stderr, refused
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_op_that_one_of_a_workers_engines_has_surveys_that_one():
+    job = launch(MPI, f"{BRIEF} --sizes 8 --op get")
+
+    assert job.status == 0, job
+    assert [(test["engine"], test["op"]) for test in of_type(job.records, "test")] == [("rma", "get")] * 3
+
+
 @pytest.mark.parametrize(
     ("library", "variables", "limit"),
     [
