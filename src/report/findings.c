@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/markup.h"
+#include "survey/jumps.h"
 
 enum { MOST_FAULTS_SHOWN = 10, MOST_OTHERS_SHOWN = 3, MOST_SOURCES = 3 };
 
@@ -151,7 +152,7 @@ static void add_launch(ht_findings *self, const ht_input *input, const char *fil
 }
 
 typedef struct {
-    size_t points, unconverged, skipped, unchecked, copies;
+    size_t points, unconverged, skipped, unchecked;
 } tally;
 
 static void count_points(tally *counts, const ht_table *table)
@@ -278,8 +279,29 @@ static void write_group(FILE *out, const finding *items, size_t count)
     fputs(shown < count ? "</details></div></li>\n" : "</div></li>\n", out);
 }
 
+static void free_finding(finding *item)
+{
+    free(item->code);
+    free(item->message);
+    ht_words_free(&item->sources);
+}
+
+/* The survey's answers and the charts leave these out, so the findings must not assert them. */
+static void drop_rare_steps(ht_findings *self)
+{
+    size_t kept = 0;
+    for (finding *item = self->items; item < self->items + self->count; item++) {
+        if (ht_jump_is_agreed(item->times, item->chances) || !ht_finding_is_of_curve(item->code))
+            self->items[kept++] = *item;
+        else
+            free_finding(item);
+    }
+    self->count = kept;
+}
+
 void ht_findings_close(ht_findings *findings, ht_page *page)
 {
+    drop_rare_steps(findings);
     if (findings->count > 0)
         qsort(findings->items, findings->count, sizeof *findings->items, gravest_first);
     write_verdict(findings, page->out);
@@ -291,11 +313,8 @@ void ht_findings_close(ht_findings *findings, ht_page *page)
     }
     fputs("</ul>\n", page->out);
 
-    for (size_t i = 0; i < findings->count; i++) {
-        free(findings->items[i].code);
-        free(findings->items[i].message);
-        ht_words_free(&findings->items[i].sources);
-    }
+    for (size_t i = 0; i < findings->count; i++)
+        free_finding(&findings->items[i]);
     free(findings->items);
     json_decref(findings->groups);
     json_decref(findings->rows);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/markup.h"
+#include "survey/jumps.h"
 
 /* The points of one size, from all launches. */
 typedef struct {
@@ -165,12 +166,11 @@ static void add_landmark(ht_line *line, const ht_note_record *note)
         line->landmarks[line->landmark_count++] = landmark;
 }
 
-/* As in the survey's answers, a step counts if at least half of the launches found it. */
 static void keep_common_landmarks(ht_line *line, size_t launches)
 {
     size_t kept = 0;
     for (size_t i = 0; i < line->landmark_count; i++)
-        if (2 * line->landmarks[i].launches >= launches)
+        if (ht_jump_is_agreed(line->landmarks[i].launches, launches))
             line->landmarks[kept++] = line->landmarks[i];
     line->landmark_count = kept;
 }

@@ -3,6 +3,7 @@
 #define HT_SURVEY_JUMPS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { HT_JUMP_SIZES = 4, HT_JUMP_ROUNDS = 5 };
@@ -21,5 +22,11 @@ bool ht_jump_find(ht_jump_timer *timer, void *context, uint64_t low, uint64_t hi
 
 /* Whether there is one just past `bytes`; it times no size over `most`. */
 bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t most, uint64_t unit, ht_jump *jump);
+
+/* A jump that fewer than half of the launches found may be chance, and is not shown. */
+static inline bool ht_jump_is_agreed(size_t finders, size_t launches)
+{
+    return 2 * finders >= launches;
+}
 
 #endif

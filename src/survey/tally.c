@@ -198,7 +198,7 @@ static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps
     size_t count = 0;
     for (size_t i = 0; i < found->count; i += size_at(found, i).count) {
         const entries same = size_at(found, i);
-        if (2 * same.count < launches)
+        if (!ht_jump_is_agreed(same.count, launches))
             continue;
         const ht_jump jump = {same.items[0].bytes, spread_of(&same, offsetof(ht_estimate, low)).median,
                               spread_of(&same, offsetof(ht_estimate, high)).median};

@@ -210,7 +210,7 @@ def test_the_eager_limit_is_marked_once_on_its_own_test_and_a_chance_step_is_not
     assert [x for x, _ in places(chart, "eager")] == [places(chart, "dot")[1][0]]
     assert not of_class(section(page, "bandwidth"), "eager")
     assert "found by 3 of 3 launches, with the figures of the first" in findings(page)[0]
-    assert "found by 1 of 3 launches" in findings(page)[1] and not of_class(chart, "step")
+    assert len(findings(page)) == 1 and not of_class(chart, "step")
 
 
 def test_tails_come_from_single_timings_and_never_from_samples_or_windows(report):
