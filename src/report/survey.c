@@ -1,4 +1,6 @@
 /* The table and the answers of each input that holds a survey. */
+#include <stdlib.h>
+
 #include "report/markup.h"
 #include "report/sections.h"
 #include "survey/answers.h"
@@ -27,13 +29,78 @@ static void tally_table(ht_tally *tally, const ht_saved_launch *launch, const ht
             ht_tally_add(tally, note);
 }
 
-static ht_answers answers_of(const ht_results *results)
+static const char *stated(const char *text)
+{
+    return text ? text : "";
+}
+
+/* Takes `value`. The first one that is given for a subject stands. */
+static bool agrees(json_t *said, const char *subject, char *value)
+{
+    const json_t *earlier = json_object_get(said, subject);
+    const bool same = !earlier || ht_text_is(json_string_value(earlier), value);
+    if (!earlier)
+        json_object_set_new_nocheck(said, subject, json_string_nocheck(value));
+    free(value);
+    return same;
+}
+
+/* What engines must share, to be ranked. */
+static char *conditions_of(const ht_test_record *test)
+{
+    ht_text text;
+    ht_text_open(&text);
+    fprintf(text.stream, "%lld %zu %s %s %s %d", (long long)test->run->ranks, test->run->hosts.count,
+            stated(test->origin_memory), stated(test->target_memory), stated(test->buffers),
+            ht_text_is(test->verify, "all"));
+    for (size_t i = 0; i < test->sizes.count; i++)
+        fprintf(text.stream, " %lld", (long long)((const int64_t *)test->sizes.items)[i]);
+    return ht_text_close(&text);
+}
+
+/* What one engine's launches must share, to be pooled. */
+static char *set_up_of(const ht_test_record *test)
+{
+    ht_measurement measurement = ht_measurement_of(test);
+    char *key = ht_measurement_key(&measurement);
+    ht_text text;
+    ht_text_open(&text);
+    fprintf(text.stream, "%s\n%s", key, stated(test->run->library));
+    const ht_variable *variables = test->run->tuning.items;
+    for (size_t i = 0; i < test->run->tuning.count; i++)
+        fprintf(text.stream, "\n%s=%s", stated(variables[i].name), stated(variables[i].value));
+    free(key);
+    ht_measurement_free(&measurement);
+    return ht_text_close(&text);
+}
+
+static bool is_like_later_ones(json_t *said, const ht_saved_launch *launch)
+{
+    bool alike = true;
+    for (size_t i = 0; alike && i < launch->table_count; i++) {
+        const ht_test_record *test = launch->tables[i].test;
+        char *subject = ht_format("%s %s", stated(test->engine), stated(test->test));
+        alike = agrees(said, stated(test->test), conditions_of(test)) && agrees(said, subject, set_up_of(test));
+        free(subject);
+    }
+    return alike;
+}
+
+/* An input may hold several surveys, and a median over different ones would describe none. So the last one counts. */
+static ht_answers answers_of(const ht_results *results, size_t *left_out)
 {
     ht_tally *tally = ht_tally_new();
-    for (const ht_saved_launch *launch = results->launches; launch < results->launches + results->count; launch++)
-        for (size_t i = 0; !launch->is_copy && i < launch->table_count; i++)
-            if (launch->tables[i].test->part_of)
-                tally_table(tally, launch, &launch->tables[i]);
+    json_t *said = ht_must(json_object());
+    for (size_t index = results->count; index-- > 0;) {
+        const ht_saved_launch *launch = &results->launches[index];
+        if (launch->is_copy || launch->table_count == 0 || !launch->tables[0].test->part_of)
+            continue;
+        const bool alike = is_like_later_ones(said, launch);
+        *left_out += !alike;
+        for (size_t i = 0; alike && i < launch->table_count; i++)
+            tally_table(tally, launch, &launch->tables[i]);
+    }
+    json_decref(said);
     const ht_answers answers = ht_answers_of(tally, "±");
     ht_tally_free(tally);
     return answers;
@@ -63,7 +130,8 @@ void ht_section_survey(ht_page *page, ht_findings *findings)
     (void)findings;
     bool opened = false;
     for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
-        ht_answers answers = answers_of(&input->results);
+        size_t left_out = 0;
+        ht_answers answers = answers_of(&input->results, &left_out);
         if (answers.engines > 0) {
             if (!opened)
                 ht_page_section(page, "Survey");
@@ -71,6 +139,9 @@ void ht_section_survey(ht_page *page, ht_findings *findings)
             if (page->count > 1)
                 ht_markup(page->out, "<h3>%s</h3>\n", input->name);
             write_answers(page->out, &answers);
+            if (left_out > 0)
+                ht_markup(page->out, "<p class=\"key\">This leaves out %s with other options or another set-up.</p>\n",
+                          ht_spell_count(left_out, "earlier launch", "earlier launches").text);
         }
         ht_answers_free(&answers);
     }

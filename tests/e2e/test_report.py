@@ -213,6 +213,21 @@ def test_the_eager_limit_is_marked_once_on_its_own_test_and_a_chance_step_is_not
     assert len(findings(page)) == 1 and not of_class(chart, "step")
 
 
+@pytest.mark.parametrize(
+    "other",
+    [{"run": {"library": "another"}}, {"run": {"ranks": 4}}, {"op": "isend"}, {"engine": "rma", "buffers": "rotate"}],
+    ids=["library", "ranks", "op", "buffers"],
+)
+def test_an_earlier_survey_of_something_else_is_neither_pooled_nor_ranked_with_the_last(report, other):
+    def survey(time_ns, **more):
+        return launch(point(8, time_ns), test="pingpong", part_of="survey", **more)
+
+    shown = text_of(section(report(survey(9000, **other) + survey(1000) + survey(2000)), "survey"))
+
+    assert "1.50 ±" in shown and "Medians of 2 launches" in shown and "fastest" not in shown
+    assert "leaves out 1 earlier launch " in shown
+
+
 def test_tails_come_from_single_timings_and_never_from_samples_or_windows(report):
     few = {"count": 200, "p50_ns": 1000, "p99_ns": 2000, "max_ns": 9000}
     single = report(launch(point(8, 1000, tails=TAILS), point(16, 1000, tails=few)))

@@ -56,6 +56,7 @@ def test_the_screen_has_the_median_of_this_surveys_launches_and_not_of_those_alr
     rows = csv_rows(halftrip("export", path, "--format", "csv").stdout)
     _, *times = (float(row["time_us"]) for row in rows if row["test"] == "pingpong")
     assert len(times) == 3 and "Medians of 3 launches" in done.stdout, done
+    assert "Medians of 4 launches" in path.with_suffix(".html").read_text()
     shown = re.search(rf"^  {any_engine} \S+ +([\d.]+)", done.stdout, re.M)
     assert float(shown[1]) == pytest.approx(statistics.median(times), rel=0.006)
 
