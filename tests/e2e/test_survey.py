@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness.engines import MPI
 from harness.faults import with_fault
-from harness.jobs import BIN, HALFTRIP, TINY, built_engines, halftrip, launch, launcher, require, run
+from harness.jobs import BIN, HALFTRIP, TINY, built_engines, halftrip, launch, launcher, record, require, run
 from harness.processes import execute
 from harness.results import csv_rows, of_type, read_records, undescribed
 
@@ -102,7 +102,9 @@ def test_a_mistake_is_told_once_and_leaves_no_file(any_engine, tmp_path, options
 
 
 def test_an_op_that_one_of_a_workers_engines_has_surveys_that_one():
-    job = launch(MPI, f"{BRIEF} --sizes 8 --op get")
+    require(MPI)
+
+    job = record(launcher(MPI).command(*BRIEF.split(), "--sizes", "8", "--op", "get"))
 
     assert job.status == 0, job
     assert [(test["engine"], test["op"]) for test in of_type(job.records, "test")] == [("rma", "get")] * 3
@@ -141,7 +143,7 @@ def test_a_step_that_is_planted_in_the_library_is_found_to_the_byte():
 
 
 def test_with_every_transfer_checked_the_eager_limit_is_still_found_and_steps_are_not_denied():
-    job = launch(MPI, f"{BRIEF} --engine mpi --sizes 128k --verify all")
+    job = launch(MPI, f"{BRIEF} --sizes 128k --verify all")
 
     assert job.status == 0 and len(findings(job, "eager-limit")) == 1, job
     assert re.search("Other steps +not looked for", job.stdout), job

@@ -97,7 +97,7 @@ def write_report(folder: Path, *inputs: Iterable[Record] | Path, options: Iterab
 
 
 class _Tree(HTMLParser):
-    UNCLOSED = frozenset({"meta", "link", "option"})
+    UNCLOSED = frozenset({"meta", "link", "option", "br"})
 
     def __init__(self) -> None:
         super().__init__()
