@@ -100,6 +100,7 @@ static ht_compared_series match_points(const ht_series *before, const ht_series 
 {
     const ht_series *fuller = count_stated(before) > count_stated(after) ? before : after;
     ht_compared_series self = {.sides = {before, after}, .label = label_of(fuller)};
+    self.points = ht_grow(NULL, 0, sizeof *self.points); /* loops add the count to it, even 0 */
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         int order = i == before->count ? 1 : -1;
         if (i < before->count && j < after->count)

@@ -129,7 +129,7 @@ ht_series_list ht_series_gather(const ht_results *results)
 
 ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out)
 {
-    ht_series_list list = {0};
+    ht_series_list list = {.items = ht_grow(NULL, 0, sizeof *list.items)};
     json_t *rows_by_key = ht_must(json_object());
     for (size_t i = 0; i < results->count; i++) {
         const ht_saved_launch *launch = &results->launches[i];

@@ -392,3 +392,9 @@ def test_halftrips_bandwidth_against_osu_bw_is_told_which_operation_matches(comp
 
     assert refused.status == 2 and "give halftrip --op isend" in refused.stderr
     assert compare(log, minimal("bandwidth", op="isend")).status == 0
+
+
+def test_a_side_whose_launch_died_before_its_first_test_is_refused(compare):
+    finished = compare(six(), [launch()[:1]])
+
+    assert finished.status == 2 and "NEW holds no test" in finished.stderr
