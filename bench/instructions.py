@@ -50,7 +50,7 @@ TESTS = {
     "collective": "allreduce",
     "overlap": "overlap",
 }
-LACKS = {"mpi": ["single", "all-to-all"], "rma": ["collective"], "shmem": []}
+LACKS: dict[str, list[str]] = {"mpi": ["single", "all-to-all"], "rma": ["collective"], "shmem": []}
 KERNELS = [Kernel(engine, *row) for engine, lacks in LACKS.items() for row in TESTS.items() if row[0] not in lacks]
 
 

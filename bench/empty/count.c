@@ -20,6 +20,7 @@ __attribute__((noinline)) static void write_down(void)
 }
 
 /* It gains a nanosecond at each reading, so that every launch sizes its batches alike. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     static long readings;
