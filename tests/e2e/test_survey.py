@@ -196,7 +196,8 @@ def test_launches_go_into_one_file_and_one_csv(any_engine):
     assert len(csv_rows(job.stdout)) == 3
 
 
-def test_a_quiet_launch_prints_nothing_and_saves_all(any_engine):
-    job = run(any_engine, f"latency {TINY} --quiet").passed()
+def test_a_quiet_launch_prints_nothing_and_saves_all():
+    job = with_fault(MPI, f"latency {TINY} --quiet", tick_ns=4000).passed()
 
-    assert job.stdout == "" and "warning" not in job.stderr and of_type(job.records, "warning")
+    assert job.stdout == "" and "warning" not in job.stderr
+    assert "coarse-clock" in [note["code"] for note in of_type(job.records, "warning")]
