@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     char *library, *op;
     size_t launches;
-    bool unchecked, corrupt, searched, timed_steps;
+    bool unchecked, corrupt, searched, timed_steps, swept;
     entries of[KINDS];
 } engine_tally;
 
@@ -84,6 +84,7 @@ static void add_test(ht_tally *tally, const ht_test_record *test)
     /* The search comes between these two tests. */
     engine->searched |= is_test(test, HT_TEST_BANDWIDTH);
     engine->timed_steps |= is_test(test, HT_TEST_BANDWIDTH) && !ht_text_is(test->verify, "all");
+    engine->swept |= is_test(test, HT_TEST_RATE);
     if (!engine->library && test->run->library)
         engine->library = ht_format("%s", test->run->library);
     if (!engine->op && test->op && is_test(test, HT_TEST_BANDWIDTH))
@@ -232,7 +233,8 @@ bool ht_tally_row(const ht_tally *tally, ht_engine_id id, ht_survey_row *row)
         .latency_us = at_least_size(latency),
         .millions_per_s = rate_of(at_least_size(&engine->of[RATE])),
     };
-    describe_bandwidth(&engine->of[BANDWIDTH], row);
+    /* A sweep that was cut short has no known peak. */
+    describe_bandwidth(engine->swept ? &engine->of[BANDWIDTH] : &(entries){0}, row);
     row->has_eager_limit = agreed_jumps(&engine->of[EAGER_LIMIT], engine->launches, &row->eager_limit, 1) > 0;
     row->step_count = agreed_jumps(&engine->of[STEP], engine->launches, row->steps, HT_MOST_STEPS);
     return latency->count > 0;

@@ -40,6 +40,7 @@ static void add_launch(ht_tally *tally, const char *engine, double latency_ns, d
     add_test(tally, &test, "bandwidth", engine);
     for (int64_t bytes = 8; bytes <= 1 << 20; bytes *= 2)
         add_point(tally, &test, bytes, latency_ns + (double)bytes / bytes_per_ns);
+    add_test(tally, &test, "rate", engine);
 }
 
 /* The answer whose topic starts so. It frees the tally. */
@@ -160,5 +161,20 @@ TEST(half_the_peak_at_the_first_size_is_only_a_bound)
     assert_string_equal(answers.cells[2][4].text, "<= 8 B");
     assert_string_equal(answers.cells[3][4].text, "4 KiB");
     ht_answers_free(&answers);
+    ht_tally_free(tally);
+}
+
+TEST(a_sweep_that_was_cut_short_gives_no_peak)
+{
+    ht_tally *tally = ht_tally_new();
+    ht_record test;
+    add_test(tally, &test, "pingpong", "mpi");
+    add_point(tally, &test, 8, 400);
+    add_test(tally, &test, "bandwidth", "mpi");
+    add_point(tally, &test, 8, 100);
+    ht_survey_row row;
+
+    assert_true(ht_tally_row(tally, HT_ENGINE_MPI, &row));
+    assert_true(isnan(row.peak_mb_per_s.median) && row.peak_bytes == 0 && row.half_bytes == 0);
     ht_tally_free(tally);
 }
