@@ -7,7 +7,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(bare-sweep bare/sweep.c)
 target_link_libraries(bare-sweep PRIVATE MPI::MPI_C)
-target_compile_options(bare-sweep PRIVATE $<TARGET_PROPERTY:halftrip-mpi,COMPILE_OPTIONS>)
+target_compile_options(bare-sweep PRIVATE $<TARGET_PROPERTY:halftrip_mpi_objects,COMPILE_OPTIONS>)
 
 if(TARGET halftrip-smpi)
   add_custom_command(
@@ -23,7 +23,7 @@ target_link_libraries(payload-speed PRIVATE halftrip_core)
 
 add_executable(patterns-mpi bare/patterns_mpi.c)
 target_link_libraries(patterns-mpi PRIVATE MPI::MPI_C)
-target_compile_options(patterns-mpi PRIVATE $<TARGET_PROPERTY:halftrip-mpi,COMPILE_OPTIONS>)
+target_compile_options(patterns-mpi PRIVATE $<TARGET_PROPERTY:halftrip_mpi_objects,COMPILE_OPTIONS>)
 
 function(add_empty_library name)
   add_library(empty-${name} SHARED empty/${name}.c ${ARGN})
@@ -43,3 +43,7 @@ else()
   # An earlier configuration's would pass for a sign that instructions can be counted.
   file(REMOVE "${CMAKE_CURRENT_BINARY_DIR}/libempty-mpi.so" "${CMAKE_CURRENT_BINARY_DIR}/libempty-shmem.so")
 endif()
+
+add_executable(repeated-worker repeat.c $<TARGET_OBJECTS:halftrip_mpi_objects>)
+target_link_libraries(repeated-worker PRIVATE halftrip_core MPI::MPI_C)
+target_link_options(repeated-worker PRIVATE -Wl,--wrap=ht_sweep)

@@ -70,7 +70,7 @@ static ht_status first_pass(ht_probe *probe, int partner, double *slowest_ns, ht
 
 static ht_pair_figure figure_of(double *samples_ns, size_t count, uint64_t iterations)
 {
-    const ht_estimate estimate = ht_stats_estimate(samples_ns, count);
+    const ht_estimate estimate = ht_stats_estimate_in_time(samples_ns, count);
     for (size_t i = 0; i < count; i++)
         samples_ns[i] = log(samples_ns[i]);
     return (ht_pair_figure){estimate.median, estimate.low,

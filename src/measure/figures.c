@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "measure/shuffle.h"
 #include "model/collective.h"
 
 static const char *const OUTCOMES[] = {
@@ -79,6 +80,8 @@ static void describe_sampling(ht_test_record *test, const ht_plan *plan)
     if (plan->warmup != HT_AUTO)
         test->warmup = (int64_t)plan->warmup;
     test->tails = plan->tails;
+    if (plan->shuffle)
+        test->visits = HT_SHUFFLE_VISITS;
 }
 
 void ht_figures_of_test(ht_test_figures *figures, const ht_run_record *run, const ht_job *job)
@@ -178,7 +181,7 @@ static void set_rates(ht_point_record *point, const ht_test_record *test, const 
 void ht_figures_of_point(ht_point_figures *figures, const ht_test_record *test, const ht_job *job, ht_timing *timing)
 {
     const ht_sampler *sampler = &timing->sampler;
-    const ht_estimate estimate = ht_stats_estimate(sampler->samples, sampler->count);
+    const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
     figures->record =
         ht_skipped_point(test, job->bytes, "the batches were too short for the clock; raise --iterations");
     if (!(estimate.median > 0))

@@ -35,7 +35,7 @@ static ht_status sample_part(ht_driver *driver, int timed_ranks, ht_estimate *es
     ht_sampler_start(&part.sampler, driver->job.plan, driver->clock_ns);
     const ht_status status = ht_steps_sample(driver, &part, &last, error);
     if (!status && driver->job.team->rank == 0)
-        *estimate = ht_stats_estimate(part.sampler.samples, part.sampler.count);
+        *estimate = ht_stats_estimate_in_time(part.sampler.samples, part.sampler.count);
     *spread = part.over_ranks;
     ht_timing_free(&part);
     return status;
@@ -103,7 +103,7 @@ ht_status ht_overlap_sample(ht_driver *driver, ht_timing *timing, ht_step *last,
     if (!status && driver->job.plan->phases)
         time_phases(driver, timing, last->iteration_ns);
     if (!status && team->rank == 0) {
-        const ht_estimate both = ht_stats_estimate(timing->sampler.samples, timing->sampler.count);
+        const ht_estimate both = ht_stats_estimate_in_time(timing->sampler.samples, timing->sampler.count);
         timing->overlap = ht_overlap_of(&communication, &computation, &both, reading_in_sample_ns(&driver->job));
     }
     return status;

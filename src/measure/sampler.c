@@ -5,6 +5,8 @@
 
 #include "base/alloc.h"
 
+/* Buffers of a few MiB take about five passes to settle in the caches, and the first are a fifth slower or more. */
+enum { LEAST_WARMED = 8 };
 enum { CLOCK_SHARE = 1000, MOST_GROWTH = 16, MOST_RESIZES = 3 };
 
 /* No iteration is quicker. It keeps counts finite where a clock does not move. */
@@ -99,8 +101,12 @@ static void continue_warming(ht_sampler *sampler, double batch_ns)
 
     const uint64_t warmup = sampler->plan->warmup, most = step->iterations * MOST_GROWTH;
     const uint64_t batch = iterations_in(sampler, sampler->batch_ns);
+    const uint64_t least =
+        ht_min(LEAST_WARMED, iterations_in(sampler, fmin((double)sampler->plan->time_ns / 2, HT_LONGEST_BATCH_NS)));
     if (warmup == HT_AUTO && 2 * step->iterations < batch)
         step->iterations = ht_min(most, batch);
+    else if (warmup == HT_AUTO && sampler->warmed < least)
+        step->iterations = least - sampler->warmed;
     else if (warmup != HT_AUTO && sampler->warmed < warmup)
         step->iterations = ht_min(ht_min(most, iterations_in(sampler, HT_LONGEST_BATCH_NS)), warmup - sampler->warmed);
     else if (is_counted(sampler))
@@ -109,9 +115,9 @@ static void continue_warming(ht_sampler *sampler, double batch_ns)
         begin_adaptive(sampler);
 }
 
-static bool is_precise(const ht_sampler *sampler)
+bool ht_sampler_is_precise(const ht_sampler *sampler)
 {
-    const ht_estimate estimate = ht_stats_estimate(sampler->samples, sampler->count);
+    const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
     return sampler->plan->precision_ppm > 0 &&
            ht_stats_half_width(&estimate) <= (double)sampler->plan->precision_ppm / 1e6;
 }
@@ -142,7 +148,7 @@ static void continue_adaptive(ht_sampler *sampler, double sample_cost_ns)
         ht_min(ht_to_count(((double)sampler->plan->time_ns - sampler->spent_ns) / sample_cost_ns),
                HT_MOST_SAMPLES - sampler->count);
     if (sampler->count == sampler->goal || affordable == 0) {
-        const bool precise = is_precise(sampler);
+        const bool precise = ht_sampler_is_precise(sampler);
         if (precise || affordable == 0) {
             finish(sampler, precise ? HT_CONVERGED : HT_OUT_OF_TIME);
             return;

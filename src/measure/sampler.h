@@ -54,6 +54,9 @@ void ht_sampler_start(ht_sampler *sampler, const ht_plan *plan, double clock_ns)
 /* Takes the time of each batch of `sampler->step`, and the time that the whole step took. Sets the next step. */
 void ht_sampler_record(ht_sampler *sampler, const double *batch_ns, double step_ns);
 
+/* Whether the samples' interval is within the plan's precision. */
+bool ht_sampler_is_precise(const ht_sampler *sampler);
+
 void ht_sampler_free(ht_sampler *sampler);
 
 #endif

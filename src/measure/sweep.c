@@ -1,7 +1,10 @@
 #include "measure/sweep.h"
 
+#include <math.h>
+
 #include "measure/dry_run.h"
 #include "measure/figures.h"
+#include "measure/shuffle.h"
 #include "measure/warnings.h"
 #include "measure/watchdog.h"
 
@@ -13,6 +16,7 @@ typedef struct {
     ht_reporter *reporter;
     ht_driver driver;
     ht_room room;
+    ht_shuffle *shuffle; /* or NULL */
     ht_test_figures test;
 } sweep;
 
@@ -47,11 +51,14 @@ static void tell_watchdog(const sweep *self, const char *size)
                         self->launch->node.peer_host);
 }
 
-static ht_status measure_size(sweep *self, uint64_t bytes, ht_error *error)
+static ht_status measure_size(sweep *self, size_t index, bool last, ht_error *error)
 {
+    const uint64_t bytes = self->plan->sizes.bytes[index];
     const ht_layout layout = ht_layout_of(self->plan, &self->launch->geometry, bytes);
     const ht_counts counts = ht_plan_counts(self->plan, bytes);
     ht_plan_set_counts(&self->sized, &counts);
+    if (self->shuffle)
+        ht_shuffle_prepare(self->shuffle, index, &self->sized);
     tell_watchdog(self, ht_label_bytes(bytes).text);
     ht_watchdog_phase("set-up", 0);
     ht_driver_aim(&self->driver, own_seat(self), bytes, &layout);
@@ -59,9 +66,13 @@ static ht_status measure_size(sweep *self, uint64_t bytes, ht_error *error)
     ht_timing timing;
     const ht_status status = ht_time_size(&self->driver, self->launch->clock_ns, &timing, error);
     ht_watchdog_phase("reporting", 0);
+    if (!status && self->shuffle) {
+        ht_shuffle_record(self->shuffle, index, self->launch->team, &timing.sampler);
+        timing.over_ranks = (ht_spread_record){NAN, NAN, NAN}; /* it would be of the last visit alone */
+    }
     if (status == HT_CORRUPT)
         report_corruption(self, bytes, error);
-    else if (self->launch->team->rank == 0)
+    else if (last && self->launch->team->rank == 0)
         report_point(self, &timing);
     ht_timing_free(&timing);
     return status;
@@ -107,9 +118,22 @@ static ht_status visit_sizes(sweep *self, ht_error *error)
         }
         ht_progress_show(&self->reporter->progress, "%10s  measuring, %zu of %zu", ht_label_bytes(sizes->bytes[i]).text,
                          i + 1, sizes->count);
-        status = measure_size(self, sizes->bytes[i], error);
+        status = measure_size(self, i, true, error);
         if (!status)
             status = ht_team_agree(self->launch->team, ht_reporter_status(self->reporter, error), error);
+    }
+    return status;
+}
+
+static ht_status visit_shuffled(sweep *self, ht_error *error)
+{
+    const ht_sizes *sizes = &self->plan->sizes;
+    ht_status status = HT_OK;
+    for (size_t index = 0, visit = 0; !status && ht_shuffle_next(self->shuffle, &index); visit++) {
+        ht_error reason;
+        ht_progress_show(&self->reporter->progress, "round %zu of %d", visit / sizes->count + 1, HT_SHUFFLE_VISITS + 1);
+        if (!ht_room_skips(&self->room, sizes->bytes[index], &reason))
+            status = measure_size(self, index, false, error);
     }
     return status;
 }
@@ -118,7 +142,9 @@ static ht_status visit_and_watch(sweep *self, ht_error *error)
 {
     const ht_team *team = self->launch->team;
     const ht_waiting_mark start = ht_waiting_now();
-    const ht_status status = visit_sizes(self, error);
+    ht_status status = self->shuffle ? visit_shuffled(self, error) : HT_OK;
+    if (!status)
+        status = visit_sizes(self, error);
     if (status || team->simulated)
         return status;
     const ht_waiting waiting = ht_waiting_since(team, start);
@@ -173,6 +199,7 @@ ht_status ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht_select
         .plan = plan,
         .sized = *plan,
         .sequel = sequel,
+        .shuffle = plan->shuffle ? ht_shuffle_new(plan) : NULL,
         .reporter = reporter,
         .driver = {.engine = selection->engine,
                    .job = {.plan = &self.sized, .team = launch->team, .kernel = selection->kernel}},
@@ -183,5 +210,6 @@ ht_status ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht_select
     const ht_status status = plan_and_run(&self, error);
     ht_test_figures_free(&self.test);
     ht_driver_free(&self.driver);
+    ht_shuffle_free(self.shuffle);
     return status;
 }

@@ -82,8 +82,9 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
     if (ht_samples_drift(point->samples_ns.items, point->samples_ns.count, &levels))
         ht_report_warning(
             reporter, "drift",
-            "at %s the time went from %s to %s us while it was sampled, so the interval is too narrow\n"
-            "  raise --warmup or --time; look for a changing CPU frequency, or for other work on the hosts",
+            "at %s the time went from %s to %s us while it was sampled, so it may not stay in its interval\n"
+            "  try --shuffle, or raise --warmup or --time; look for a changing CPU frequency, or for other work on the "
+            "hosts",
             size.text, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text);
     else if (ht_samples_have_two_peaks(point->samples_ns.items, point->samples_ns.count, &levels))
         ht_report_warning(reporter, "two-peaks",

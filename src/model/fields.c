@@ -84,6 +84,7 @@ static const ht_field TEST[] = {
     {FIELD(iterations, INTEGER)},
     {FIELD(warmup, INTEGER)},
     {FIELD(tails, BOOL)},
+    {FIELD(visits, INTEGER)},
     {FIELD(verify, TEXT)},
     {FIELD(seed, INTEGER)},
     {FIELD(sizes, INTEGER), .item_bytes = sizeof(int64_t)},

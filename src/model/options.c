@@ -8,6 +8,7 @@
 #define FIELD(name) .field = offsetof(ht_plan, name)
 #define RANGE(in_unit, from, to) .unit = (in_unit), .least = (from), .most = (to)
 #define LEAST_TIMEOUT_NS 100000000
+#define LINKS_TIME_NS 30000000
 #define SURVEY_TIME_NS 4000000
 #define SURVEY_PRECISION_PPM 50000
 #define HOUR_NS UINT64_C(3600000000000)
@@ -128,12 +129,17 @@ static const ht_flag ROWS[] = {
      "Stop a size when its 95% interval is within this of the median, after at least 6 samples; in survey, 5%",
      ht_flag_number, FIELD(precision_ppm), RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
      .heading = "How long"},
-    {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms", ht_flag_number, FIELD(time_ns),
-     RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "30ms"},
+    {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms; in links, 30ms", ht_flag_number,
+     FIELD(time_ns), RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "15ms"},
     {"--iterations", "N", "Time exactly this many iterations, in place of --precision and --time", ht_flag_number,
      FIELD(iterations), RANGE(HT_UNIT_COUNT, 1, HT_MOST_ITERATIONS)},
-    {"--warmup", "N", "Untimed iterations at each size (default: as many as it takes to size a batch)", ht_flag_number,
-     FIELD(warmup), RANGE(HT_UNIT_COUNT, 0, HT_MOST_ITERATIONS)},
+    {"--warmup", "N",
+     "Untimed iterations at each size (default: as many as it takes to size a batch, and 8 if half of --time allows)",
+     ht_flag_number, FIELD(warmup), RANGE(HT_UNIT_COUNT, 0, HT_MOST_ITERATIONS)},
+    {"--shuffle", NULL,
+     "Spread each size's samples over the whole sweep, in shuffled rounds: steadier figures and truer intervals, but "
+     "the rows come at the end",
+     ht_flag_switch, FIELD(shuffle)},
     {"--tails", NULL, "Also time single iterations, for p50, p99, p99.9 and the maximum", ht_flag_switch, FIELD(tails)},
 
     {"--verify", "HOW", "Check data in untimed passes, in every message (inside the timing), or not", ht_flag_choice,
@@ -162,6 +168,8 @@ static const struct {
 } CONFLICTS[] = {
     {"--iterations", "--precision", "a fixed count does not stop early"},
     {"--iterations", "--time", "a fixed count does not stop early"},
+    {"--shuffle", "--iterations", "its visits share out --time"},
+    {"--shuffle", "--tails", "tails are a pass of their own at each size"},
     {"--force", "--append", "one replaces the result file and the other keeps it"},
 };
 
@@ -187,6 +195,8 @@ static ht_status take_test(const char *word, ht_plan *plan, ht_error *error)
 
 ht_status ht_options_finish(ht_plan *plan, uint64_t given, ht_error *error)
 {
+    if (plan->test == HT_TEST_LINKS && !ht_flags_given(&HT_OPTIONS, given, "--time"))
+        plan->time_ns = LINKS_TIME_NS;
     if (plan->test == HT_TEST_SURVEY && !ht_flags_given(&HT_OPTIONS, given, "--time"))
         plan->time_ns = SURVEY_TIME_NS;
     if (plan->test == HT_TEST_SURVEY && !ht_flags_given(&HT_OPTIONS, given, "--precision"))
@@ -225,9 +235,9 @@ static ht_status check_links(const ht_plan *plan, uint64_t given, ht_error *erro
 {
     static const char *const ONLY_LINKS[] = {"--quick",       "--all-ranks",    "--tolerance", "--min-bandwidth",
                                              "--max-latency", "--exclude-file", NULL};
-    static const char *const NOT_LINKS[] = {"--pairs",     "--memory",    "--stage", "--buffers",
-                                            "--type",      "--reduction", "--root",  "--in-place",
-                                            "--precision", "--warmup",    "--tails", NULL};
+    static const char *const NOT_LINKS[] = {"--pairs",     "--memory",  "--stage",    "--buffers",   "--type",
+                                            "--reduction", "--root",    "--in-place", "--precision", "--warmup",
+                                            "--tails",     "--shuffle", NULL};
     if (plan->test == HT_TEST_SURVEY)
         return HT_OK;
     if (plan->no_links)
@@ -245,6 +255,8 @@ static ht_status check_pairing(const ht_plan *plan, uint64_t given, ht_error *er
 {
     if (!plan->test)
         return HT_OK;
+    if (plan->shuffle && plan->test == HT_TEST_OVERLAP)
+        return ht_fail(error, HT_USAGE, "--shuffle does not apply to overlap, whose three timings belong together");
     if (plan->collective && plan->test != HT_TEST_OVERLAP)
         return ht_fail(error, HT_USAGE,
                        "--collective applies to overlap; to measure one by itself, name it as the test");

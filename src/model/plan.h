@@ -72,7 +72,7 @@ typedef struct {
 
     uint64_t precision_ppm, time_ns;
     uint64_t iterations, warmup; /* or HT_AUTO */
-    bool tails;
+    bool tails, shuffle;
     ht_verify verify;
     uint64_t seed;
 

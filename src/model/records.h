@@ -75,6 +75,7 @@ typedef struct {
     double precision, budget_ns;
     int64_t iterations, warmup;
     bool tails;
+    int64_t visits; /* to each size, where they are shuffled */
     const char *verify;
     int64_t seed;
     ht_list sizes; /* of int64_t */

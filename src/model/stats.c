@@ -47,6 +47,19 @@ ht_estimate ht_stats_estimate(const double *samples, size_t count)
     return estimate;
 }
 
+ht_estimate ht_stats_estimate_in_time(const double *samples, size_t count)
+{
+    ht_estimate estimate = ht_stats_estimate(samples, count);
+    for (size_t stretch = 0; count >= HT_LEAST_FOR_STRETCHES && stretch < HT_LEAST_FOR_INTERVAL; stretch++) {
+        const size_t start = stretch * count / HT_LEAST_FOR_INTERVAL,
+                     end = (stretch + 1) * count / HT_LEAST_FOR_INTERVAL;
+        const double median = ht_stats_estimate(samples + start, end - start).median;
+        estimate.low = fmin(estimate.low, median);
+        estimate.high = fmax(estimate.high, median);
+    }
+    return estimate;
+}
+
 double ht_stats_half_width(const ht_estimate *estimate)
 {
     return fmax(estimate->high - estimate->median, estimate->median - estimate->low) / estimate->median;

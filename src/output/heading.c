@@ -171,7 +171,8 @@ static void print_method(FILE *out, const ht_test_record *test)
     print_if(out, "; buffers: ", test->buffers, "");
     if (test->send_offset > 0 || test->recv_offset > 0)
         fprintf(out, "; page offsets %" PRId64 " and %" PRId64, test->send_offset, test->recv_offset);
-    fputs("\n  Figures  median of the samples, with its 95% interval; MB is 10^6 bytes\n", out);
+    fprintf(out, "\n  Figures  median of %s, with its 95%% interval; MB is 10^6 bytes\n",
+            test->visits > 0 ? "shuffled visits to each size" : "the samples");
 }
 
 static void print_scan(FILE *out, const ht_test_record *test)

@@ -24,6 +24,8 @@ static ht_plan links_plan(const ht_plan *asked)
     plan.output = asked->output;
     plan.seed = asked->seed;
     plan.dry_run = asked->dry_run;
+    ht_error none;
+    ht_options_finish(&plan, 0, &none);
     return plan;
 }
 

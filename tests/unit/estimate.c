@@ -1,4 +1,4 @@
-/* Reads lines of "COUNT SAMPLE...", and prints the median and its interval for each, for a check against SciPy. */
+/* Reads lines of "COUNT SAMPLE...", and prints the median and its two intervals for each, for a check against SciPy. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,7 +18,9 @@ int main(void)
         for (size_t i = 0; i < count; i++)
             samples[i] = next_number();
         const ht_estimate estimate = ht_stats_estimate(samples, count);
-        printf("%.17g %.17g %.17g\n", estimate.median, estimate.low, estimate.high);
+        const ht_estimate in_time = ht_stats_estimate_in_time(samples, count);
+        printf("%.17g %.17g %.17g %.17g %.17g\n", estimate.median, estimate.low, estimate.high, in_time.low,
+               in_time.high);
         free(samples);
     }
     return 0;

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.stats import binom
 
 
@@ -24,7 +25,7 @@ def reference(samples):
 
 
 def assert_agrees(sets):
-    np.testing.assert_array_equal(estimates(sets), [reference(samples) for samples in sets])
+    np.testing.assert_array_equal(estimates(sets)[:, :3], [reference(samples) for samples in sets])
 
 
 def test_every_small_count_agrees_with_scipy():
@@ -40,3 +41,19 @@ def test_counts_whose_binomial_terms_underflow_agree_with_scipy():
 def test_tied_samples_agree_with_scipy():
     random = np.random.default_rng(3)
     assert_agrees([random.integers(50, 53, count).astype(float) for count in range(1, 70)])
+
+
+def shares_that_hold_the_median(likeness):
+    """Of the plain interval and of that for samples in time, where each sample is this much like the last."""
+    noise = np.random.default_rng(4).normal(size=(1000, 228))
+    found = estimates(list(1000 + lfilter([1], [1, -likeness], noise)[:, 100:]))
+    return [np.mean((found[:, low] <= 1000) & (found[:, low + 1] >= 1000)) for low in (1, 3)]
+
+
+def test_where_neighbours_are_alike_only_the_interval_for_samples_in_time_holds_the_median():
+    plain, in_time = shares_that_hold_the_median(0.8)
+    assert plain < 0.7 and in_time >= 0.94
+
+
+def test_where_samples_are_independent_both_intervals_hold_the_median():
+    assert min(shares_that_hold_the_median(0)) >= 0.94

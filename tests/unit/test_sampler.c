@@ -34,7 +34,7 @@ static double noisy(size_t batch)
 /* Noisy at the first look, and precise from a few samples after it. */
 static double settling(size_t batch)
 {
-    return batch < 32 ? noisy(batch) : 1000;
+    return batch < 32 ? 900 + 100 * (double)(batch % 3) : 1000;
 }
 
 static void drive(scene with, const ht_plan *plan)
@@ -95,6 +95,28 @@ TEST(a_batch_is_at_least_a_thousand_clock_readings_long)
     assert_int_equal(run.steps[run.warm_steps].iterations, 5000);
 }
 
+TEST(long_iterations_are_warmed_eight_times_or_for_half_the_budget)
+{
+    drive_steady(1e6, plan_of("--time 128ms"));
+    assert_int_equal(run.warmed, 8);
+    drive_steady(1e6, plan_of("--time 6ms"));
+    assert_int_equal(run.warmed, 3);
+    drive_steady(1e9, plan_of("--time 1min"));
+    assert_int_equal(run.warmed, 1);
+}
+
+/* A tenth slower for a sixth of the first look: too few samples to move the order statistics. */
+static double with_a_slow_spell(size_t batch)
+{
+    return batch >= 16 && batch < 21 ? 1100 : 1000;
+}
+
+TEST(a_slow_spell_keeps_sampling_going_until_it_is_a_small_part_of_its_stretch)
+{
+    drive((scene){.timed = with_a_slow_spell, .warm_ns = 1000}, plan_of("--time 256ms"));
+    assert_ended(HT_CONVERGED, 64);
+}
+
 TEST(steady_times_converge_at_the_first_look)
 {
     drive_steady(1000, plan_of("--time 128ms"));
@@ -146,9 +168,9 @@ TEST(batches_that_a_slow_warm_up_made_short_are_thrown_away_and_sized_again)
 {
     base_ns = 1000;
     drive((scene){.timed = steady, .warm_ns = 1e6}, plan_of("--time 128ms"));
-    assert_int_equal(run.steps[1].iterations, 1);
-    assert_int_equal(run.steps[2].iterations, 1000);
-    assert_true(run.steps[2].first);
+    assert_int_equal(run.steps[run.warm_steps].iterations, 1);
+    assert_int_equal(run.steps[run.warm_steps + 1].iterations, 1000);
+    assert_true(run.steps[run.warm_steps + 1].first);
     assert_ended(HT_CONVERGED, 32);
     assert_int_equal(run.sampler.iterations, 32000);
     assert_real_equal(run.sampler.total_ns, 32e6);
