@@ -98,4 +98,7 @@ char *ht_point_name(const ht_series *series, const ht_cell *cell);
 char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point);
 char *ht_lone_reason(const ht_lone_point *point);
 
+/* The share of the ratio that a log's few digits leave open: 0.15 and 0.16 may be 0.1549 and 0.1551 in every launch. */
+double ht_left_open_by_rounding(const ht_compared_point *point);
+
 #endif

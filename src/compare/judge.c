@@ -108,7 +108,8 @@ static void judge_series(const ht_samples *samples, double shuffle_limit, standa
                                    ? fmin(welch_freedom(moderated, freedoms), welch_freedom(typical, freedoms))
                                    : fmin(freedoms[HT_OLD], freedoms[HT_NEW]);
         const double shift = means[HT_NEW] - means[HT_OLD];
-        const double reach = fmax(shuffle_limit * sqrt(own),
+        const double reach = ht_left_open_by_rounding(point) +
+                             fmax(shuffle_limit * sqrt(own),
                                   student_limit(by, (size_t)freedom) * sqrt(moderated[HT_OLD] + moderated[HT_NEW]));
         point->ratio = rounded(exp(shift), round);
         point->low = rounded(exp(shift - reach), floor);
@@ -234,4 +235,9 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
     if (comparison->indicative)
         comparison->launches_needed =
             launches_needed(false_alarm_rate ? false_alarm_rate : HT_FALSE_ALARM_RATE, families);
+}
+
+double ht_left_open_by_rounding(const ht_compared_point *point)
+{
+    return fmax(point->cells[HT_OLD]->first->rounding, 0) + fmax(point->cells[HT_NEW]->first->rounding, 0);
 }

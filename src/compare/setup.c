@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/names.h"
 
 enum { MOST_LISTED = 6 };
 
@@ -103,11 +104,6 @@ static void report(ht_comparison *self, tally *counted, const char *absent, ht_w
     json_decref(counted->names);
 }
 
-static int natural_order(const void *left, const void *right)
-{
-    return strverscmp(*(char *const *)left, *(char *const *)right);
-}
-
 static char *describe_hosts(const tally *hosts, const ht_words *varying, int side)
 {
     ht_text text;
@@ -131,7 +127,7 @@ static void report_hosts(ht_comparison *self, const tally *hosts)
         if (!is_uniform(hosts, json_object_iter_value(at)))
             ht_words_add(&varying, "%s", json_object_iter_key(at));
     if (varying.count > 0) {
-        qsort(varying.items, varying.count, sizeof *varying.items, natural_order);
+        qsort(varying.items, varying.count, sizeof *varying.items, ht_natural_order);
         const size_t common = json_object_size(hosts->names) - varying.count;
         char *name = common ? ht_format("hosts, besides %zu in common", common) : ht_format("hosts");
         add_difference(self, name, describe_hosts(hosts, &varying, HT_OLD), describe_hosts(hosts, &varying, HT_NEW));
@@ -170,14 +166,42 @@ static void count_run(set_ups *self, int side, const ht_run_record *run)
     count_owned(facts, side, "GPUs of the first ranks", describe_places(run, true));
     count_value(facts, side, "clock", run->clock.name);
 
-    const char *const *hosts = run->hosts.items;
-    self->hosts.launches[side] += run->hosts.count > 0;
-    for (size_t i = 0; i < run->hosts.count; i++)
-        count_value(&self->hosts, side, hosts[i], "");
     const ht_variable *variables = run->tuning.items;
     self->tuning.launches[side] += !run->imported_from;
     for (size_t i = 0; i < run->tuning.count; i++)
         count_value(&self->tuning, side, variables[i].name, variables[i].value);
+}
+
+static void count_hosts(tally *self, int side, const ht_run_record *run)
+{
+    const char *const *hosts = run->hosts.items;
+    self->launches[side] += run->hosts.count > 0;
+    for (size_t i = 0; i < run->hosts.count; i++)
+        count_value(self, side, hosts[i], "");
+}
+
+/* Frees the tally. */
+static void mark_varying(tally *counted, json_t *varying)
+{
+    for (void *at = json_object_iter(counted->names); at; at = json_object_iter_next(counted->names, at))
+        if (!is_uniform(counted, json_object_iter_value(at)))
+            json_object_set_new_nocheck(varying, json_object_iter_key(at), json_true());
+    json_decref(counted->names);
+}
+
+/* A survey's engines each have their own library. Only what varies within one measurement is a difference. */
+static json_t *find_varying(const ht_comparison *self)
+{
+    json_t *varying = ht_must(json_object());
+    for (const ht_compared_series *series = self->series; series < self->series + self->count; series++) {
+        set_ups counted = {.facts = tally_new(), .tuning = tally_new()};
+        for (int side = 0; side < HT_SIDES; side++)
+            for (size_t i = 0; i < series->sides[side]->table_count; i++)
+                count_run(&counted, side, series->sides[side]->tables[i]->test->run);
+        mark_varying(&counted.facts, varying);
+        mark_varying(&counted.tuning, varying);
+    }
+    return varying;
 }
 
 static void count_runs(const ht_comparison *self, int side, set_ups *counted)
@@ -186,8 +210,10 @@ static void count_runs(const ht_comparison *self, int side, set_ups *counted)
     for (size_t i = 0; i < self->count; i++) {
         const ht_series *series = self->series[i].sides[side];
         for (size_t j = 0; j < series->table_count; j++) {
-            if (!seen[series->launch_of[j]])
-                count_run(counted, side, series->tables[j]->test->run);
+            if (seen[series->launch_of[j]])
+                continue;
+            count_run(counted, side, series->tables[j]->test->run);
+            count_hosts(&counted->hosts, side, series->tables[j]->test->run);
             seen[series->launch_of[j]] = true;
         }
     }
@@ -273,12 +299,27 @@ static bool both_state(const tally *counted, const char *name, ht_words *unstate
     return launches[HT_OLD] && launches[HT_NEW];
 }
 
+static void keep_only(tally *counted, json_t *names)
+{
+    json_t *kept = ht_must(json_object());
+    for (void *at = json_object_iter(counted->names); at; at = json_object_iter_next(counted->names, at))
+        if (json_object_get(names, json_object_iter_key(at)))
+            json_object_set_nocheck(kept, json_object_iter_key(at), json_object_iter_value(at));
+    json_decref(counted->names);
+    counted->names = kept;
+}
+
 void ht_setup_compare(ht_comparison *comparison)
 {
     set_ups counted = {tally_new(), tally_new(), tally_new()};
     ht_words unstated[HT_SIDES] = {0};
     for (int side = 0; side < HT_SIDES; side++)
         count_runs(comparison, side, &counted);
+
+    json_t *varying = find_varying(comparison);
+    keep_only(&counted.facts, varying);
+    keep_only(&counted.tuning, varying);
+    json_decref(varying);
 
     report(comparison, &counted.facts, "not stated", unstated);
     if (both_state(&counted.hosts, "hosts", unstated))

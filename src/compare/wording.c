@@ -103,11 +103,10 @@ static void note_common_host(ht_compared_series *series, bool sending)
                      (size_t)most, sending ? "from" : "to", commonest);
 }
 
-/* 0.15 and 0.16 may be 0.1549 and 0.1551, however often they are printed. */
 static bool rests_on_rounding(const ht_compared_point *point)
 {
-    const double open = fmax(point->cells[HT_OLD]->first->rounding, 0) + fmax(point->cells[HT_NEW]->first->rounding, 0);
-    return (point->verdict == HT_SLOWER || point->verdict == HT_FASTER) && fabs(log(point->ratio)) < 1.5 * open;
+    return point->verdict == HT_INCONCLUSIVE && point->ratio != 1 &&
+           fabs(log(point->ratio)) < 1.5 * ht_left_open_by_rounding(point);
 }
 
 void ht_note_series(ht_compared_series *series)
@@ -266,7 +265,7 @@ char *ht_summarise(const ht_comparison *comparison, bool identical)
     else
         fprintf(out,
                 "No verdict: the ratios are only indicative. A verdict needs at least %zu launches a side of each "
-                "measurement (halftrip run --launches %zu); 6 or more find much smaller changes than 4.",
+                "measurement; `halftrip run --launches %zu` collects enough for small changes too.",
                 comparison->launches_needed, comparison->launches_needed > 6 ? comparison->launches_needed : 6);
     if (lone)
         fprintf(out, " %zu point%s could not be compared.", lone, ht_plural(lone, "s"));

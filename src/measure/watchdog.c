@@ -113,7 +113,7 @@ static void end_job(void)
     dog.last_line = NULL;
     if (team && team->abort) {
         go_to(SPOKEN, LONG_GRACE_MS);
-        team->abort(dog.stall_status);
+        team->abort((int)dog.stall_status);
     }
     leave(dog.stall_status);
 }

@@ -92,7 +92,7 @@ uint64_t ht_cgroup_memory_left(const char *root)
     return left;
 }
 
-static uint64_t left_under(int resource, const char *usage_key)
+static uint64_t left_under(unsigned resource, const char *usage_key)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)

@@ -351,10 +351,22 @@ def test_short_logs_that_are_equal_by_chance_are_separate_launches(answer):
     assert "rounding" not in str(slower["measurements"][0]["notes"])
 
 
-def test_a_change_of_one_last_digit_is_said_to_be_in_doubt(answer):
-    document = answer(one_row_logs([0.15] * 6), one_row_logs([0.16] * 6), status=5)
+def test_a_change_of_one_last_digit_is_no_regression(answer):
+    document = answer(one_row_logs([0.15] * 6), one_row_logs([0.16] * 6))
 
+    assert verdicts(document) == ["inconclusive"]
     assert "may be rounding" in document["measurements"][0]["notes"][-1]
+
+
+def test_engines_that_each_keep_their_own_library_are_no_difference(answer):
+    def both(shmem_library):
+        other = six(run={"library": shmem_library, "tuning": {"SHMEM_X": "1"}})
+        for records in other:
+            records[1] = {**records[1], "engine": "shmem", "op": "put"}
+        return six() + other
+
+    assert differences(answer(both("one"), both("one"))) == {}
+    assert list(differences(answer(both("one"), both("another")))) == ["library"]
 
 
 def minimal(test, ranks=2, **changes):
