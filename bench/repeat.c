@@ -3,7 +3,6 @@
 
 enum { REPEATS = 12 };
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 __typeof__(ht_sweep) __real_ht_sweep, __wrap_ht_sweep;
 
 ht_status __wrap_ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
@@ -14,4 +13,3 @@ ht_status __wrap_ht_sweep(const ht_launch *launch, const ht_plan *plan, const ht
         status = __real_ht_sweep(launch, plan, selection, sequel, reporter, error);
     return status;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -13,6 +13,7 @@ import footprint
 import intervals
 import overhead
 import payload
+import pgas
 import sweeps
 import truth
 from launching import LaunchError, finish
@@ -20,6 +21,7 @@ from setting import Setting
 
 PARTS: dict[str, Callable[[Setting], None]] = {
     "overhead": overhead.run,
+    "pgas": pgas.run,
     "sweeps": sweeps.quiet,
     "busy": sweeps.busy,
     "payload": payload.run,

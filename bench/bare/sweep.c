@@ -19,6 +19,7 @@ static size_t stride;
 static char *source, *destination;
 static MPI_Aint peer_destination;
 static MPI_Win win;
+static MPI_Request *requests;
 
 static void pingpong(long iterations)
 {
@@ -38,7 +39,6 @@ static size_t next_slot(size_t at)
 
 static void stream(long iterations, int blocking)
 {
-    static MPI_Request requests[MOST_WINDOW];
     while (iterations--) {
         size_t at = 0;
         for (int i = 0; i < window; i++, at = next_slot(at)) {
@@ -99,8 +99,10 @@ static double median_iteration_s(void (*loop)(long), double seconds, double *sam
 {
     long iterations = 1;
     batch_s(loop, 1);
-    while (batch_s(loop, iterations) < BATCH_S || batch_s(loop, iterations) < BATCH_S)
-        iterations *= 2;
+    for (int long_enough = 0; long_enough < 2;) { /* twice, since one may have been disturbed */
+        long_enough = batch_s(loop, iterations) < BATCH_S ? 0 : long_enough + 1;
+        iterations *= long_enough ? 1 : 2;
+    }
     size_t count = 0;
     for (double spent = 0; count < LEAST_BATCHES || (spent < seconds && count < MOST_BATCHES);) {
         samples[count] = batch_s(loop, iterations);
@@ -145,13 +147,15 @@ static void sweep(void (*loop)(long), double seconds, char **points)
         MPI_Win_lock_all(0, win);
 
     double *samples = calloc(MOST_BATCHES, sizeof *samples);
-    for (char **point = points; samples && *point; point++) {
+    requests = calloc(MOST_WINDOW, sizeof(MPI_Request));
+    for (char **point = points; samples && requests && *point; point++) {
         read_point(*point);
         const double time_s = median_iteration_s(loop, seconds, samples) / (loop == pingpong ? 2 : window);
         if (rank == 0)
             printf("%d %.4f\n", bytes, time_s * 1e9);
     }
     free(samples);
+    free(requests);
     if (loop == puts_and_flush) {
         MPI_Win_unlock_all(win);
         MPI_Win_free(&win);

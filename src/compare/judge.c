@@ -234,7 +234,7 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
     count_verdicts(comparison);
     if (comparison->indicative)
         comparison->launches_needed =
-            launches_needed(false_alarm_rate ? false_alarm_rate : HT_FALSE_ALARM_RATE, families);
+            launches_needed(false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE, families);
 }
 
 double ht_left_open_by_rounding(const ht_compared_point *point)

@@ -105,9 +105,8 @@ typedef struct {
     /* Follows every `open`, also one that failed. */
     void (*close)(ht_job *job);
 
-    uint64_t device_allocs;          /* as `allocs`, for GPU buffers; 0 where the engine has none */
-    const ht_kernel *staged_kernels; /* as `kernels`, for --stage */
-    size_t staged_count;
+    uint64_t device_allocs;   /* as `allocs`, for GPU buffers; 0 where the engine has none */
+    const ht_kernels *staged; /* as `kernels`, for --stage; or NULL */
 
     const ht_kernels *const *more_kernels; /* further tables, from other files; the list ends with NULL */
 

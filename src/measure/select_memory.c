@@ -48,8 +48,7 @@ static ht_status refuse_staging(const ht_engine *staged, const ht_plan *plan, ht
 
 static ht_status choose_staged(ht_sync asked, ht_plan *plan, ht_selection *selection, ht_error *error)
 {
-    const ht_engine staged = {.kernels = selection->engine->staged_kernels,
-                              .kernel_count = selection->engine->staged_count};
+    const ht_engine staged = {.more_kernels = (const ht_kernels *const[]){selection->engine->staged, NULL}};
     for (const ht_kernel *kernel = NULL; (kernel = ht_next_kernel(&staged, kernel, plan->test, plan->op));) {
         if ((!asked || kernel->sync == asked) && can_stage(kernel, plan)) {
             selection->kernel = kernel;

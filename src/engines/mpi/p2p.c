@@ -214,6 +214,7 @@ static const ht_kernel STAGED_KERNELS[] = {
     ROWS(BISTREAM, staged_bistream, staged_bistream),
 };
 
+static const ht_kernels STAGED = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};
 static const ht_kernels *const MORE_KERNELS[] = {&HT_PERSISTENT_KERNELS, &HT_COLLECTIVE_KERNELS, NULL};
 
 const ht_engine HT_P2P_ENGINE = {
@@ -228,6 +229,5 @@ const ht_engine HT_P2P_ENGINE = {
     .close = ht_p2p_close,
     .more_kernels = MORE_KERNELS,
     .device_allocs = HT_BIT(HT_ALLOC_MALLOC),
-    .staged_kernels = STAGED_KERNELS,
-    .staged_count = HT_COUNT(STAGED_KERNELS),
+    .staged = &STAGED,
 };

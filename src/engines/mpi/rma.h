@@ -23,6 +23,8 @@ typedef struct {
 
 #define HT_RMA_IS_ACTIVE(sync) ((sync) == HT_SYNC_PSCW || (sync) == HT_SYNC_FENCE)
 
+extern const ht_kernels HT_RMA_STAGED_KERNELS;
+
 void ht_rma_configure(const ht_plan *plan);
 ht_status ht_rma_open(ht_job *job, ht_error *error);
 void ht_rma_aim(ht_job *job);
