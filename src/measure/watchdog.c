@@ -113,6 +113,7 @@ static void end_job(void)
     dog.last_line = NULL;
     if (team && team->abort) {
         go_to(SPOKEN, LONG_GRACE_MS);
+        pause_ms(FORWARDING_MS); /* Hydra drops what it has not passed on when it is told to abort */
         team->abort((int)dog.stall_status);
     }
     leave(dog.stall_status);
