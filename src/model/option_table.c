@@ -134,7 +134,7 @@ static const ht_flag ROWS[] = {
      "Untimed iterations at each size (default: as many as it takes to size a batch, and 8 if half of --time allows)",
      ht_flag_number, FIELD(warmup), RANGE(HT_UNIT_COUNT, 0, HT_MOST_ITERATIONS)},
     {"--shuffle", NULL,
-     "Spread each size's samples over the whole sweep, in shuffled rounds: steadier figures and truer intervals, but "
+     "Spread each size's samples over the whole sweep, in shuffled rounds: truer intervals, but "
      "the rows come at the end",
      ht_flag_switch, FIELD(shuffle)},
     {"--tails", NULL, "Also time single iterations, for p50, p99, p99.9 and the maximum", ht_flag_switch, FIELD(tails)},
