@@ -56,9 +56,15 @@ def finish(words: Sequence[object], stdin: str = "") -> Finished:
         return Finished(out.read(), err.read(), wall_s, usage.ru_maxrss)
 
 
+def printed_command(finished: Finished) -> list[str]:
+    """What `halftrip run` said that it started."""
+    (started,) = (shlex.split(line[2:]) for line in finished.stderr.splitlines() if line.startswith("+ "))
+    return started
+
+
 def launcher_of(finished: Finished) -> list[str]:
     """The command that `halftrip run` printed, up to the worker."""
-    (started,) = (shlex.split(line[2:]) for line in finished.stderr.splitlines() if line.startswith("+ "))
+    started = printed_command(finished)
     worker = next(i for i, word in enumerate(started) if Path(word).name.startswith("halftrip-"))
     return ["env", *started[:worker]]
 

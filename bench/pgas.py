@@ -2,14 +2,13 @@
 
 import json
 import platform
-import shlex
 import shutil
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from launching import Finished, finish, in_turns
+from launching import Finished, finish, in_turns, printed_command
 from setting import Setting, print_table
 
 BARE = Path(__file__).parent / "bare"
@@ -56,7 +55,7 @@ def compare(setting: Setting, case: Case) -> list[str]:
     finish([*compiler, f"-I{BARE}", BARE / case.source, "-o", program])
 
     # A UPC program may be its own launcher, with options after its name.
-    (started,) = (shlex.split(line[2:]) for line in first.stderr.splitlines() if line.startswith("+ "))
+    started = printed_command(first)
     same_launch = [
         program if word.endswith(f"halftrip-{case.engine}") else word for word in started[: started.index("latency")]
     ]

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "model/fields.h"
 #include "report/markup.h"
 #include "report/sections.h"
@@ -33,17 +34,12 @@ static const char *open_list(FILE *out, const char *name, size_t count, bool fol
     return "</details></dd>\n";
 }
 
-static int naturally(const void *left, const void *right)
-{
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void write_hosts(FILE *out, const ht_list *list)
 {
     if (list->count == 0)
         return;
     const char **hosts = memcpy(ht_new(list->count, sizeof *hosts), list->items, list->count * sizeof *hosts);
-    qsort(hosts, list->count, sizeof *hosts, naturally);
+    qsort(hosts, list->count, sizeof *hosts, ht_natural_order);
     const char *end = open_list(out, "Hosts", list->count, false, "host", "hosts");
     for (size_t i = 0; i < list->count; i++)
         ht_markup(out, "%s%s", i ? ", " : "", hosts[i]);
