@@ -4,8 +4,15 @@
 
 #define HT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-/* The values are the programs' exit statuses. */
-typedef enum { HT_OK, HT_FAILED, HT_USAGE, HT_CORRUPT, HT_STALLED, HT_VERDICT } ht_status;
+/* The values are the programs' exit statuses. HT_NO_VERDICT: nothing was found, but the data could not have shown it.
+ */
+typedef enum { HT_OK, HT_FAILED, HT_USAGE, HT_CORRUPT, HT_STALLED, HT_VERDICT, HT_NO_VERDICT } ht_status;
+
+/* Whether all that was asked for was measured, whatever the verdict on it. */
+static inline int ht_status_is_measured(ht_status status)
+{
+    return status == HT_OK || status == HT_VERDICT || status == HT_NO_VERDICT;
+}
 
 /* The first line says what happened; further lines, indented by two, say what to do. Plain data: ranks broadcast it. */
 typedef struct {

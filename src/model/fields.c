@@ -19,6 +19,10 @@ static const ht_field PLACE[] = {
 static const ht_field CLOCK[] = {{FIELD(name, TEXT)}, {FIELD(cost_ns, REAL)}, {FIELD(resolution_ns, REAL)}, {0}};
 #undef OWNER
 
+#define OWNER ht_tuning_difference
+static const ht_field DIFFERENCE[] = {{FIELD(name, TEXT)}, {FIELD(value, TEXT)}, {FIELD(ranks, TEXT)}, {0}};
+#undef OWNER
+
 #define OWNER ht_run_record
 static const ht_field RUN[] = {
     {FIELD(schema, INTEGER), .required = true},
@@ -34,6 +38,7 @@ static const ht_field RUN[] = {
     {FIELD(placement, OBJECT), .item_bytes = sizeof(ht_place_record), .members = PLACE},
     {FIELD(clock, OBJECT), .members = CLOCK},
     {FIELD(tuning, VARIABLES)},
+    {FIELD(tuning_differences, OBJECT), .item_bytes = sizeof(ht_tuning_difference), .members = DIFFERENCE},
     {0},
 };
 #undef OWNER

@@ -20,6 +20,13 @@ typedef struct {
     const char *name, *value;
 } ht_variable;
 
+/* Ranks whose value of a tuning variable is not rank 0's. */
+typedef struct {
+    const char *name;
+    const char *value; /* NULL where they lack the variable */
+    const char *ranks; /* as in 1-3,8 */
+} ht_tuning_difference;
+
 typedef struct {
     int64_t index;
     const char *name, *pci_bus_id;
@@ -45,7 +52,8 @@ typedef struct {
     const char *binding;
     ht_list placement; /* of ht_place_record, by rank */
     ht_clock_record clock;
-    ht_list tuning; /* of ht_variable */
+    ht_list tuning;             /* of ht_variable, on rank 0 */
+    ht_list tuning_differences; /* of ht_tuning_difference */
 } ht_run_record;
 
 typedef struct {

@@ -128,7 +128,7 @@ ht_status ht_process_run(const ht_process *process, ht_error *error)
     if (stopped_by || WIFSIGNALED(result))
         return ht_fail(error, HT_FAILED, "%s was ended by a signal: %s", name,
                        strsignal(stopped_by ? stopped_by : WTERMSIG(result)));
-    if (WEXITSTATUS(result) > HT_VERDICT)
+    if (WEXITSTATUS(result) > HT_NO_VERDICT)
         return ht_fail(error, HT_FAILED, "%s exited with status %d", name, WEXITSTATUS(result));
     error->message[0] = '\0';
     return (ht_status)WEXITSTATUS(result);

@@ -168,7 +168,7 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
     for (size_t i = 0; !status && i < self->script.count; i++)
         status = run_plan(&launch, &self->script.plans[i], &self->selections[i], &reporter, error);
     ht_watchdog_last_line(NULL);
-    const bool complete = status == HT_OK || status == HT_VERDICT;
+    const bool complete = ht_status_is_measured(status);
     ht_report_end(&reporter, complete ? NULL : error->message);
     ht_launch_free(&launch);
 

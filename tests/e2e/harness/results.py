@@ -34,7 +34,11 @@ def read_records(path: Path) -> list[Record]:
 
 def undescribed(records: list[Record]) -> set[str]:
     """The keys that the schema allows only because it is open to additions."""
-    known = {(kind, key) for kind, shape in SCHEMA["definitions"].items() for key in ["type", *shape["properties"]]}
+    known = {
+        (kind, key)
+        for kind, shape in SCHEMA["definitions"].items()
+        for key in [*SCHEMA["properties"], *shape["properties"]]
+    }
     return {f"{record['type']}.{key}" for record in records for key in record if (record["type"], key) not in known}
 
 
