@@ -31,7 +31,7 @@ class Sweep:
 LATENCY = Sweep("latency", "latency", "pingpong", "osu_latency", ("IMB-MPI1", "PingPong"))
 SWEEPS = [
     LATENCY,
-    Sweep("bandwidth", "bandwidth", "send", "osu_bw", ("IMB-MPI1", "Uniband")),
+    Sweep("bandwidth", "bandwidth", "isend", "osu_bw", ("IMB-MPI1", "Uniband")),
     Sweep("put bandwidth", "bandwidth --engine rma", "put", "osu_put_bw", ("IMB-RMA", "Unidir_put")),
 ]
 

@@ -151,7 +151,7 @@ static void print_method(FILE *out, const ht_test_record *test)
 {
     print_if(out, "  Time     ", test->time_means, "\n");
     if (ht_test_is_windowed(test) && ht_text_is(test->op, HT_OPS[HT_OP_SEND].name))
-        fputs("           sends block; --op isend starts the whole window at once, as osu_bw does\n", out);
+        fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);
 
     if (test->collective && test->type && !ht_text_is(test->test, HT_TESTS[HT_TEST_OVERLAP].name))
         fputs("           Alg is the data over the time; Bus is the part of that which crosses one rank's link\n", out);

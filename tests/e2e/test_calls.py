@@ -12,7 +12,7 @@ from harness.jobs import BIN
 from harness.processes import execute
 
 SIZE = 200
-SENDS = {MPI: "MPI_Send", RMA: "MPI_Put", SHMEM: "shmem_putmem"}
+SENDS = {MPI: "MPI_Isend", RMA: "MPI_Put", SHMEM: "shmem_putmem"}  # of a window
 
 on_each_traced_engine = pytest.mark.parametrize("engine", SENDS, ids=str)
 
@@ -35,8 +35,16 @@ def test_each_iteration_sends_one_window_with_a_slot_for_each_transfer(engine):
     assert all(later - earlier >= SIZE for earlier, later in itertools.pairwise(slots))
 
 
+@pytest.mark.parametrize("test", ["bandwidth", "bibandwidth", "rate"])
+def test_by_default_a_window_of_sends_is_all_in_flight(test):
+    job, calls = traced(MPI, f"{test} --sizes {SIZE} --iterations 1 --warmup 1 --verify off")
+
+    assert job.only("test")["op"] == "isend"
+    assert len(payloads(calls, "MPI_Isend")) == 2 * 64 and not payloads(calls, "MPI_Send")
+
+
 def test_the_default_check_adds_one_pass_before_the_timing_and_one_after():
-    assert len(sent(MPI, "latency --iterations 10 --warmup 3")) == 1 + 3 + 10 + 1
+    assert len(sent(MPI, "latency --op isend --iterations 10 --warmup 3")) == 1 + 3 + 10 + 1
 
 
 @pytest.mark.parametrize(
@@ -45,7 +53,7 @@ def test_the_default_check_adds_one_pass_before_the_timing_and_one_after():
 def test_data_flows_between_the_chosen_pairs_only(pairs, expected):
     _, calls = traced(MPI, f"rate --pairs {pairs} --sizes {SIZE} --window 1 --iterations 1 --warmup 1", ranks=4)
 
-    assert {(call.rank, call.peer) for call in calls if (call.name, call.bytes) == ("MPI_Send", SIZE)} == expected
+    assert {(call.rank, call.peer) for call in calls if (call.name, call.bytes) == ("MPI_Isend", SIZE)} == expected
 
 
 def test_rotated_buffers_take_new_pages_in_each_iteration():

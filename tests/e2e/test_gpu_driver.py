@@ -64,7 +64,7 @@ def test_mpi_gets_each_sides_own_kind_of_pointer_in_every_timed_iteration(memory
     ("options", "origin", "target"),
     [
         ("latency", "DtoH MPI_Send MPI_Recv HtoD", "MPI_Recv HtoD DtoH MPI_Send"),
-        ("bandwidth --window 1", "DtoH MPI_Send MPI_Recv", "MPI_Irecv HtoD MPI_Send"),
+        ("bandwidth --window 1", "DtoH MPI_Isend MPI_Recv", "MPI_Irecv HtoD MPI_Send"),
         ("latency --engine rma --op get", "MPI_Get HtoD MPI_Send", "DtoH MPI_Recv"),
     ],
 )

@@ -107,7 +107,7 @@ def test_size_0_has_no_bandwidth_and_one_iteration_has_no_interval(engine, test)
         {"time_ns", "mb_per_s"},
     ]
     assert job.column("samples") == [1, 1]
-    assert job.only("test")["op"] == engine.op
+    assert job.only("test")["op"] == ("isend" if (engine.op, test) == ("send", "bandwidth") else engine.op)
 
 
 def test_a_point_converges_exactly_when_its_interval_is_within_the_precision(engine):

@@ -193,25 +193,28 @@ LOOPS(stream_origin)
 LOOPS(stream_target)
 LOOPS(bistream)
 
-#define ROWS(pattern, at_origin, at_target)                                                         \
-    {HT_PATTERN_##pattern, HT_OP_SEND, .origin = at_origin##_send, .target = at_target##_send},     \
-    {                                                                                               \
-        HT_PATTERN_##pattern, HT_OP_ISEND, .origin = at_origin##_isend, .target = at_target##_isend \
+#define ROW(pattern, op, suffix, at_origin, at_target)                                             \
+    {                                                                                              \
+        HT_PATTERN_##pattern, HT_OP_##op, .origin = at_origin##suffix, .target = at_target##suffix \
     }
+
+/* The first row is the default. Blocking sends would leave one message of a window in flight. */
+#define ROWS(pattern, ...) ROW(pattern, SEND, _send, __VA_ARGS__), ROW(pattern, ISEND, _isend, __VA_ARGS__)
+#define WINDOW_ROWS(pattern, ...) ROW(pattern, ISEND, _isend, __VA_ARGS__), ROW(pattern, SEND, _send, __VA_ARGS__)
 
 static const ht_kernel KERNELS[] = {
     ROWS(ROUND_TRIP, ping, pong),
     ROWS(EXCHANGE, exchange, exchange),
-    ROWS(STREAM, stream_origin, stream_target),
-    ROWS(BISTREAM, bistream, bistream),
+    WINDOW_ROWS(STREAM, stream_origin, stream_target),
+    WINDOW_ROWS(BISTREAM, bistream, bistream),
     {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_isend, stream_target_isend, HT_HALVES(send)},
 };
 
 static const ht_kernel STAGED_KERNELS[] = {
     ROWS(ROUND_TRIP, staged_ping, staged_pong),
     ROWS(EXCHANGE, staged_exchange, staged_exchange),
-    ROWS(STREAM, staged_stream_origin, staged_stream_target),
-    ROWS(BISTREAM, staged_bistream, staged_bistream),
+    WINDOW_ROWS(STREAM, staged_stream_origin, staged_stream_target),
+    WINDOW_ROWS(BISTREAM, staged_bistream, staged_bistream),
 };
 
 static const ht_kernels STAGED = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};
