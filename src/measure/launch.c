@@ -7,6 +7,7 @@
 
 #include "base/machine.h"
 #include "base/quote.h"
+#include "base/secrets.h"
 #include "measure/gpu.h"
 
 static void fill_record(ht_launch *launch, char *const *arguments, ht_clock_quality clock)
@@ -16,8 +17,8 @@ static void fill_record(ht_launch *launch, char *const *arguments, ht_clock_qual
     strftime(launch->started, sizeof launch->started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
     ht_text command;
     ht_quote_command(ht_text_open(&command), arguments);
-    launch->command = ht_text_close(&command);
-    ht_tuning_collect(&launch->tuning, environ);
+    launch->command = ht_mask_secrets(ht_text_close(&command));
+    free(command.data);
 
     const ht_team *team = launch->team;
     const ht_placement *placement = &launch->placement;
@@ -34,6 +35,7 @@ static void fill_record(ht_launch *launch, char *const *arguments, ht_clock_qual
         .placement = {placement->places, (size_t)team->size},
         .clock = {team->clock.name, clock.cost_ns, clock.resolution_ns},
         .tuning = {launch->tuning.variables, launch->tuning.count},
+        .tuning_differences = {launch->tuning.differences, launch->tuning.difference_count},
     };
 }
 
@@ -48,6 +50,8 @@ void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arg
     launch->clock_ns = worst[2];
 
     ht_placement_gather(&launch->placement, team);
+    ht_tuning_collect(&launch->tuning, environ);
+    ht_tuning_compare(&launch->tuning, team);
     if (team->rank == 0)
         fill_record(launch, arguments, clock);
 }

@@ -16,10 +16,10 @@ typedef struct {
     ht_launched launched;
     ht_node node; /* its peer is the one that the first plan gives */
     ht_placement placement;
+    ht_tuning tuning;
 
     /* On rank 0. */
     ht_record record;
-    ht_tuning tuning;
     char started[32];
     char *command;
 } ht_launch;

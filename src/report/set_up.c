@@ -59,6 +59,19 @@ static void write_place(FILE *out, size_t rank, const ht_place_record *place)
     fputs("</div>", out);
 }
 
+static void write_differences(FILE *out, const ht_list *list)
+{
+    if (list->count == 0)
+        return;
+    const char *end = open_list(out, "Variables that differ from rank 0's", list->count, false, "value", "values");
+    for (const ht_tuning_difference *at = list->items; at < (const ht_tuning_difference *)list->items + list->count;
+         at++)
+        ht_markup(out,
+                  at->value ? "<div>ranks %s: <code>%s=%s</code></div>" : "<div>ranks %s: no <code>%s</code></div>",
+                  at->ranks, at->name, at->value);
+    fputs(end, out);
+}
+
 /* All that makes two set-ups differ. */
 static void write_machine(FILE *out, const ht_run_record *run)
 {
@@ -82,6 +95,7 @@ static void write_machine(FILE *out, const ht_run_record *run)
             ht_markup(out, "<div><code>%s=%s</code></div>", variables[i].name, variables[i].value);
         fputs(end, out);
     }
+    write_differences(out, &run->tuning_differences);
     write_row(out, "halftrip", run->version);
 }
 
