@@ -8,20 +8,20 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-REGRESSION = 5
+ANSWERS = (0, 5, 6)  # no regression, a regression, no verdict
 
 
 def compare(halftrip: Path, old: str, new: str, launches: int, seed: int) -> Any:
     options = ["--launches", str(launches), "--seed", str(seed), "--time", "3600s", "--format", "json"]
     done = subprocess.run([halftrip, "compare", "--run", old, new, *options], stdout=subprocess.PIPE, check=False)
-    if done.returncode not in (0, REGRESSION):
+    if done.returncode not in ANSWERS:
         raise SystemExit(f"compare exited with {done.returncode}")
     return json.loads(done.stdout)
 
 
 def describe(answer: Any) -> str:
     counts = ", ".join(f"{count} {verdict}" for verdict, count in answer["counts"].items())
-    return f"{answer['new']['launches']} launches a side: {counts}"
+    return f"{answer['new']['launches']} launches a side: {counts}; exit {answer['status']}"
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
     slower = either = 0
     for seed in range(1, arguments.comparisons + 1):
         answer = compare(halftrip, command, command, arguments.launches, seed)
-        if "launches_needed" in answer:
+        if any(point["indicative"] for point in answer["measurements"][0]["points"]):
             raise SystemExit(answer["summary"])
         slower += answer["counts"]["slower"] > 0
         either += answer["counts"]["slower"] + answer["counts"]["faster"] > 0

@@ -1,10 +1,13 @@
 #include "compare/comparison.h"
 
+#include <math.h>
 #include <stdlib.h>
 
+#include "compare/gaps.h"
 #include "compare/judge.h"
 #include "compare/match.h"
 #include "compare/setup.h"
+#include "compare/summary.h"
 #include "compare/wording.h"
 
 const char *const HT_SIDE_NAMES[] = {"OLD", "NEW"};
@@ -15,7 +18,7 @@ const char *const HT_CHANGE_NAMES[] = {
  * A launch that is on both sides counts on one: in OLD, as when NEW is OLD's file with more appended, unless NEW has no
  * others. Returns whether the sides hold just the same launches, in which case both keep them.
  */
-static bool share_out(ht_comparison *self, bool *const *left_out)
+static bool share_out(ht_comparison *self)
 {
     size_t shared = 0;
     for (int side = 0; side < HT_SIDES; side++) {
@@ -29,38 +32,76 @@ static bool share_out(ht_comparison *self, bool *const *left_out)
     if (shared == 0 || shared == self->launches[loser])
         return shared > 0;
     for (size_t i = 0; i < self->results[loser]->count; i++)
-        left_out[loser][i] = ht_results_hold(self->results[!loser], &self->results[loser]->launches[i]);
+        self->left_out[loser][i] = ht_results_hold(self->results[!loser], &self->results[loser]->launches[i]);
     self->launches[loser] -= shared;
     ht_words_add(&self->notes, "Both sides hold %zu launch%s, counted in %s only.", shared, ht_plural(shared, "es"),
                  HT_SIDE_NAMES[!loser]);
     return false;
 }
 
+/* Short logs may be equal by chance one by one, but hardly a whole side of them that varies from launch to launch. */
+static bool vary_alike(const ht_comparison *self)
+{
+    bool varies = false;
+    for (const ht_compared_series *series = self->series; series < self->series + self->count; series++) {
+        for (size_t i = 0; i < series->count; i++) {
+            const ht_cell *before = series->points[i].cells[HT_OLD], *after = series->points[i].cells[HT_NEW];
+            if (before->launches != after->launches || !series->sides[HT_NEW]->test->run->imported_from)
+                return false;
+            for (size_t j = 0; j < before->launches; j++) {
+                if ((float)before->times_ns[j] != (float)after->times_ns[j])
+                    return false;
+                varies |= before->times_ns[j] != before->times_ns[0];
+            }
+        }
+    }
+    return varies;
+}
+
+static ht_status status_of(const ht_comparison *self)
+{
+    if (self->failures.count)
+        return HT_VERDICT;
+    if (self->wrong_data_in_new)
+        return HT_CORRUPT;
+    if (self->verdicts[HT_SLOWER])
+        return HT_VERDICT;
+    return self->undecided || self->gaps.count ? HT_NO_VERDICT : HT_OK;
+}
+
 ht_status ht_compare(const ht_results *before, const ht_results *after, ht_criteria criteria, ht_comparison *comparison,
                      ht_error *error)
 {
-    *comparison = (ht_comparison){.results = {before, after}, .threshold = criteria.threshold};
-    bool *left_out[] = {ht_new(before->count, sizeof(bool)), ht_new(after->count, sizeof(bool))};
-    const bool identical = share_out(comparison, left_out);
+    if (criteria.rule_out == 0)
+        criteria.rule_out = fmax(HT_DEFAULT_RULE_OUT, criteria.threshold);
+    *comparison =
+        (ht_comparison){.results = {before, after},
+                        .criteria = criteria,
+                        .left_out = {ht_new(before->count, sizeof(bool)), ht_new(after->count, sizeof(bool))}};
+    comparison->identical = share_out(comparison);
     for (int side = 0; side < HT_SIDES; side++) {
-        comparison->gathered[side] = ht_series_gather_but(comparison->results[side], left_out[side]);
-        if (ht_note_launches(comparison, side, left_out[side]) && side == HT_NEW)
-            comparison->status = HT_CORRUPT;
-        free(left_out[side]);
+        comparison->gathered[side] = ht_series_gather_but(comparison->results[side], comparison->left_out[side]);
+        comparison->wrong_data_in_new = ht_note_launches(comparison, side) && side == HT_NEW;
     }
 
-    /* Wrong data may be the reason why no point is on both sides, and is then the answer. */
     const ht_status status = ht_match(comparison, error);
-    if (status && !(comparison->status == HT_CORRUPT && comparison->count > 0))
+    if (!comparison->series)
         return status;
-    ht_judge(comparison, identical ? 0 : criteria.false_alarm_rate);
-    if (!comparison->status && comparison->verdicts[HT_SLOWER])
-        comparison->status = HT_VERDICT;
+    if (criteria.failure)
+        ht_words_add(&comparison->failures, "%s", criteria.failure);
+    if (!comparison->identical)
+        ht_find_gaps(comparison);
+    /* A failure may be the reason why no point is on both sides, and is then the answer. */
+    if (status && comparison->failures.count == 0 && !(comparison->wrong_data_in_new && comparison->count > 0))
+        return status;
+    comparison->identical = comparison->failures.count == 0 && (comparison->identical || vary_alike(comparison));
+    ht_judge(comparison, comparison->identical ? 0 : criteria.false_alarm_rate);
+    comparison->status = status_of(comparison);
 
     ht_setup_compare(comparison);
     for (size_t i = 0; i < comparison->count; i++)
         ht_note_series(&comparison->series[i]);
-    comparison->summary = ht_summarise(comparison, identical);
+    comparison->summary = ht_summarise(comparison);
     return HT_OK;
 }
 
@@ -85,10 +126,13 @@ void ht_comparison_free(ht_comparison *comparison)
         free(comparison->differences[i].values[HT_NEW]);
     }
     for (int side = 0; side < HT_SIDES; side++) {
+        free(comparison->left_out[side]);
         ht_words_free(&comparison->unmatched[side]);
         ht_series_free(&comparison->gathered[side]);
     }
     ht_words_free(&comparison->notes);
+    ht_words_free(&comparison->failures);
+    ht_words_free(&comparison->gaps);
     free(comparison->series);
     free(comparison->differences);
     free(comparison->summary);

@@ -11,6 +11,8 @@ enum { HT_OLD, HT_NEW, HT_SIDES };
 enum { HT_LEAST_LAUNCHES = 4, HT_MOST_MEASUREMENTS = 2000 };
 
 #define HT_DEFAULT_THRESHOLD 0.05
+#define HT_DEFAULT_RULE_OUT 0.25
+#define HT_MISSING_HEADING "Missing from NEW"
 /* A point below the 5% that is promised, since the rate is exact only where both sides have one distribution. */
 #define HT_FALSE_ALARM_RATE 0.04
 
@@ -29,6 +31,7 @@ typedef struct {
      */
     double ratio, low, high;
     ht_change verdict;
+    bool undecided;  /* it is not slower, and yet its interval does not exclude the slowdown to rule out */
     size_t outliers; /* launches that were set aside here */
 } ht_compared_point;
 
@@ -53,11 +56,22 @@ typedef struct {
     char *name, *values[HT_SIDES];
 } ht_difference;
 
+typedef struct {
+    double threshold; /* the least change that matters, as a fraction */
+    double rule_out;  /* the slowdown that every interval must exclude; 0 is the default, or a higher threshold */
+    double false_alarm_rate; /* over all points together; with 0, every ratio is indicative */
+    const char *failure;     /* how NEW's command failed where OLD's worked, or NULL */
+} ht_criteria;
+
+#define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, .false_alarm_rate = HT_FALSE_ALARM_RATE})
+
 /* It points into both results. Any text may have come from a file, and needs quoting. */
 typedef struct {
     const ht_results *results[HT_SIDES];
-    double threshold;
+    ht_criteria criteria;
     size_t launches[HT_SIDES]; /* less copies */
+    bool *left_out[HT_SIDES];  /* by launch: it counts on the other side */
+    bool identical;            /* the sides hold the same launches */
 
     ht_compared_series *series;
     size_t count;
@@ -66,26 +80,31 @@ typedef struct {
     size_t difference_count;
     ht_words notes; /* sentences: copies, incomplete launches, data that arrived wrong */
 
+    bool hosts_differ, placement_differs, wrong_data_in_new;
+
+    /* What OLD measured and NEW lacks. The lists hold clauses. */
+    ht_words failures; /* NEW could not, or delivered wrong: a regression */
+    ht_words gaps;     /* the cause is not known: no verdict */
+    size_t points_not_asked, measurements_not_asked;
+
     size_t verdicts[HT_CHANGE_COUNT];
-    size_t indicative;      /* of the inconclusive points, those with too few launches */
-    size_t launches_needed; /* on each side, for those to get a verdict; 0 where there are none */
-    ht_status status;       /* HT_CORRUPT where NEW's data arrived wrong; else HT_VERDICT on a regression; else HT_OK */
-    char *summary;          /* the answer, in a sentence or two */
+    size_t undecided;               /* points */
+    size_t indicative;              /* of those, the ones with too few launches for an interval */
+    size_t launches_needed;         /* on each side, to decide them; 0 where there are none, or no number would do */
+    size_t more_launches[HT_SIDES]; /* to reach that */
+    ht_status status;               /* HT_OK, HT_CORRUPT, HT_VERDICT or HT_NO_VERDICT */
+    char *summary;                  /* the answer, in one line */
 
     ht_series_list gathered[HT_SIDES];
 } ht_comparison;
-
-typedef struct {
-    double threshold;        /* the least change that matters, as a fraction */
-    double false_alarm_rate; /* over all points together; with 0, every ratio is indicative */
-} ht_criteria;
-
-#define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, HT_FALSE_ALARM_RATE})
 
 /* Fails with HT_USAGE where the sides have nothing in common. Free the comparison either way. */
 ht_status ht_compare(const ht_results *before, const ht_results *after, ht_criteria criteria, ht_comparison *comparison,
                      ht_error *error);
 void ht_comparison_free(ht_comparison *comparison);
+
+/* A sentence, after a space, if the sides ran on other hosts or in another placement; else empty. */
+const char *ht_comparison_caveat(const ht_comparison *comparison);
 
 /* With fewer digits, an interval could seem to contradict its verdict. Empty for NaN. */
 ht_label ht_label_ratio(double ratio);

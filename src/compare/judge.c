@@ -15,7 +15,7 @@
 #include "compare/shuffle.h"
 
 /* Points of one launch move together, so however many there are, they are worth only a few more launches. */
-enum { MOST_BORROWED = 6, LEAST_TO_BORROW_FROM = 4, MOST_FREEDOM = 200 };
+enum { MOST_BORROWED = 6, LEAST_TO_BORROW_FROM = 4, MOST_FREEDOM = 200, MAX_LAUNCHES_ADVISED = 100000 };
 #define FARTHEST_RATIO 1e9
 
 /* The variance that is typical of a side's points, and the degrees of freedom that it is worth. */
@@ -25,7 +25,7 @@ typedef struct {
 } prior;
 
 typedef struct {
-    double threshold;
+    ht_comparison *comparison;
     double chance; /* of each point */
     double student_limits[MOST_FREEDOM + 1];
 } standard;
@@ -84,8 +84,40 @@ static ht_change verdict_of(const ht_compared_point *point, double threshold)
     return point->low > below && point->high < above ? HT_SAME : HT_INCONCLUSIVE;
 }
 
+static void ask_for_launches(ht_comparison *self, const ht_compared_point *point, size_t launches)
+{
+    self->launches_needed = ht_max(self->launches_needed, launches);
+    for (int side = 0; side < HT_SIDES; side++)
+        if (launches > point->cells[side]->launches)
+            self->more_launches[side] = ht_max(self->more_launches[side], launches - point->cells[side]->launches);
+}
+
+/*
+ * Asks for the launches with which Student's interval would exclude either 1 or the slowdown to rule out, if the ratio
+ * and the variances stayed as they are. `variances` are those of the two means.
+ */
+static void estimate_launches(standard *by, const ht_compared_point *point, const double *variances)
+{
+    const ht_criteria *criteria = &by->comparison->criteria;
+    const double to_clear = log((1 + criteria->rule_out) / point->ratio);
+    const double to_show = point->ratio >= 1 + criteria->threshold ? log(point->ratio) : 0;
+    const double half_width = fmax(to_clear, to_show) - ht_left_open_by_rounding(point);
+    const size_t had[] = {point->cells[HT_OLD]->launches, point->cells[HT_NEW]->launches};
+    for (size_t launches = ht_min(had[HT_OLD], had[HT_NEW]) + 1; half_width > 0 && launches < MAX_LAUNCHES_ADVISED;
+         launches += 1 + launches / 20) {
+        double variance = 0;
+        for (int side = 0; side < HT_SIDES; side++)
+            variance += variances[side] * (double)had[side] / (double)ht_max(had[side], launches);
+        if (student_limit(by, launches - 1) * sqrt(variance) < half_width) {
+            ask_for_launches(by->comparison, point, launches);
+            return;
+        }
+    }
+}
+
 static void judge_series(const ht_samples *samples, double shuffle_limit, standard *by)
 {
+    const ht_criteria *criteria = &by->comparison->criteria;
     const prior priors[] = {find_prior(samples, HT_OLD), find_prior(samples, HT_NEW)};
     for (const ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
         ht_compared_point *point = sample->point;
@@ -114,7 +146,10 @@ static void judge_series(const ht_samples *samples, double shuffle_limit, standa
         point->ratio = rounded(exp(shift), round);
         point->low = rounded(exp(shift - reach), floor);
         point->high = rounded(exp(shift + reach), ceil);
-        point->verdict = verdict_of(point, by->threshold);
+        point->verdict = verdict_of(point, criteria->threshold);
+        point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
+        if (point->undecided)
+            estimate_launches(by, point, moderated);
     }
 }
 
@@ -125,6 +160,7 @@ static void indicate(ht_compared_point *point)
     point->ratio = rounded(point->time_ns[HT_NEW] / point->time_ns[HT_OLD], round);
     point->low = point->high = NAN;
     point->verdict = HT_INCONCLUSIVE;
+    point->undecided = true;
 }
 
 /* Series from the same launches are a family, and are shuffled together. */
@@ -180,15 +216,17 @@ static bool has_samples(const member *members, size_t count)
     return count > 0;
 }
 
-static void count_verdicts(ht_comparison *self)
+static void count_verdicts(ht_comparison *self, size_t least_launches)
 {
     for (ht_compared_series *series = self->series; series < self->series + self->count; series++) {
         for (size_t i = 0; i < series->count; i++) {
             ht_compared_point *point = &series->points[i];
             if (point->ratio == 0) {
                 indicate(point);
+                ask_for_launches(self, point, least_launches);
                 self->indicative++;
             }
+            self->undecided += point->undecided;
             series->verdicts[point->verdict]++;
             self->verdicts[point->verdict]++;
         }
@@ -219,7 +257,7 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
         ready += has_samples(members + i, size);
     }
 
-    standard by = {.threshold = comparison->threshold, .chance = false_alarm_rate / (double)ht_max(points, 1)};
+    standard by = {.comparison = comparison, .chance = false_alarm_rate / (double)ht_max(points, 1)};
     const double chance = false_alarm_rate / (double)ht_max(ready, 1);
     for (size_t i = 0, size = 0; i < count; i += size) {
         const size_t *launches = members[i].samples.launches;
@@ -231,10 +269,8 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
         ht_samples_free(&members[i].samples);
     free(members);
 
-    count_verdicts(comparison);
-    if (comparison->indicative)
-        comparison->launches_needed =
-            launches_needed(false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE, families);
+    const double rate = false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE;
+    count_verdicts(comparison, launches_needed(rate, ht_max(families, 1)));
 }
 
 double ht_left_open_by_rounding(const ht_compared_point *point)

@@ -4,7 +4,8 @@
 
 #include "compare/comparison.h"
 
-/* Also counts the verdicts. With a rate of 0, every ratio is indicative. */
+/* Also counts the verdicts, and the launches that undecided points need. With a rate of 0, every ratio is indicative.
+ */
 void ht_judge(ht_comparison *comparison, double false_alarm_rate);
 
 #endif

@@ -1,31 +1,13 @@
 #include "compare/match.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/quote.h"
+#include "compare/mismatch.h"
+#include "compare/wording.h"
 
-enum { CONFLICT = 1000, UNUSUAL = 30, NONE = -1 };
-
-static bool conflicts(const ht_series *a, const ht_series *b, size_t row)
-{
-    const char *one = a->measurement.values[row], *other = b->measurement.values[row];
-    return one && other && strcmp(one, other) != 0;
-}
-
-/* 0 for equal measurements. What a log does not state is more likely the usual value than another. */
-static int distance(const ht_series *a, const ht_series *b)
-{
-    int sum = 0;
-    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++) {
-        const ht_measurement *one = &a->measurement, *other = &b->measurement;
-        if (conflicts(a, b, row))
-            sum += row == 0 ? HT_PARAMETER_COUNT * CONFLICT : CONFLICT;
-        else if (!one->values[row] != !other->values[row])
-            sum += ht_measurement_is_unusual(one->values[row] ? one : other, row) ? UNUSUAL : 1;
-    }
-    return sum;
-}
+#define UNKNOWN_MEMORY "%s's log does not say which buffers were on the device"
+enum { NONE = -1 };
 
 typedef struct {
     int distance, rows[HT_SIDES];
@@ -46,10 +28,10 @@ static candidate find_partners(const ht_series_list *lists, int *const *partners
     size_t count = 0;
     for (int i = 0; i < (int)lists[HT_OLD].count; i++) {
         for (int j = 0; j < (int)lists[HT_NEW].count; j++) {
-            const candidate pair = {distance(&lists[HT_OLD].items[i], &lists[HT_NEW].items[j]), {i, j}};
+            const candidate pair = {ht_mismatch_distance(&lists[HT_OLD].items[i], &lists[HT_NEW].items[j]), {i, j}};
             if (nearest.distance == NONE || pair.distance < nearest.distance)
                 nearest = pair;
-            if (pair.distance >= CONFLICT)
+            if (pair.distance >= HT_CONFLICT)
                 continue;
             candidates = ht_grow(candidates, count, sizeof *candidates);
             candidates[count++] = pair;
@@ -119,6 +101,8 @@ static void print_sides(FILE *out, const ht_series *const *sides)
         fprintf(out, "\n  %s has ", HT_SIDE_NAMES[side]);
         ht_quote_terminal(out, label);
         free(label);
+        if (ht_measurement_has_unknown_memory(&sides[side]->measurement))
+            fprintf(out, "; " UNKNOWN_MEMORY, HT_SIDE_NAMES[side]);
     }
 }
 
@@ -127,29 +111,17 @@ static void explain_measurements(FILE *out, const ht_series_list *lists, const c
     const ht_series *sides[] = {&lists[HT_OLD].items[nearest->rows[HT_OLD]],
                                 &lists[HT_NEW].items[nearest->rows[HT_NEW]]};
     const bool several = lists[HT_OLD].count > 1 || lists[HT_NEW].count > 1;
-    fputs(several ? "OLD and NEW hold different measurements; the nearest two differ in"
-                  : "OLD and NEW are different measurements: they differ in",
+    fputs(several ? "OLD and NEW hold different measurements; the nearest two differ in "
+                  : "OLD and NEW are different measurements: they differ in ",
           out);
-    const char *separator = " ";
-    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++) {
-        if (!conflicts(sides[HT_OLD], sides[HT_NEW], row))
-            continue;
-        fprintf(out, "%s%s (", separator, HT_PARAMETERS[row].name);
-        ht_quote_terminal(out, sides[HT_OLD]->measurement.values[row]);
-        fputs(" against ", out);
-        ht_quote_terminal(out, sides[HT_NEW]->measurement.values[row]);
-        fputc(')', out);
-        separator = ", ";
-    }
+    char *conflicts = ht_mismatch_describe(sides[HT_OLD], sides[HT_NEW]);
+    char *advice = ht_mismatch_advise(sides[HT_OLD], sides[HT_NEW]);
+    ht_quote_terminal(out, conflicts);
     print_sides(out, sides);
-    fputs("\n  their ratio would not show a change in the system; run the same test on both sides", out);
-    const char *ops[] = {sides[HT_OLD]->test->op, sides[HT_NEW]->test->op};
-    for (int side = 0; side < HT_SIDES && nearest->distance < 2 * CONFLICT; side++)
-        if (ops[side] && ops[!side] && strcmp(ops[side], ops[!side]) != 0 && !sides[side]->test->program &&
-            sides[!side]->test->program) {
-            fputs("\n  to match the log, give halftrip --op ", out);
-            ht_quote_terminal(out, ops[!side]);
-        }
+    fputs("\n  their ratio would not show a change in the system; ", out);
+    ht_quote_terminal(out, advice);
+    free(conflicts);
+    free(advice);
 }
 
 static void explain_points(FILE *out, const ht_compared_series *series)
@@ -165,6 +137,23 @@ static void explain_points(FILE *out, const ht_compared_series *series)
         free(name);
         free(reason);
     }
+}
+
+/* Such a log may be of any memory but the host's alone. */
+static void mark_gpu_logs(ht_comparison *self, int side)
+{
+    const ht_series_list *list = &self->gathered[side];
+    bool found = false;
+    for (ht_series *series = list->items; series < list->items + list->count; series++) {
+        for (size_t i = 0; i < series->table_count; i++) {
+            if (ht_launch_has_note(&self->results[side]->launches[series->launch_of[i]], "unknown-memory")) {
+                ht_measurement_assume_gpu(&series->measurement);
+                found = true;
+            }
+        }
+    }
+    if (found)
+        ht_words_add(&self->notes, UNKNOWN_MEMORY ".", HT_SIDE_NAMES[side]);
 }
 
 static ht_status refuse(const ht_comparison *self, const candidate *nearest, ht_error *error)
@@ -191,6 +180,7 @@ ht_status ht_match(ht_comparison *comparison, ht_error *error)
                            HT_SIDE_NAMES[side], lists[side].count, HT_MOST_MEASUREMENTS);
     int *partners[HT_SIDES];
     for (int side = 0; side < HT_SIDES; side++) {
+        mark_gpu_logs(comparison, side);
         partners[side] = ht_new(lists[side].count, sizeof(int));
         for (size_t i = 0; i < lists[side].count; i++)
             partners[side][i] = NONE;

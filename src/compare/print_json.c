@@ -91,29 +91,36 @@ static void put_series(FILE *out, const ht_compared_series *series)
 
 static const char *answer_of(const ht_comparison *self)
 {
-    if (self->status == HT_CORRUPT)
+    if (self->wrong_data_in_new)
         return "corrupt-data";
-    ht_change verdict = self->verdicts[HT_INCONCLUSIVE] ? HT_INCONCLUSIVE : HT_SAME;
-    if (self->verdicts[HT_SLOWER] || self->verdicts[HT_FASTER])
-        verdict = self->verdicts[HT_SLOWER] ? HT_SLOWER : HT_FASTER;
-    return HT_CHANGE_NAMES[verdict];
+    if (self->status == HT_VERDICT)
+        return self->verdicts[HT_SLOWER] ? "slower" : "failed";
+    if (self->status == HT_NO_VERDICT)
+        return "inconclusive";
+    if (self->verdicts[HT_FASTER])
+        return "faster";
+    return self->verdicts[HT_INCONCLUSIVE] ? "no-regression" : "same";
 }
 
 void ht_comparison_print_json(FILE *out, const ht_comparison *comparison)
 {
     put_text(out, "{\"verdict\": ", answer_of(comparison));
-    put_text(out, ", \"summary\": ", comparison->summary);
-    fprintf(out, ",\n \"threshold\": %g", comparison->threshold);
+    fprintf(out, ", \"status\": %d, \"threshold\": %g, \"rule_out\": %g, \"undecided\": %zu", (int)comparison->status,
+            comparison->criteria.threshold, comparison->criteria.rule_out, comparison->undecided);
     put_counts(out, comparison->verdicts);
     if (comparison->launches_needed)
         fprintf(out, ", \"launches_needed\": %zu", comparison->launches_needed);
     for (int side = 0; side < HT_SIDES; side++) {
         fprintf(out, ",\n \"%s\": {\"launches\": %zu", SIDE_KEYS[side], comparison->launches[side]);
+        fprintf(out, ", \"more_launches\": %zu", comparison->more_launches[side]);
         put_text(out, ", \"name\": ", comparison->results[side]->name);
         put_words(out, ", \"only_here\": ", &comparison->unmatched[side]);
         fputc('}', out);
     }
-    fputs(",\n \"differences\": [", out);
+    put_words(out, ",\n \"failures\": ", &comparison->failures);
+    put_words(out, ", \"gaps\": ", &comparison->gaps);
+    fprintf(out, ",\n \"hosts_differ\": %s, \"placement_differs\": %s, \"differences\": [",
+            comparison->hosts_differ ? "true" : "false", comparison->placement_differs ? "true" : "false");
     for (size_t i = 0; i < comparison->difference_count; i++) {
         const ht_difference *row = &comparison->differences[i];
         put_text(out, i ? ",\n  {\"name\": " : "\n  {\"name\": ", row->name);
@@ -127,5 +134,6 @@ void ht_comparison_print_json(FILE *out, const ht_comparison *comparison)
         fputs(i ? "," : "", out);
         put_series(out, &comparison->series[i]);
     }
-    fputs("]}\n", out);
+    put_text(out, "],\n \"summary\": ", comparison->summary);
+    fputs("}\n", out);
 }

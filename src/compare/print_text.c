@@ -20,7 +20,7 @@ typedef struct {
     void (*quote)(FILE *out, const char *text);
     void (*print_grid)(FILE *out, const grid *rows);
     const char *heading, *after_heading, *item, *after_grid;
-    bool answer_first; /* a page is read from its top, and a terminal from its last line */
+    bool answer_first; /* as well as last, since a page is read from its top */
 } style;
 
 typedef struct {
@@ -247,9 +247,9 @@ static void print_page(const page *self, const ht_comparison *comparison)
     for (int side = 0; side < HT_SIDES; side++)
         put_item(self, ht_format("%s: %s, %zu launch%s", HT_SIDE_NAMES[side], comparison->results[side]->name,
                                  comparison->launches[side], ht_plural(comparison->launches[side], "es")));
-    put_item(self, ht_format("A ratio is NEW's time over OLD's. The intervals hold together 95 times in 100; the "
-                             "threshold is %g%%.",
-                             100 * comparison->threshold));
+    put_item(self, ht_format("A ratio is NEW's time over OLD's. With 95%% confidence, every ratio lies in its "
+                             "interval. The threshold is %g%%.",
+                             100 * comparison->criteria.threshold));
     for (size_t i = 0; i < comparison->count; i++)
         put_series(self, &comparison->series[i]);
     for (int side = 0; side < HT_SIDES; side++) {
@@ -257,12 +257,15 @@ static void print_page(const page *self, const ht_comparison *comparison)
             put_heading(self, side == HT_OLD ? "Only in OLD" : "Only in NEW");
         put_notes(self, &comparison->unmatched[side]);
     }
+    if (comparison->failures.count + comparison->gaps.count > 0)
+        put_heading(self, HT_MISSING_HEADING);
+    put_notes(self, &comparison->failures);
+    put_notes(self, &comparison->gaps);
     put_set_up(self, comparison);
     if (comparison->notes.count > 0)
         put_heading(self, "Notes");
     put_notes(self, &comparison->notes);
-    if (!self->style->answer_first)
-        put(self, "\n", comparison->summary, "\n");
+    put(self, "\n", comparison->summary, "\n");
 }
 
 void ht_comparison_print_table(FILE *out, const ht_comparison *comparison)

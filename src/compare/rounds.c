@@ -26,20 +26,22 @@ static int first_side(uint64_t seed, size_t round)
 static ht_status look(const ht_rounds *self, double rate, ht_comparison *comparison, ht_error *error)
 {
     ht_comparison_free(comparison);
-    return ht_compare(&self->results[HT_OLD], &self->results[HT_NEW], (ht_criteria){self->threshold, rate}, comparison,
-                      error);
+    ht_criteria criteria = *self->criteria;
+    criteria.false_alarm_rate = rate;
+    return ht_compare(&self->results[HT_OLD], &self->results[HT_NEW], criteria, comparison, error);
 }
 
 static bool is_decided(const ht_comparison *comparison)
 {
-    return comparison->status != HT_OK || comparison->verdicts[HT_INCONCLUSIVE] == 0;
+    return comparison->status == HT_VERDICT || comparison->status == HT_CORRUPT ||
+           comparison->verdicts[HT_INCONCLUSIVE] + comparison->undecided == 0;
 }
 
 /* Early looks share half of the rate, and the last has what they have not spent. */
 ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, ht_error *error)
 {
     *comparison = (ht_comparison){0};
-    double left = HT_FALSE_ALARM_RATE;
+    double left = rounds->criteria->false_alarm_rate;
     const char *stop = NULL;
     for (size_t round = 1, next_look = FIRST_LOOK; !stop; round++) {
         ht_status status = rounds->play(rounds->context, round, first_side(rounds->seed, round), &stop, error);
@@ -51,14 +53,14 @@ ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, 
         /* The look after the first round is free. It gives no verdict, but shows sides that cannot be compared. */
         double rate = stop ? left : 0;
         if (!stop && round == next_look) {
-            rate = HT_FALSE_ALARM_RATE / 2 / (double)early_looks(rounds->most);
+            rate = rounds->criteria->false_alarm_rate / 2 / (double)early_looks(rounds->most);
             next_look = look_after(round);
         }
         left -= rate;
         if (status || (status = look(rounds, rate, comparison, error)))
             return status;
         if (!stop && is_decided(comparison))
-            stop = "there was a verdict";
+            stop = "more would not have changed the answer";
     }
     ht_words_add(&comparison->notes, "The launches were interleaved, and stopped when %s.", stop);
     return HT_OK;

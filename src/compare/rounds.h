@@ -6,8 +6,8 @@
 #include "compare/comparison.h"
 
 typedef struct {
-    double threshold;
-    size_t most; /* rounds */
+    const ht_criteria *criteria; /* `play` may set their `failure`, and then stops */
+    size_t most;                 /* rounds */
     uint64_t seed;
     /*
      * Runs each side once, `first` first, and adds both to the results, or neither. It may set `stop` to why no round

@@ -5,6 +5,8 @@
 
 #include "base/arith.h"
 #include "base/names.h"
+#include "base/random.h"
+#include "base/secrets.h"
 
 enum { MOST_LISTED = 6 };
 
@@ -153,6 +155,14 @@ typedef struct {
     tally facts, hosts, tuning;
 } set_ups;
 
+/* Files from earlier releases may hold secrets. */
+static void count_tuning(tally *self, int side, const char *title, const char *name, const char *value)
+{
+    char *masked = value ? ht_mask_value(name, value) : NULL;
+    count_value(self, side, title, masked);
+    free(masked);
+}
+
 static void count_run(set_ups *self, int side, const ht_run_record *run)
 {
     tally *facts = &self->facts;
@@ -169,7 +179,13 @@ static void count_run(set_ups *self, int side, const ht_run_record *run)
     const ht_variable *variables = run->tuning.items;
     self->tuning.launches[side] += !run->imported_from;
     for (size_t i = 0; i < run->tuning.count; i++)
-        count_value(&self->tuning, side, variables[i].name, variables[i].value);
+        count_tuning(&self->tuning, side, variables[i].name, variables[i].name, variables[i].value);
+    const ht_tuning_difference *odd = run->tuning_differences.items;
+    for (size_t i = 0; i < run->tuning_differences.count; i++) {
+        char *title = ht_format("%s on ranks %s", odd[i].name, odd[i].ranks);
+        count_tuning(&self->tuning, side, title, odd[i].name, odd[i].value ? odd[i].value : "missing");
+        free(title);
+    }
 }
 
 static void count_hosts(tally *self, int side, const ht_run_record *run)
@@ -223,8 +239,9 @@ static void count_runs(const ht_comparison *self, int side, set_ups *counted)
 static char *program_of(const ht_test_record *test)
 {
     if (test->run->imported_from)
-        return ht_format("%s%s%s", test->program ? test->program : "", test->program ? " of " : "",
-                         test->run->imported_from);
+        return test->program && !strstr(test->run->imported_from, test->program)
+                   ? ht_format("%s (%s)", test->program, test->run->imported_from)
+                   : ht_format("%s", test->run->imported_from);
     return ht_format("halftrip%s%s", test->stands_in_for ? " as " : "", test->stands_in_for ? test->stands_in_for : "");
 }
 
@@ -309,8 +326,54 @@ static void keep_only(tally *counted, json_t *names)
     counted->names = kept;
 }
 
+/* Of every rank's CPUs and GPU, and of where one host's ranks end, but not of the hosts' names. */
+static char *placement_key(const ht_run_record *run)
+{
+    const ht_place_record *places = run->placement.items;
+    uint64_t hash = 0;
+    for (size_t rank = 0; rank < run->placement.count; rank++) {
+        const ht_place_record *place = &places[rank];
+        hash = ht_hash(hash, rank > 0 && place->host && ht_text_is(places[rank - 1].host, place->host));
+        hash = ht_hash(ht_hash_text(hash, place->cpus ? place->cpus : ""), (uint64_t)place->gpu.index);
+    }
+    return run->placement.count ? ht_format("%llx", (unsigned long long)hash) : NULL;
+}
+
+/* Whether both sides state it, and one has a value that the other never has. */
+static bool sides_differ(const tally *counted, const char *name)
+{
+    json_t *sides = json_object_get(counted->names, name);
+    json_t *before = json_array_get(sides, HT_OLD), *after = json_array_get(sides, HT_NEW);
+    bool differ = json_object_size(before) != json_object_size(after);
+    for (void *at = json_object_iter(before); at; at = json_object_iter_next(before, at))
+        differ |= !json_object_get(after, json_object_iter_key(at));
+    return differ && json_object_size(before) > 0 && json_object_size(after) > 0;
+}
+
+static void compare_places(ht_comparison *self, const ht_compared_series *series)
+{
+    tally places = tally_new();
+    for (int side = 0; side < HT_SIDES; side++) {
+        for (size_t i = 0; i < series->sides[side]->table_count; i++) {
+            const ht_run_record *run = series->sides[side]->tables[i]->test->run;
+            for (size_t j = 0; j < run->hosts.count; j++)
+                count_value(&places, side, "host", ((const char *const *)run->hosts.items)[j]);
+            count_value(&places, side, "binding", run->binding);
+            count_owned(&places, side, "ranks", run->ranks >= 0 ? ht_format("%lld", (long long)run->ranks) : NULL);
+            count_owned(&places, side, "placement", placement_key(run));
+        }
+    }
+    self->hosts_differ |= sides_differ(&places, "host");
+    self->placement_differs |=
+        sides_differ(&places, "binding") || sides_differ(&places, "ranks") || sides_differ(&places, "placement");
+    json_decref(places.names);
+}
+
 void ht_setup_compare(ht_comparison *comparison)
 {
+    for (size_t i = 0; i < comparison->count; i++)
+        compare_places(comparison, &comparison->series[i]);
+
     set_ups counted = {tally_new(), tally_new(), tally_new()};
     ht_words unstated[HT_SIDES] = {0};
     for (int side = 0; side < HT_SIDES; side++)

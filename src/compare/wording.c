@@ -75,8 +75,8 @@ static void note_gaps(ht_compared_series *series, int side)
     for (size_t i = 0; i < series->count; i++)
         partial += series->points[i].cells[side]->launches < own->launches;
     if (unchecked)
-        ht_words_add(&series->notes, "%s of %s's data was not checked.", unchecked < timed ? "Some" : "All",
-                     HT_SIDE_NAMES[side]);
+        ht_words_add(&series->notes, "%s did not check whether %s data arrived intact.", HT_SIDE_NAMES[side],
+                     unchecked < timed ? "some of its" : "its");
     if (partial)
         ht_words_add(&series->notes, "At %zu point%s, some of %s's %zu launches have no time.", partial,
                      ht_plural(partial, "s"), HT_SIDE_NAMES[side], own->launches);
@@ -138,11 +138,17 @@ void ht_note_series(ht_compared_series *series)
                      ht_plural(trimmed, "s"));
 }
 
-static bool has_wrong_data(const ht_saved_launch *launch)
+bool ht_launch_has_note(const ht_saved_launch *launch, const char *code)
 {
-    bool wrong = false;
     for (size_t i = 0; i < launch->note_count; i++)
-        wrong |= ht_text_is(launch->notes[i].as.note.code, "corrupt-data");
+        if (ht_text_is(launch->notes[i].as.note.code, code))
+            return true;
+    return false;
+}
+
+bool ht_launch_has_wrong_data(const ht_saved_launch *launch)
+{
+    bool wrong = ht_launch_has_note(launch, "corrupt-data");
     for (size_t i = 0; i < launch->table_count; i++)
         for (size_t j = 0; j < launch->tables[i].count; j++)
             wrong |= ht_text_is(launch->tables[i].figures[j].verified, "failed");
@@ -168,7 +174,7 @@ static void note_failures(ht_comparison *self, int side)
     }
 }
 
-bool ht_note_launches(ht_comparison *comparison, int side, const bool *left_out)
+bool ht_note_launches(ht_comparison *comparison, int side)
 {
     const ht_results *results = comparison->results[side];
     const ht_saved_launch *first = NULL;
@@ -176,9 +182,11 @@ bool ht_note_launches(ht_comparison *comparison, int side, const bool *left_out)
     bool wrong = false;
     for (size_t i = 0; i < results->count; i++) {
         const ht_saved_launch *launch = &results->launches[i];
-        wrong |= has_wrong_data(launch);
         copies += launch->is_copy;
-        if (!launch->is_copy && !left_out[i] && !launch->end.complete && incomplete++ == 0)
+        if (launch->is_copy || comparison->left_out[side][i])
+            continue;
+        wrong |= ht_launch_has_wrong_data(launch);
+        if (!launch->end.complete && incomplete++ == 0)
             first = launch;
     }
     if (copies)
@@ -193,83 +201,4 @@ bool ht_note_launches(ht_comparison *comparison, int side, const bool *left_out)
                      first->end.reason ? ": " : "", first->end.reason ? first->end.reason : "");
     note_failures(comparison, side);
     return wrong;
-}
-
-/* The point with that verdict whose ratio is farthest from 1. */
-static void print_extreme(FILE *out, const ht_comparison *self, ht_change verdict)
-{
-    const ht_compared_series *in = NULL;
-    const ht_compared_point *extreme = NULL;
-    for (const ht_compared_series *series = self->series; series < self->series + self->count; series++) {
-        for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
-            if (point->verdict == verdict && (!extreme || fabs(log(point->ratio)) > fabs(log(extreme->ratio)))) {
-                in = series;
-                extreme = point;
-            }
-        }
-    }
-    if (!extreme)
-        return;
-    char *name = ht_point_name(in->sides[HT_NEW], extreme->cells[HT_NEW]);
-    fprintf(out, "%s %s times as long at %s", self->verdicts[verdict] > 1 ? ", most of all" : ":",
-            ht_label_ratio(extreme->ratio).text, name);
-    if (self->count > 1)
-        fprintf(out, " (%s)", in->label);
-    free(name);
-}
-
-static void print_verdicts(FILE *out, const ht_comparison *self, size_t points)
-{
-    const size_t *verdicts = self->verdicts, open = verdicts[HT_INCONCLUSIVE] - self->indicative;
-    const char *of = ht_plural(points, "s");
-    if (verdicts[HT_SLOWER]) {
-        fprintf(out, "REGRESSION: NEW is slower at %zu of %zu point%s", verdicts[HT_SLOWER], points, of);
-        print_extreme(out, self, HT_SLOWER);
-    } else if (verdicts[HT_SAME] == points) {
-        fprintf(out, "No regression: NEW is within %g%% of OLD at every point", 100 * self->threshold);
-    } else {
-        fputs(verdicts[HT_INCONCLUSIVE] ? "No regression was found" : "No regression", out);
-    }
-    if (verdicts[HT_FASTER]) {
-        fprintf(out, ". NEW is faster at %zu of %zu point%s", verdicts[HT_FASTER], points, of);
-        print_extreme(out, self, HT_FASTER);
-    }
-    if (open)
-        fprintf(out,
-                ". At %zu of %zu point%s a change of %g%% is neither shown nor ruled out; more launches would help",
-                open, points, of, 100 * self->threshold);
-    if (self->indicative)
-        fprintf(out, ". At %zu point%s the ratio is only indicative: a verdict needs %zu launches a side",
-                self->indicative, ht_plural(self->indicative, "s"), self->launches_needed);
-    fputc('.', out);
-}
-
-char *ht_summarise(const ht_comparison *comparison, bool identical)
-{
-    size_t points = 0, lone = 0;
-    for (size_t i = 0; i < comparison->count; i++) {
-        points += comparison->series[i].count;
-        lone += comparison->series[i].lone_count;
-    }
-    const size_t unmatched = comparison->unmatched[HT_OLD].count + comparison->unmatched[HT_NEW].count;
-    ht_text text;
-    FILE *out = ht_text_open(&text);
-    if (comparison->status == HT_CORRUPT)
-        fputs("DATA ARRIVED WRONG in NEW. ", out);
-    if (identical)
-        fputs("No verdict: OLD and NEW hold the very same launches.", out);
-    else if (comparison->indicative < points)
-        print_verdicts(out, comparison, points);
-    else if (points == 0)
-        fputs("No point could be compared.", out);
-    else
-        fprintf(out,
-                "No verdict: the ratios are only indicative. A verdict needs at least %zu launches a side of each "
-                "measurement; `halftrip run --launches %zu` collects enough for small changes too.",
-                comparison->launches_needed, comparison->launches_needed > 6 ? comparison->launches_needed : 6);
-    if (lone)
-        fprintf(out, " %zu point%s could not be compared.", lone, ht_plural(lone, "s"));
-    if (unmatched)
-        fprintf(out, " %zu measurement%s on one side only.", unmatched, unmatched == 1 ? " is" : "s are");
-    return ht_text_close(&text);
 }

@@ -1,4 +1,4 @@
-/* The sentences of a comparison: its caveats and its answer. */
+/* The sentences of a comparison's notes. */
 #ifndef HT_COMPARE_WORDING_H
 #define HT_COMPARE_WORDING_H
 
@@ -13,9 +13,9 @@ static inline const char *ht_plural(size_t count, const char *ending)
 void ht_note_series(ht_compared_series *series);
 
 /* Notes incomplete launches and wrong data, in any test. Returns whether any data arrived wrong. */
-bool ht_note_launches(ht_comparison *comparison, int side, const bool *left_out);
+bool ht_note_launches(ht_comparison *comparison, int side);
 
-/* The caller frees it. */
-char *ht_summarise(const ht_comparison *comparison, bool identical);
+bool ht_launch_has_note(const ht_saved_launch *launch, const char *code);
+bool ht_launch_has_wrong_data(const ht_saved_launch *launch);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/arith.h"
 #include "model/catalog.h"
 
 enum {
@@ -34,30 +35,30 @@ enum {
 };
 
 const ht_parameter HT_PARAMETERS[] = {
-    [TEST] = {"test", NULL, NULL},
-    [ENGINE] = {"engine", NULL, NULL},
-    [OP] = {"op", NULL, NULL},
-    [SYNC] = {"sync", NULL, ""},
-    [ALLOC] = {"alloc", NULL, ""},
-    [COMPLETION] = {"completion", "remote", "completion "},
-    [COLLECTIVE] = {"collective", NULL, ""},
-    [DATATYPE] = {"datatype", "byte", ""},
-    [REDUCTION] = {"reduction", "sum", ""},
-    [ROOT] = {"root", "0", "root "},
-    [IN_PLACE] = {"in place", "no", "in place: "},
-    [GRANULARITY] = {"granularity", "bulk", "by "},
-    [STREAMS] = {"streams", NULL, ""},
-    [ORDER] = {"order", "random", "order "},
-    [ORIGIN_MEMORY] = {"origin memory", "host", "from "},
-    [TARGET_MEMORY] = {"target memory", "host", "to "},
-    [STAGED] = {"staged", "no", "staged: "},
-    [RANKS] = {"ranks", NULL, "ranks: "},
-    [PAIRS] = {"pairs", "halves", "pairs of "},
-    [PAIR_COUNT] = {"pairs at once", "1", "pairs: "},
-    [WINDOW] = {"window", "64", "window "},
-    [BUFFERS] = {"buffers", "reuse", "buffers: "},
-    [OFFSETS] = {"offsets", "0,0", "offsets "},
-    [CHECK_TIMED] = {"timed checking", "no", "timed checking: "},
+    [TEST] = {.name = "test"},
+    [ENGINE] = {"engine", .flag = "--engine "},
+    [OP] = {"op", .flag = "--op "},
+    [SYNC] = {"sync", NULL, "", "--sync ", "-s "},
+    [ALLOC] = {"alloc", NULL, "", "--alloc ", "-w "},
+    [COMPLETION] = {"completion", "remote", .label = "completion "},
+    [COLLECTIVE] = {"collective", NULL, "", "--collective ", NULL},
+    [DATATYPE] = {"datatype", "byte", "", "--type ", "-T mpi_"},
+    [REDUCTION] = {"reduction", "sum", "", "--reduction ", NULL},
+    [ROOT] = {"root", "0", "root ", "--root ", "-k "},
+    [IN_PLACE] = {"in place", "no", "in place: ", "--in-place", "-l"},
+    [GRANULARITY] = {"granularity", "bulk", "by ", "--granularity ", NULL},
+    [STREAMS] = {"streams", NULL, "", "--streams ", NULL},
+    [ORDER] = {"order", "random", "order ", "--order ", NULL},
+    [ORIGIN_MEMORY] = {"origin memory", "host", "from ", "--memory ", ""},
+    [TARGET_MEMORY] = {"target memory", "host", "to ", "--memory ", ""},
+    [STAGED] = {"staged", "no", "staged: ", "--stage", NULL},
+    [RANKS] = {"ranks", NULL, "ranks: ", "-n ", "-n "},
+    [PAIRS] = {"pairs", "halves", "pairs of ", "--pairs ", NULL},
+    [PAIR_COUNT] = {"pairs at once", "1", "pairs: ", "-n ", "-n "},
+    [WINDOW] = {"window", "64", "window ", "--window ", "-W "},
+    [BUFFERS] = {"buffers", "reuse", "buffers: ", "--buffers ", NULL},
+    [OFFSETS] = {"offsets", "0,0", "offsets ", "--offset ", NULL},
+    [CHECK_TIMED] = {"timed checking", "no", "timed checking: ", "--verify ", NULL},
 };
 
 static char *text(const char *value)
@@ -78,8 +79,9 @@ static char *truth(bool value)
 /* With two-sided messages, both tests run one loop. */
 static const char *loop_of(const ht_test_record *test)
 {
-    const bool two_sided = test->op ? ht_text_is(test->op, "send") || ht_text_is(test->op, "isend")
-                                    : !test->engine || ht_text_is(test->engine, "mpi");
+    const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
+    const bool two_sided =
+        test->op ? op >= 0 && HT_OPS[op].two_sided : !test->engine || ht_text_is(test->engine, "mpi");
     return two_sided && ht_text_is(test->test, "pingpong") ? "latency" : test->test;
 }
 
@@ -140,6 +142,77 @@ void ht_measurement_free(ht_measurement *measurement)
     for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
         free(measurement->values[row]);
     *measurement = (ht_measurement){0};
+}
+
+void ht_measurement_assume_gpu(ht_measurement *measurement)
+{
+    for (size_t row = ORIGIN_MEMORY; row <= TARGET_MEMORY; row++)
+        if (!measurement->values[row])
+            measurement->values[row] = text(HT_SOME_GPU);
+}
+
+bool ht_measurement_has_unknown_memory(const ht_measurement *measurement)
+{
+    return ht_text_is(measurement->values[ORIGIN_MEMORY], HT_SOME_GPU);
+}
+
+static char *memory_flag(const ht_measurement *wanted, const ht_test_record *test, bool osu)
+{
+    const char *origin = wanted->values[ORIGIN_MEMORY], *target = wanted->values[TARGET_MEMORY];
+    if (!origin || !target || ht_names_find(&HT_MEMORY_NAMES, origin) < 0 ||
+        ht_names_find(&HT_MEMORY_NAMES, target) < 0)
+        return NULL;
+    if (!osu)
+        return ht_format("--memory %s,%s", origin, target);
+    if (test->collective)
+        return ht_text_is(origin, "host") ? text("no -d") : ht_format("-d %s", origin);
+    static const char *const LETTERS[] = {[HT_MEMORY_HOST] = "H", [HT_MEMORY_CUDA] = "D", [HT_MEMORY_MANAGED] = "MD"};
+    return ht_format("%s %s", LETTERS[ht_names_find(&HT_MEMORY_NAMES, origin)],
+                     LETTERS[ht_names_find(&HT_MEMORY_NAMES, target)]);
+}
+
+/* Where OSU's word for a value is not halftrip's. */
+static const char *osu_word(const char *value)
+{
+    static const char *const WORDS[][2] = {
+        {"byte", "char"},          {"int8", "char"},         {"flush-local", "flush_local"},
+        {"lock-all", "lock_all"},  {"win-create", "create"}, {"win-allocate", "allocate"},
+        {"win-dynamic", "dynamic"}};
+    for (size_t i = 0; i < HT_COUNT(WORDS); i++)
+        if (strcmp(value, WORDS[i][0]) == 0)
+            return WORDS[i][1];
+    return value;
+}
+
+char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_test_record *test)
+{
+    const char *program = test->stands_in_for ? test->stands_in_for : test->program, *value = wanted->values[row];
+    const bool osu = program && strncmp(program, "osu_", strlen("osu_")) == 0;
+    const char *flag = osu ? HT_PARAMETERS[row].osu_flag : HT_PARAMETERS[row].flag;
+    if (row == COMPLETION)
+        return text("");
+    if (!flag || (program && !osu))
+        return NULL;
+    switch (row) {
+    case ORIGIN_MEMORY:
+    case TARGET_MEMORY:
+        return memory_flag(wanted, test, osu);
+    case IN_PLACE:
+    case STAGED:
+        return ht_format("%s%s", ht_text_is(value, "yes") ? "" : "no ", flag);
+    case CHECK_TIMED:
+        return ht_format("%s%s", flag, ht_text_is(value, "yes") ? "all" : "pass");
+    case PAIR_COUNT:
+        return ht_format("%s%.0f", flag, 2 * strtod(value, NULL));
+    case PAIRS:
+        return ht_text_is(value, "ranks")   ? text("--all-ranks")
+               : ht_text_is(value, "hosts") ? text("no --all-ranks")
+                                            : ht_format("%s%s", flag, value);
+    case ROOT:
+        return ht_format("%s%s%s", flag, osu && !ht_text_is(value, "rotate") ? "fixed:" : "", value);
+    default:
+        return ht_format("%s%s", flag, osu ? osu_word(value) : value);
+    }
 }
 
 char *ht_measurement_key(const ht_measurement *measurement)

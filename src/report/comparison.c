@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "report/lines.h"
 #include "report/markup.h"
 #include "report/panel.h"
@@ -11,7 +12,7 @@
 
 enum { MOST_ROWS = 200, MOST_UNFOLDED = 8, DIGITS = 4 };
 
-static void add_regression(ht_findings *findings, const ht_compared_series *series)
+static void add_regression(ht_findings *findings, const ht_compared_series *series, const char *caveat)
 {
     const ht_compared_point *worst = NULL;
     for (const ht_compared_point *point = series->points; point < series->points + series->count; point++)
@@ -21,12 +22,24 @@ static void add_regression(ht_findings *findings, const ht_compared_series *seri
         return;
     char *name = ht_point_name(series->sides[HT_NEW], worst->cells[HT_NEW]);
     ht_findings_add(findings, HT_GRAVITY_REGRESSION, "slower",
-                    ht_format("%s: NEW is slower at %zu of %s; at %s it takes %s times as long (%s to %s)",
+                    ht_format("%s: NEW is slower at %zu of %s; at %s it takes %s times as long (%s to %s).%s",
                               series->label, series->verdicts[HT_SLOWER],
                               ht_spell_count(series->count, "point", "points").text, name,
                               ht_label_ratio(worst->ratio).text, ht_label_ratio(worst->low).text,
-                              ht_label_ratio(worst->high).text));
+                              ht_label_ratio(worst->high).text, caveat));
     free(name);
+}
+
+static void add_findings(ht_findings *findings, const ht_comparison *comparison)
+{
+    const char *caveat = ht_comparison_caveat(comparison);
+    for (size_t i = 0; i < comparison->failures.count; i++)
+        ht_findings_add(findings, HT_GRAVITY_REGRESSION, "failed",
+                        ht_format("%s.%s", comparison->failures.items[i], caveat));
+    for (size_t i = 0; i < comparison->count; i++)
+        add_regression(findings, &comparison->series[i], caveat);
+    if (comparison->status == HT_NO_VERDICT)
+        ht_findings_add(findings, HT_GRAVITY_WARNING, "no-verdict", ht_format("%s", comparison->summary));
 }
 
 static void write_change(FILE *out, const ht_compared_series *series, const ht_compared_point *point)
@@ -123,7 +136,7 @@ static void write_chart(ht_page *page, const ht_comparison *comparison, size_t f
     ht_chart chart = {.title = ht_format("%s: NEW against OLD", test),
                       .quantity = "NEW's time over OLD's",
                       .unit = "",
-                      .parity = 1 + comparison->threshold,
+                      .parity = 1 + comparison->criteria.threshold,
                       .hollow_means = "no verdict",
                       .ring_means = "slower"};
     unsigned taken = 0;
@@ -157,6 +170,10 @@ static void write_differences(FILE *out, const ht_comparison *comparison)
 
 static void write_notes(FILE *out, const ht_comparison *comparison)
 {
+    const ht_words *missing[] = {&comparison->failures, &comparison->gaps};
+    for (size_t list = 0; list < HT_COUNT(missing); list++)
+        for (size_t i = 0; i < missing[list]->count; i++)
+            ht_markup(out, "<p class=\"key\">" HT_MISSING_HEADING ": %s.</p>\n", missing[list]->items[i]);
     for (size_t i = 0; i < comparison->notes.count; i++)
         ht_markup(out, "<p class=\"key\">%s</p>\n", comparison->notes.items[i]);
     for (const ht_compared_series *series = comparison->series; series < comparison->series + comparison->count;
@@ -172,18 +189,16 @@ static void write_notes(FILE *out, const ht_comparison *comparison)
 static void write_comparison(ht_page *page, const ht_comparison *comparison)
 {
     FILE *out = page->out;
-    const size_t *verdicts = comparison->verdicts;
-    const bool open = verdicts[HT_INCONCLUSIVE] > 0 || verdicts[HT_SAME] + verdicts[HT_FASTER] == 0;
     ht_page_section(page, "Comparison");
     ht_markup(out,
               "<p class=\"lead\">OLD is <b>%s</b>, with %s; NEW is <b>%s</b>, with %s. The threshold is %g%%.</p>\n",
               page->inputs[HT_OLD].name, ht_spell_count(comparison->launches[HT_OLD], "launch", "launches").text,
               page->inputs[HT_NEW].name, ht_spell_count(comparison->launches[HT_NEW], "launch", "launches").text,
-              100 * comparison->threshold);
+              100 * comparison->criteria.threshold);
     ht_markup(out, "<p class=\"answer %s\">%s</p>\n",
-              comparison->status ? "bad"
-              : open             ? "note"
-                                 : "good",
+              comparison->status == HT_OK           ? "good"
+              : comparison->status == HT_NO_VERDICT ? "note"
+                                                    : "bad",
               comparison->summary);
     write_changes(out, comparison, HT_SLOWER);
     write_changes(out, comparison, HT_FASTER);
@@ -211,8 +226,7 @@ void ht_section_comparison(ht_page *page, ht_findings *findings)
     if (ht_compare(&page->inputs[HT_OLD].results, &page->inputs[HT_NEW].results, criteria, &comparison, &why)) {
         ht_findings_add(findings, HT_GRAVITY_NOTE, "not-compared", ht_format("%s", why.message));
     } else {
-        for (size_t i = 0; i < comparison.count; i++)
-            add_regression(findings, &comparison.series[i]);
+        add_findings(findings, &comparison);
         write_comparison(page, &comparison);
     }
     ht_comparison_free(&comparison);

@@ -22,7 +22,7 @@ static const struct {
 static const ht_names FORMAT_NAMES = HT_NAMES(FORMATS);
 
 typedef struct {
-    uint64_t threshold_ppm;
+    uint64_t threshold_ppm, rule_out_ppm;
     compare_format format;
     bool run;
     ht_run_budget budget;
@@ -33,6 +33,9 @@ typedef struct {
 static const ht_flag ROWS[] = {
     {"--threshold", "PERCENT", "The least change in time that matters", ht_flag_number, FIELD(threshold_ppm),
      .fallback = "5%", .heading = "Options", .unit = HT_UNIT_PER_MILLION, .most = 100000000},
+    {"--rule-out", "PERCENT",
+     "Exit 0 only if a slowdown of this much is ruled out at every point (default 25%, or the threshold if higher)",
+     ht_flag_number, FIELD(rule_out_ppm), .unit = HT_UNIT_PER_MILLION, .least = 1, .most = 100000000},
     {"--format", "NAME", "What to print", ht_flag_choice, FIELD(format), .fallback = "table", .choices = &FORMAT_NAMES},
     {"--run", NULL, "OLD and NEW are shell commands: launch them in turn, in random order, until there is a verdict",
      ht_flag_switch, FIELD(run), .heading = "Running two commands"},
@@ -62,13 +65,12 @@ static ht_status check_request(char *const *arguments, const compare_request *re
     return HT_OK;
 }
 
-static ht_status compare_files(char *const *paths, double threshold, ht_results *results, ht_comparison *comparison,
+static ht_status compare_files(char *const *paths, ht_criteria criteria, ht_results *results, ht_comparison *comparison,
                                ht_error *error)
 {
     ht_status status = HT_OK;
     for (int side = 0; !status && side < HT_SIDES; side++)
         status = ht_results_load(&results[side], paths[side], error);
-    const ht_criteria criteria = {threshold, HT_FALSE_ALARM_RATE};
     return status ? status : ht_compare(&results[HT_OLD], &results[HT_NEW], criteria, comparison, error);
 }
 
@@ -81,11 +83,12 @@ static ht_status compare(char *const *arguments, ht_error *error)
     ht_status status = ht_command_read(&HT_COMMAND_COMPARE, arguments, &request, &sides, error);
     if (!status)
         status = check_request(arguments, &request, &sides, error);
-    const double threshold = (double)request.threshold_ppm / 1e6;
+    const ht_criteria criteria = {(double)request.threshold_ppm / 1e6, (double)request.rule_out_ppm / 1e6,
+                                  .false_alarm_rate = HT_FALSE_ALARM_RATE};
     if (!status && request.run)
-        status = ht_compare_commands(sides.items, &request.budget, threshold, results, &comparison, error);
+        status = ht_compare_commands(sides.items, &request.budget, criteria, results, &comparison, error);
     else if (!status)
-        status = compare_files(sides.items, threshold, results, &comparison, error);
+        status = compare_files(sides.items, criteria, results, &comparison, error);
 
     if (comparison.summary) {
         FORMATS[request.format].print(stdout, &comparison);
@@ -97,20 +100,23 @@ static ht_status compare(char *const *arguments, ht_error *error)
         error->message[0] = '\0';
     }
     ht_comparison_free(&comparison);
-    for (int side = 0; side < HT_SIDES; side++)
+    for (int side = 0; side < HT_SIDES; side++) {
+        if (request.run)
+            free((char *)results[side].name);
         ht_results_free(&results[side]);
+    }
     ht_words_free(&sides);
     return status;
 }
 
 const ht_command HT_COMMAND_COMPARE = {
     .name = "compare",
-    .usage = "OLD NEW [--threshold 5%] [--format table|markdown|json]\n"
+    .usage = "OLD NEW [--threshold 5%] [--rule-out 25%] [--format table|markdown|json]\n"
              "--run 'COMMAND A' 'COMMAND B' [options]",
     .summary = "say whether NEW is slower than OLD",
     .description = "Each side is a result file, another program's log, or a folder of them. A verdict needs several\n"
-                   "launches a side: `halftrip run --launches 6` collects them. Exits 5 on a regression, and 3 where\n"
-                   "NEW's data arrived wrong.",
+                   "launches a side: `halftrip run --launches 6` collects them. Exits 5 if NEW is slower or failed,\n"
+                   "0 if a slowdown is ruled out, and 6 if the launches cannot tell.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,
     .run = compare,

@@ -10,10 +10,10 @@ typedef struct {
 } ht_run_budget;
 
 /*
- * Fills both results and the comparison, which the caller frees. After a signal it fails, but the comparison has a
- * summary if a round was finished.
+ * Fills both results and the comparison. The caller frees these, and the results' names, which are the commands without
+ * their secrets. After a signal it fails, but the comparison has a summary if a round was finished.
  */
-ht_status ht_compare_commands(char *const *commands, const ht_run_budget *budget, double threshold, ht_results *results,
-                              ht_comparison *comparison, ht_error *error);
+ht_status ht_compare_commands(char *const *commands, const ht_run_budget *budget, ht_criteria criteria,
+                              ht_results *results, ht_comparison *comparison, ht_error *error);
 
 #endif

@@ -14,7 +14,7 @@
 #include "output/result_file.h"
 #include "tool/process.h"
 
-enum { POLL_US = 10000, GRACE_POLLS = 500, CANNOT_EXECUTE = 127 };
+enum { POLL_US = 10000, GRACE_POLLS = 500, CANNOT_EXECUTE = 127, SIGNALLED = 128, LAST_SIGNAL = SIGSYS };
 
 void ht_shell_open(ht_shell *shell)
 {
@@ -78,31 +78,68 @@ static void end_group(pid_t group)
     }
 }
 
+/*
+ * A process between this one and the shell, in a group of its own, ends the shell's group on SIGTERM. It gets that
+ * signal too if this process is killed outright. It exits as a shell would.
+ */
+static void supervise(const ht_shell *self, const ht_shell_job *job, pid_t parent)
+{
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGTERM);
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    const pid_t child = getppid() == parent ? fork() : -1;
+    if (child < 0)
+        _exit(CANNOT_EXECUTE);
+    if (child == 0)
+        become(self, job);
+    setpgid(child, child);
+
+    int result = 0;
+    while (waitpid(child, &result, WNOHANG) == 0) {
+        if (sigwaitinfo(&awaited, NULL) == SIGTERM) {
+            end_group(child);
+            _exit(SIGNALLED + SIGTERM);
+        }
+    }
+    _exit(WIFSIGNALED(result) ? SIGNALLED + WTERMSIG(result) : WEXITSTATUS(result));
+}
+
+static ht_status ended_by(int number, ht_error *error)
+{
+    return ht_fail(error, HT_FAILED, "was ended by a signal: %s", strsignal(number));
+}
+
 ht_status ht_shell_run(ht_shell *shell, ht_shell_job *job, ht_error *error)
 {
     fflush(NULL);
-    const pid_t child = fork();
-    if (child < 0)
+    const pid_t parent = getpid(), supervisor = fork();
+    if (supervisor < 0)
         return ht_fail(error, HT_FAILED, "could not be started: %s", strerror(errno));
-    if (child == 0)
-        become(shell, job);
-    setpgid(child, child);
+    if (supervisor == 0)
+        supervise(shell, job, parent);
+    job->started = true;
 
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
     int result = 0;
-    while (waitpid(child, &result, WNOHANG) == 0) {
+    while (waitpid(supervisor, &result, WNOHANG) == 0) {
         if (!shell->stopped_by && HT_MONOTONIC_CLOCK.now_ns() - start_ns <= job->limit_ns) {
             await_signal(shell, 1);
             continue;
         }
-        end_group(child);
+        kill(supervisor, SIGTERM);
+        waitpid(supervisor, NULL, 0);
         if (shell->stopped_by)
-            return ht_fail(error, HT_FAILED, "was ended by a signal: %s", strsignal(shell->stopped_by));
+            return ended_by(shell->stopped_by, error);
         return ht_fail(error, HT_STALLED, "took longer than the whole --time of %s, and was ended",
                        ht_label_value(job->limit_ns, HT_UNIT_NS).text);
     }
-    if (WIFSIGNALED(result))
-        return ht_fail(error, HT_FAILED, "was ended by a signal: %s", strsignal(WTERMSIG(result)));
-    job->exit_status = WEXITSTATUS(result);
+    const int code = WIFSIGNALED(result) ? SIGNALLED + WTERMSIG(result) : WEXITSTATUS(result);
+    if (code > SIGNALLED && code <= SIGNALLED + LAST_SIGNAL)
+        return ended_by(code - SIGNALLED, error);
+    job->exit_status = code;
     return HT_OK;
 }

@@ -23,6 +23,7 @@ typedef struct {
     const char *result_file; /* for the workers that it starts */
     uint64_t limit_ns;
     FILE *out, *err; /* files, which get what it prints */
+    bool started;
     int exit_status; /* set where it exits by itself */
 } ht_shell_job;
 

@@ -77,7 +77,7 @@ def test_the_threshold_says_which_changes_matter(answer):
 def test_noisy_launches_are_inconclusive_and_never_the_same(answer):
     old, new = ([launch(factors=dict.fromkeys(SIZES, 1 + step / 10)) for step in range(6)] for _ in range(2))
 
-    assert set(verdicts(answer(old, new))) == {"inconclusive"}
+    assert set(verdicts(answer(old, new, status=6))) == {"inconclusive"}
 
 
 @pytest.mark.parametrize("spread", [0.01, 0.05])
@@ -97,7 +97,7 @@ def test_one_points_interval_is_the_wider_of_students_and_the_permutation_tests(
 
 def test_too_few_launches_give_indicative_ratios_and_the_number_that_is_needed(answer, compare):
     old, new = six(), six(factors={8: 3})
-    document = answer(old[:3], new[:3])
+    document = answer(old[:3], new[:3], status=6)
     point = document["measurements"][0]["points"][0]
 
     assert point["indicative"] and "low" not in point and point["ratio"] == pytest.approx(3, rel=0.02)
@@ -111,13 +111,13 @@ def test_measurements_from_separate_launches_need_more_of_them(answer):
         return [launch(test={"test": name}, **changes) for name in ("latency", "exchange") for _ in range(count)]
 
     # One of the 35 ways to halve 8 launches is a chance of 2.9%, which two measurements cannot both have.
-    assert answer(side(4), side(4, factors={8: 3}))["launches_needed"] == 5
+    assert answer(side(4), side(4, factors={8: 3}), status=6)["launches_needed"] == 5
     assert answer(side(5), side(5, factors={8: 3}), status=5)["counts"]["slower"] == 2
 
 
 def test_a_launch_that_is_given_again_is_no_more_evidence(answer, tmp_path):
     old, new = launch(), launch(factors={8: 3})
-    document = answer([old] * 6, [new] * 6)
+    document = answer([old] * 6, [new] * 6, status=6)
     assert (document["old"]["launches"], document["launches_needed"]) == (1, 4)
     assert "repeats 5 launches" in document["notes"][0]
 
@@ -126,7 +126,7 @@ def test_a_launch_that_is_given_again_is_no_more_evidence(answer, tmp_path):
     for name in "abcdef":
         shutil.copy(log, tmp_path / "copies" / name)
     copied = halftrip("compare", save(tmp_path / "old", six()), tmp_path / "copies")
-    assert copied.status == 0 and "6 launches against 1" in copied.stdout
+    assert copied.status == 6 and "6 launches against 1" in copied.stdout
 
 
 def test_a_launch_that_repeats_a_test_is_still_one_launch(answer):
@@ -134,12 +134,12 @@ def test_a_launch_that_repeats_a_test_is_still_one_launch(answer):
         parts = [launch(**changes) for _ in range(6)]
         return [[parts[0][0], *(record for part in parts for record in part[1:-1]), parts[0][-1]]]
 
-    assert answer(repeated(), repeated(factors={8: 3}))["measurements"][0]["points"][0]["new_launches"] == 1
+    assert answer(repeated(), repeated(factors={8: 3}), status=6)["measurements"][0]["points"][0]["new_launches"] == 1
 
 
 def test_launches_on_both_sides_count_on_one(answer):
     old = six()
-    assert "the very same launches" in answer(old, old)["summary"]
+    assert "the very same launches" in answer(old, old, status=6)["summary"]
 
     appended = answer(old, old + six(factors={8: 2}), status=5)
     assert appended["new"]["launches"] == 6
@@ -173,15 +173,15 @@ def test_imb_pingpong_is_refused_against_osu_bw_and_matches_osu_latency(compare,
     refused = compare(IMB_PINGPONG, bandwidth)
     assert refused.status == 2 and "test (latency against bandwidth)" in refused.stderr
 
-    assert "PingPong" in differences(answer(IMB_PINGPONG, osu_log(1)))["program"][0]
+    assert "PingPong" in differences(answer(IMB_PINGPONG, osu_log(1), status=6))["program"][0]
 
 
 def test_what_a_log_does_not_state_matches_the_usual_value_and_is_listed(answer):
-    document = answer(osu_log(1), [launch(test={"buffers": "rotate"}), launch()])
+    document = answer(osu_log(1), [launch(test={"buffers": "rotate"}), launch()], status=6)
 
     (matched,) = document["measurements"]
     assert re.search(r"OLD does not state .*buffers \(reuse\)", matched["notes"][0])
-    assert "All of OLD's data was not checked." in matched["notes"]
+    assert "OLD did not check whether its data arrived intact." in matched["notes"]
     assert ["rotate" in label for label in document["new"]["only_here"]] == [True]
     assert re.search("OLD does not state .*library.*hosts.*tuning", document["notes"][0])
 
@@ -209,11 +209,10 @@ def test_what_only_one_side_has_is_reported(compare):
 
     finished = compare(old, new)
 
-    assert finished.status == 0
+    assert finished.status == 5
     for phrase in ("64 B (skipped in NEW: no room)", "128 B (only in OLD)", "256 B (only in NEW)", "1 incomplete"):
         assert phrase in finished.stdout
     assert "Only in OLD\n  exchange" in finished.stdout
-    assert finished.stdout.endswith("3 points could not be compared. 1 measurement is on one side only.\n")
 
 
 def test_sides_with_no_size_in_common_are_refused(compare):
@@ -223,12 +222,22 @@ def test_sides_with_no_size_in_common_are_refused(compare):
 
 
 @pytest.mark.parametrize("sizes", [SIZES, [8]])
-def test_data_that_arrived_wrong_in_new_exits_3_and_in_old_is_noted(answer, sizes):
+def test_data_that_arrived_wrong_in_new_is_a_regression_and_in_old_is_noted(answer, sizes):
     broken = launch(sizes=sizes, points={8: {"verified": "failed"}})
 
-    assert answer(six(), [broken], status=3)["summary"].startswith("DATA ARRIVED WRONG in NEW")
-    assert answer(six(), [*six(), broken], status=3)["verdict"] == "corrupt-data"
+    assert answer(six(), [broken], status=5)["summary"].startswith("REGRESSION: NEW delivered wrong data")
+    assert answer(six(), [*six(), broken], status=5)["verdict"] == "corrupt-data"
     assert "DATA ARRIVED WRONG in OLD" in answer([*six(), broken], six())["notes"][0]
+
+
+def test_wrong_data_that_old_had_too_or_never_tried_exits_3(answer):
+    def broken(size):
+        return launch(sizes=[size], points={size: {"verified": "failed"}})
+
+    assert answer([*six(), broken(8)], [*six(), launch(points={8: {"verified": "failed"}})], status=3)[
+        "summary"
+    ].startswith("DATA ARRIVED WRONG in NEW")
+    assert answer(six(), [*six(), broken(16)], status=3)["verdict"] == "corrupt-data"
 
 
 def scan(hosts, slow_sender=None):
@@ -402,11 +411,227 @@ def test_halftrips_bandwidth_against_osu_bw_is_told_which_operation_matches(comp
 
     refused = compare(log, minimal("bandwidth"))
 
-    assert refused.status == 2 and "give halftrip --op isend" in refused.stderr
-    assert compare(log, minimal("bandwidth", op="isend")).status == 0
+    assert refused.status == 2 and "run NEW with --op isend" in refused.stderr
+    assert compare(log, minimal("bandwidth", op="isend")).status == 6
 
 
-def test_a_side_whose_launch_died_before_its_first_test_is_refused(compare):
-    finished = compare(six(), [launch()[:1]])
+def test_a_baseline_whose_launch_died_before_its_first_test_is_refused(compare):
+    finished = compare([launch()[:1]], six())
 
-    assert finished.status == 2 and "NEW holds no test" in finished.stderr
+    assert finished.status == 2 and "OLD holds no test" in finished.stderr
+
+
+def last_line(finished):
+    return finished.stdout.splitlines()[-1]
+
+
+def spread(count, half_width, factor=1):
+    """Launches whose log times are evenly spaced."""
+    return [
+        launch(factors=dict.fromkeys(SIZES, factor * math.exp(x))) for x in np.linspace(-half_width, half_width, count)
+    ]
+
+
+def test_exit_0_needs_every_interval_below_the_slowdown_to_rule_out(answer):
+    old, new = spread(6, 0.05), spread(6, 0.05)
+    highest = max(point["high"] for point in answer(old, new)["measurements"][0]["points"])
+
+    assert answer(old, new, "--rule-out", f"{100 * (highest - 1) + 0.1:.1f}%")["verdict"] == "no-regression"
+    assert answer(old, new, "--rule-out", f"{100 * (highest - 1):.1f}%", status=6)["verdict"] == "inconclusive"
+
+
+def test_a_threshold_above_the_default_rule_out_raises_it(answer):
+    old, new = six(), six(factors={8: 1.4})
+
+    assert answer(old, new, "--threshold", "50%")["rule_out"] == 0.5
+    assert "would not help" in answer(old, new, "--threshold", "50%", "--rule-out", "25%", status=6)["summary"]
+
+
+@pytest.mark.parametrize("style", ["table", "markdown", "json"])
+def test_the_last_line_says_what_was_ruled_out_or_how_many_launches_are_missing(compare, style):
+    clear = compare(six(), six(), "--format", style)
+    few = compare(six()[:3], six(factors=dict.fromkeys(SIZES, 14), noise=0)[:1], "--format", style)
+
+    assert clear.status == 0 and "No regression: a slowdown of 25% is ruled out at 4 of 4" in last_line(clear)
+    assert few.status == 6 and "at least 4 launches a side: 1 more of OLD and 3 more of NEW" in last_line(few)
+
+
+def test_the_report_does_not_call_a_comparison_without_a_verdict_good(tmp_path):
+    sides = [save(tmp_path / name, six(factors={8: factor})[:3]) for name, factor in (("old", 1), ("new", 14))]
+
+    page = halftrip("report", *sides, "-o", "-").stdout
+
+    assert 'class="verdict good"' not in page and "1 more of OLD and 1 more of NEW" in page
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (1.8, 5)])
+def test_noisy_launches_get_no_verdict_until_there_are_as_many_as_were_asked_for(answer, factor, status):
+    document = answer(spread(6, 0.7), spread(6, 0.7, factor), status=6)
+    needed = document["launches_needed"]
+
+    assert document["new"]["more_launches"] == needed - 6 and f"about {needed} launches" in document["summary"]
+    answer(spread(needed, 0.7), spread(needed, 0.7, factor), status=status)
+    answer(spread(needed // 4, 0.7), spread(needed // 4, 0.7, factor), status=6)
+
+
+def test_one_link_scan_against_another_is_no_verdict(compare):
+    old, new = scan(["a", "b", "c"]), scan(["a", "b", "c"])
+    for point in new[2:-1]:
+        point["time_ns"] *= 30
+
+    finished = compare([old], [new])
+
+    assert finished.status == 6 and re.search(r"up to (29|30)\.\d+ times as long.* 3 more of NEW", last_line(finished))
+
+
+def test_a_copy_of_short_logs_is_no_verdict(answer):
+    logs = one_row_logs([2.25, 2.25, 2.26, 2.25, 2.24, 2.25])
+
+    assert "the very same launches" in answer(logs, logs, status=6)["summary"]
+
+
+def aborted(records, **end):
+    return records[:-1] + ([{"type": "end", "complete": False, **end}] if end else [])
+
+
+ASKED = {"sizes": SIZES}
+SKIPPED = {4096: {"outcome": "skipped", "reason": "no memory"}}
+
+
+@pytest.mark.parametrize(
+    ("make", "phrase"),
+    [
+        (lambda: aborted(launch(sizes=[8, 64], test=ASKED)), "2 points that OLD measured, from 512 B"),
+        (lambda: aborted(launch(sizes=[8, 64]), reason="stalled"), "(it ended early: stalled)"),
+        (lambda: aborted(launch(sizes=[], test=ASKED)), "4 points that OLD measured, from 8 B"),
+        (lambda: launch(points=SKIPPED), "at 4 KiB in latency, mpi send (skipped: no memory)"),
+        (lambda: launch()[:1], "ended early, before it measured latency"),
+    ],
+)
+def test_what_old_measured_and_new_could_not_is_a_regression(compare, make, phrase):
+    finished = compare(six(), [make() for _ in range(6)])
+
+    assert finished.status == 5 and last_line(finished).startswith("REGRESSION") and phrase in last_line(finished)
+
+
+def test_a_scan_that_ends_early_is_a_regression_and_one_of_fewer_hosts_is_not(answer):
+    old = [scan(["a", "b", "c"]) for _ in range(6)]
+
+    assert answer(old, [scan(["a", "b", "c"])[:4] for _ in range(6)], status=5)["verdict"] == "failed"
+    assert "4 points of OLD's had not been asked" in answer(old, [scan(["a", "b"]) for _ in range(6)])["summary"]
+
+
+def two_tests(second=None, **changes):
+    first, other = launch(**changes), launch(test={**changes.get("test", {}), "test": "exchange", **(second or {})})
+    return (
+        first[:-1]
+        + [{**record, "id" if record["type"] == "test" else "test": 1} for record in other[1:-1]]
+        + other[-1:]
+    )
+
+
+def test_sizes_and_tests_that_new_was_not_asked_for_are_named_and_no_failure(compare):
+    finished = compare([two_tests() for _ in range(6)], six(sizes=[8, 64], test={"sizes": [8, 64]}))
+
+    assert finished.status == 0 and re.search("2 points .* 1 measurement .* not been asked", last_line(finished))
+
+
+def test_a_launch_that_ends_before_its_second_test_is_a_regression(answer):
+    document = answer([two_tests() for _ in range(6)], [aborted(launch()) for _ in range(6)], status=5)
+
+    assert document["failures"] == ["NEW ended early, before it measured exchange, mpi send"]
+
+
+def test_a_survey_that_lacks_an_engine_is_no_verdict_unless_one_was_chosen(answer):
+    def survey(engine, command="halftrip-mpi survey"):
+        return six(test={"engine": engine, "part_of": "survey"}, run={"command": command})
+
+    old = survey("mpi") + survey("shmem")
+
+    assert "survey lacks latency, shmem" in answer(old, survey("mpi"), status=6)["summary"]
+    answer(old, survey("mpi", "halftrip-mpi survey --engine mpi"))
+
+
+@pytest.mark.parametrize(
+    ("odd", "phrase"),
+    [(aborted(launch()), "1 of NEW's 7 launches ended early"), (launch(points=SKIPPED), "some of NEW's launches lack")],
+)
+def test_a_failure_in_only_some_of_news_launches_is_no_verdict(answer, odd, phrase):
+    assert phrase in answer(six(), [*six(), odd], status=6)["summary"]
+    answer([*six(), odd], six())
+
+
+def test_a_log_that_stops_sooner_is_no_verdict_and_one_that_starts_later_is_fine(answer):
+    def logs(dropped=None):
+        return "".join(re.sub(rf"(?m)^{dropped} .*\n", "", osu_log(1)) for _ in range(6))
+
+    assert "may have been cut short" in answer(logs(), logs(4096), status=6)["summary"]
+    answer(logs(), logs(8))
+
+
+def places(*cpus, hosts=("n1", "n2")):
+    return {"hosts": hosts, "placement": [{"host": host, "cpus": cpu} for host, cpu in zip(hosts, cpus, strict=True)]}
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (2, 5)])
+def test_the_verdicts_line_says_when_the_hosts_or_the_placement_differ(compare, factor, status):
+    def line(run):
+        finished = compare(six(run=places("0", "0")), six(run=run, factors={8: factor}))
+        assert finished.status == status
+        return last_line(finished)
+
+    assert line(places("0", "0", hosts=("n1", "n3"))).endswith("The hosts differ between OLD and NEW.")
+    assert line(places("0", "7")).endswith("The placement of ranks differs between OLD and NEW.")
+    assert "differ" not in line(places("0", "0"))
+
+
+def test_persistent_sends_are_one_measurement_as_latency_and_as_pingpong(answer):
+    document = answer(six(test={"op": "persistent"}), six(test={"op": "persistent", "test": "pingpong"}))
+
+    assert document["verdict"] == "same"
+
+
+def test_a_log_of_a_run_with_gpus_is_not_taken_for_host_memory(compare):
+    on_gpus = osu_log(2).replace("MPI Latency Test v5.8", "MPI-CUDA Latency Test v7.4")
+
+    refused = compare(osu_log(1), on_gpus)
+    matched = compare(six(test={"origin_memory": "cuda", "target_memory": "cuda"}), on_gpus)
+
+    assert refused.status == 2 and "origin memory (host against" in refused.stderr
+    phrase = "NEW's log does not say which buffers were on the device"
+    assert phrase in refused.stderr and phrase in matched.stdout
+
+
+REDUCES = {"test": "allreduce", "collective": "allreduce"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ({"test": "bandwidth"}, {"test": "bandwidth", "op": "isend"}, "run NEW with --op send"),
+        ({"window": 8, "verify": "all"}, {"window": 64}, "run NEW with --window 8 --verify all"),
+        (REDUCES | {"datatype": "int8"}, REDUCES | {"datatype": "int"}, "run NEW with --type int8"),
+        (
+            REDUCES | {"datatype": "int"},
+            REDUCES | {"datatype": "int8", "stands_in_for": "osu_allreduce"},
+            "run NEW with -T mpi_int",
+        ),
+        ({}, {"test": "exchange"}, "run the same test on both sides"),
+    ],
+)
+def test_a_refusal_gives_the_flags_that_remove_the_difference(compare, old, new, advice):
+    finished = compare([launch(test=old)], [launch(test=new)])
+
+    assert finished.status == 2 and finished.stderr.endswith(advice + "\n")
+
+
+def test_a_test_whose_default_has_changed_is_not_passed_over_among_others(compare):
+    finished = compare([two_tests() for _ in range(6)], [two_tests({"op": "isend"}) for _ in range(6)])
+
+    assert finished.status == 6 and re.search(r"op \(send against isend\).* --op send", last_line(finished))
+
+
+def test_secrets_in_an_earlier_releases_tuning_variables_are_masked(compare):
+    finished = compare(six(), six(run={"tuning": {"OMPI_MCA_mca_base_env_list": "MY_TOKEN=abc"}}), "--format", "json")
+
+    assert "MY_TOKEN=***" in finished.stdout and "abc" not in finished.stdout

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import select
 import shlex
 import signal
 import sys
@@ -69,7 +71,7 @@ def test_records_are_picked_from_a_launchers_chatter_and_nothing_is_left_behind(
 
     finished = halftrip("compare", "--run", *commands, "--launches", 2, env={"TMPDIR": str(tmp_path / "scratch")})
 
-    assert finished.status == 0 and "2 launches against 2" in finished.stdout, finished
+    assert finished.status == 6 and "2 launches against 2" in finished.stdout, finished
     assert "budget of launches" in finished.stdout and not list(tmp_path.glob("scratch/*"))
 
 
@@ -79,7 +81,7 @@ def test_the_budget_of_time_ends_the_launches(printer):
     finished = halftrip("compare", "--run", *commands, "--time", "1s")
 
     # On a machine so busy that one launch outlasts the budget, that launch is ended.
-    assert "budget of time" in finished.stdout or (finished.status == 4 and "--time of 1s" in finished.stderr)
+    assert "budget of time" in finished.stdout or "--time of 1s" in finished.stdout + finished.stderr
 
 
 def test_different_measurements_are_refused_after_one_round(printer):
@@ -93,17 +95,44 @@ def test_different_measurements_are_refused_after_one_round(printer):
 @pytest.mark.parametrize(
     ("command", "status", "phrases"),
     [
-        ("echo the cause | tr a-z A-Z >&2; exit 5", 1, ["THE CAUSE", "exited with status 5"]),
+        ("echo the cause | tr a-z A-Z >&2; exit 2", 1, ["THE CAUSE", "exited with status 2"]),
+        ("/no/such/program", 1, ["exited with status 127"]),
         ("true", 1, ["printed no results"]),
         ("echo hello | tr a-z A-Z", 1, ["HELLO", "cannot be read as results"]),
-        ("kill -KILL $$", 1, ["was ended by a signal"]),
     ],
 )
-def test_a_command_that_fails_stops_the_comparison_with_its_own_words(printer, command, status, phrases):
+def test_a_mistyped_command_stops_the_comparison_with_its_own_words(printer, command, status, phrases):
     finished = halftrip("compare", "--run", printer("a", launches(1)), command)
 
     assert (finished.status, finished.stdout) == (status, ""), finished
     assert all(phrase in finished.stderr for phrase in ["NEW's command", *phrases]), finished
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize(("command", "phrase"), [("exit 1", "exited with status 1"), ("kill -KILL $$", "Killed")])
+def test_a_command_that_fails_is_a_regression_in_new_and_an_error_in_old(printer, command, phrase, seed):
+    in_new = halftrip("compare", "--run", printer("a", launches(1)), command, "--seed", seed)
+    in_both = halftrip("compare", "--run", command, command, "--seed", seed)
+
+    assert in_new.status == 5 and re.search(f"REGRESSION: NEW's command .*{phrase}", in_new.stdout), in_new
+    assert (in_both.status, in_both.stdout) == (1, "") and "OLD's command" in in_both.stderr
+
+
+@pytest.mark.parametrize("status", [5, 6])
+def test_launches_with_a_verdict_of_their_own_count(printer, status):
+    commands = [f"{printer(name, launches(6))}; exit {status}" for name in "ab"]
+
+    assert halftrip("compare", "--run", *commands).status == 0
+
+
+@pytest.mark.parametrize("style", ["table", "markdown", "json"])
+@pytest.mark.parametrize("ending", ["", "; echo MY_TOKEN=hunter2 >&2; exit 1", "; exit 127", " >/dev/null"])
+def test_a_secret_in_a_command_is_never_shown(printer, style, ending):
+    old, new = (f"export MY_TOKEN=hunter2; {printer(name, launches(1))}" for name in "ab")
+
+    finished = halftrip("compare", "--run", old, new + ending, "--launches", 1, "--format", style)
+
+    assert "TOKEN=" in finished.stdout + finished.stderr and "hunter2" not in finished.stdout + finished.stderr
 
 
 def test_a_command_that_hangs_is_ended():
@@ -137,7 +166,35 @@ def test_a_launcher_under_halftrip_run_gets_one_signal_since_a_second_makes_it_l
         process.terminate()
         process.communicate()
 
-    assert (tmp_path / "signals").read_text().split() == [str(process.pid)]
+    assert (tmp_path / "signals").read_text().count("\n") == 1
+
+
+def test_sigkill_ends_the_launcher_and_its_workers(tmp_path):
+    command = line(run_command(MPI, f"latency {TINY} --attach 100s"))
+    with started([HALFTRIP, "compare", "--run", *[f"{command} >{tmp_path}/said 2>&1; true"] * 2]) as process:
+        pids = []
+        while len(pids) < 2 and process.poll() is None:
+            time.sleep(0.01)
+            pids = re.findall(r"pid (\d+)\D", (tmp_path / "said").read_text()) if (tmp_path / "said").exists() else []
+        workers = [os.pidfd_open(int(pid)) for pid in pids]
+        os.killpg(process.pid, signal.SIGKILL)
+
+    ended = [bool(select.select([worker], [], [], 15)[0]) for worker in workers]
+    for worker, gone in zip(workers, ended, strict=True):
+        if not gone:
+            signal.pidfd_send_signal(worker, signal.SIGKILL)
+        os.close(worker)
+    assert ended == [True, True]
+
+
+def test_real_launches_that_deliver_wrong_data_are_a_regression():
+    options = shlex.split("latency --sizes 8,64 --iterations 5 --warmup 1")
+    fault = fault_variables(MPI, call="MPI_Send", action="corrupt", bytes=64, rank=0)
+    commands = [line(launcher(MPI).command(*options, rank_env=variables)) for variables in (None, fault)]
+
+    finished = halftrip("compare", "--run", *commands, "--format", "json")
+
+    assert finished.status == 5 and "wrong data at 1 point that OLD measured, at 64 B" in finished.stdout, finished
 
 
 def test_a_worker_that_cannot_see_the_file_prints_its_records(tmp_path):

@@ -306,7 +306,7 @@ def test_compare_matches_one_measurement_from_two_tools_and_refuses_two_measurem
         (tmp_path / name).write_text(text)
     (tmp_path / "own").write_bytes(b"".join((SAMPLES / "version-1.jsonl").read_bytes().splitlines(True)[:6]))
 
-    assert halftrip("compare", tmp_path / "imb", tmp_path / "latency").status == 0
-    assert halftrip("compare", tmp_path / "own", tmp_path / "latency").status == 0
+    assert halftrip("compare", tmp_path / "imb", tmp_path / "latency").status == 6
+    assert halftrip("compare", tmp_path / "own", tmp_path / "latency").status == 6
     refused = halftrip("compare", tmp_path / "imb", tmp_path / "bw")
     assert refused.status in (1, 2) and "bandwidth" in refused.stderr, refused

@@ -271,7 +271,7 @@ def test_single_launches_give_an_indicative_ratio_and_different_tests_none(repor
     page = report(launch(point(8, 1000)), launch(point(8, 3000)))
     unrelated = report(launch(point(8, 1000)), launch(point(8, 3000), test="bandwidth"))
 
-    assert "3.000 indicative" in text_of(section(page, "comparison")) and not findings(page)
+    assert "3.000 indicative" in text_of(section(page, "comparison")) and "no-verdict" in findings(page)[0]
     assert "not-compared" in findings(unrelated)[0] and not unrelated.findall(".//section[@id='comparison']")
 
 

@@ -107,7 +107,8 @@ static ht_status play(void *context, size_t round, int first, const char **stop,
 
 static void in_rounds(experiment *self, ht_comparison *comparison)
 {
-    const ht_rounds rounds = {0.05, self->world->launches[HT_OLD], random_word(), play, self, self->results};
+    const ht_rounds rounds = {&HT_DEFAULT_CRITERIA, self->world->launches[HT_OLD], random_word(), play, self,
+                              self->results};
     ht_error error;
     assert_int_equal(ht_compare_rounds(&rounds, comparison, &error), HT_OK);
 }
@@ -240,6 +241,38 @@ TEST(one_outlying_launch_does_not_hide_a_large_slowdown)
     };
     for (size_t i = 0; i < HT_COUNT(WORLDS); i++)
         assert_true(alarm_rate(&WORLDS[i], at_once, trials() / 5) >= 0.9);
+}
+
+/* Of comparisons that exit 0. */
+static double pass_rate(const world *in, method *judge)
+{
+    size_t passes = 0;
+    for (size_t trial = 0; trial < trials(); trial++) {
+        ht_comparison comparison;
+        judge(begin(in), &comparison);
+        passes += comparison.status == HT_OK;
+        ht_comparison_free(&comparison);
+    }
+    const double rate = (double)passes / (double)trials();
+    print_message("%5.1f%% pass  %2zu + %2zu  %s\n", 100 * rate, in->launches[HT_OLD], in->launches[HT_NEW], in->name);
+    return rate;
+}
+
+TEST(a_slowdown_of_25_percent_passes_at_most_5_times_in_100)
+{
+    const size_t launches = getenv("LAUNCHES") ? strtoul(getenv("LAUNCHES"), NULL, 10) : HT_LEAST_LAUNCHES;
+    for (size_t i = 0; i < HT_COUNT(UNCHANGED); i++) {
+        world in = UNCHANGED[i];
+        in.launches[HT_OLD] = in.launches[HT_NEW] = launches;
+        *(in.sizes == 1 ? &in.all_sizes : &in.one_size) = 1 + HT_DEFAULT_RULE_OUT;
+        assert_true(pass_rate(&in, at_once) <= 0.05);
+    }
+}
+
+TEST(unchanged_launches_with_5_percent_noise_pass_9_times_in_10)
+{
+    static const world STEADY = {"unchanged", {6, 6}, .own_noise = 0.05};
+    assert_true(pass_rate(&STEADY, at_once) >= 0.9);
 }
 
 TEST(rounds_stop_at_the_first_look_that_has_a_verdict)
