@@ -71,11 +71,17 @@ static void print_members(FILE *out, const ht_field *fields, const void *structu
     }
 }
 
+void ht_print_tagged(FILE *out, const ht_record *record, ht_launch_tag tag)
+{
+    fprintf(out, "{\"type\":\"%s\"", HT_RECORDS[record->type].name);
+    if (tag)
+        fprintf(out, ",\"launch\":\"%016" PRIx64 "\"", tag);
+    print_members(out, HT_RECORDS[record->type].fields, &record->as, ",");
+    fputs("}\n", out);
+}
+
 void ht_print_jsonl(FILE *out, const ht_record *record, unsigned *memory)
 {
     (void)memory;
-    /* `type` comes first: by that, a reader finds where a launch starts after a torn line. */
-    fprintf(out, "{\"type\":\"%s\"", HT_RECORDS[record->type].name);
-    print_members(out, HT_RECORDS[record->type].fields, &record->as, ",");
-    fputs("}\n", out);
+    ht_print_tagged(out, record, 0);
 }

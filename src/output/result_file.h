@@ -17,7 +17,27 @@ typedef enum {
     HT_FILE_APPEND
 } ht_file_mode;
 
-/* Opens `path` at once, so that one which cannot be written fails before anything is measured. It keeps `path`. */
+/*
+ * Opens `path` at once, so that nothing is measured for a file that cannot be written, is of another kind, or is
+ * another job's. Jobs that all append may share one. "-" is standard output. It keeps `path`.
+ */
 ht_status ht_result_file_open(const char *path, ht_file_mode mode, ht_sink **sink, ht_error *error);
+
+/* Prepares a record for the open result files, in case the job stalls. NULL withdraws it. */
+void ht_result_file_last_record(const ht_record *record);
+/* Writes it. Safe in a signal handler. */
+void ht_result_file_write_last(void);
+
+/* Keeps another `halftrip run` from replacing a result file between this one's launches. Starts zeroed. */
+typedef struct {
+    const char *path; /* NULL while nothing is reserved */
+    int descriptor;
+    bool created;
+} ht_reservation;
+
+/* It keeps `path`, which may be NULL. */
+ht_status ht_result_file_reserve(ht_reservation *self, const char *path, ht_file_mode mode, ht_error *error);
+/* After a failure, it removes the file if reserving made it and nothing has come into it. */
+void ht_result_file_release(ht_reservation *self, bool failed);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "model/catalog.h"
 #include "model/records.h"
+#include "output/launch_tag.h"
 
 /* A sink gets a launch's records in order: run, then tests, points and notes, then end. It ignores what it likes. */
 typedef struct ht_sink {
@@ -22,6 +23,7 @@ ht_status ht_sink_free(ht_sink *sink, ht_error *error);
 typedef void ht_printer(FILE *out, const ht_record *record, unsigned *memory);
 
 ht_printer ht_print_table, ht_print_csv, ht_print_csv_rows, ht_print_jsonl;
+void ht_print_tagged(FILE *out, const ht_record *record, ht_launch_tag tag);
 
 /* What ends a table whose launch did not. */
 #define HT_INCOMPLETE_LINE "\n  INCOMPLETE: this launch ended early\n"

@@ -8,39 +8,22 @@
 #include "base/alloc.h"
 #include "output/whole_file.h"
 
-/* An input may be a folder, so the file's first character is asked as well: results start with a brace. */
-static bool holds_results(const char *path, const struct stat *file, char *const *inputs)
-{
-    for (struct stat input; *inputs; inputs++)
-        if (stat(*inputs, &input) == 0 && input.st_dev == file->st_dev && input.st_ino == file->st_ino)
-            return true;
-    FILE *stream = fopen(path, "r");
-    const bool is_json = stream && fgetc(stream) == '{';
-    if (stream)
-        fclose(stream);
-    return is_json;
-}
-
-ht_status ht_file_check(const char *path, bool force, char *const *inputs, ht_error *error)
+ht_status ht_file_check(const char *path, ht_file_kind kind, bool force, ht_error *error)
 {
     struct stat state;
-    const bool exists = stat(path, &state) == 0;
-    if (exists && S_ISFIFO(state.st_mode))
+    if (stat(path, &state) == 0 && S_ISFIFO(state.st_mode))
         return HT_OK; /* to open it now would end its reader */
-    if (exists && S_ISREG(state.st_mode) && holds_results(path, &state, inputs))
-        return ht_fail(error, HT_FAILED, "%.400s holds results, which a report never replaces\n  name another file",
-                       path);
     ht_whole_file trial;
-    const ht_status status = ht_whole_file_open(&trial, path, force, error);
+    const ht_status status = ht_whole_file_open(&trial, path, kind, force, error);
     if (!status)
         ht_whole_file_close(&trial, HT_FAILED, error);
     return status;
 }
 
-ht_status ht_file_save(const char *path, const char *text, bool force, ht_error *error)
+ht_status ht_file_save(const char *path, ht_file_kind kind, const char *text, bool force, ht_error *error)
 {
     ht_whole_file file;
-    const ht_status status = ht_whole_file_open(&file, path, force, error);
+    const ht_status status = ht_whole_file_open(&file, path, kind, force, error);
     if (status)
         return status;
     fputs(text, file.stream);

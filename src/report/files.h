@@ -4,13 +4,12 @@
 
 #include <stdbool.h>
 
-#include "base/status.h"
+#include "output/file_kind.h"
 
-/* Fails where saving would, as far as can be told. Even with `force` it refuses any of `inputs`, which end with NULL.
- */
-ht_status ht_file_check(const char *path, bool force, char *const *inputs, ht_error *error);
+/* Fails where saving would, as far as can be told. No input is a report or a chart, so none is ever replaced. */
+ht_status ht_file_check(const char *path, ht_file_kind kind, bool force, ht_error *error);
 
-ht_status ht_file_save(const char *path, const char *text, bool force, ht_error *error);
+ht_status ht_file_save(const char *path, ht_file_kind kind, const char *text, bool force, ht_error *error);
 
 /* Makes the folder, and those above it, where they are missing. */
 ht_status ht_folder_make(const char *path, ht_error *error);

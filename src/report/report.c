@@ -61,17 +61,16 @@ static ht_status load(ht_page *page, char *const *paths, ht_error *error)
 }
 
 /* Every name is checked before the first picture is written. */
-static ht_status save_pictures(const ht_page *page, char *const *inputs, const ht_html_request *request,
-                               ht_error *error)
+static ht_status save_pictures(const ht_page *page, const ht_html_request *request, ht_error *error)
 {
     ht_status status = ht_folder_make(request->svg_folder, error);
     ht_words paths = {0};
     for (size_t i = 0; !status && i < page->pictures.count; i++) {
         ht_words_add(&paths, "%s/%s", request->svg_folder, page->picture_names.items[i]);
-        status = ht_file_check(paths.items[i], request->force, inputs, error);
+        status = ht_file_check(paths.items[i], HT_KIND_CHART, request->force, error);
     }
     for (size_t i = 0; !status && i < paths.count; i++)
-        status = ht_file_save(paths.items[i], page->pictures.items[i], request->force, error);
+        status = ht_file_save(paths.items[i], HT_KIND_CHART, page->pictures.items[i], request->force, error);
     ht_words_free(&paths);
     return status;
 }
@@ -92,14 +91,14 @@ ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht
 {
     const bool to_file = strcmp(request->path, "-") != 0;
     ht_page page = {.threshold = (double)request->threshold_ppm / 1e6, .keeps_pictures = request->svg_folder != NULL};
-    ht_status status = to_file ? ht_file_check(request->path, request->force, inputs, error) : HT_OK;
+    ht_status status = to_file ? ht_file_check(request->path, HT_KIND_REPORT, request->force, error) : HT_OK;
     if (!status)
         status = load(&page, inputs, error);
     char *html = status ? NULL : ht_document_of(&page);
     if (html && request->svg_folder)
-        status = save_pictures(&page, inputs, request, error);
+        status = save_pictures(&page, request, error);
     if (html && !status && to_file)
-        status = ht_file_save(request->path, html, request->force, error);
+        status = ht_file_save(request->path, HT_KIND_REPORT, html, request->force, error);
     else if (html && !status)
         fputs(html, stdout);
     free(html);

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/quote.h"
 #include "output/sink.h"
@@ -39,13 +38,16 @@ static void list_table(tally *self)
     self->test = NULL;
     if (!test || !test->program || !test->run->imported_from || self->tables > MOST_LISTED_TABLES)
         return;
-    char *text = ht_format("line %lld: %s of %s, as %s%s", (long long)test->line, test->program,
-                           test->run->imported_from, test->test, test->in_place ? " in place" : "");
+    const char *tool = test->run->imported_from;
+    const bool is_the_tool = strcmp(test->program, tool) == 0;
+    char *text =
+        ht_format("line %lld: %s%s%s, as %s%s", (long long)test->line, test->program, is_the_tool ? "" : " of ",
+                  is_the_tool ? "" : tool, test->test, test->in_place ? " in place" : "");
     fprintf(stderr, "%s, ", self->name);
     ht_quote_terminal(stderr, text);
     free(text);
     if (test->run->ranks > 0)
-        fprintf(stderr, " on %lld ranks", (long long)test->run->ranks);
+        fprintf(stderr, " on %lld rank%s", (long long)test->run->ranks, test->run->ranks == 1 ? "" : "s");
     fprintf(stderr, ": %zu point%s", self->test_points, self->test_points == 1 ? "" : "s");
     if (self->test_points > 1 && self->least_bytes >= 0)
         fprintf(stderr, ", %s to %s", ht_label_bytes((uint64_t)self->least_bytes).text,
@@ -109,22 +111,12 @@ static ht_status import_all(const ht_words *paths, FILE *out, ht_error *error)
     return status;
 }
 
-static ht_status check_apart(const char *output, const ht_words *paths, ht_error *error)
-{
-    struct stat written, read;
-    for (size_t i = 0; i < paths->count; i++)
-        if (stat(output, &written) == 0 && S_ISREG(written.st_mode) && stat(paths->items[i], &read) == 0 &&
-            read.st_dev == written.st_dev && read.st_ino == written.st_ino)
-            return ht_fail(error, HT_USAGE, "-o names %.400s, which is a log to read\n  choose another name", output);
-    return HT_OK;
-}
-
 static ht_status import_to_file(const request *wanted, const ht_words *paths, ht_error *error)
 {
     ht_whole_file file;
-    ht_status status = check_apart(wanted->output, paths, error);
+    ht_status status = ht_check_not_input(wanted->output, paths->items, error);
     if (!status)
-        status = ht_whole_file_open(&file, wanted->output, wanted->force, error);
+        status = ht_whole_file_open(&file, wanted->output, HT_KIND_RESULTS, wanted->force, error);
     if (status)
         return status;
     return ht_whole_file_close(&file, import_all(paths, file.stream, error), error);

@@ -250,7 +250,8 @@ def test_the_file_holds_what_standard_output_would_and_the_tables_are_listed(log
 
 def test_a_file_is_replaced_only_by_force_and_only_by_a_whole_one(log, tmp_path):
     old = tmp_path / "old.jsonl"
-    old.write_text("kept")
+    kept = '{"type":"run","schema":1}\n'
+    old.write_text(kept)
 
     refused = [
         halftrip("import", log, "-o", old),
@@ -261,7 +262,7 @@ def test_a_file_is_replaced_only_by_force_and_only_by_a_whole_one(log, tmp_path)
     ]
 
     assert [done.status for done in refused] == [1, 1, 1, 1, 2]
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old.jsonl": "kept", "job.out": ALL}
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old.jsonl": kept, "job.out": ALL}
     assert halftrip("import", log, "-o", old, "--force").status == 0 and read_records(old)
 
 

@@ -1,12 +1,16 @@
 """Signals and failed writes: finished points survive, and what is left does not look whole."""
 
 import resource
+import shlex
 import signal
 
 from harness.jobs import TINY, halftrip, run_command
 from harness.live import under_way
 from harness.processes import execute
 from harness.results import csv_rows, of_type, table_rows
+
+# It fills its page, so that nothing more fits on a full disk.
+OLD = '{"type":"run","schema":1}'.ljust(resource.getpagesize() - 1) + "\n"
 
 
 def assert_kept_and_incomplete(job, path):
@@ -77,21 +81,21 @@ def test_a_disk_that_fills_up_exits_1_naming_the_file_and_keeps_what_was_written
 
 def test_an_old_file_survives_force_on_a_full_disk(any_engine, private_mounts, tmp_path):
     command = run_command(any_engine, f"latency {TINY} -o disk/old.jsonl --force")
-    fill = "echo old >disk/old.jsonl && ! cp /dev/zero disk/filler"
+    fill = f"printf %s {shlex.quote(OLD)} >disk/old.jsonl && ! cp /dev/zero disk/filler"
 
     job = on_small_disk(private_mounts, tmp_path, fill, command)
 
     assert (job.status, len(job.messages)) == (1, 1), job
     assert "disk/old.jsonl: No space left on device" in job.messages[0]
     assert sorted(path.name for path in (tmp_path / "after").iterdir()) == ["filler", "old.jsonl"]
-    assert (tmp_path / "after" / "old.jsonl").read_text() == "old\n"
+    assert (tmp_path / "after" / "old.jsonl").read_text() == OLD
 
 
 def test_an_old_file_survives_force_when_nothing_could_be_measured(any_engine, tmp_path):
-    (tmp_path / "old.jsonl").write_text("old\n")
+    (tmp_path / "old.jsonl").write_text(OLD)
 
     job = execute([*run_command(any_engine, "bandwidth --sizes 1G --window 1M --force"), "-o", tmp_path / "old.jsonl"])
 
     assert (job.status, len(job.messages)) == (1, 1), job
     assert "no size could be measured" in job.messages[0]
-    assert (tmp_path / "old.jsonl").read_text() == "old\n"
+    assert (tmp_path / "old.jsonl").read_text() == OLD

@@ -356,18 +356,19 @@ def test_a_folder_may_hold_its_own_report_and_charts(tmp_path):
 def test_no_file_is_replaced_without_force_and_results_never_are(tmp_path):
     results, page, chart = tmp_path / "r.jsonl", tmp_path / "report.html", tmp_path / "latency-bandwidth.svg"
     contents = save(results, launch(point(8, 1000))).read_bytes()
-    chart.write_text("mine")
+    old_page = halftrip("report", SAMPLE, "-o", "-").stdout
+    chart.write_text("<svg/>")
 
     in_the_way = halftrip("report", results, "-o", page, "--svg", tmp_path)
     assert in_the_way.status == 1 and f"{chart} exists" in in_the_way.stderr
-    assert sorted(tmp_path.iterdir()) == [chart, results] and chart.read_text() == "mine"
+    assert sorted(tmp_path.iterdir()) == [chart, results] and chart.read_text() == "<svg/>"
 
-    page.write_text("mine")
-    assert "--force" in halftrip("report", results, "-o", page).stderr and page.read_text() == "mine"
-    assert halftrip("report", tmp_path / "absent", "-o", page, "--force").status == 1 and page.read_text() == "mine"
+    page.write_text(old_page)
+    assert "--force" in halftrip("report", results, "-o", page).stderr and page.read_text() == old_page
+    assert halftrip("report", tmp_path / "absent", "-o", page, "--force").status == 1 and page.read_text() == old_page
     assert halftrip("report", SAMPLE, "-o", results, "--force").status == 1 and results.read_bytes() == contents
     assert halftrip("report", results, "-o", page, "--svg", tmp_path, "--force").status == 0
-    assert page.read_text() == halftrip("report", results, "-o", "-").stdout and "<svg" in chart.read_text()
+    assert page.read_text() == halftrip("report", results, "-o", "-").stdout and "</svg>" in chart.read_text()
 
 
 @pytest.mark.parametrize(

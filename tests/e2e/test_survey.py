@@ -63,7 +63,7 @@ def test_the_screen_has_the_median_of_this_surveys_launches_and_not_of_those_alr
 
 def test_as_csv_each_built_engine_goes_into_one_file_and_one_table(any_engine, tmp_path):
     path = tmp_path / "all.jsonl"
-    path.write_text("an earlier result\n")
+    path.write_text('{"type":"run","schema":1}\n')
 
     swept = halftrip("run", *TINY.split(), "--format", "csv", "-o", path, "--force")
 

@@ -5,6 +5,7 @@
 #include "output/result_file.h"
 #include "support/unit.h"
 
+#define OLD_LINE "{\"type\":\"run\"}\n"
 #define END_LINE "{\"type\":\"end\",\"complete\":true}\n"
 
 static const ht_record END = {.type = HT_RECORD_END, .as.end = {.complete = true}};
@@ -56,7 +57,7 @@ static void end_and_close(ht_sink *sink)
 
 TEST(a_new_file_has_each_line_as_soon_as_it_is_written)
 {
-    for (ht_file_mode mode = HT_FILE_NEW; mode <= HT_FILE_APPEND; mode++) {
+    for (ht_file_mode mode = HT_FILE_NEW; mode <= HT_FILE_REPLACE; mode++) {
         unlink("file");
         ht_sink *sink = opened("file", mode);
         assert_int_equal(sink->write(sink, &END, &error), HT_OK);
@@ -68,28 +69,28 @@ TEST(a_new_file_has_each_line_as_soon_as_it_is_written)
 
 TEST(an_existing_file_is_refused_and_left_alone)
 {
-    start_with("old\n");
+    start_with(OLD_LINE);
     assert_int_equal(ht_result_file_open("file", HT_FILE_NEW, &(ht_sink *){NULL}, &error), HT_FAILED);
     assert_contains(error.message, "--force");
-    assert_string_equal(contents(), "old\n");
+    assert_string_equal(contents(), OLD_LINE);
 }
 
 TEST(a_launch_that_measures_nothing_replaces_nothing)
 {
-    start_with("old\n");
+    start_with(OLD_LINE);
     end_and_close(opened("file", HT_FILE_REPLACE));
-    assert_string_equal(contents(), "old\n");
+    assert_string_equal(contents(), OLD_LINE);
 }
 
 TEST(the_first_measured_point_replaces_a_file_through_a_link_and_keeps_its_mode)
 {
-    start_with("old\n");
+    start_with(OLD_LINE);
     assert_int_equal(chmod("file", 0640), 0);
     assert_int_equal(symlink("file", "link"), 0);
     ht_sink *sink = opened("link", HT_FILE_REPLACE);
     ht_record point = ht_record_blank(HT_RECORD_POINT);
     assert_int_equal(sink->write(sink, &point, &error), HT_OK);
-    assert_string_equal(contents(), "old\n");
+    assert_string_equal(contents(), OLD_LINE);
     point.as.point.time_ns = 1.5;
     assert_int_equal(sink->write(sink, &point, &error), HT_OK);
     end_and_close(sink);
@@ -102,10 +103,55 @@ TEST(the_first_measured_point_replaces_a_file_through_a_link_and_keeps_its_mode)
 
 TEST(an_appended_launch_starts_on_its_own_line_even_after_a_torn_one)
 {
-    start_with("{\"type\":\"poi");
+    start_with(OLD_LINE "{\"type\":\"poi");
     end_and_close(opened("file", HT_FILE_APPEND));
-    end_and_close(opened("file", HT_FILE_APPEND));
-    assert_string_equal(contents(), "{\"type\":\"poi\n" END_LINE END_LINE);
+    assert_contains(contents(), OLD_LINE "{\"type\":\"poi\n{\"type\":\"end\"");
+}
+
+TEST(a_file_in_use_is_refused_unless_both_append)
+{
+    for (ht_file_mode first = HT_FILE_NEW; first <= HT_FILE_APPEND; first++) {
+        for (ht_file_mode second = HT_FILE_NEW; second <= HT_FILE_APPEND; second++) {
+            unlink("file");
+            ht_sink *sink = opened("file", first), *other = NULL;
+            const bool both_append = first == HT_FILE_APPEND && second == HT_FILE_APPEND;
+            assert_int_equal(ht_result_file_open("file", second, &other, &error), both_append ? HT_OK : HT_FAILED);
+            if (other)
+                other->close(other, &error);
+            else
+                assert_contains(error.message, "another job");
+            end_and_close(sink);
+        }
+    }
+}
+
+TEST(records_that_somebody_has_erased_fail_the_launch)
+{
+    for (ht_file_mode mode = HT_FILE_NEW; mode <= HT_FILE_APPEND; mode++) {
+        for (int removed = 0; removed <= 1; removed++) {
+            unlink("file");
+            ht_sink *sink = opened("file", mode);
+            assert_int_equal(sink->write(sink, &END, &error), HT_OK);
+            assert_int_equal(removed ? unlink("file") : truncate("file", 0), 0);
+            assert_int_equal(sink->close(sink, &error), HT_FAILED);
+            assert_contains(error.message, "changed or removed");
+        }
+    }
+}
+
+TEST(a_prepared_record_is_written_once_and_only_while_it_stands)
+{
+    unlink("file");
+    ht_sink *sink = opened("file", HT_FILE_NEW);
+    ht_result_file_last_record(&END);
+    ht_result_file_last_record(NULL);
+    ht_result_file_write_last();
+    assert_string_equal(contents(), "");
+    ht_result_file_last_record(&END);
+    ht_result_file_write_last();
+    ht_result_file_write_last();
+    assert_string_equal(contents(), END_LINE);
+    sink->close(sink, &error);
 }
 
 TEST(an_unwritable_path_fails_when_it_is_opened)
