@@ -5,12 +5,15 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/secrets.h"
 #include "import/log.h"
 #include "model/fields.h"
+#include "output/file_lock.h"
+#include "output/launch_tag.h"
+#include "read/launch_check.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define TYPE_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_"
-#define RUN_START "{\"type\":\"run\""
 
 typedef struct {
     ht_lines *lines;
@@ -21,17 +24,53 @@ typedef struct {
     ht_decoded *run;
     ht_decoded **tests;
     size_t test_count;
+    ht_launch_tag tag;
+    bool left_open; /* an earlier launch with no tag has not ended, so its records may yet come */
+    ht_launch_check check;
+    ht_decoded **doubtful; /* records that wait until their launch is known to be unmixed */
+    size_t doubtful_count;
+
+    /* Once the launches are seen to interleave, the rest of the file is held here, to be grouped. */
+    ht_text held_text;
+    ht_tagged_line *held;
+    size_t held_count;
+    ht_tagged_line line; /* the one that is being read */
 
     size_t torn_line; /* one that was not JSON: it is forgiven if it was its launch's last */
     ht_error torn;
 } reader;
 
+/* After a failure, which `status` tells, it only frees them. */
+static ht_status deliver_doubtful(reader *self, ht_status status, ht_error *error)
+{
+    for (size_t i = 0; i < self->doubtful_count; i++) {
+        if (!status)
+            status = self->visit(self->context, self->doubtful[i], error);
+        if (self->doubtful[i]->record.type > HT_RECORD_TEST)
+            ht_decoded_free(self->doubtful[i]);
+    }
+    self->doubtful_count = 0;
+    return status;
+}
+
 static void forget_launch(reader *self)
 {
+    deliver_doubtful(self, HT_FAILED, NULL);
+    ht_launch_check_free(&self->check);
     while (self->test_count > 0)
         ht_decoded_free(self->tests[--self->test_count]);
     ht_decoded_free(self->run);
     self->run = NULL;
+}
+
+static ht_status end_launch(reader *self, ht_decoded *end, ht_error *error)
+{
+    ht_status status = deliver_doubtful(self, HT_OK, error);
+    if (!status)
+        status = self->visit(self->context, end, error);
+    ht_decoded_free(end);
+    forget_launch(self);
+    return status;
 }
 
 /* A new launch starts, or the file ends. */
@@ -48,10 +87,7 @@ static ht_status close_launch(reader *self, ht_error *error)
     ht_status status = HT_OK;
     ht_decoded *end = ht_decode(json, HT_RECORD_END, &status, error);
     json_decref(json);
-    status = self->visit(self->context, end, error);
-    ht_decoded_free(end);
-    forget_launch(self);
-    return status;
+    return end_launch(self, end, error);
 }
 
 static const ht_test_record *find_test(const reader *self, int64_t id)
@@ -62,20 +98,8 @@ static const ht_test_record *find_test(const reader *self, int64_t id)
     return NULL;
 }
 
-static ht_status check_point(const ht_point_record *point, ht_error *error)
-{
-    if (point->time_ns == 0)
-        return ht_fail(error, HT_FAILED, "\"time_ns\" must be above 0; a time that was not measured is left out");
-    /* Any other word would show a failed point's figure as merely unchecked. */
-    const char *verified = point->verified;
-    if (verified && !ht_text_is(verified, "passed") && !ht_text_is(verified, "failed") &&
-        !ht_text_is(verified, "unchecked"))
-        return ht_fail(error, HT_FAILED, "\"verified\" must be passed, failed or unchecked");
-    return HT_OK;
-}
-
 /* Ties the record to the launch's earlier ones. */
-static ht_status link_record(const reader *self, ht_record *record, ht_error *error)
+static ht_status link_record(reader *self, ht_record *record, ht_error *error)
 {
     if (record->type == HT_RECORD_RUN) {
         if (record->as.run.schema != HT_SCHEMA_VERSION)
@@ -91,55 +115,82 @@ static ht_status link_record(const reader *self, ht_record *record, ht_error *er
         record->as.test.run = &self->run->record.as.run;
         if (self->test_count == HT_MOST_TESTS)
             return ht_fail(error, HT_FAILED, "a launch may have at most %d tests", HT_MOST_TESTS);
+        if (find_test(self, record->as.test.id))
+            return ht_fail(error, HT_FAILED, "the launch has test %lld twice", (long long)record->as.test.id);
     } else if (record->type == HT_RECORD_POINT) {
         record->as.point.of = find_test(self, record->as.point.test);
         if (!record->as.point.of)
             return ht_fail(error, HT_FAILED, "the point belongs to test %lld, which this launch has not described",
                            (long long)record->as.point.test);
-        return check_point(&record->as.point, error);
+        return ht_launch_check_point(&self->check, &record->as.point, error);
     }
     return HT_OK;
 }
 
-static void keep_or_free(reader *self, ht_decoded *decoded)
+/* Files of earlier releases may hold secrets. */
+static void mask_secrets(json_t *run)
+{
+    json_t *command = json_object_get(run, "command"), *tuning = json_object_get(run, "tuning");
+    char *masked = json_is_string(command) ? ht_mask_secrets(json_string_value(command)) : NULL;
+    json_string_set(command, masked);
+    free(masked);
+    for (void *at = json_object_iter(tuning); at; at = json_object_iter_next(tuning, at)) {
+        json_t *value = json_object_iter_value(at);
+        masked = json_is_string(value) ? ht_mask_value(json_object_iter_key(at), json_string_value(value)) : NULL;
+        json_string_set(value, masked);
+        free(masked);
+    }
+}
+
+/* Takes over `decoded`. */
+static ht_status deliver(reader *self, ht_decoded *decoded, ht_error *error)
 {
     const ht_record *record = &decoded->record;
+    if (record->type == HT_RECORD_END) {
+        if (!record->as.end.complete)
+            ht_lines_warn(self->lines, self->run_line, "the launch that starts here is incomplete: it ended early");
+        return end_launch(self, decoded, error);
+    }
     if (record->type == HT_RECORD_RUN) {
         self->run = decoded;
-        self->run_line = self->lines->number;
+        self->run_line = self->line.number;
+        self->tag = self->line.tag;
         self->launches++;
-        return;
-    }
-    if (record->type == HT_RECORD_TEST) {
+    } else if (record->type == HT_RECORD_TEST) {
         self->tests[self->test_count++] = decoded;
-        return;
     }
-    if (record->type == HT_RECORD_END && !record->as.end.complete)
-        ht_lines_warn(self->lines, self->run_line, "the launch that starts here is incomplete: it ended early");
-    if (record->type == HT_RECORD_END)
-        forget_launch(self);
-    ht_decoded_free(decoded);
+    self->doubtful = ht_grow(self->doubtful, self->doubtful_count, sizeof(ht_decoded *));
+    self->doubtful[self->doubtful_count++] = decoded;
+    /* A link scan's points are many, and name their own hosts. */
+    const bool waits = self->check.may_be_mixed && !(record->type == HT_RECORD_POINT && record->as.point.from);
+    return waits ? HT_OK : deliver_doubtful(self, HT_OK, error);
 }
 
 static ht_status take_record(reader *self, json_t *json, ht_error *error)
 {
     const char *name = json_string_value(json_object_get(json, "type"));
     const int type = name ? ht_names_find(&HT_RECORD_NAMES, name) : -1;
-    ht_status status = type == HT_RECORD_RUN ? close_launch(self, error) : HT_OK;
-    if (status)
-        return status;
+    ht_status status = HT_OK;
+    if (type == HT_RECORD_RUN) {
+        self->left_open |= self->run && !self->tag;
+        if ((status = close_launch(self, error)))
+            return status;
+        self->check.may_be_mixed = self->left_open && !self->line.tag;
+        mask_secrets(json);
+    }
+    json_object_del(json, "launch");
     if (self->torn_line) {
         *error = self->torn;
         return ht_lines_fail(self->lines, self->torn_line, error);
     }
     if (!name) {
         ht_error_set(error, "this is not a record of a result file: it has no \"type\"");
-        return ht_lines_fail(self->lines, self->lines->number, error);
+        return ht_lines_fail(self->lines, self->line.number, error);
     }
     if (type < 0) {
         /* A later release's type is passed over in silence, but "Point" or "point " is a record that was damaged. */
         if (name[strspn(name, TYPE_CHARACTERS)] != '\0')
-            ht_lines_warn(self->lines, self->lines->number,
+            ht_lines_warn(self->lines, self->line.number,
                           "this line is left out: its \"type\" is not one word in lower case");
         return HT_OK;
     }
@@ -147,17 +198,19 @@ static ht_status take_record(reader *self, json_t *json, ht_error *error)
     ht_decoded *decoded = ht_decode(json, (ht_record_type)type, &status, error);
     if (status || link_record(self, &decoded->record, error)) {
         ht_decoded_free(decoded);
-        return ht_lines_fail(self->lines, self->lines->number, error);
+        if (self->check.may_be_mixed)
+            ht_error_append(error, "\n  two jobs seem to have added to this file at once, from line %zu on",
+                            self->run_line);
+        return ht_lines_fail(self->lines, self->line.number, error);
     }
-    status = self->visit(self->context, decoded, error);
-    keep_or_free(self, decoded);
-    return status;
+    return deliver(self, decoded, error);
 }
 
-static ht_status take_text(reader *self, const char *text, size_t length, ht_error *error)
+static ht_status take_text(reader *self, ht_error *error)
 {
+    const char *text = self->line.text;
     json_error_t cause;
-    json_t *json = json_loadb(text, length, JSON_REJECT_DUPLICATES, &cause);
+    json_t *json = json_loadb(text, self->line.length, JSON_REJECT_DUPLICATES, &cause);
     if (json) {
         const ht_status status = take_record(self, json, error);
         json_decref(json);
@@ -166,7 +219,7 @@ static ht_status take_text(reader *self, const char *text, size_t length, ht_err
 
     if (json_error_code(&cause) == json_error_duplicate_key) {
         ht_error_set(error, "a key has two values (%s)", cause.text);
-        return ht_lines_fail(self->lines, self->lines->number, error);
+        return ht_lines_fail(self->lines, self->line.number, error);
     }
 
     /* A crash of the node can leave zeros where the last line was. */
@@ -175,12 +228,50 @@ static ht_status take_text(reader *self, const char *text, size_t length, ht_err
         ht_error_set(&self->torn, "this is not a line of JSON (%s)", cause.text);
         if (!self->launches)
             ht_error_append(&self->torn, "\n  a result file is what -o writes: UTF-8, with one record on each line");
-        self->torn_line = self->lines->number;
+        self->torn_line = self->line.number;
     }
     if (could_be_torn)
         return HT_OK;
     *error = self->torn;
     return ht_lines_fail(self->lines, self->torn_line, error);
+}
+
+static void hold(reader *self, ht_tagged_line line)
+{
+    fwrite(line.text, 1, line.length, self->held_text.stream);
+    self->held = ht_grow(self->held, self->held_count, sizeof *self->held);
+    self->held[self->held_count++] = line;
+}
+
+static ht_status take_or_hold(reader *self, ht_error *error)
+{
+    const bool is_anothers =
+        self->line.tag ? self->line.tag != self->tag : ht_tagged_line_starts(&self->line, HT_RUN_START) && self->tag;
+    if (!self->held && self->run && is_anothers) {
+        ht_text_open(&self->held_text);
+        hold(self, (ht_tagged_line){"", .tag = self->tag}); /* so that the open launch comes first */
+    }
+    if (!self->held)
+        return take_text(self, error);
+    hold(self, self->line);
+    return HT_OK;
+}
+
+static ht_status take_held(reader *self, ht_status status, ht_error *error)
+{
+    if (!self->held)
+        return status;
+    const char *text = ht_text_close(&self->held_text);
+    for (size_t i = 0; i < self->held_count; text += self->held[i++].length)
+        self->held[i].text = text;
+    ht_tagged_lines_group(self->held, self->held_count);
+    for (size_t i = 0; !status && i < self->held_count; i++) {
+        self->line = self->held[i];
+        status = self->line.length ? take_text(self, error) : HT_OK;
+    }
+    free(self->held_text.data);
+    free(self->held);
+    return status;
 }
 
 static const char *first_character(const char *text)
@@ -199,8 +290,9 @@ static ht_status take_line(reader *self, ht_error *error)
         at = first_character(at);
         if (at == end)
             break;
-        const char *next = memmem(at + 1, (size_t)(end - at - 1), RUN_START, strlen(RUN_START));
-        status = take_text(self, at, (size_t)((next ? next : end) - at), error);
+        const char *next = memmem(at + 1, (size_t)(end - at - 1), HT_RUN_START, strlen(HT_RUN_START));
+        self->line = ht_tagged_line_of(at, (size_t)((next ? next : end) - at), self->lines->number);
+        status = take_or_hold(self, error);
         at = next ? next : end;
     }
     return status;
@@ -214,6 +306,7 @@ static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context,
     ht_status status = take_line(&self, error);
     while (!status && ht_lines_next(lines))
         status = take_line(&self, error);
+    status = take_held(&self, status, error);
     if (!status && !lines->status && !self.launches)
         status = ht_fail(error, HT_FAILED, "%.400s holds no launch: it has no whole run record", lines->name);
     if (!status && !lines->status)
@@ -221,6 +314,7 @@ static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context,
     lines->foreign = status && !has_type && !self.launches;
     forget_launch(&self);
     free(self.tests);
+    free(self.doubtful);
     return status;
 }
 
@@ -236,9 +330,17 @@ static bool is_result_file(const ht_lines *lines)
     return *start == '{' && !is_other_json;
 }
 
+/* Else jansson calls a line bad where it has no memory for it. */
+static void *allocate(size_t bytes)
+{
+    return ht_must(malloc(bytes));
+}
+
 static ht_status read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, bool *foreign,
                              ht_error *error)
 {
+    json_set_alloc_funcs(allocate, free);
+    ht_lock_wait(fileno(file), HT_LOCK_ORDER, F_RDLCK);
     ht_lines *lines = ht_lines_open(file, name);
     bool has_text = false;
     while (!has_text && ht_lines_next(lines))

@@ -1,6 +1,6 @@
 /*
- * Reads a result file a line at a time, and holds one launch's run and test records and nothing else. What does not
- * start as a result file is read as another tool's log, and gives the same records.
+ * Reads a result file a line at a time, and holds one launch's run and test records, and more only where launches
+ * interleave. What does not start as a result file is read as another tool's log, and gives the same records.
  */
 #ifndef HT_READ_READER_H
 #define HT_READ_READER_H

@@ -132,6 +132,10 @@ def test_a_launch_that_is_given_again_is_no_more_evidence(answer, tmp_path):
 def test_a_launch_that_repeats_a_test_is_still_one_launch(answer):
     def repeated(**changes):
         parts = [launch(**changes) for _ in range(6)]
+        for number, (_, test, *points, _) in enumerate(parts):
+            test["id"] = number
+            for point in points:
+                point["test"] = number
         return [[parts[0][0], *(record for part in parts for record in part[1:-1]), parts[0][-1]]]
 
     assert answer(repeated(), repeated(factors={8: 3}), status=6)["measurements"][0]["points"][0]["new_launches"] == 1
