@@ -94,7 +94,7 @@ def test_the_page_has_every_test_classic_program_status_and_variable(page):
 
     assert set(TESTS) <= set(page["TESTS"].split())
     assert set(CLASSIC) <= set(re.split("[ ,.]", page["CLASSIC PROGRAMS"]))
-    assert re.findall(r"\b\d\b", page["EXIT STATUS"]) == list("012345")
+    assert re.findall(r"\b\d\b", page["EXIT STATUS"]) == list("0123456")
     assert set(re.findall(r'"(HALFTRIP_\w+)"', sources)) == set(re.findall(r"HALFTRIP_\w+", page["ENVIRONMENT"]))
     assert all((SOURCE / "docs" / name).exists() for name in re.findall(r"\w+\.md", page["FILES"]))
 
