@@ -2,7 +2,7 @@
 # Installs the Debian packages that the named jobs need and that this machine lacks, or says how to get them.
 # It looks for programs and headers, not for packages, so whatever a module or a conda environment provides counts.
 #
-# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|ccache|browser}...
+# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|slurm|ccache|browser}...
 set -euo pipefail
 exec >&2
 PATH=$PATH:/usr/sbin:/sbin
@@ -110,6 +110,14 @@ need_fuzz() {
 
 need_simgrid() {
     need libsimgrid-dev simgrid has_program smpicc
+}
+
+# The tests start daemons of their own, in private namespaces.
+need_slurm() {
+    need slurmd "" has_program slurmd
+    need slurmctld "" has_program slurmctld
+    need slurm-client "" has_program salloc
+    need munge "" has_program munged
 }
 
 need_browser() {

@@ -3,6 +3,10 @@
 #ifndef HT_BASE_LAUNCHED_H
 #define HT_BASE_LAUNCHED_H
 
+#include <stdbool.h>
+
+#define HT_HOSTS_VARIABLE "HALFTRIP_HOSTS"
+
 typedef struct {
     const char *launcher; /* NULL where none has left its variables */
     const char *how_to_bind;
@@ -11,6 +15,11 @@ typedef struct {
 
 /* Call it before the runtime starts, which may set variables of its own. */
 ht_launched ht_launched_by(void);
+
+bool ht_launched_by_srun(const ht_launched *launched);
+
+/* How many hosts `halftrip run` has asked the launcher for, or 1. */
+int ht_hosts_expected(void);
 
 /* The socket on which Hydra listens to this process, or -1. */
 int ht_hydra_socket(void);

@@ -39,10 +39,29 @@ ht_node ht_node_find(const ht_team *team, int peer)
     return self.node;
 }
 
-void ht_node_bind(const ht_node *node)
+typedef struct {
+    uint64_t host;
+    ht_cpus cpus;
+} allowance;
+
+typedef struct {
+    allowance own;
+    int own_rank, earlier; /* the lower ranks of this host that may use any of this one's CPUs */
+} rivals;
+
+static void count_rival(void *context, int rank, const void *its)
 {
-    const ht_cpus allowed = ht_cpus_allowed();
-    const int cores = ht_cpus_cores(&allowed);
+    const allowance *other = its;
+    rivals *self = context;
+    self->earlier +=
+        rank < self->own_rank && other->host == self->own.host && ht_cpus_meet(&other->cpus, &self->own.cpus);
+}
+
+void ht_node_bind(const ht_team *team)
+{
+    rivals self = {{ht_own_host(team).hash, ht_cpus_allowed()}, .own_rank = team->rank};
+    ht_team_visit(team, &self.own, sizeof self.own, true, count_rival, &self);
+    const int cores = ht_cpus_cores(&self.own.cpus);
     if (cores > 1)
-        ht_cpus_bind_to_core(&allowed, node->place % cores);
+        ht_cpus_bind_to_core(&self.own.cpus, self.earlier % cores);
 }

@@ -24,7 +24,7 @@ typedef struct {
 /* Every rank calls it; `peer` may be -1. It takes time, but no memory, in proportion to the ranks. */
 ht_node ht_node_find(const ht_team *team, int peer);
 
-/* Binds this rank to one of the cores that it may use, by its place. It does nothing where that is one already. */
-void ht_node_bind(const ht_node *node);
+/* Every rank calls it, and takes one of the cores that it may use, by its place among the ranks that share them. */
+void ht_node_bind(const ht_team *team);
 
 #endif

@@ -10,4 +10,7 @@
 /* Both are string literals: a family that tool/launcher.c knows, and the launcher that the build found, or "". */
 #define HT_LAUNCH_NOTE(family, launcher) HT_LAUNCH_NOTE_START family " " launcher
 
+/* In the answer to `about`, the count of ranks follows this. */
+#define HT_ABOUT_RANKS "ranks: "
+
 #endif

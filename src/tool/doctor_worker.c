@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "model/records.h"
 #include "tool/doctor.h"
+#include "tool/job.h"
 
 /* One size is eager in every library, and the other is not. */
 #define SIZES "8,128k"
@@ -30,6 +31,7 @@ static const struct {
 typedef struct {
     const ht_doctor_request *request;
     const ht_worker *worker;
+    ht_launch_request launch;
     ht_words warned; /* codes */
 } patient;
 
@@ -42,8 +44,7 @@ typedef struct {
 
 static ht_status prepare(const patient *self, char *const *arguments, trial *job)
 {
-    const ht_launch_request request = {.launcher = self->request->launcher};
-    job->status = ht_launcher_command(self->worker, &request, &job->process, &job->error);
+    job->status = ht_launcher_command(self->worker, &self->launch, &job->process, &job->error);
     ht_words_extend(&job->process.words, arguments);
     return job->status;
 }
@@ -56,8 +57,7 @@ static void start(const patient *self, trial *job)
 static void discard(trial *job)
 {
     ht_process_free(&job->process);
-    free(job->output.out);
-    free(job->output.err);
+    ht_output_free(&job->output);
 }
 
 static int line_length(const char *line)
@@ -259,7 +259,16 @@ static ht_status try_engine(patient *self, const char *engine)
 
 ht_status ht_doctor_worker(const ht_doctor_request *request, const ht_worker *worker, uint64_t engines, ht_error *error)
 {
-    patient self = {.request = request, .worker = worker};
+    const ht_launch_request asked = {.launcher = request->launcher,
+                                     .answer_ns = request->timeout_ns,
+                                     .hosts = !request->launcher && ht_launcher_is_local(worker)};
+    const ht_plan pair = {.test = HT_TEST_PINGPONG, .engine = (ht_engine_id)__builtin_ctzll(engines)};
+    ht_job_layout layout;
+    const ht_status laid_out = ht_job_lay_out(&asked, &pair, &layout, error);
+    if (laid_out)
+        return laid_out;
+
+    patient self = {request, worker, .launch = layout.request};
     const ht_status started = try_starting(&self, error);
     if (started == HT_USAGE)
         return started;

@@ -5,9 +5,25 @@
 #include "model/plan.h"
 #include "tool/launcher.h"
 
+/* Where one worker's ranks go. It serves for any number of launches. */
+typedef struct {
+    ht_worker worker;
+    ht_launch_request request; /* complete */
+    uint64_t ranks;            /* that the job will have, also where the launcher is given no count */
+} ht_job_layout;
+
+/*
+ * Completes what the user asked for: from the allocation, or by starting the user's launcher to see what it gives.
+ * The plan says which worker, and whether the test is for a pair of hosts or for all.
+ */
+ht_status ht_job_lay_out(const ht_launch_request *asked, const ht_plan *plan, ht_job_layout *layout, ht_error *error);
+
 /* Fills a zeroed process with the whole command. `plan` is what the worker's `arguments` mean. */
-ht_status ht_job_command(ht_launch_request request, const ht_words *arguments, ht_plan plan, ht_process *process,
+ht_status ht_job_command(const ht_job_layout *layout, const ht_words *arguments, ht_plan plan, ht_process *process,
                          ht_error *error);
+
+/* The status of several launches: the first failure, or else a verdict, or else the lack of one. */
+ht_status ht_job_combine(ht_status so_far, ht_status next);
 
 /* Prints the command on standard error, as a shell's trace would. */
 void ht_job_announce(const ht_process *process);

@@ -11,7 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/arith.h"
 #include "base/clock.h"
+#include "base/forwarding.h"
 #include "base/quote.h"
 #include "base/units.h"
 
@@ -71,6 +73,7 @@ static void become(const ht_process *process)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     for (size_t i = 0; i < process->settings.count; i++)
         putenv(process->settings.items[i]);
+    ht_forward_variables();
     execvp(process->words.items[0], process->words.items);
     fprintf(stderr, "halftrip: cannot start %s: %s\n", process->words.items[0], strerror(errno));
     _exit(HT_FAILED);
@@ -139,26 +142,47 @@ bool ht_process_was_interrupted(void)
     return interrupted;
 }
 
-/* It leaves the child to be reaped, so that its id still names its group. */
-static bool ends_within(pid_t child, uint64_t limit_ns)
+static char *read_start(int file)
+{
+    char *text = ht_new(CAPTURED_BYTES + 1, 1);
+    if (pread(file, text, CAPTURED_BYTES, 0) < 0)
+        text[0] = '\0';
+    return text;
+}
+
+static bool has_printed(int file, const char *words)
+{
+    char *text = read_start(file);
+    const bool found = strstr(text, words) != NULL;
+    free(text);
+    return found;
+}
+
+/* It leaves the child to be reaped, so that its id still names its group. `answer` may be NULL. */
+static bool ends_within(pid_t child, uint64_t limit_ns, const char *answer, int out)
 {
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
+    uint64_t waited_ns = 0;
     do {
         siginfo_t info = {0};
         if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid == child)
             return true;
         usleep(POLL_US);
-    } while (HT_MONOTONIC_CLOCK.now_ns() - start_ns < limit_ns);
+        waited_ns = HT_MONOTONIC_CLOCK.now_ns() - start_ns;
+        if (answer && has_printed(out, answer))
+            limit_ns = ht_min(limit_ns, waited_ns + GRACE_NS);
+    } while (waited_ns < limit_ns);
     return false;
 }
 
-static ht_status wait_or_end(pid_t child, const char *name, uint64_t limit_ns, ht_error *error)
+static ht_status wait_or_end(pid_t child, const ht_process *process, int out, uint64_t limit_ns, ht_error *error)
 {
-    const bool in_time = ends_within(child, limit_ns);
+    const char *name = process->words.items[0];
+    const bool in_time = ends_within(child, limit_ns, process->answer, out);
     if (!in_time) {
         /* SIGTERM comes first, since only a launcher can reach the ranks that it put in other groups. */
         kill(-child, SIGTERM);
-        ends_within(child, GRACE_NS);
+        ends_within(child, GRACE_NS, NULL, out);
         kill(-child, SIGKILL);
     }
     int result = 0;
@@ -169,15 +193,6 @@ static ht_status wait_or_end(pid_t child, const char *name, uint64_t limit_ns, h
     if (WIFSIGNALED(result))
         return ht_fail(error, HT_FAILED, "%s was ended by a signal: %s", name, strsignal(WTERMSIG(result)));
     return result ? ht_fail(error, HT_FAILED, "%s exited with status %d", name, WEXITSTATUS(result)) : HT_OK;
-}
-
-static char *read_and_close(int file)
-{
-    char *text = ht_new(CAPTURED_BYTES + 1, 1);
-    if (pread(file, text, CAPTURED_BYTES, 0) < 0)
-        text[0] = '\0';
-    close(file);
-    return text;
 }
 
 ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_output *output, ht_error *error)
@@ -197,9 +212,11 @@ ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_ou
         dup2(err, STDERR_FILENO);
         become(process);
     }
-    const ht_status status = child > 0 ? wait_or_end(child, name, limit_ns, error)
+    const ht_status status = child > 0 ? wait_or_end(child, process, out, limit_ns, error)
                                        : ht_fail(error, HT_FAILED, "cannot start %s: %s", name, strerror(errno));
-    *output = (ht_output){read_and_close(out), read_and_close(err)};
+    *output = (ht_output){read_start(out), read_start(err)};
+    close(out);
+    close(err);
     return status;
 }
 
@@ -223,6 +240,12 @@ void ht_program_version(const char *program, char *text, size_t capacity)
     fclose(output);
     if (child > 0)
         waitpid(child, NULL, 0);
+}
+
+void ht_output_free(ht_output *output)
+{
+    free(output->out);
+    free(output->err);
 }
 
 void ht_process_free(ht_process *process)

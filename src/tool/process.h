@@ -14,6 +14,7 @@
 typedef struct {
     ht_words settings; /* NAME=VALUE, added to the environment */
     ht_words words;
+    const char *answer; /* if its output is captured: once it has printed this, it gets only a moment to end */
 } ht_process;
 
 /* A path that the caller frees, or NULL. A name with a slash is not looked up on PATH. */
@@ -31,10 +32,11 @@ ht_status ht_process_run(const ht_process *process, ht_error *error);
 /* Whether a signal has asked this program to stop while it waited there. */
 bool ht_process_was_interrupted(void);
 
-/* The caller frees both. */
 typedef struct {
     char *out, *err;
 } ht_output;
+
+void ht_output_free(ht_output *output);
 
 /* Runs it with no input, and keeps the start of what it prints. Past `limit_ns` it is ended, with HT_STALLED. */
 ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_output *output, ht_error *error);

@@ -15,11 +15,15 @@ typedef struct {
 } run_request;
 
 static const ht_flag ROWS[] = {
-    {"--ranks", "N", "How many ranks to start (default 2)", ht_flag_number, offsetof(run_request, launch.ranks),
-     .alias = "-n", .heading = "Launching", .unit = HT_UNIT_COUNT, .least = 2, .most = 100000000},
+    {"--ranks", "N",
+     "How many ranks to start (default 2; in a batch allocation, links, survey and collectives get one on each host)",
+     ht_flag_number, offsetof(run_request, launch.ranks), .alias = "-n", .heading = "Launching", .unit = HT_UNIT_COUNT,
+     .least = 2, .most = 100000000},
+    {"--nodes", "N", "How many of a batch allocation's hosts to use (default: all that the ranks can cover)",
+     ht_flag_number, offsetof(run_request, launch.hosts), .unit = HT_UNIT_COUNT, .least = 1, .most = 100000000},
     {"--launcher", "COMMAND",
-     "Start the ranks with this, as in \"srun -N2\", in place of the launcher of the worker's library. Binding is then "
-     "up to it",
+     "Start the ranks with this, as in \"srun -N2\", in place of the launcher of the worker's library. Hosts, binding "
+     "and the count of ranks are then up to it",
      ht_flag_text, .field = offsetof(run_request, launch.launcher)},
     {"--launches", "K",
      "Launch this many times, into one result file, for compare (default 1; in survey, up to 5 as time allows)",
@@ -65,27 +69,26 @@ static ht_status split_arguments(char *const *arguments, run_request *request, h
 /* `plan` is what `passed` mean. A classic program's arguments are its own, so they are the same in every launch. */
 static ht_status launch(const run_request *request, const ht_words *passed, const ht_plan *plan, ht_error *error)
 {
-    const bool shows_table = plan->format == HT_FORMAT_TABLE && !plan->stands_in_for && !plan->quiet;
-    ht_status status = HT_OK, verdict = HT_OK;
-    for (uint64_t done = 0; !status && done < ht_max(request->launches, 1); done++) {
+    const bool shows_table =
+        plan->format == HT_FORMAT_TABLE && !plan->stands_in_for && !plan->quiet && !ht_text_is(plan->output, "-");
+    ht_job_layout layout;
+    ht_status overall = ht_job_lay_out(&request->launch, plan, &layout, error);
+    for (uint64_t done = 0; ht_status_is_measured(overall) && done < ht_max(request->launches, 1); done++) {
         ht_words arguments = {0};
         ht_process process = {0};
         ht_job_add_arguments(&arguments, passed, plan, done == 0 || plan->stands_in_for);
-        status = ht_job_command(request->launch, &arguments, *plan, &process, error);
+        ht_status status = ht_job_command(&layout, &arguments, *plan, &process, error);
         if (!status && done == 0)
             ht_job_announce(&process);
         if (!status && done > 0 && shows_table)
             printf("\nLaunch %" PRIu64 " of %" PRIu64 "\n", done + 1, request->launches);
         if (!status)
             status = ht_process_run(&process, error);
-        if (status == HT_VERDICT) {
-            verdict = status;
-            status = HT_OK;
-        }
+        overall = ht_job_combine(overall, status);
         ht_process_free(&process);
         ht_words_free(&arguments);
     }
-    return status ? status : verdict;
+    return overall;
 }
 
 static ht_status run_classic(const run_request *request, const ht_words *passed, ht_error *error)
@@ -127,11 +130,12 @@ static ht_status run(char *const *arguments, ht_error *error)
 
 const ht_command HT_COMMAND_RUN = {
     .name = "run",
-    .usage = "[-n N] [--launcher COMMAND] [--launches K] [TEST [options]]\n"
-             "[-n N] [--launcher COMMAND] [--launches K] as NAME [that program's arguments]",
+    .usage = "[-n N] [--nodes N] [--launcher COMMAND] [--launches K] [TEST [options]]\n"
+             "[-n N] [--nodes N] [--launcher COMMAND] [--launches K] as NAME [that program's arguments]",
     .summary = "start a test; with none, survey this system",
     .description =
         "Starts the test's worker with the launcher of its own library, bound to cores, and prints the command.\n"
+        "In a batch allocation, pairs go on two hosts, and links, collectives and the survey on all.\n"
         "With no test, it surveys every engine that was built, and saves the result file and a report.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_test = true,

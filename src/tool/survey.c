@@ -26,7 +26,8 @@ typedef struct {
     size_t earlier_launches; /* in a file that is added to */
     uint64_t engines;        /* the first of each worker that has not failed */
     bool launched;           /* a launch has written to the result file */
-    ht_status status;        /* of the first worker that did not end well */
+    ht_status status;
+    ht_job_layout *layouts; /* by engine; with no ranks until its first launch */
 } survey;
 
 /* All zeros where there is no such file. */
@@ -81,6 +82,10 @@ static ht_status count_launch(void *context, const ht_decoded *decoded, ht_error
 static ht_status choose_files(survey *self, ht_error *error)
 {
     ht_plan *plan = &self->plan;
+    if (ht_text_is(plan->output, "-"))
+        return ht_fail(error, HT_USAGE,
+                       "the survey reads its result file back, so -o cannot be standard output\n"
+                       "  name a file; --format jsonl prints the records too");
     self->result_path = plan->output ? ht_format("%s", plan->output) : fresh_path();
     self->report_path = with_html_ending(self->result_path);
     if (!plan->output)
@@ -125,9 +130,33 @@ static bool has_screen(const survey *self)
     return self->plan.format == HT_FORMAT_TABLE && !self->plan.dry_run && !self->plan.quiet;
 }
 
+/* Returns whether the worker takes part. One host's shared memory cannot be ranked against the others' network. */
+static bool lay_out(survey *self, ht_engine_id engine)
+{
+    ht_plan plan = self->plan;
+    plan.engine = engine;
+    ht_job_layout *layout = &self->layouts[engine];
+    ht_error error;
+    const ht_status status = ht_job_lay_out(self->request, &plan, layout, &error);
+    if (!status)
+        return true;
+    if (layout->request.hosts > 1 && ht_launcher_is_local(&layout->worker) && self->engines != HT_BIT(engine)) {
+        fprintf(stderr, "halftrip: the survey leaves out %s, which was built for one host only\n",
+                HT_ENGINES[engine].worker);
+        self->engines &= ~HT_BIT(engine);
+        return false;
+    }
+    ht_error_print(&error);
+    self->status = ht_job_combine(self->status, status);
+    self->engines = 0; /* the others would be refused alike */
+    return false;
+}
+
 /* A worker that fails is left out from here on, so that one broken runtime does not hide the others. */
 static void launch_worker(survey *self, ht_engine_id engine)
 {
+    if (!self->layouts[engine].ranks && !lay_out(self, engine))
+        return;
     ht_words arguments = {0};
     ht_job_add_arguments(&arguments, &self->arguments, &self->plan, !self->launched);
     if (has_screen(self))
@@ -140,7 +169,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
     const struct stat before = state_of(self->result_path);
     ht_process process = {0};
     ht_error error;
-    ht_status status = ht_job_command(*self->request, &arguments, largest, &process, &error);
+    ht_status status = ht_job_command(&self->layouts[engine], &arguments, largest, &process, &error);
     const bool has_command = !status;
     if (has_command && !has_screen(self))
         ht_job_announce(&process);
@@ -150,15 +179,14 @@ static void launch_worker(survey *self, ht_engine_id engine)
         ht_error_print(&error);
     if (!has_command && status == HT_USAGE) {
         self->engines = 0; /* the others would be refused alike */
-    } else if (status && status != HT_VERDICT && !ht_process_was_interrupted()) {
+    } else if (!ht_status_is_measured(status) && !ht_process_was_interrupted()) {
         self->engines &= ~HT_BIT(engine);
         fprintf(stderr, "halftrip: %s did not finish its survey\n", HT_ENGINES[engine].worker);
         if (has_command && has_screen(self))
             ht_job_announce(&process);
     }
-    self->launched |= !status || status == HT_VERDICT || has_changed(self->result_path, &before);
-    if (status && (!self->status || self->status == HT_VERDICT))
-        self->status = status;
+    self->launched |= ht_status_is_measured(status) || has_changed(self->result_path, &before);
+    self->status = ht_job_combine(self->status, status);
     ht_process_free(&process);
     ht_words_free(&arguments);
 }
@@ -242,7 +270,7 @@ static ht_status conclude(const survey *self, ht_error *error)
 ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
                         const ht_plan *plan, ht_error *error)
 {
-    survey self = {request, .plan = *plan};
+    survey self = {request, .plan = *plan, .layouts = ht_new(HT_ENGINE_NAMES.count, sizeof *self.layouts)};
     ht_words_extend(&self.arguments, passed->items);
     ht_status status = choose_engines(&self, error);
     if (!status && !plan->dry_run)
@@ -256,6 +284,7 @@ ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, con
         error->message[0] = '\0';
     }
     ht_words_free(&self.arguments);
+    free(self.layouts);
     free(self.result_path);
     free(self.report_path);
     return status;

@@ -52,7 +52,7 @@ ht_status ht_answer_about(const ht_team *team, ht_error *error)
 {
     static const char *const ANSWERS[] = {[HT_AWARE_UNKNOWN] = "unknown", [HT_AWARE_NO] = "no", [HT_AWARE_YES] = "yes"};
     if (team->rank == 0)
-        printf("library: %s\nranks: %d\n", team->library, team->size);
+        printf("library: %s\n" HT_ABOUT_RANKS "%d\n", team->library, team->size);
     if (team->rank == 0 && team->conduit)
         printf("conduit: %s\n", team->conduit);
     if (team->rank == 0 && team->cuda_awareness) {

@@ -9,6 +9,7 @@
 #include "base/quote.h"
 #include "base/random.h"
 #include "classic/classic.h"
+#include "measure/node.h"
 
 #define NO_PMIX "halftrip: Open MPI ended the process while it started, under a launcher that offers no PMIx\n  "
 #define OWN_LAUNCHER "use the library's own launcher; `halftrip run` finds it"
@@ -76,28 +77,41 @@ static ht_status compare_with_rank_0(const ht_team *team, char *const *argv, ht_
     return HT_OK;
 }
 
-static bool is_srun(const ht_launched *launched)
+bool ht_is_open_mpi(const char *launch_note)
 {
-    return launched->launcher && strstr(launched->launcher, "srun");
+    return strstr(launch_note, " openmpi ") || strstr(launch_note, " oshmem");
 }
 
 const char *ht_doubt_about_start(const char *launch_note, const ht_launched *launched)
 {
     /* Whether an Open MPI can do without PMIx depends on how it was built, so this is no ground to refuse. */
-    const bool open_mpi = strstr(launch_note, " openmpi ") || strstr(launch_note, " oshmem");
-    if (!open_mpi || !launched->launcher || launched->rank != 0 || getenv("PMIX_RANK"))
+    if (!ht_is_open_mpi(launch_note) || !launched->launcher || launched->rank != 0 || getenv("PMIX_RANK"))
         return NULL;
-    return is_srun(launched) ? NO_PMIX OPEN_MPI_UNDER_SRUN "\n" : NO_PMIX OWN_LAUNCHER "\n";
+    return ht_launched_by_srun(launched) ? NO_PMIX OPEN_MPI_UNDER_SRUN "\n" : NO_PMIX OWN_LAUNCHER "\n";
 }
 
 static const char *remedy_for_split(const ht_team *team, const ht_launched *launched)
 {
-    if (!is_srun(launched))
+    if (!ht_launched_by_srun(launched))
         return OWN_LAUNCHER;
     if (strstr(team->library, "Open MPI"))
         return OPEN_MPI_UNDER_SRUN;
     return "give srun the library's plugin: --mpi=pmi2, or --mpi=pmix if it was built for that (see srun --mpi=list); "
            "or use the library's own launcher";
+}
+
+ht_status ht_check_hosts(const ht_team *team, ht_error *error)
+{
+    const int expected = (int)ht_team_reduce(team, ht_hosts_expected(), HT_MAX);
+    if (expected < 2)
+        return HT_OK;
+    const int hosts = (int)ht_team_reduce(team, ht_node_find(team, -1).place == 0, HT_SUM);
+    if (hosts >= expected)
+        return HT_OK;
+    return ht_fail(error, HT_USAGE,
+                   "the ranks were to run on %d hosts of the allocation, and the launcher put them on %d\n"
+                   "  name a launcher that reaches them, as in --launcher \"srun -N%d\"; or give --nodes %d",
+                   expected, hosts, expected, hosts);
 }
 
 ht_status ht_check_sameness(const ht_team *team, const ht_launched *launched, char *const *argv, ht_error *error)

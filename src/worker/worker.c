@@ -3,8 +3,11 @@
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
+#include "base/forwarding.h"
 #include "classic/classic.h"
 #include "links/links.h"
 #include "measure/gpu.h"
@@ -24,6 +27,9 @@
 
 /* The processes of a split job cannot hear from the one that speaks. */
 enum { SPLIT_JOB_WAIT_S = 1 };
+
+/* For ranks that have left the runtime to end. It is below the least that srun's --wait can be. */
+enum { OTHERS_EXIT_US = 700000 };
 
 /* What the command line asks for, matched with this worker's kernels. */
 typedef struct {
@@ -125,7 +131,7 @@ static ht_status open_sinks(ht_reporter *reporter, ht_script *script, ht_error *
         ht_reporter_add(reporter, file);
     }
     reporter->quiet = plan->quiet;
-    const bool took_stdout = add_collector(reporter);
+    const bool took_stdout = add_collector(reporter) || ht_text_is(plan->output, "-");
     if (!plan->quiet && !took_stdout)
         ht_reporter_add(reporter, screen_for(script));
     reporter->progress.wanted = !script->print && ht_progress_is_wanted();
@@ -157,7 +163,7 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
     ht_watchdog_phase("finding the ranks' places", 0);
     const ht_node node = ht_node_find(team, ht_plan_seat(plan, team->size, team->rank).peer);
     if (plan->bind)
-        ht_node_bind(&node);
+        ht_node_bind(team);
     ht_launch launch;
     ht_launch_describe(&launch, team, argv);
     launch.launched = self->launched;
@@ -206,6 +212,15 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
     return status ? status : measure(team, argv, self, error);
 }
 
+/*
+ * Where GASNet spawns the job, this program also runs as its control processes, which stay in the start until the job
+ * ends. Nor is the job's size known. So no deadline can tell such a start from a stall.
+ */
+static double expected_start_ns(const ht_runtime *runtime, const ht_launched *launched)
+{
+    return !launched->launcher && strstr(runtime->launch_note, " upcxx") ? INFINITY : ht_pace_start_ns(launched->size);
+}
+
 /* Even a usage error starts the runtime: only the runtime knows which rank is to speak. */
 static void start_runtime(const ht_runtime *runtime, const order *self, bool understood, ht_team *team)
 {
@@ -216,7 +231,7 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
     if (!runtime->simulated)
         ht_watchdog_start((plan ? plan : &defaults)->timeout_ns);
     ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
-    ht_watchdog_phase("start-up", ht_pace_start_ns(self->launched.size));
+    ht_watchdog_phase("start-up", expected_start_ns(runtime, &self->launched));
     if (plan)
         ht_gpu_choose(plan);
 
@@ -241,10 +256,32 @@ static void explain(const ht_team *team, const ht_launched *launched, const ht_e
     team->barrier(team);
 }
 
+/* Libraries such as UCX read some variables as they are loaded, so the program starts again once it has them. */
+static void receive_variables(char *const *argv)
+{
+    if (ht_receive_variables())
+        execv((const char *)getauxval(AT_EXECFN), argv); /* NOLINT(performance-no-int-to-ptr): it is an address */
+}
+
+/*
+ * srun can kill the other tasks when one fails, and its status is then their signal's. So only rank 0 fails, and last.
+ */
+static ht_status status_for_srun(const ht_team *team, ht_status status)
+{
+    if (team->rank != 0)
+        return HT_OK;
+    if (status && team->size > 1)
+        usleep(OTHERS_EXIT_US);
+    return status;
+}
+
 int ht_worker_main(const ht_runtime *runtime, char *const *argv)
 {
     if (ht_is_query(argv))
         return (int)ht_answer_query(runtime, argv + 1);
+
+    if (ht_is_open_mpi(runtime->launch_note))
+        receive_variables(argv);
 
     ht_error error, usage;
     order self = {.launched = ht_launched_by()};
@@ -256,6 +293,8 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     if (!status && (status = ht_team_agree(&team, misuse, &usage)))
         error = usage;
     if (!status)
+        status = ht_check_hosts(&team, &error);
+    if (!status)
         status = carry_out(runtime, &team, argv, &self, &error);
     if (status)
         explain(&team, &self.launched, &error);
@@ -264,5 +303,5 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     free(self.selections);
     ht_watchdog_shutdown(status);
     runtime->stop(&team);
-    return (int)status;
+    return (int)(ht_launched_by_srun(&self.launched) ? status_for_srun(&team, status) : status);
 }

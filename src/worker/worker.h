@@ -17,7 +17,7 @@ typedef struct {
     bool simulated;
 } ht_runtime;
 
-/* Returns the exit status, which is the same on every rank. */
+/* Returns the exit status, which is the same on every rank, but under srun. */
 int ht_worker_main(const ht_runtime *runtime, char *const *argv);
 
 #endif

@@ -9,7 +9,7 @@ add_subdirectory(cuda)
 
 # Ranks spin, so jobs that share cores slow each other by far more than their number, and under `ctest -j` a file runs
 # alone. These need not: their jobs are nearly all start-up or waiting, and no verdict of theirs rests on a speed.
-set(side_by_side alltoall alltoall_calls calls classic classic_alltoall collectives combinations doctor faults gpu
+set(side_by_side allocations alltoall alltoall_calls calls classic classic_alltoall collectives combinations doctor faults gpu
                  gpu_driver heaps import_jobs interruptions links_simulated memory options osu_flags output overhead
                  pgas_collectives run sanitizers secrets sends shared_files shuffle simulated_link slurm stalls usage)
 

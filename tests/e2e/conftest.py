@@ -19,6 +19,9 @@ PRIVATE_NETWORK = pytest.StashKey[bool]()
 def pytest_configure(config: pytest.Config) -> None:
     if not jobs.HALFTRIP.exists():
         raise pytest.UsageError(f"there is no {jobs.HALFTRIP}; set HALFTRIP_BIN to the folder of the programs")
+    # A job that the tests start stays on this machine, also where they run inside a batch allocation.
+    for name in [name for name in os.environ if name.startswith(("SLURM_", "PBS_", "LSB_", "FLUX_"))]:
+        del os.environ[name]
     config.stash[PRIVATE_NETWORK] = loopback.enter_private_network()
 
 

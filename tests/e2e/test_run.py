@@ -1,13 +1,16 @@
 """`halftrip run`: what it starts, and how."""
 
+import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from harness.engines import MPI
-from harness.jobs import BIN, HALFTRIP, TINY, halftrip, launcher, record, run
+from harness.engines import MPI, SHMEM
+from harness.faults import FOLDER, fault_variables, preloading
+from harness.jobs import BIN, HALFTRIP, TINY, halftrip, launch, launcher, printed_commands, record, require, run
 from harness.processes import execute
 from harness.results import of_type, read_records
 
@@ -70,3 +73,109 @@ def test_a_launcher_that_does_not_exist_is_named(any_engine):
 
     assert (job.status, len(job.messages)) == (2, 1), job
     assert "'no-such-launcher'" in job.messages[0]
+
+
+def script(path: Path, body: str) -> Path:
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def own_launcher(engine=MPI) -> str:
+    start = launcher(engine)
+    return shlex.join([start.words[0], *(["--oversubscribe"] if "Open MPI" in start.library else [])])
+
+
+@pytest.mark.parametrize(("by_itself", "ranks"), [(3, 3), (1, 2)])
+def test_a_count_is_added_to_a_given_launcher_only_if_its_job_is_too_small(tmp_path, by_itself, ranks):
+    given = script(tmp_path / "start", f'[ "$1" = -n ] || set -- -n {by_itself} "$@"\nexec {own_launcher()} "$@"')
+
+    job = record([HALFTRIP, "run", "--launcher", f"env -uNONE {given}", "latency", *TINY.split()]).passed()
+
+    assert job.only("run")["ranks"] == ranks
+
+
+def test_a_given_launcher_that_fails_is_not_tried_on_fewer_hosts(tmp_path):
+    given = script(tmp_path / "start", f'[ "$1" = -n ] || exit 1  # a host is down\nexec {own_launcher()} "$@"')
+
+    job = record([HALFTRIP, "run", "--launcher", given, "links", "--quick"])
+
+    assert (job.status, job.records) == (1, []), job
+
+
+def test_the_heap_is_sized_for_the_ranks_that_a_given_launcher_starts():
+    given = f"{own_launcher(SHMEM)} -n 4"
+
+    done = halftrip("run", "--launcher", given, "allgather", "--engine", "shmem", "--sizes", "80M", "--dry-run")
+
+    (heap,) = (word for word in printed_commands(done)[0] if word.startswith("SHMEM_SYMMETRIC"))
+    assert int(heap.split("=")[1].removesuffix("M")) >= (1 + 4) * 80  # its own block, and one from each rank
+
+
+def test_bind_gives_each_rank_its_own_core_where_ranks_were_dealt_to_sockets_in_turn():
+    dealt = {**fault_variables(MPI), "LD_PRELOAD": preloading(FOLDER / "sockets.so")}
+
+    job = launch(MPI, f"latency {TINY} --bind", 4, dealt).passed()
+
+    assert [place["cpus"] for place in job.only("run")["placement"]] == ["1000", "1002", "1001", "1003"]
+
+
+def posing_as(family: str, folder: Path) -> Path:
+    """Copies the programs. The MPI worker's launch note then names this family, and no launcher."""
+    require(MPI)
+    start = re.escape(b"halftrip-launch ")
+    worker, count = re.subn(
+        start + rb"[^\0]+",
+        lambda note: f"halftrip-launch {family} ".encode().ljust(len(note[0]), b"\0"),
+        (BIN / MPI.worker).read_bytes(),
+    )
+    assert count == 1
+    (folder / MPI.worker).write_bytes(worker)
+    (folder / MPI.worker).chmod(0o755)
+    return Path(shutil.copy(HALFTRIP, folder))
+
+
+def test_the_mpiexec_of_pals_starts_a_worker_of_mpichs_kin(tmp_path):
+    script(tmp_path / "mpiexec", "echo mpiexec version 1.8.0")
+    (tmp_path / "nodes").write_text("x1\nx2\nx3\n")
+    variables = {"PATH": str(tmp_path), "PBS_NODEFILE": str(tmp_path / "nodes")}
+
+    done = execute([posing_as("mpich", tmp_path), "run", "links"], variables)
+
+    assert f"{tmp_path}/mpiexec -n 3 --ppn 1 --cpu-bind core " in done.stderr, done
+
+
+def test_a_slow_start_under_gasnets_own_spawner_is_no_stall(tmp_path):
+    posing_as("upcxx", tmp_path)
+    slow = fault_variables(MPI, call="MPI_Init", action="delay", ms=1400)
+
+    done = execute([tmp_path / MPI.worker, "latency", "--timeout", "500ms"], slow)
+
+    assert "start-up" not in done.stderr and "needs at least 2 ranks" in done.stderr, done
+
+
+@pytest.mark.parametrize(("statuses", "overall", "made"), [("6 0", 6, 2), ("6 5", 5, 2), ("5 6", 5, 2), ("3 0", 3, 1)])
+@pytest.mark.parametrize("test", ["links", "survey"])
+def test_launches_go_on_after_one_with_no_verdict_and_pass_its_status_on(tmp_path, test, statuses, overall, made):
+    require(MPI)
+    log, result = tmp_path / "log", tmp_path / "result.jsonl"
+    sample = Path(__file__).parent / "samples" / "version-1.jsonl"
+    body = f"echo >>{log}\ncat {sample} >>{result}\nset -- 0 {statuses}\nshift $(wc -l <{log})\nexit $1"
+    given = ["--launcher", script(tmp_path / "start", body), "-n", 2]
+
+    done = halftrip("run", *given, "--launches", 2, test, "--engine", "mpi", "-o", result)
+
+    assert (done.status, log.read_text().count("\n")) == (overall, made), done
+
+
+def test_the_survey_refuses_standard_output_as_its_result_file(any_engine):
+    done = halftrip("run", "-o", "-")
+
+    assert (done.status, done.stdout) == (2, "") and "standard output" in done.stderr, done
+
+
+def test_launches_to_standard_output_are_records_and_nothing_else(any_engine):
+    done = halftrip("run", "--launches", 2, "latency", *TINY.split(), "-o", "-")
+
+    assert done.status == 0, done
+    assert len(of_type([json.loads(line) for line in done.stdout.splitlines()], "end")) == 2

@@ -1,4 +1,4 @@
-"""What a worker makes of srun. There is no Slurm here: the variables are those that Slurm 22.05 sets."""
+"""What a worker makes of srun. test_allocations.py has a real one; here are only its variables."""
 
 import os
 import socket

@@ -30,6 +30,8 @@ extern "C" {
 
 #if UPCXX_NETWORK_UDP
 #define FAMILY "upcxx-udp"
+#elif UPCXX_NETWORK_SMP
+#define FAMILY "upcxx-smp"
 #else
 #define FAMILY "upcxx"
 #endif

@@ -22,6 +22,10 @@ foreach(worker halftrip-upcxx halftrip-upc)
   endif()
 endforeach()
 
+add_library(sockets MODULE sockets.c)
+set_target_properties(sockets PROPERTIES PREFIX "")
+target_compile_definitions(sockets PRIVATE _GNU_SOURCE)
+
 add_library(yield MODULE yield.c)
 set_target_properties(yield PROPERTIES PREFIX "")
 target_link_libraries(yield PRIVATE ${CMAKE_DL_LIBS})

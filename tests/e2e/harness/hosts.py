@@ -10,7 +10,7 @@ import pytest
 
 from harness.engines import Engine
 from harness.jobs import Job, launcher, record, run_command
-from harness.processes import Variables
+from harness.processes import Variables, Words
 
 
 @contextlib.contextmanager
@@ -26,15 +26,21 @@ class Cluster(namespaces.Cluster):
         with _or_skip():
             super().shell(script, host)
 
-    def run(self, engine: Engine, options: str, env: Variables | None = None, places: list[str] | None = None) -> Job:
-        """One rank on each host, unless `places` names each rank's."""
-        places = places or self.names
+    def start(self, engine: Engine, places: list[str]) -> list[str]:
+        """The words with which the engine's launcher puts a rank on each of `places`."""
         with _or_skip():
-            start = self.launcher(next(iter(launcher(engine).words), "true"), places)
-        command = [*run_command(engine, options, len(places)), "--launcher", shlex.join(start)]
+            return self.launcher(next(iter(launcher(engine).words), "true"), places)
+
+    def record(self, engine: Engine, command: Words, env: Variables | None = None) -> Job:
         # Over UCX's TCP, a rank of MPICH 4.0 at times waits in MPI_Finalize for a peer that has stopped polling.
         racy = launcher(engine).library.startswith("MPICH 4.0")
         return record([*self.enter, *command], {**self.variables(), **(env or {})}, finalize_may_hang=racy)
+
+    def run(self, engine: Engine, options: str, env: Variables | None = None, places: list[str] | None = None) -> Job:
+        """One rank on each host, unless `places` names each rank's."""
+        places = places or self.names
+        start = shlex.join(self.start(engine, places))
+        return self.record(engine, [*run_command(engine, options, len(places)), "--launcher", start], env)
 
 
 @contextlib.contextmanager
