@@ -50,7 +50,7 @@ static void print_highest(FILE *out, const ht_comparison *self, ranking *rank, c
     free(name);
 }
 
-/* Starts a sentence, unless it is the first, which follows the verdict's word. */
+/* Starts a sentence. The first follows the verdict's word and a colon. */
 static void begin(FILE *out, long start, const char *first, const char *later)
 {
     if (ftell(out) > start)
@@ -117,10 +117,10 @@ static void print_findings(FILE *out, const ht_comparison *self, size_t points)
     }
 }
 
-static void print_count(FILE *out, size_t count, const char *noun, const char *predicate)
+static void print_count(FILE *out, const char *before, size_t count, const char *noun, const char *after)
 {
     if (count)
-        fprintf(out, ". %zu %s%s %s", count, noun, ht_plural(count, "s"), predicate);
+        fprintf(out, ". %s%zu %s%s %s", before, count, noun, ht_plural(count, "s"), after);
 }
 
 char *ht_summarise(const ht_comparison *comparison)
@@ -130,10 +130,14 @@ char *ht_summarise(const ht_comparison *comparison)
                                            [HT_VERDICT] = "REGRESSION: ",
                                            [HT_NO_VERDICT] = "No verdict: "};
     size_t points = 0, trimmed = 0;
+    bool has_latencies = false;
     for (const ht_compared_series *series = comparison->series; series < comparison->series + comparison->count;
-         series++)
-        for (size_t i = 0; i < series->count; i++, points++)
+         series++) {
+        for (size_t i = 0; i < series->count; i++, points++) {
             trimmed += series->points[i].outliers > 0;
+            has_latencies |= series->points[i].cells[HT_NEW]->first->latency_ns > 0;
+        }
+    }
 
     ht_text text;
     FILE *out = ht_text_open(&text);
@@ -142,9 +146,11 @@ char *ht_summarise(const ht_comparison *comparison)
         fputs("OLD and NEW hold the very same launches; give NEW launches of its own", out);
     else
         print_findings(out, comparison, points);
-    print_count(out, trimmed, "point", "had an outlying launch set aside");
-    print_count(out, comparison->points_not_asked, "point", "of OLD's had not been asked of NEW");
-    print_count(out, comparison->measurements_not_asked, "measurement", "of OLD's had not been asked of NEW");
+    if (has_latencies && comparison->status == HT_OK)
+        fputs(". The links' bandwidths are compared, and their latencies are not", out);
+    print_count(out, "At ", trimmed, "point", "an outlying launch was set aside");
+    print_count(out, "NEW was not asked for ", comparison->points_not_asked, "point", "that OLD has");
+    print_count(out, "NEW was not asked for ", comparison->measurements_not_asked, "test", "that OLD has");
     if (comparison->status == HT_NO_VERDICT && comparison->undecided && !comparison->identical)
         print_launches_needed(out, comparison);
     fprintf(out, ".%s", ht_comparison_caveat(comparison));

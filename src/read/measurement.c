@@ -166,6 +166,8 @@ static char *memory_flag(const ht_measurement *wanted, const ht_test_record *tes
         return ht_format("--memory %s,%s", origin, target);
     if (test->collective)
         return ht_text_is(origin, "host") ? text("no -d") : ht_format("-d %s", origin);
+    if (ht_text_is(origin, "host") && ht_text_is(target, "host"))
+        return text("H H and no -d");
     static const char *const LETTERS[] = {[HT_MEMORY_HOST] = "H", [HT_MEMORY_CUDA] = "D", [HT_MEMORY_MANAGED] = "MD"};
     return ht_format("%s %s", LETTERS[ht_names_find(&HT_MEMORY_NAMES, origin)],
                      LETTERS[ht_names_find(&HT_MEMORY_NAMES, target)]);

@@ -522,7 +522,14 @@ def test_a_scan_that_ends_early_is_a_regression_and_one_of_fewer_hosts_is_not(an
     old = [scan(["a", "b", "c"]) for _ in range(6)]
 
     assert answer(old, [scan(["a", "b", "c"])[:4] for _ in range(6)], status=5)["verdict"] == "failed"
-    assert "4 points of OLD's had not been asked" in answer(old, [scan(["a", "b"]) for _ in range(6)])["summary"]
+    assert "not asked for 4 points" in answer(old, [scan(["a", "b"]) for _ in range(6)])["summary"]
+
+
+def test_the_verdict_on_link_scans_says_that_it_leaves_out_latency(answer):
+    def scans():
+        return [[{**record, "latency_ns": 900} for record in scan(["a", "b"])] for _ in range(6)]
+
+    assert "their latencies are not" in answer(scans(), scans())["summary"]
 
 
 def two_tests(second=None, **changes):
@@ -537,7 +544,7 @@ def two_tests(second=None, **changes):
 def test_sizes_and_tests_that_new_was_not_asked_for_are_named_and_no_failure(compare):
     finished = compare([two_tests() for _ in range(6)], six(sizes=[8, 64], test={"sizes": [8, 64]}))
 
-    assert finished.status == 0 and re.search("2 points .* 1 measurement .* not been asked", last_line(finished))
+    assert finished.status == 0 and re.search("not asked for 2 points .* 1 test", last_line(finished))
 
 
 def test_a_launch_that_ends_before_its_second_test_is_a_regression(answer):
@@ -633,6 +640,12 @@ def test_a_test_whose_default_has_changed_is_not_passed_over_among_others(compar
     finished = compare([two_tests() for _ in range(6)], [two_tests({"op": "isend"}) for _ in range(6)])
 
     assert finished.status == 6 and re.search(r"op \(send against isend\).* --op send", last_line(finished))
+
+
+def test_a_gain_is_worded_as_so_many_times_as_fast(compare):
+    finished = compare(six(), six(factors={8: 0.5, 64: 0.25}))
+
+    assert re.search(r"faster at 2 of 4 points; it is up to (3\.9|4\.0)\d+ times as fast, at 64 B", last_line(finished))
 
 
 def test_secrets_in_an_earlier_releases_tuning_variables_are_masked(compare):

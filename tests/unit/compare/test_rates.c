@@ -260,7 +260,7 @@ static double pass_rate(const world *in, method *judge)
 
 TEST(a_slowdown_of_25_percent_passes_at_most_5_times_in_100)
 {
-    const size_t launches = getenv("LAUNCHES") ? strtoul(getenv("LAUNCHES"), NULL, 10) : HT_LEAST_LAUNCHES;
+    const size_t launches = getenv("TRIALS") ? 6 : 4;
     for (size_t i = 0; i < HT_COUNT(UNCHANGED); i++) {
         world in = UNCHANGED[i];
         in.launches[HT_OLD] = in.launches[HT_NEW] = launches;
