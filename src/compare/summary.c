@@ -20,12 +20,12 @@ static double fastest(const ht_compared_point *point)
 
 static double slowest_undecided(const ht_compared_point *point)
 {
-    return point->undecided ? point->ratio : 0;
+    return point->undecided && point->ratio > 1 ? point->ratio : 0;
 }
 
 static double highest_bound(const ht_compared_point *point)
 {
-    return point->high;
+    return point->high > 1 ? point->high : 0;
 }
 
 /* Prints "; at 8 B", and then the rank between the two texts. */

@@ -648,6 +648,17 @@ def test_a_gain_is_worded_as_so_many_times_as_fast(compare):
     assert re.search(r"faster at 2 of 4 points; it is up to (3\.9|4\.0)\d+ times as fast, at 64 B", last_line(finished))
 
 
+def test_a_faster_new_is_never_said_to_take_a_fraction_times_as_long(compare):
+    for launches in (1, 6):
+        assert "as long" not in last_line(compare(six(), six(factors=dict.fromkeys(SIZES, 0.3))[:launches]))
+
+
+def test_a_program_that_has_its_tools_name_is_named_once(answer):
+    old = launch(run={"imported_from": "NetPIPE"}, test={"program": "NetPIPE"})
+
+    assert differences(answer([old], [launch()], status=6))["program"] == ("NetPIPE", "halftrip")
+
+
 def test_secrets_in_an_earlier_releases_tuning_variables_are_masked(compare):
     finished = compare(six(), six(run={"tuning": {"OMPI_MCA_mca_base_env_list": "MY_TOKEN=abc"}}), "--format", "json")
 
