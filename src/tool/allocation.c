@@ -27,7 +27,7 @@ static uint64_t count_hosts(FILE *text, int words_per_host)
 static uint64_t count_flux_hosts(void)
 {
     ht_process process = {0};
-    ht_words_extend(&process.words, (char *[]){"flux", "resource", "list", "-s", "all", "-n", "-o", "{nnodes}", NULL});
+    ht_words_extend(&process.words, (char *[]){"flux", "resource", "list", "-n", "-o", "{nnodes}", NULL});
     ht_output output;
     ht_error unused;
     const ht_status status = ht_process_capture(&process, FLUX_LIMIT_NS, &output, &unused);

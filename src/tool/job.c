@@ -115,6 +115,12 @@ ht_status ht_job_command(const ht_job_layout *layout, const ht_words *arguments,
     return status;
 }
 
+ht_status ht_job_reserve(ht_reservation *reservation, const ht_plan *plan, ht_error *error)
+{
+    const ht_file_mode mode = plan->force ? HT_FILE_REPLACE : plan->append ? HT_FILE_APPEND : HT_FILE_NEW;
+    return ht_result_file_reserve(reservation, plan->dry_run ? NULL : plan->output, mode, error);
+}
+
 ht_status ht_job_combine(ht_status so_far, ht_status next)
 {
     const bool stands =

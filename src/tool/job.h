@@ -3,6 +3,7 @@
 #define HT_TOOL_JOB_H
 
 #include "model/plan.h"
+#include "output/result_file.h"
 #include "tool/launcher.h"
 
 /* Where one worker's ranks go. It serves for any number of launches. */
@@ -21,6 +22,9 @@ ht_status ht_job_lay_out(const ht_launch_request *asked, const ht_plan *plan, ht
 /* Fills a zeroed process with the whole command. `plan` is what the worker's `arguments` mean. */
 ht_status ht_job_command(const ht_job_layout *layout, const ht_words *arguments, ht_plan plan, ht_process *process,
                          ht_error *error);
+
+/* Holds the plan's result file, if it writes one, for all launches. The caller releases it, also after a failure. */
+ht_status ht_job_reserve(ht_reservation *reservation, const ht_plan *plan, ht_error *error);
 
 /* The status of several launches: the first failure, or else a verdict, or else the lack of one. */
 ht_status ht_job_combine(ht_status so_far, ht_status next);

@@ -72,7 +72,10 @@ static ht_status launch(const run_request *request, const ht_words *passed, cons
     const bool shows_table =
         plan->format == HT_FORMAT_TABLE && !plan->stands_in_for && !plan->quiet && !ht_text_is(plan->output, "-");
     ht_job_layout layout;
-    ht_status overall = ht_job_lay_out(&request->launch, plan, &layout, error);
+    ht_reservation reservation = {0};
+    ht_status overall = ht_job_reserve(&reservation, plan, error);
+    if (!overall)
+        overall = ht_job_lay_out(&request->launch, plan, &layout, error);
     for (uint64_t done = 0; ht_status_is_measured(overall) && done < ht_max(request->launches, 1); done++) {
         ht_words arguments = {0};
         ht_process process = {0};
@@ -88,6 +91,7 @@ static ht_status launch(const run_request *request, const ht_words *passed, cons
         ht_process_free(&process);
         ht_words_free(&arguments);
     }
+    ht_result_file_release(&reservation, !ht_status_is_measured(overall));
     return overall;
 }
 

@@ -1,5 +1,6 @@
 #include "tool/survey.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +11,7 @@
 #include "base/quote.h"
 #include "output/reporter.h"
 #include "read/reader.h"
+#include "report/files.h"
 #include "report/report.h"
 #include "survey/plans.h"
 #include "survey/screen.h"
@@ -23,9 +25,10 @@ typedef struct {
     ht_words arguments; /* the user's, with the result file */
     ht_plan plan;
     char *result_path, *report_path;
-    size_t earlier_launches; /* in a file that is added to */
-    uint64_t engines;        /* the first of each worker that has not failed */
-    bool launched;           /* a launch has written to the result file */
+    char *copy_path; /* where the result file is added to, a file of this run's launches alone; or NULL */
+    ht_reservation reservation;
+    uint64_t engines; /* the first of each worker that has not failed */
+    bool launched;    /* a launch has written to the result file */
     ht_status status;
     ht_job_layout *layouts; /* by engine; with no ranks until its first launch */
 } survey;
@@ -55,7 +58,8 @@ static char *with_html_ending(const char *path)
     return ht_format("%.*s.html", (int)(has_ending ? (size_t)(dot - path) : strlen(path)), path);
 }
 
-static char *fresh_path(void)
+/* Surveys of a job array can start in the same second. */
+static char *reserve_fresh_path(ht_reservation *reservation)
 {
     const char *temporary = getenv("TMPDIR");
     char *folder = access(".", W_OK) == 0 ? ht_format("%s", "") : ht_format("%s/", temporary ? temporary : "/tmp");
@@ -64,7 +68,11 @@ static char *fresh_path(void)
     struct tm local;
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
     char *path = ht_format("%shalftrip-survey-%s.jsonl", folder, stamp);
-    for (int copy = 2; access(path, F_OK) == 0; copy++) {
+    ht_error taken;
+    for (int copy = 2; access(path, F_OK) == 0 || ht_result_file_reserve(reservation, path, HT_FILE_NEW, &taken);
+         copy++) {
+        ht_result_file_release(reservation, false);
+        *reservation = (ht_reservation){0};
         free(path);
         path = ht_format("%shalftrip-survey-%s-%d.jsonl", folder, stamp, copy);
     }
@@ -72,11 +80,25 @@ static char *fresh_path(void)
     return path;
 }
 
-static ht_status count_launch(void *context, const ht_decoded *decoded, ht_error *error)
+/* Other jobs may add to the result file meanwhile, and the screen must not pool their launches with these. */
+static ht_status collect_copy(survey *self, ht_error *error)
 {
-    (void)error;
-    *(size_t *)context += decoded->record.type == HT_RECORD_RUN;
+    char *path = ht_format("%s.XXXXXX", self->result_path);
+    const int file = mkstemp(path);
+    if (file < 0) {
+        ht_error_set(error, "cannot make a file beside %.400s: %s", self->result_path, strerror(errno));
+        free(path);
+        return HT_FAILED;
+    }
+    close(file);
+    self->copy_path = path;
+    setenv(HT_RESULT_VARIABLE, path, 1);
     return HT_OK;
+}
+
+static const char *own_launches(const survey *self)
+{
+    return self->copy_path ? self->copy_path : self->result_path;
 }
 
 static ht_status choose_files(survey *self, ht_error *error)
@@ -86,7 +108,7 @@ static ht_status choose_files(survey *self, ht_error *error)
         return ht_fail(error, HT_USAGE,
                        "the survey reads its result file back, so -o cannot be standard output\n"
                        "  name a file; --format jsonl prints the records too");
-    self->result_path = plan->output ? ht_format("%s", plan->output) : fresh_path();
+    self->result_path = plan->output ? ht_format("%s", plan->output) : reserve_fresh_path(&self->reservation);
     self->report_path = with_html_ending(self->result_path);
     if (!plan->output)
         ht_words_extend(&self->arguments, (char *[]){"-o", self->result_path, NULL});
@@ -101,14 +123,17 @@ static ht_status choose_files(survey *self, ht_error *error)
                        "-o names the result file, and %.400s is a report's name\n"
                        "  give -o NAME.jsonl, and the report will be NAME.html",
                        self->result_path);
-    if (plan->append && exists(self->result_path))
-        return ht_read_results(self->result_path, count_launch, &self->earlier_launches, error);
+    const bool adds = plan->append && exists(self->result_path);
+    ht_status status = self->reservation.path ? HT_OK : ht_job_reserve(&self->reservation, plan, error);
     const char *taken = exists(self->result_path) ? self->result_path : self->report_path;
-    if (!plan->force && exists(taken))
+    if (!status && !adds && !plan->force && exists(taken))
         return ht_fail(error, HT_FAILED,
                        "the %s %.400s exists\n  choose another name with -o, or give --force to replace it",
                        taken == self->result_path ? "result file" : "report", taken);
-    return HT_OK;
+    if (!status)
+        status = ht_file_check(self->report_path, HT_KIND_REPORT, true, error);
+    /* Under `compare --run` the variable is taken, and nobody sees the screen. */
+    return !status && plan->append && !getenv(HT_RESULT_VARIABLE) ? collect_copy(self, error) : status;
 }
 
 static ht_status choose_engines(survey *self, ht_error *error)
@@ -166,7 +191,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
 
     ht_plan largest = ht_survey_plan(&self->plan, HT_TEST_BANDWIDTH);
     largest.engine = engine;
-    const struct stat before = state_of(self->result_path);
+    const struct stat before = state_of(own_launches(self));
     ht_process process = {0};
     ht_error error;
     ht_status status = ht_job_command(&self->layouts[engine], &arguments, largest, &process, &error);
@@ -185,7 +210,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
         if (has_command && has_screen(self))
             ht_job_announce(&process);
     }
-    self->launched |= ht_status_is_measured(status) || has_changed(self->result_path, &before);
+    self->launched |= ht_status_is_measured(status) || has_changed(own_launches(self), &before);
     self->status = ht_job_combine(self->status, status);
     ht_process_free(&process);
     ht_words_free(&arguments);
@@ -205,8 +230,6 @@ static void launch_rounds(survey *self, uint64_t launches)
 }
 
 typedef struct {
-    size_t to_pass; /* launches */
-    bool passing;
     ht_sink *screen;
     ht_words codes, warnings;
 } reading;
@@ -215,12 +238,6 @@ static ht_status show_record(void *context, const ht_decoded *decoded, ht_error 
 {
     reading *self = context;
     const ht_record *record = &decoded->record;
-    if (record->type == HT_RECORD_RUN) {
-        self->passing = self->to_pass > 0;
-        self->to_pass -= self->passing;
-    }
-    if (self->passing)
-        return HT_OK;
     if (record->type == HT_RECORD_WARNING && !ht_words_have(&self->codes, record->as.note.code)) {
         ht_words_add(&self->codes, "%s", record->as.note.code);
         ht_words_add(&self->warnings, "%s", record->as.note.message);
@@ -230,8 +247,8 @@ static ht_status show_record(void *context, const ht_decoded *decoded, ht_error 
 
 static ht_status show_screen(const survey *self, ht_error *error)
 {
-    reading records = {self->earlier_launches, .screen = ht_survey_sink()};
-    const ht_status status = ht_read_results(self->result_path, show_record, &records, error);
+    reading records = {.screen = ht_survey_sink()};
+    const ht_status status = ht_read_results(own_launches(self), show_record, &records, error);
     ht_error closing;
     const ht_status closed = records.screen->close(records.screen, status ? &closing : error);
     fputs(records.codes.count ? "\n" : "", stderr);
@@ -283,6 +300,10 @@ ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, con
         status = self.status;
         error->message[0] = '\0';
     }
+    ht_result_file_release(&self.reservation, !ht_status_is_measured(status));
+    if (self.copy_path)
+        unlink(self.copy_path);
+    free(self.copy_path);
     ht_words_free(&self.arguments);
     free(self.layouts);
     free(self.result_path);

@@ -179,3 +179,35 @@ def test_launches_to_standard_output_are_records_and_nothing_else(any_engine):
 
     assert done.status == 0, done
     assert len(of_type([json.loads(line) for line in done.stdout.splitlines()], "end")) == 2
+
+
+def test_a_second_run_cannot_replace_the_result_file_between_the_launches_of_the_first(tmp_path):
+    options = ["latency", *TINY.split(), "-o", str(tmp_path / "result.jsonl"), "--force"]
+    second = f"{shlex.join([str(HALFTRIP), 'run', *options])}; echo $? >>{tmp_path}/statuses"
+    given = script(tmp_path / "start", f'{own_launcher()} "$@"\n{second}')
+
+    first = halftrip("run", "--launcher", given, "-n", 2, "--launches", 2, *options)
+
+    assert (first.status, (tmp_path / "statuses").read_text().split()) == (0, ["1", "1"]), first
+    assert len(of_type(read_records(tmp_path / "result.jsonl"), "end")) == 2
+
+
+def test_the_surveys_screen_leaves_out_what_another_job_appends_meanwhile(tmp_path):
+    options = ["survey", "--engine", "mpi", *TINY.split(), "-o", str(tmp_path / "all.jsonl"), "--append"]
+    other = f"env -uHALFTRIP_RESULT_FILE -uOMPI_HALFTRIP_COPY_HALFTRIP_RESULT_FILE {own_launcher()}"
+    given = script(tmp_path / "start", f'{other} "$@"\nexec {own_launcher()} "$@"')
+
+    done = halftrip("run", "--launcher", given, "-n", 2, "--launches", 2, *options)
+
+    assert done.status == 0 and "Medians of 2 launches" in done.stdout, done
+    assert len(of_type(read_records(tmp_path / "all.jsonl"), "end")) == 4
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["all.html", "all.jsonl", "start"]
+
+
+def test_the_survey_measures_nothing_where_its_report_would_replace_another_kind_of_file(any_engine, tmp_path):
+    (tmp_path / "notes.html").write_text("precious")
+
+    done = halftrip("run", "-o", tmp_path / "notes.jsonl", "--force")
+
+    assert done.status != 0 and (tmp_path / "notes.html").read_text() == "precious", done
+    assert not (tmp_path / "notes.jsonl").exists()
