@@ -96,7 +96,7 @@ const ht_command HT_COMMAND_DOCTOR = {
     .usage = "[--launcher COMMAND] [--engine NAME] [--timeout T]",
     .summary = "which workers, launchers and devices work here, and how to mend the rest",
     .description =
-        "Describes this node and its GPUs, then starts each worker on two ranks and checks the data of a short\n"
+        "Describes this node and its GPUs, then starts each worker as `run` would, and checks the data of a short\n"
         "run on each engine. It exits 0 if every worker that was built works, and 1 otherwise.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .run = doctor,

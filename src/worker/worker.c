@@ -218,7 +218,7 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
  */
 static double expected_start_ns(const ht_runtime *runtime, const ht_launched *launched)
 {
-    return !launched->launcher && strstr(runtime->launch_note, " upcxx") ? INFINITY : ht_pace_start_ns(launched->size);
+    return launched->size <= 1 && strstr(runtime->launch_note, " upcxx") ? INFINITY : ht_pace_start_ns(launched->size);
 }
 
 /* Even a usage error starts the runtime: only the runtime knows which rank is to speak. */
@@ -265,13 +265,17 @@ static void receive_variables(char *const *argv)
 
 /*
  * srun can kill the other tasks when one fails, and its status is then their signal's. So only rank 0 fails, and last.
+ * Not so where srun's variables are those of an enclosing step, or on GASNet, which may take the first rank's status.
  */
-static ht_status status_for_srun(const ht_team *team, ht_status status)
+static ht_status exit_status(const ht_team *team, const ht_launched *launched, ht_status status)
 {
+    const bool is_task = ht_launched_by_srun(launched) && launched->size == team->size && launched->rank == team->rank;
+    if (!status || !is_task || team->size == 1 || team->conduit)
+        return status;
     if (team->rank != 0)
         return HT_OK;
-    if (status && team->size > 1)
-        usleep(OTHERS_EXIT_US);
+    ht_watchdog_phase("shutdown", INFINITY);
+    usleep(OTHERS_EXIT_US);
     return status;
 }
 
@@ -303,5 +307,5 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     free(self.selections);
     ht_watchdog_shutdown(status);
     runtime->stop(&team);
-    return (int)(ht_launched_by_srun(&self.launched) ? status_for_srun(&team, status) : status);
+    return (int)exit_status(&team, &self.launched, status);
 }
