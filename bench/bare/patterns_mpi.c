@@ -4,7 +4,7 @@
 #include "patterns.h"
 
 static char source[SIDE], destination[SIDE];
-static MPI_Request requests[WINDOW];
+static MPI_Request requests[2 * WINDOW];
 static MPI_Win data_win, flag_win;
 static volatile unsigned char *flag;
 static unsigned char turn;
@@ -34,8 +34,9 @@ static void mpi_exchange(long iterations)
 static void mpi_stream(long iterations)
 {
     while (iterations--) {
-        for (long at = 0; at < SIDE; at += STRIDE)
-            SEND(at);
+        for (long i = 0; i < WINDOW; i++)
+            MPI_Isend(source + i * STRIDE, BYTES, MPI_BYTE, PEER, 0, MPI_COMM_WORLD, &requests[i]);
+        MPI_Waitall(WINDOW, requests, MPI_STATUSES_IGNORE);
         AWAIT_REPLY;
     }
 }
@@ -45,9 +46,9 @@ static void mpi_bistream(long iterations)
     while (iterations--) {
         for (long i = 0; i < WINDOW; i++)
             MPI_Irecv(destination + i * STRIDE, BYTES, MPI_BYTE, PEER, 0, MPI_COMM_WORLD, &requests[i]);
-        for (long at = 0; at < SIDE; at += STRIDE)
-            SEND(at);
-        MPI_Waitall(WINDOW, requests, MPI_STATUSES_IGNORE);
+        for (long i = 0; i < WINDOW; i++)
+            MPI_Isend(source + i * STRIDE, BYTES, MPI_BYTE, PEER, 0, MPI_COMM_WORLD, &requests[WINDOW + i]);
+        MPI_Waitall(2 * WINDOW, requests, MPI_STATUSES_IGNORE);
         MPI_Sendrecv(NULL, 0, MPI_BYTE, PEER, 1, NULL, 0, MPI_BYTE, PEER, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
 }
