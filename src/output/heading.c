@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/alloc.h"
 #include "base/arith.h"
 #include "base/quote.h"
 #include "base/units.h"
@@ -126,6 +127,20 @@ static void print_gpus(FILE *out, const ht_run_record *run)
     }
 }
 
+static void print_tuning_differences(FILE *out, const ht_run_record *run)
+{
+    const ht_tuning_difference *differences = run->tuning_differences.items;
+    ht_words names = {0};
+    for (size_t i = 0; i < run->tuning_differences.count && names.count <= MOST_LISTED; i++)
+        if (differences[i].name && !ht_words_have(&names, differences[i].name))
+            ht_words_add(&names, "%s", differences[i].name);
+    for (size_t i = 0; i < ht_min(names.count, MOST_LISTED); i++)
+        print_if(out, i ? ", " : "  Tuning   differs between ranks: ", names.items[i], "");
+    if (names.count > 0)
+        fputs(names.count > MOST_LISTED ? ", ...\n" : "\n", out);
+    ht_words_free(&names);
+}
+
 static void print_pairs(FILE *out, const ht_test_record *test)
 {
     if (test->pair_count < 0 || (test->pair_count == 1 && test->idle_ranks.count == 0))
@@ -196,6 +211,7 @@ void ht_print_heading(FILE *out, const ht_test_record *test)
         fputs("           the data goes by TCP\n", out);
     print_binding(out, test->run);
     print_gpus(out, test->run);
+    print_tuning_differences(out, test->run);
     if (test->endpoints > 0) {
         print_scan(out, test);
         return;
