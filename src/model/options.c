@@ -131,6 +131,8 @@ ht_status ht_options_parse(char *const *arguments, ht_plan *plan, ht_error *erro
         status = check_links(plan, given, error);
     if (!status)
         status = ht_options_finish(plan, given, error);
+    if (plan->test == HT_TEST_SURVEY && !ht_flags_given(&HT_OPTIONS, given, "--buffers"))
+        plan->buffers = HT_BUFFERS_NONE; /* each of its tests has its own default */
     return status ? status : check_pairing(plan, given, error);
 }
 

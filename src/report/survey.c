@@ -122,7 +122,7 @@ static void write_answers(FILE *out, const ht_answers *answers)
             ht_markup(out, "<td>%s</td>", cells[column].text);
         fputs("</tr>\n", out);
     }
-    ht_markup(out, "</tbody></table></div>\n<p class=\"key\">%s</p>\n", answers->legend);
+    ht_markup(out, "</tbody></table></div>\n<p class=\"key\">%s %s</p>\n", answers->legend, answers->data_use);
 }
 
 void ht_section_survey(ht_page *page, ht_findings *findings)

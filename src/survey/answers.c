@@ -14,22 +14,9 @@ typedef struct {
     ht_survey_row rows[HT_MOST_SURVEY_ROWS];
     size_t count;
     const char *within;
+    uint64_t bytes[HT_SURVEY_SIZES]; /* the largest that any engine has in that place */
+    bool pingpong_unread;
 } table;
-
-/* A figure in which engines are ranked. */
-typedef struct {
-    const char *topic, *unit;
-    size_t estimate, bytes; /* offsets in a row */
-    bool is_time;
-} contest;
-
-#define OF(member) offsetof(ht_survey_row, member)
-
-static const contest CONTESTS[] = {
-    {"Small, one at a time", "us", OF(latency_us), OF(small_bytes), true},
-    {"Small, streamed", "million/s", OF(millions_per_s), OF(small_bytes), false},
-    {"Large", "MB/s", OF(large_mb_per_s), OF(large_bytes), false},
-};
 
 static ht_label label(const char *text)
 {
@@ -50,30 +37,36 @@ static ht_label figure(const table *self, const ht_estimate *estimate)
     return made;
 }
 
+static bool has_size(const table *self, const ht_survey_row *row, size_t size)
+{
+    return row->pingpong_bytes[size] == self->bytes[size];
+}
+
 static void fill_cells(const table *self, ht_answers *answers)
 {
-    const ht_label small = ht_label_bytes(self->rows[0].small_bytes);
     const char *const heads[2][HT_SURVEY_COLUMNS] = {
-        {"Engine, and", "Ping-pong (us)", "Peak (MB/s", "Peak", "Half of", "Million", "Library"},
-        {"its stream", "", "of 10^6 B)", "at", "it at", "messages/s", ""},
+        {"Engine and", "Ping-pong (us)", "", "", "Stream peak", "Size at", "Size at half", "Million", "Library"},
+        {"operation", "", "", "", "(10^6 B/s)", "peak", "of peak", "messages/s", ""},
     };
     for (size_t column = 0; column < HT_SURVEY_COLUMNS; column++)
         for (size_t line = 0; line < 2; line++)
             answers->cells[line][column] = label(heads[line][column]);
-    snprintf(answers->cells[1][1].text, sizeof small.text, "at %.20s", small.text);
+    for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
+        snprintf(answers->cells[1][1 + size].text, sizeof(ht_label), "at %.20s",
+                 ht_label_bytes(self->bytes[size]).text);
 
     for (size_t i = 0; i < self->count; i++) {
         const ht_survey_row *row = &self->rows[i];
-        ht_label *cells = answers->cells[2 + i];
-        snprintf(cells[0].text, sizeof cells[0].text, "%s %s", HT_ENGINES[row->engine].name, row->op ? row->op : "");
-        cells[1] = figure(self, &row->latency_us);
-        cells[2] = figure(self, &row->peak_mb_per_s);
-        cells[3] = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
-        cells[4] = row->half_bytes ? ht_label_bytes(row->half_bytes) : label("-");
-        if (row->half_is_a_bound)
-            snprintf(cells[4].text, sizeof cells[4].text, "<= %.20s", ht_label_bytes(row->half_bytes).text);
-        cells[5] = figure(self, &row->millions_per_s);
-        cells[6] = label(row->library);
+        ht_label *cell = answers->cells[2 + i];
+        snprintf(cell++->text, sizeof cell->text, "%s %s", HT_ENGINES[row->engine].name, row->op ? row->op : "");
+        for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
+            *cell++ = has_size(self, row, size) ? figure(self, &row->pingpong_us[size]) : label("-");
+        *cell++ = figure(self, &row->peak_mb_per_s);
+        *cell++ = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
+        snprintf(cell++->text, sizeof cell->text, "%s%.20s", row->half_is_a_bound ? "<= " : "",
+                 row->half_bytes ? ht_label_bytes(row->half_bytes).text : "-");
+        *cell++ = figure(self, &row->millions_per_s);
+        *cell = label(row->library);
     }
 }
 
@@ -98,39 +91,26 @@ static char *legend_of(const table *self)
     return ht_format("%s. Medians of %zu to %zu launches; %s covers all of them.", data, fewest, most, self->within);
 }
 
-static const ht_estimate *entry_of(const ht_survey_row *row, const contest *of)
-{
-    return (const ht_estimate *)((const char *)row + of->estimate);
-}
-
-static uint64_t bytes_of(const ht_survey_row *row, const contest *of)
-{
-    return *(const uint64_t *)((const char *)row + of->bytes);
-}
-
 /* How many times as fast `one` is. */
-static double lead(const ht_estimate *one, const ht_estimate *other, const contest *of)
+static double lead(const ht_estimate *one, const ht_estimate *other)
 {
-    return of->is_time ? other->median / one->median : one->median / other->median;
+    return other->median / one->median;
 }
 
-static bool beats(const ht_estimate *one, const ht_estimate *other, const contest *of)
+static bool beats(const ht_estimate *one, const ht_estimate *other)
 {
-    return lead(one, other, of) > LEAST_LEAD && (one->high < other->low || other->high < one->low);
+    return lead(one, other) > LEAST_LEAD && one->high < other->low;
 }
 
-/* The engines that have the figure at the largest size that any has, fastest first. Returns how many. */
-static size_t rank_engines(const table *self, const contest *of, const ht_survey_row **ranked)
+/* The engines that have a figure at this size, fastest first. Returns how many. */
+static size_t rank_engines(const table *self, size_t size, const ht_survey_row **ranked)
 {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < self->count; i++)
-        bytes = ht_max(bytes, bytes_of(&self->rows[i], of));
     size_t count = 0;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
-        if (row->corrupt || !isfinite(entry_of(row, of)->median) || bytes_of(row, of) != bytes)
+        if (row->corrupt || !has_size(self, row, size))
             continue;
         size_t place = count++;
-        for (; place > 0 && lead(entry_of(row, of), entry_of(ranked[place - 1], of), of) > 1; place--)
+        for (; place > 0 && lead(&row->pingpong_us[size], &ranked[place - 1]->pingpong_us[size]) > 1; place--)
             ranked[place] = ranked[place - 1];
         ranked[place] = row;
     }
@@ -144,21 +124,22 @@ static void append_names(ht_error *text, const ht_survey_row *const *rows, size_
 }
 
 /* An engine that the fastest does not beat, but which is behind one that it does beat, is in no tie. */
-static void answer_contest(const table *self, const contest *of, ht_answers *answers)
+static void answer_contest(const table *self, size_t size, ht_answers *answers)
 {
+    static const char *const TOPICS[HT_SURVEY_SIZES] = {"Small", "Medium", "Large"};
     const ht_survey_row *ranked[HT_MOST_SURVEY_ROWS], *unsure[HT_MOST_SURVEY_ROWS];
-    const size_t count = rank_engines(self, of, ranked);
+    const size_t count = rank_engines(self, size, ranked);
     if (count < 2)
         return;
-    const ht_estimate *best = entry_of(ranked[0], of);
+    const ht_estimate *best = &ranked[0]->pingpong_us[size];
     size_t ties = 1, doubts = 0;
-    while (ties < count && !beats(best, entry_of(ranked[ties], of), of))
+    while (ties < count && !beats(best, &ranked[ties]->pingpong_us[size]))
         ties++;
     for (size_t i = ties; i < count; i++)
-        if (!beats(best, entry_of(ranked[i], of), of))
+        if (!beats(best, &ranked[i]->pingpong_us[size]))
             unsure[doubts++] = ranked[i];
 
-    const ht_estimate *last = entry_of(ranked[ties - 1], of);
+    const ht_estimate *last = &ranked[ties - 1]->pingpong_us[size];
     ht_error text = {""};
     append_names(&text, ranked, ties);
     if (doubts > 0) {
@@ -166,15 +147,13 @@ static void answer_contest(const table *self, const contest *of, ht_answers *ans
         append_names(&text, unsure, doubts);
         ht_error_append(&text, " %s too noisy to rank", doubts == 1 ? "is" : "are");
     } else if (ties == 1) {
-        ht_error_append(&text, " is fastest, at %s %s: %.1f times as fast as %s", ht_label_real(best->median, 3).text,
-                        of->unit, lead(best, entry_of(ranked[1], of), of), HT_ENGINES[ranked[1]->engine].name);
+        ht_error_append(&text, " is fastest, at %s us: %.1f times as fast as %s", ht_label_real(best->median, 3).text,
+                        lead(best, &ranked[1]->pingpong_us[size]), HT_ENGINES[ranked[1]->engine].name);
     } else {
-        ht_error_append(&text, " tie within %s, at %s to %s %s",
-                        lead(best, last, of) > LEAST_LEAD ? "the noise" : "10%",
-                        ht_label_real(fmin(best->median, last->median), 3).text,
-                        ht_label_real(fmax(best->median, last->median), 3).text, of->unit);
+        ht_error_append(&text, " tie within %s, at %s to %s us", lead(best, last) > LEAST_LEAD ? "the noise" : "10%",
+                        ht_label_real(best->median, 3).text, ht_label_real(last->median, 3).text);
     }
-    ht_words_add(&answers->topics, "%s (%s)", of->topic, ht_label_bytes(bytes_of(ranked[0], of)).text);
+    ht_words_add(&answers->topics, "%s (%s)", TOPICS[size], ht_label_bytes(self->bytes[size]).text);
     ht_words_add(&answers->answers, "%s", text.message);
 }
 
@@ -231,10 +210,22 @@ ht_answers ht_answers_of(const ht_tally *tally, const char *within)
     ht_answers answers = {.engines = self.count};
     if (self.count == 0)
         return answers;
+    for (const ht_survey_row *row = self.rows; row < self.rows + self.count; row++) {
+        self.pingpong_unread |= row->pingpong_unread;
+        for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
+            self.bytes[size] = ht_max(self.bytes[size], row->pingpong_bytes[size]);
+    }
     fill_cells(&self, &answers);
     answers.legend = legend_of(&self);
-    for (size_t i = 0; i < HT_COUNT(CONTESTS); i++)
-        answer_contest(&self, &CONTESTS[i], &answers);
+    /* Inside a host, a put that nobody reads stays in the origin's cache. A stream's passive target never reads. */
+    answers.data_use =
+        self.pingpong_unread
+            ? "Nobody read the data, which favours puts, so no engine is ranked; --buffers touch reads it."
+            : "Ping-pong writes and reads all data, and ranks the engines. Nobody reads streamed puts, which helps "
+              "them.";
+    for (size_t size = 0; !self.pingpong_unread && size < HT_SURVEY_SIZES; size++)
+        if (size == 0 || self.bytes[size] != self.bytes[size - 1])
+            answer_contest(&self, size, &answers);
     answer_protocols(&self, &answers);
     return answers;
 }

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "survey/tally.h"
 
-enum { HT_SURVEY_COLUMNS = 7, HT_MOST_SURVEY_ROWS = 16 };
+enum { HT_SURVEY_COLUMNS = 9, HT_MOST_SURVEY_ROWS = 16 };
 
 /* Its texts may hold anything that a result file does. */
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     ht_label cells[2 + HT_MOST_SURVEY_ROWS][HT_SURVEY_COLUMNS];
     size_t engines;
     char *legend;
+    const char *data_use;     /* which figures are of data that is used */
     ht_words topics, answers; /* in pairs; a topic is empty where it goes on */
 } ht_answers;
 

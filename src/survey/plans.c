@@ -37,6 +37,9 @@ ht_plan ht_survey_plan(const ht_plan *asked, ht_test test)
     ht_error none;
     if (plan.sizes.count == 0)
         ht_sizes_parse(SIZES, &plan.sizes, &none);
+    /* Ping-pong ranks the engines, so its data is used. A GPU's would go through the host for that. */
+    if (!plan.buffers)
+        plan.buffers = test == HT_TEST_PINGPONG && !ht_plan_uses_device(&plan) ? HT_BUFFERS_TOUCH : HT_BUFFERS_REUSE;
     if (test == HT_TEST_PINGPONG)
         plan.window = HT_AUTO;
     if (test == HT_TEST_RATE) {

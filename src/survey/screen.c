@@ -65,9 +65,11 @@ static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *
     return HT_OK;
 }
 
+/* The last column, the library, would make the table too wide. */
+enum { LAST = HT_SURVEY_COLUMNS - 1 };
+
 static void print_cells(const ht_answers *answers)
 {
-    enum { LAST = HT_SURVEY_COLUMNS - 1 };
     size_t widths[LAST] = {0};
     for (size_t line = 0; line < 2 + answers->engines; line++)
         for (size_t column = 0; column < LAST; column++)
@@ -78,16 +80,33 @@ static void print_cells(const ht_answers *answers)
         ht_error_set(&text, "  %-*s", (int)widths[0], cells[0].text);
         for (size_t column = 1; column < LAST; column++)
             ht_error_append(&text, "  %*s", (int)widths[column], cells[column].text);
-        ht_error_append(&text, "%s%s", cells[LAST].text[0] ? "  " : "", cells[LAST].text);
         ht_quote_terminal(stdout, text.message);
         putchar('\n');
+    }
+}
+
+/* Engines that share a library share a line. */
+static void print_libraries(const ht_answers *answers)
+{
+    const char *separator = "  ";
+    for (size_t line = 2, end = 2 + answers->engines; line < end; line++) {
+        const char *engine = answers->cells[line][0].text, *library = answers->cells[line][LAST].text;
+        printf("%s%.*s", separator, (int)strcspn(engine, " "), engine);
+        separator = ", ";
+        if (line + 1 < end && ht_text_is(library, answers->cells[line + 1][LAST].text))
+            continue;
+        fputs(": ", stdout);
+        ht_quote_terminal(stdout, library);
+        putchar('\n');
+        separator = "  ";
     }
 }
 
 static void print_answers(const ht_answers *answers)
 {
     print_cells(answers);
-    printf("  %s\n\n", answers->legend);
+    print_libraries(answers);
+    printf("  %s\n  %s\n\n", answers->legend, answers->data_use);
     size_t width = 0;
     for (size_t i = 0; i < answers->topics.count; i++)
         width = ht_max(width, strlen(answers->topics.items[i]));

@@ -7,6 +7,8 @@
 #include "base/alloc.h"
 #include "base/arith.h"
 
+enum { MEDIUM_BYTES = 8192 };
+
 typedef enum { LATENCY, BANDWIDTH, RATE, EAGER_LIMIT, STEP, KINDS } kind;
 
 /* One launch's figure at one size, or a jump, as `low` before it and `high` after. */
@@ -23,7 +25,7 @@ typedef struct {
 typedef struct {
     char *library, *op;
     size_t launches;
-    bool unchecked, corrupt, searched, timed_steps, swept;
+    bool unchecked, corrupt, pingpong_unread, searched, timed_steps, swept;
     entries of[KINDS];
 } engine_tally;
 
@@ -81,6 +83,8 @@ static void add_test(ht_tally *tally, const ht_test_record *test)
     if (!engine)
         return;
     engine->launches += is_test(test, HT_TEST_PINGPONG);
+    engine->pingpong_unread |=
+        is_test(test, HT_TEST_PINGPONG) && !ht_text_is(test->buffers, "touch") && !ht_text_is(test->verify, "all");
     /* The search comes between these two tests. */
     engine->searched |= is_test(test, HT_TEST_BANDWIDTH);
     engine->timed_steps |= is_test(test, HT_TEST_BANDWIDTH) && !ht_text_is(test->verify, "all");
@@ -171,15 +175,27 @@ static ht_estimate at_least_size(const entries *list)
     return list->count ? estimate_of(size_at(list, 0)) : NOTHING;
 }
 
+static void describe_pingpong(const entries *curve, ht_survey_row *row)
+{
+    const uint64_t limits[HT_SURVEY_SIZES] = {0, MEDIUM_BYTES, UINT64_MAX};
+    for (size_t i = 0; i < curve->count; i += size_at(curve, i).count) {
+        for (size_t size = 0; size < HT_SURVEY_SIZES; size++) {
+            if (i > 0 && curve->items[i].bytes > limits[size])
+                continue;
+            row->pingpong_bytes[size] = curve->items[i].bytes;
+            row->pingpong_us[size] = estimate_of(size_at(curve, i));
+        }
+    }
+}
+
 static void describe_bandwidth(const entries *curve, ht_survey_row *row)
 {
-    row->peak_mb_per_s = row->large_mb_per_s = NOTHING;
+    row->peak_mb_per_s = NOTHING;
     for (size_t i = 0; i < curve->count; i += size_at(curve, i).count) {
-        row->large_bytes = curve->items[i].bytes;
-        row->large_mb_per_s = rate_of(estimate_of(size_at(curve, i)));
-        if (i == 0 || row->large_mb_per_s.median > row->peak_mb_per_s.median) {
-            row->peak_bytes = row->large_bytes;
-            row->peak_mb_per_s = row->large_mb_per_s;
+        const ht_estimate mb_per_s = rate_of(estimate_of(size_at(curve, i)));
+        if (i == 0 || mb_per_s.median > row->peak_mb_per_s.median) {
+            row->peak_bytes = curve->items[i].bytes;
+            row->peak_mb_per_s = mb_per_s;
         }
     }
     for (size_t i = 0; !row->half_bytes && i < curve->count; i += size_at(curve, i).count)
@@ -229,10 +245,10 @@ bool ht_tally_row(const ht_tally *tally, ht_engine_id id, ht_survey_row *row)
         .corrupt = engine->corrupt,
         .sought_limit = engine->searched,
         .sought_steps = engine->timed_steps,
-        .small_bytes = latency->count ? latency->items[0].bytes : 0,
-        .latency_us = at_least_size(latency),
+        .pingpong_unread = engine->pingpong_unread,
         .millions_per_s = rate_of(at_least_size(&engine->of[RATE])),
     };
+    describe_pingpong(latency, row);
     /* A sweep that was cut short has no known peak. */
     describe_bandwidth(engine->swept ? &engine->of[BANDWIDTH] : &(entries){0}, row);
     row->has_eager_limit = agreed_jumps(&engine->of[EAGER_LIMIT], engine->launches, &row->eager_limit, 1) > 0;

@@ -9,6 +9,9 @@
 
 enum { HT_MOST_STEPS = 3 };
 
+/* Of ping-pong's sizes: the smallest, the largest up to 8 KiB, and the largest. */
+enum { HT_SURVEY_SMALL, HT_SURVEY_MEDIUM, HT_SURVEY_LARGE, HT_SURVEY_SIZES };
+
 /*
  * Over several launches an estimate is their median, with their range; with one, it is that launch's median and 95%
  * interval. Its median is NaN where nothing was measured.
@@ -18,14 +21,14 @@ typedef struct {
     char *library, *op; /* `op` is of the streams */
     size_t launches;
     bool unchecked, corrupt;
+    bool pingpong_unread; /* its receivers did not read what arrived */
 
-    uint64_t small_bytes;
-    ht_estimate latency_us, millions_per_s;
+    uint64_t pingpong_bytes[HT_SURVEY_SIZES];
+    ht_estimate pingpong_us[HT_SURVEY_SIZES];
+    ht_estimate millions_per_s;
     uint64_t peak_bytes, half_bytes; /* `half_bytes` is the first size that reaches half of the peak */
     bool half_is_a_bound;            /* no smaller size was measured */
     ht_estimate peak_mb_per_s;
-    uint64_t large_bytes;
-    ht_estimate large_mb_per_s;
 
     /* What most launches found. A jump's times are NaN where the time does not jump. */
     bool sought_limit, sought_steps, has_eager_limit;

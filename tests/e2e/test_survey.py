@@ -46,6 +46,27 @@ def test_with_no_arguments_every_engine_is_on_one_screen_and_both_files_are_name
     )
 
 
+def test_the_data_of_the_test_that_ranks_the_engines_is_written_and_read_and_the_screen_says_so():
+    require(MPI)
+
+    job = record(launcher(MPI).command(*BRIEF.split(), "--sizes", "8,8k,16k"))
+
+    assert job.status == 0, job
+    assert [test["buffers"] for test in of_type(job.records, "test")] == ["touch", "reuse", "reuse"] * 2
+    assert "Ping-pong writes and reads all data, and ranks the engines" in job.stdout
+    assert re.findall(r"^(?:Small|Medium|Large) \((.*?)\)", job.stdout, re.M) == ["8 B", "8 KiB", "16 KiB"], job
+    assert re.search(r"^  Engine and .* Size at half .*\n  operation .* of peak ", job.stdout, re.M), job
+
+
+def test_data_that_nobody_read_ranks_no_engine():
+    require(MPI)
+
+    job = record(launcher(MPI).command(*BRIEF.split(), "--sizes", "8", "--buffers", "reuse"))
+
+    assert job.status == 0 and "no engine is ranked" in job.stdout, job
+    assert not re.search("fastest|tie within|leads", job.stdout), job
+
+
 def test_the_screen_has_the_median_of_this_surveys_launches_and_not_of_those_already_in_the_file(any_engine, tmp_path):
     path = tmp_path / "all.jsonl"
     options = ["--engine", any_engine, *TINY.split(), "-o", path, "--append"]

@@ -10,6 +10,7 @@ static void add_test(ht_tally *tally, ht_record *test, const char *name, const c
     test->as.test.test = name;
     test->as.test.engine = engine;
     test->as.test.op = "put";
+    test->as.test.buffers = strcmp(name, "pingpong") == 0 ? "touch" : "reuse";
     test->as.test.part_of = "survey";
     ht_tally_add(tally, test);
 }
@@ -34,6 +35,7 @@ static void add_launch(ht_tally *tally, const char *engine, double latency_ns, d
     ht_record test, finding = ht_record_blank(HT_RECORD_FINDING);
     add_test(tally, &test, "pingpong", engine);
     add_point(tally, &test, 8, latency_ns);
+    add_point(tally, &test, 1 << 20, latency_ns + (1 << 20) / bytes_per_ns);
     finding.as.note = (ht_note_record){.code = "step", .bytes = step, .below_ns = 1000, .above_ns = 2000};
     if (step)
         ht_tally_add(tally, &finding);
@@ -66,7 +68,7 @@ TEST(half_the_peak_is_reached_where_the_copy_takes_as_long_as_the_latency)
     assert_int_equal(row.half_bytes, 4096);
     assert_int_equal(row.peak_bytes, 1 << 20);
     assert_real_equal(row.peak_mb_per_s.median, 1048576e3 / (400 + 104857.6));
-    assert_real_equal(row.latency_us.median, 0.4);
+    assert_real_equal(row.pingpong_us[HT_SURVEY_SMALL].median, 0.4);
     assert_false(ht_tally_row(tally, HT_ENGINE_RMA, &row));
     ht_tally_free(tally);
 }
@@ -79,7 +81,7 @@ TEST(the_rate_of_two_launches_is_that_of_their_mean_time)
     ht_survey_row row;
 
     assert_true(ht_tally_row(tally, HT_ENGINE_MPI, &row));
-    assert_real_equal(row.large_mb_per_s.median, 1048576e3 / (0.5 + 2.5 * 1048576));
+    assert_real_equal(row.peak_mb_per_s.median, 1048576e3 / (0.5 + 2.5 * 1048576));
     ht_tally_free(tally);
 }
 
@@ -96,20 +98,19 @@ static ht_tally *two_engines(const double mpi_ns[3], const double rma_ns[3])
 TEST(an_engine_whose_every_launch_is_clearly_faster_is_named)
 {
     const double mpi_ns[] = {390, 400, 420}, rma_ns[] = {210, 200, 190};
-    assert_answer(two_engines(mpi_ns, rma_ns), "Small, one", "rma is fastest, at 0.200 us: 2.0 times as fast as mpi");
-    assert_answer(two_engines(mpi_ns, rma_ns), "Large (1 MiB)",
-                  "mpi is fastest, at 19849 MB/s: 2.0 times as fast as rma");
+    assert_answer(two_engines(mpi_ns, rma_ns), "Small", "rma is fastest, at 0.200 us: 2.0 times as fast as mpi");
+    assert_answer(two_engines(mpi_ns, rma_ns), "Large (1 MiB)", "mpi is fastest, at 52.8 us: 2.0 times as fast as rma");
 }
 
 TEST(engines_whose_launches_overlap_tie_however_far_apart_their_medians_are)
 {
-    assert_answer(two_engines((double[]){200, 600, 610}, (double[]){300, 290, 310}), "Small, one",
+    assert_answer(two_engines((double[]){200, 600, 610}, (double[]){300, 290, 310}), "Small",
                   "rma and mpi tie within the noise, at 0.300 to 0.600 us");
 }
 
 TEST(engines_within_a_tenth_tie_however_steady_they_are)
 {
-    assert_answer(two_engines((double[]){400, 400, 400}, (double[]){420, 420, 420}), "Small, one",
+    assert_answer(two_engines((double[]){400, 400, 400}, (double[]){420, 420, 420}), "Small",
                   "mpi and rma tie within 10%, at 0.400 to 0.420 us");
 }
 
@@ -127,7 +128,7 @@ TEST(a_noisy_engine_does_not_tie_with_the_fastest_over_the_head_of_a_faster_one)
     ht_tally *tally = two_engines((double[]){400, 400, 400}, (double[]){200, 200, 200});
     for (int i = 0; i < 3; i++)
         add_launch(tally, "shmem", i ? 900 : 150, 10, 0);
-    assert_answer(tally, "Small, one", "rma leads; shmem is too noisy to rank");
+    assert_answer(tally, "Small", "rma leads; shmem is too noisy to rank");
 }
 
 TEST(an_engine_whose_data_arrived_wrong_is_named_and_wins_nothing)
@@ -139,7 +140,7 @@ TEST(an_engine_whose_data_arrived_wrong_is_named_and_wins_nothing)
     ht_answers answers = ht_answers_of(tally, "+-");
     assert_non_null(strstr(answers.legend, "DATA ARRIVED WRONG on shmem."));
     ht_answers_free(&answers);
-    assert_answer(tally, "Small, one", "mpi is fastest, at 0.400 us: 2.0 times as fast as rma");
+    assert_answer(tally, "Small", "mpi is fastest, at 0.400 us: 2.0 times as fast as rma");
 }
 
 TEST(a_launch_that_ended_in_its_first_sweep_does_not_deny_an_eager_limit)
@@ -158,8 +159,8 @@ TEST(half_the_peak_at_the_first_size_is_only_a_bound)
     add_launch(tally, "rma", 400, 10, 0);
 
     ht_answers answers = ht_answers_of(tally, "+-");
-    assert_string_equal(answers.cells[2][4].text, "<= 8 B");
-    assert_string_equal(answers.cells[3][4].text, "4 KiB");
+    assert_string_equal(answers.cells[2][6].text, "<= 8 B");
+    assert_string_equal(answers.cells[3][6].text, "4 KiB");
     ht_answers_free(&answers);
     ht_tally_free(tally);
 }
