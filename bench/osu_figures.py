@@ -9,17 +9,12 @@ from pathlib import Path
 from launching import LaunchError
 from osu_launch import argument_parser, installed, run_ours, run_theirs
 
-PROGRAMS = ["osu_latency", "osu_bw", "osu_bibw", "osu_put_bw", "osu_allreduce", "osu_alltoall"]
+PROGRAMS = ["osu_latency", "osu_bw", "osu_bibw", "osu_put_bw", "osu_put_latency", "osu_allreduce", "osu_alltoall"]
 SIZES = {8: "8 B", 2**16: "64 KiB", 2**20: "1 MiB"}
 LEAST_LAUNCHES = 15
 LAST_DIGIT = 0.01  # figures have two decimals
 
 Figures = dict[int, list[float]]
-
-
-def flags_for(name: str) -> str:
-    """The sweep and its counts are the users' own. OSU 7.4 would reduce MPI_CHAR, which is other work."""
-    return f"-m {min(SIZES)}:{max(SIZES)}" + (" -T mpi_int" if "reduce" in name else "")
 
 
 def add_rows(figures: Figures, text: str) -> None:
@@ -34,7 +29,7 @@ def measure(halftrip: Path, program: Path, launches: int) -> tuple[Figures, Figu
     """The two take turns at going first, so that a drift favours neither."""
     ours: Figures = defaultdict(list)
     theirs: Figures = defaultdict(list)
-    flags = flags_for(program.name)
+    flags = f"-m {min(SIZES)}:{max(SIZES)}"
     launcher: list[str] = []
     for turn in range(2 * launches):
         if turn % 4 in (0, 3):

@@ -47,10 +47,7 @@ class Difference:
     replacement: str
 
 
-REDUCTION = r"osu_i?(all)?reduce(?!.* -T)"
 DOCUMENTED = [
-    Difference("reductions use MPI_INT", REDUCTION, "MPI_CHAR", "MPI_INT"),
-    Difference("reductions start at 4 bytes", REDUCTION, r"^[12] .*\n", ""),
     Difference("osu_multi_lat fills its percentile columns", "osu_multi_lat.* -z", "Pass$", "Pass" + f"{'X':>18}" * 3),
     Difference("atomics say Pass", r"osu_\w+_latency.* -c", "passed$", "  Pass"),
     Difference("atomics print no summary", r"osu_\w+_latency.* -c", r"^(-{9}|Atomic Data|PASSED: ).*\n", ""),

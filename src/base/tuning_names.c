@@ -18,7 +18,7 @@ static const char *const PREFIXES[] = {
     /* Collectives. */
     "UCC_", "HCOLL_", "SHARP_", "NCCL_", "RCCL_",
     /* GPUs. */
-    VISIBLE_GPUS, "CUDA_DEVICE_", "CUDA_MANAGED_"};
+    VISIBLE_GPUS, "CUDA_DEVICE_", "CUDA_MANAGED_", "HALFTRIP_CUDA_AWARE"};
 
 /* Parts of names, in any case, with a '_' for the name's end. */
 static const char *const LAUNCHERS_OWN[] = {

@@ -98,6 +98,7 @@ static ht_plan *add_plan(ht_script *script, const ht_plan *base, const ping *sel
     plan->iterations = self->repeats;
     plan->warmup = 0;
     plan->by_rank = true;
+    plan->smaller_buffers = "lower MAX";
     return plan;
 }
 

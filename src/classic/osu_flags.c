@@ -210,8 +210,8 @@ static const struct flag {
     {'M', required_argument, "mem-limit", "BYTES", "Leave out sizes that need a larger buffer", read_memory_limit},
     {'l', no_argument, "in-place", "", "Use MPI_IN_PLACE", read_in_place},
     {'k', required_argument, "root-rank", "ROOT", "fixed:RANK or rotate", read_root},
-    {'d', required_argument, "accelerator", "KIND", "cuda or managed; then two of H, D and M place each rank's buffers",
-     read_accelerator},
+    {'d', required_argument, "accelerator", "KIND",
+     "cuda or managed; then two of H, D, MD and MH place each rank's buffers", read_accelerator},
     {'c', optional_argument, "validation", "", "Add the column Validation", read_validation},
     {'z', optional_argument, "tail-lat", "[P,P..]", "Add columns of percentiles, by default 50, 90 and 99",
      read_percentiles},
@@ -281,23 +281,58 @@ static char *help_or_version(const request *self)
     return help;
 }
 
-/* Harnesses pass "D D" on nodes with no GPU too, so without -d the device is only a wish. */
+static ht_status read_places(char *const *operands, ht_memories *memory, ht_error *error)
+{
+    static const struct {
+        const char *name;
+        ht_memory memory;
+    } PLACES[] = {{"H", HT_MEMORY_HOST},
+                  {"D", HT_MEMORY_CUDA},
+                  {"M", HT_MEMORY_MANAGED_HOST},
+                  {"MD", HT_MEMORY_MANAGED},
+                  {"MH", HT_MEMORY_MANAGED_HOST}};
+    const ht_names names = HT_NAMES(PLACES);
+    const int origin = ht_names_find(&names, operands[0]),
+              target = operands[1] ? ht_names_find(&names, operands[1]) : -1;
+    if (origin < 0 || target < 0 || operands[2])
+        return ht_fail(error, HT_USAGE,
+                       "after the flags come two of H, D, MD and MH, or nothing; not '%.60s' and what follows it",
+                       operands[0]);
+    *memory = (ht_memories){PLACES[origin].memory, PLACES[target].memory};
+    return HT_OK;
+}
+
+static ht_memory on_device(ht_memory memory)
+{
+    return memory == HT_MEMORY_MANAGED_HOST ? HT_MEMORY_MANAGED : memory;
+}
+
+/* Harnesses pass "D D" on nodes with no GPU too, so there the letters alone are ignored. */
 static ht_status place_buffers(request *self, char *const *operands, ht_error *error)
 {
-    static const char *const LETTERS[] = {[HT_MEMORY_HOST] = "H", [HT_MEMORY_CUDA] = "D", [HT_MEMORY_MANAGED] = "M"};
-    const ht_names letters = HT_NAMES(LETTERS);
+    const ht_osu_program *program = self->text->program;
     ht_plan *plan = &self->plan;
-    if (!operands[0]) {
-        if (self->accelerator)
-            plan->memory.origin = plan->memory.target = self->accelerator;
-        return HT_OK;
-    }
-    if (!operands[1] || operands[2] || read_word(&letters, operands[0], &plan->memory.origin, error) ||
-        read_word(&letters, operands[1], &plan->memory.target, error))
-        return ht_fail(error, HT_USAGE,
-                       "after the flags come two of H, D and M, or nothing; not '%.60s' and what follows it",
-                       operands[0]);
+    ht_memories *memory = &plan->memory;
+    if (operands[0] && read_places(operands, memory, error))
+        return HT_USAGE;
+    if (self->accelerator && (!operands[0] || program->collective))
+        memory->origin = memory->target = self->accelerator;
     plan->memory_optional = !self->accelerator;
+    plan->host_slots = plan->slots;
+
+    /* Only OSU's two-sided programs choose a side for managed memory, and they give each message a buffer. */
+    if (program->engine == HT_ENGINE_RMA || program->collective) {
+        *memory = (ht_memories){on_device(memory->origin), on_device(memory->target)};
+    } else if (ht_memory_is_managed(memory->origin) || ht_memory_is_managed(memory->target)) {
+        plan->migrates = true;
+        plan->slots = HT_SLOTS_ALIGNED;
+    }
+    if (program->collective && memory->origin != memory->target)
+        return ht_fail(error, HT_USAGE,
+                       "a collective has one kind of memory on all ranks\n  give the same letter twice");
+    /* It is the default on the host. For a device, OSU too creates the window instead. */
+    if (plan->alloc == HT_ALLOC_WIN_ALLOCATE)
+        plan->alloc = HT_ALLOC_NONE;
     return HT_OK;
 }
 

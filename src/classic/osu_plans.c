@@ -37,6 +37,10 @@ static void start_plan(ht_plan *plan, const ht_osu_program *program)
     plan->large = kind->large;
     plan->large_from = kind->large_from;
     plan->by_rank = kind->all_pairs;
+    plan->reads_clock = plan->keeps_offset = program->engine == HT_ENGINE_RMA;
+    plan->omits_replies = true;
+    if (ht_osu_takes(program, 'm'))
+        plan->smaller_buffers = ht_osu_takes(program, 'W') ? "lower -W or -m" : "lower -m";
 }
 
 /* With active synchronisation, OSU's ranks take turns, and it halves the time. Atomics have no such loop. */
@@ -54,9 +58,7 @@ static bool reduces(const ht_osu_program *program)
 
 static ht_type default_type(const ht_osu_program *program)
 {
-    if (program->collective == HT_TEST_BARRIER)
-        return HT_TYPE_NONE;
-    return reduces(program) && program->kind->type == HT_TYPE_CHAR ? HT_TYPE_INT : program->kind->type;
+    return program->collective == HT_TEST_BARRIER ? HT_TYPE_NONE : program->kind->type;
 }
 
 /* A barrier, and an atomic on one element, have one size whatever -m says. */

@@ -29,7 +29,7 @@ ht_status ht_translate_put_bw_cuda(const ht_invocation *invocation, ht_script *s
     if (wants_help) {
         script->answer =
             ht_help_text("Usage: osu_put_bw_cuda [-c]\n"
-                         "  Streams MPI_Put between device buffers where it can, and else between host buffers.\n"
+                         "  Streams MPI_Put between device buffers, or between host buffers where no node has a GPU.\n"
                          "  -c   Check the data, which is done in any case\n");
         return HT_OK;
     }
@@ -40,5 +40,7 @@ ht_status ht_translate_put_bw_cuda(const ht_invocation *invocation, ht_script *s
     status = ht_translate_osu(
         &(ht_invocation){argv[0], HT_COUNT(argv) - 1, argv, invocation->base, invocation->engines}, script, error);
     script->print = print;
+    for (size_t i = 0; i < script->count; i++)
+        script->plans[i].smaller_buffers = NULL;
     return status;
 }

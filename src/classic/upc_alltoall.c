@@ -162,6 +162,7 @@ static void add_plans(const ht_invocation *invocation, ht_script *script)
         plan->streams = VARIANTS[i].streams;
         plan->granularity = HT_GRANULARITY_ELEMENT;
         plan->time_ns = BUDGET_NS;
+        plan->smaller_buffers = "lower MAX_MB";
         plan->large = (ht_counts){HT_AUTO, 1, 0, 0};
         plan->large_from = ONE_PASS_FROM_BYTES;
     }

@@ -66,6 +66,7 @@ struct ht_job {
     char *base; /* of the region; page-aligned */
     void *state;
     char *device; /* the region on the GPU, or NULL; it is `base` too, unless that is the pinned copy of --stage */
+    size_t window_offset; /* with the plan's `keeps_offset`: less than a page, for which the region has room */
 
     /* Set before `aim`. */
     ht_role role;
@@ -105,8 +106,8 @@ typedef struct {
     /* Follows every `open`, also one that failed. */
     void (*close)(ht_job *job);
 
-    uint64_t device_allocs;   /* as `allocs`, for GPU buffers; 0 where the engine has none */
-    const ht_kernels *staged; /* as `kernels`, for --stage; or NULL */
+    uint64_t device_allocs;          /* as `allocs`, for GPU buffers; 0 where the engine has none */
+    const ht_kernels *const *staged; /* as `more_kernels`, for --stage; or NULL */
 
     const ht_kernels *const *more_kernels; /* further tables, from other files; the list ends with NULL */
 

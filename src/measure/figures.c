@@ -26,6 +26,10 @@ static void describe_time(char *text, size_t capacity, const ht_job *job)
         completion = ", to remote completion";
     if (job->plan->verify == HT_VERIFY_ALL)
         included = "; INCLUDES filling and checking every message";
+    else if (job->plan->reads_clock)
+        included = "; includes two readings of the clock in each iteration, as in OSU";
+    else if (job->plan->migrates)
+        included = "; includes moving managed memory back to its side";
     else if (job->plan->buffers == HT_BUFFERS_TOUCH)
         included = job->kernel->target || pattern->all_ranks
                        ? "; includes writing and reading the buffers"
@@ -183,7 +187,9 @@ void ht_figures_of_point(ht_point_figures *figures, const ht_test_record *test, 
     const ht_sampler *sampler = &timing->sampler;
     const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
     figures->record =
-        ht_skipped_point(test, job->bytes, "the batches were too short for the clock; raise --iterations");
+        ht_skipped_point(test, job->bytes,
+                         job->plan->stands_in_for ? "the batches were too short for the clock"
+                                                  : "the batches were too short for the clock; raise --iterations");
     if (!(estimate.median > 0))
         return;
 

@@ -5,8 +5,9 @@
 #include <string.h>
 
 #include "base/machine.h"
-#include "measure/region.h"
-#include "model/layout.h"
+#include "memory/gpu_presence.h"
+
+#define AWARE_VARIABLE "HALFTRIP_CUDA_AWARE"
 
 /* Slurm's is last: inside an allocation, every rank that mpirun starts inherits one value of it. */
 static const char *const LOCAL_RANKS[] = {
@@ -62,47 +63,42 @@ static bool needs_device(const ht_team *team, const ht_plan *plan)
     return ht_memory_is_device(ht_plan_memory(plan, team->size, team->rank));
 }
 
-static ht_status check_support(const ht_team *team, ht_error *error)
+/* The user's word overrules the library's, which may be only about how its own code was built. */
+static ht_status check_support(const ht_team *team, const ht_plan *plan, ht_error *error)
 {
+    const char *claim = getenv(AWARE_VARIABLE), *or_stage = plan->stands_in_for ? "" : ", or add --stage";
+    if (ht_text_is(claim, "yes") || ht_text_is(claim, "1"))
+        return HT_OK;
+    if (ht_text_is(claim, "no") || ht_text_is(claim, "0"))
+        return ht_fail(error, HT_FAILED, "%s is not CUDA-aware: " AWARE_VARIABLE " says so\n  unset that%s",
+                       team->library, or_stage);
+    if (claim && *claim)
+        return ht_fail(error, HT_USAGE, AWARE_VARIABLE " is '%.60s'; it takes yes or no", claim);
+
     const ht_awareness support = team->cuda_awareness(team);
     if (support.answer == HT_AWARE_UNKNOWN)
-        ht_error_set(&gpu.unknown_support,
-                     "it is not known whether %s is CUDA-aware: %s\n  if the job crashes, %s, or add --stage",
-                     team->library, support.why, support.remedy);
+        ht_error_set(&gpu.unknown_support, "it is not known whether %s is CUDA-aware: %s\n  if the job crashes, %s%s",
+                     team->library, support.why, support.remedy, or_stage);
     if (support.answer != HT_AWARE_NO)
         return HT_OK;
     return ht_fail(error, HT_FAILED,
-                   "%s is not CUDA-aware: %s\n  %s\n  or add --stage, to measure the copies through host memory that "
-                   "an application would make",
-                   team->library, support.why, support.remedy);
+                   "%s is not CUDA-aware: %s\n  %s%s\n"
+                   "  if its transport takes GPU buffers all the same, as UCX can, set " AWARE_VARIABLE
+                   "=yes for every rank",
+                   team->library, support.why, support.remedy, or_stage);
 }
 
-/* Once a test has begun, it is too late to turn to host memory. */
-static ht_status try_allocating(const ht_team *team, const ht_plan *plan, ht_error *error)
-{
-    const ht_geometry geometry = {ht_machine_page_bytes(), ht_largest_cache_bytes()};
-    ht_job job = {.plan = plan, .team = team};
-    for (size_t i = 0; i < plan->sizes.count; i++)
-        job.region_bytes = ht_max(job.region_bytes, ht_layout_of(plan, &geometry, plan->sizes.bytes[i]).total_bytes);
-    ht_region region = {0};
-    const ht_status status = ht_region_allocate(&region, &job, error);
-    ht_region_free(&region);
-    return status;
-}
-
-static ht_status check_own_gpu(const ht_team *team, const ht_plan *plans, size_t count, ht_error *error)
+static ht_status check_own_gpu(const ht_team *team, const ht_plan *plan, ht_error *error)
 {
     ht_status status = gpu.status;
     if (status)
         *error = gpu.error;
-    else if (!plans->stage)
-        status = check_support(team, error);
+    else if (!plan->stage)
+        status = check_support(team, plan, error);
     if (status)
         ht_error_prefix(error, "on rank %d (%s), ", team->rank, team->host);
-
-    for (size_t i = 0; !status && i < count; i++)
-        if (plans[i].memory_optional && needs_device(team, &plans[i]))
-            status = try_allocating(team, &plans[i], error);
+    if (gpu.status && plan->memory_optional)
+        ht_error_append(error, "\n  the job has a node with a GPU, so host memory is not measured in its place");
 
     if (!gpu.placed && gpu.device.visible > 1)
         ht_error_set(&gpu.unknown_place,
@@ -118,48 +114,51 @@ static void share_warning(const ht_team *team, ht_error *warning)
     ht_team_agree(team, warning->message[0] ? HT_FAILED : HT_OK, warning);
 }
 
+/* Every rank looks, also one whose own buffers are the host's. */
+static bool job_has_gpu(const ht_team *team)
+{
+    return ht_team_reduce(team, gpu.device.visible > 0 || ht_node_has_gpu(), HT_MAX) > 0;
+}
+
+static void use_host_memory(ht_plan *plans, size_t count)
+{
+    ht_error_set(&gpu.no_gpu, "measuring HOST memory: no node of this job has a GPU");
+    for (ht_plan *plan = plans; plan < plans + count; plan++) {
+        plan->memory = (ht_memories){HT_MEMORY_HOST, HT_MEMORY_HOST};
+        plan->alloc = plan->host_alloc;
+        plan->slots = plan->host_slots;
+        plan->migrates = false;
+    }
+}
+
 ht_status ht_gpu_admit(const ht_team *team, ht_plan *plans, size_t count, ht_error *error)
 {
     if (!ht_plan_uses_device(plans))
         return HT_OK;
+    if (plans->memory_optional && !job_has_gpu(team)) {
+        use_host_memory(plans, count);
+        return HT_OK;
+    }
     for (size_t i = 0; i < count; i++)
         gpu.in_use |= needs_device(team, &plans[i]);
 
-    const ht_status status = ht_team_agree(team, gpu.in_use ? check_own_gpu(team, plans, count, error) : HT_OK, error);
+    const ht_status status = ht_team_agree(team, gpu.in_use ? check_own_gpu(team, plans, error) : HT_OK, error);
     if (!status) {
         share_warning(team, &gpu.unknown_support);
         share_warning(team, &gpu.unknown_place);
     }
-    if (!status || !plans->memory_optional)
-        return status;
-
-    for (size_t i = 0; i < count; i++)
-        ht_gpu_forgo(&plans[i], error);
-    return HT_OK;
+    return status;
 }
 
-void ht_gpu_forgo(ht_plan *plan, const ht_error *cause)
-{
-    /* The first line alone: the remedies name options that a classic program lacks. */
-    ht_error_set(&gpu.no_gpu, "measuring HOST memory, not the GPU's: %.*s", (int)strcspn(cause->message, "\n"),
-                 cause->message);
-    gpu.in_use = false;
-    plan->memory = (ht_memories){HT_MEMORY_HOST, HT_MEMORY_HOST};
-    plan->alloc = plan->host_alloc;
-    plan->stage = false;
-}
-
-static bool warn_if(ht_reporter *reporter, const char *code, const ht_error *warning)
+static void warn_if(ht_reporter *reporter, const char *code, const ht_error *warning)
 {
     if (warning->message[0])
         ht_report_warning(reporter, code, "%s", warning->message);
-    return warning->message[0];
 }
 
 void ht_gpu_warn(ht_reporter *reporter)
 {
-    if (warn_if(reporter, "no-gpu", &gpu.no_gpu))
-        return;
+    warn_if(reporter, "no-gpu", &gpu.no_gpu);
     warn_if(reporter, "cuda-support-unknown", &gpu.unknown_support);
     warn_if(reporter, "gpu-place-unknown", &gpu.unknown_place);
 }

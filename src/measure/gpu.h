@@ -11,13 +11,10 @@
 void ht_gpu_choose(const ht_plan *plan);
 
 /*
- * Every rank calls it, with all of the launch's plans. It fails where a rank cannot use its GPU or, with
- * `memory_optional`, turns the plans to host memory.
+ * Every rank calls it, with all of the launch's plans. It fails where a rank cannot use its GPU. With
+ * `memory_optional`, and no GPU on any rank's node, it turns the plans to host memory.
  */
 ht_status ht_gpu_admit(const ht_team *team, ht_plan *plans, size_t count, ht_error *error);
-
-/* Turns a plan with `memory_optional` to host memory. */
-void ht_gpu_forgo(ht_plan *plan, const ht_error *cause);
 
 /* The warnings of those two. They follow the run record. */
 void ht_gpu_warn(ht_reporter *reporter);

@@ -47,7 +47,8 @@ static uint64_t own_share(const ht_launch *launch, const ht_plan *plan, ht_error
         {left.node, ranks, "free memory", "start fewer ranks on each host"},
         {left.cgroup, ranks, "memory left in the job's cgroup", "ask the batch system for more memory"},
         {left.address_space, one_file ? ranks : 1, "address space left", "raise `ulimit -v` and `ulimit -d`"},
-        {one_file ? left.shared_files : UINT64_MAX, ranks, "space in /dev/shm", "use --alloc win-create"},
+        {one_file ? left.shared_files : UINT64_MAX, ranks, "space in /dev/shm",
+         plan->stands_in_for ? "enlarge /dev/shm" : "use --alloc win-create"},
     };
 
     uint64_t least = UINT64_MAX;
@@ -56,9 +57,10 @@ static uint64_t own_share(const ht_launch *launch, const ht_plan *plan, ht_error
         if (share >= least)
             continue;
         least = share;
-        ht_error_set(limit, "%.200s has %s of %s, which allows %s for each rank\n  %s, or lower --window or --sizes",
-                     launch->team->host, ht_label_memory(limits[i].bytes).text, limits[i].what,
-                     ht_label_memory(share).text, limits[i].remedy);
+        ht_error_set(limit, "%.200s has %s of %s, which allows %s for each rank\n  %s", launch->team->host,
+                     ht_label_memory(limits[i].bytes).text, limits[i].what, ht_label_memory(share).text,
+                     limits[i].remedy);
+        ht_plan_advise_smaller(plan, limit);
     }
     return least;
 }
@@ -87,6 +89,8 @@ static void fit_heap(ht_room *room, ht_job *job)
     if (room->region_bytes == 0 || heap_holds(room, job, room->region_bytes, &error))
         return;
     room->limit = error;
+    if (room->plan->alloc == HT_ALLOC_HEAP)
+        ht_plan_advise_smaller(room->plan, &room->limit);
 
     uint64_t fits = 0, passed = 0, most = room->region_bytes - 1;
     while (largest_need(room, most) > passed) {

@@ -1,7 +1,5 @@
 #include "measure/select_memory.h"
 
-#include "measure/gpu.h"
-
 static ht_status choose_alloc(const ht_engine *engine, ht_alloc asked, ht_plan *plan, ht_error *error)
 {
     if (!engine->device_allocs)
@@ -48,7 +46,7 @@ static ht_status refuse_staging(const ht_engine *staged, const ht_plan *plan, ht
 
 static ht_status choose_staged(ht_sync asked, ht_plan *plan, ht_selection *selection, ht_error *error)
 {
-    const ht_engine staged = {.more_kernels = (const ht_kernels *const[]){selection->engine->staged, NULL}};
+    const ht_engine staged = {.more_kernels = selection->engine->staged};
     for (const ht_kernel *kernel = NULL; (kernel = ht_next_kernel(&staged, kernel, plan->test, plan->op));) {
         if ((!asked || kernel->sync == asked) && can_stage(kernel, plan)) {
             selection->kernel = kernel;
@@ -67,14 +65,10 @@ ht_status ht_select_memory(const ht_plan *asked, ht_plan *plan, ht_selection *se
                    : HT_OK;
     plan->host_alloc = plan->alloc;
     const ht_status status = choose_alloc(selection->engine, asked->alloc, plan, error);
-    if (status && plan->memory_optional) {
-        ht_gpu_forgo(plan, error);
-        return HT_OK;
-    }
     if (status)
         return status;
     if (ht_plan_pattern(plan)->all_ranks && plan->memory.origin != plan->memory.target)
         return ht_fail(error, HT_USAGE, "in %s every rank is both origin and target\n  give --memory one kind",
                        HT_TESTS[plan->test].name);
-    return plan->stage ? choose_staged(asked->sync, plan, selection, error) : HT_OK;
+    return plan->stage || plan->migrates ? choose_staged(asked->sync, plan, selection, error) : HT_OK;
 }

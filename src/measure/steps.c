@@ -21,12 +21,25 @@ void ht_steps_line_up(ht_driver *driver, bool lead_in)
         ht_driver_run(driver, 1);
 }
 
+/* OSU's one-sided programs do this for their percentiles, asked for or not, and their figures include it. */
+static void run_reading_clock(ht_driver *driver, uint64_t iterations)
+{
+    uint64_t (*const now_ns)(void) = driver->job.team->clock.now_ns;
+    while (iterations--) {
+        now_ns();
+        ht_driver_run(driver, 1);
+        now_ns();
+    }
+}
+
 /* Where several ranks are timed, every batch starts from a barrier: a sample is then of ranks that ran together. */
 static void run_step(ht_driver *driver, const ht_step *step, bool together, double *batch_ns)
 {
     uint64_t (*const now_ns)(void) = driver->job.team->clock.now_ns;
     const bool lead_in = step->kind == HT_STEP_TIMED && step->iterations >= HT_LEAST_WITH_LEAD_IN;
-    void (*const run)(ht_driver *, uint64_t) = step->kind == HT_STEP_WARM ? ht_driver_warm : ht_driver_run;
+    void (*run)(ht_driver *, uint64_t) = step->kind == HT_STEP_WARM ? ht_driver_warm : ht_driver_run;
+    if (step->kind == HT_STEP_TIMED && driver->timed && driver->job.plan->reads_clock)
+        run = run_reading_clock;
     uint64_t start = 0;
     for (uint64_t batch = 0; batch < step->batches; batch++) {
         if (batch == 0 || together) {

@@ -54,7 +54,9 @@ static void tell_watchdog(const sweep *self, const char *size)
 static ht_status measure_size(sweep *self, size_t index, bool last, ht_error *error)
 {
     const uint64_t bytes = self->plan->sizes.bytes[index];
-    const ht_layout layout = ht_layout_of(self->plan, &self->launch->geometry, bytes);
+    ht_layout layout = ht_layout_of(self->plan, &self->launch->geometry, bytes);
+    const bool pulls = HT_OPS[self->plan->op].effect == HT_EFFECT_PULL;
+    *(pulls ? &layout.send_at : &layout.recv_at) += self->driver.job.window_offset;
     const ht_counts counts = ht_plan_counts(self->plan, bytes);
     ht_plan_set_counts(&self->sized, &counts);
     if (self->shuffle)
@@ -102,6 +104,8 @@ static void announce(sweep *self, const ht_transport *transport)
         ht_report_warning(self->reporter, "no-room", "sizes that need over %s on each rank are skipped: %s",
                           ht_label_memory(self->room.region_bytes).text, self->room.limit.message);
     self->test.record.as.test.transport = transport->name;
+    if (self->driver.job.window_offset > 0) /* the library chose it, as in the original's log */
+        self->test.record.as.test.send_offset = self->test.record.as.test.recv_offset = HT_ABSENT;
     ht_report(self->reporter, &self->test.record);
 }
 

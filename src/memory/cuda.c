@@ -130,7 +130,7 @@ static ht_status no_room(size_t bytes, size_t free_bytes, size_t total_bytes, ht
 {
     return ht_fail(error, HT_FAILED,
                    "the GPU is out of memory: the buffers need %s, and %s of its %s are free\n"
-                   "  lower --window or --sizes, or put fewer ranks on each GPU",
+                   "  put fewer ranks on each GPU",
                    ht_label_memory(bytes).text, ht_label_memory(free_bytes).text, ht_label_memory(total_bytes).text);
 }
 
@@ -186,9 +186,9 @@ void ht_cuda_copy_out(void *pinned, const void *device, size_t bytes)
     MUST(cuMemcpyDtoHAsync_v2, pinned, address_of(device), bytes, NULL);
 }
 
-void ht_cuda_prefetch(void *managed, size_t bytes)
+void ht_cuda_prefetch(void *managed, size_t bytes, bool to_host)
 {
-    MUST(cuMemPrefetchAsync, address_of(managed), bytes, current, NULL);
+    MUST(cuMemPrefetchAsync, address_of(managed), bytes, to_host ? HT_CU_DEVICE_CPU : current, NULL);
 }
 
 void ht_cuda_finish(void)

@@ -34,7 +34,7 @@ void ht_cuda_free_pinned(void *memory);
  */
 void ht_cuda_copy_in(void *device, const void *pinned, size_t bytes);
 void ht_cuda_copy_out(void *pinned, const void *device, size_t bytes);
-void ht_cuda_prefetch(void *managed, size_t bytes);
+void ht_cuda_prefetch(void *managed, size_t bytes, bool to_host);
 void ht_cuda_finish(void);
 
 /* Pinned memory that lasts as long as the context. */

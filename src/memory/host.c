@@ -8,14 +8,12 @@
 
 ht_status ht_no_room(const char *from, size_t bytes, ht_error *error)
 {
-    return ht_fail(error, HT_FAILED, "%s cannot give the %s that the buffers need\n  lower --window or --sizes", from,
-                   ht_label_memory(bytes).text);
+    return ht_fail(error, HT_FAILED, "%s cannot give the %s that the buffers need", from, ht_label_memory(bytes).text);
 }
 
 ht_status ht_heap_too_small(const char *kind, const char *remedy, size_t bytes, ht_error *error)
 {
-    return ht_fail(error, HT_FAILED,
-                   "the %s heap is too small: the whole sweep needs %s\n  %s%lluM, or lower --window or --sizes", kind,
+    return ht_fail(error, HT_FAILED, "the %s heap is too small: the whole sweep needs %s\n  %s%lluM", kind,
                    ht_label_memory(bytes).text, remedy, (unsigned long long)ht_heap_mib_for(bytes));
 }
 

@@ -125,8 +125,10 @@ static const char *const ALLOCS[] = {
     [HT_ALLOC_GLOBAL] = "global",
 };
 
-static const char *const MEMORIES[] = {
-    [HT_MEMORY_HOST] = "host", [HT_MEMORY_CUDA] = "cuda", [HT_MEMORY_MANAGED] = "managed"};
+static const char *const MEMORIES[] = {[HT_MEMORY_HOST] = "host",
+                                       [HT_MEMORY_CUDA] = "cuda",
+                                       [HT_MEMORY_MANAGED] = "managed",
+                                       [HT_MEMORY_MANAGED_HOST] = "managed-host"};
 static const char *const GRANULARITIES[] = {[HT_GRANULARITY_BULK] = "bulk", [HT_GRANULARITY_ELEMENT] = "element"};
 static const char *const STREAMS[] = {[HT_STREAMS_SERIAL] = "serial", [HT_STREAMS_CONCURRENT] = "concurrent"};
 static const char *const ORDERS[] = {[HT_ORDER_RANDOM] = "random", [HT_ORDER_SHIFT] = "shift"};
@@ -167,5 +169,10 @@ bool ht_op_is_atomic(ht_op op)
 
 bool ht_memory_is_device(ht_memory memory)
 {
-    return memory == HT_MEMORY_CUDA || memory == HT_MEMORY_MANAGED;
+    return memory == HT_MEMORY_CUDA || ht_memory_is_managed(memory);
+}
+
+bool ht_memory_is_managed(ht_memory memory)
+{
+    return memory == HT_MEMORY_MANAGED || memory == HT_MEMORY_MANAGED_HOST;
 }

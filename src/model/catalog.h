@@ -105,7 +105,7 @@ typedef enum {
     HT_ALLOC_GLOBAL
 } ht_alloc;
 
-typedef enum { HT_MEMORY_NONE, HT_MEMORY_HOST, HT_MEMORY_CUDA, HT_MEMORY_MANAGED } ht_memory;
+typedef enum { HT_MEMORY_NONE, HT_MEMORY_HOST, HT_MEMORY_CUDA, HT_MEMORY_MANAGED, HT_MEMORY_MANAGED_HOST } ht_memory;
 typedef enum { HT_GRANULARITY_NONE, HT_GRANULARITY_BULK, HT_GRANULARITY_ELEMENT } ht_granularity;
 typedef enum { HT_STREAMS_NONE, HT_STREAMS_SERIAL, HT_STREAMS_CONCURRENT } ht_streams;
 typedef enum { HT_ORDER_NONE, HT_ORDER_RANDOM, HT_ORDER_SHIFT } ht_order;
@@ -211,5 +211,6 @@ ht_pattern ht_test_pattern(ht_test test, ht_op op);
 bool ht_op_is_atomic(ht_op op);
 
 bool ht_memory_is_device(ht_memory memory);
+bool ht_memory_is_managed(ht_memory memory);
 
 #endif

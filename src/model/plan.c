@@ -1,6 +1,7 @@
 #include "model/plan.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "model/collective.h"
 
@@ -50,9 +51,16 @@ ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error)
 {
     plan->ranks = ranks;
     if (plan->root >= ranks)
-        return ht_fail(error, HT_USAGE, "--root %d is a rank that this job lacks: its ranks are 0 to %d", plan->root,
-                       ranks - 1);
+        return ht_fail(error, HT_USAGE, "%s %d is a rank that this job lacks: its ranks are 0 to %d",
+                       plan->stands_in_for ? "root" : "--root", plan->root, ranks - 1);
     return ht_pairs_check(&plan->pairs, ranks, error);
+}
+
+void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error)
+{
+    const char *how = plan->stands_in_for ? plan->smaller_buffers : "lower --window or --sizes";
+    if (how)
+        ht_error_append(error, "%s%s", strchr(error->message, '\n') ? ", or " : "\n  ", how);
 }
 
 size_t ht_plan_element_bytes(const ht_plan *plan)

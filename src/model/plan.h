@@ -59,8 +59,9 @@ typedef struct {
 
     ht_memories memory;
     bool stage;           /* transfers go through pinned host memory, so the runtime sees no device pointer */
-    bool memory_optional; /* where any rank cannot use its device, all use host memory, with a warning */
+    bool memory_optional; /* where no rank's node has a GPU, all use host memory, with a warning */
     ht_alloc host_alloc;  /* which `alloc` then becomes, since the default for a device may differ */
+    ht_slots host_slots;  /* and `slots` */
 
     ht_pairs pairs;
     uint64_t window; /* or HT_AUTO */
@@ -91,12 +92,17 @@ typedef struct {
 
     /* No option sets these; classic programs do. */
     const char *stands_in_for;
+    const char *smaller_buffers; /* how its user asks for them, as a clause; NULL where there is no way */
     ht_slots slots;
+    bool migrates; /* managed buffers go back to their side in every iteration */
     uint64_t warmup_window;
     ht_counts large; /* in place of the counts above, from `large_from` bytes up where that is not 0 */
     uint64_t large_from;
     bool phases;         /* `overlap` also times the start and the finish */
     bool may_be_refused; /* the launch goes on although the library can take none of the sizes */
+    bool reads_clock;    /* twice in every iteration, inside the timing */
+    bool keeps_offset;   /* data lies in an allocated window as far past a page as the window's start does */
+    bool omits_replies;  /* a two-way window of sends ends without them */
     bool by_rank;        /* rank 0 also gets each rank's own time */
 
     ht_sizes sizes; /* empty until given or completed */
@@ -117,6 +123,9 @@ bool ht_plan_uses_device(const ht_plan *plan);
 
 /* The kind of memory that this rank's buffers are in. An idle rank's are in the host's. */
 ht_memory ht_plan_memory(const ht_plan *plan, int ranks, int rank);
+
+/* Adds to a message about memory how to ask for less, in the options of the program that the user started. */
+void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error);
 
 /* Sizes and offsets are multiples of this. */
 size_t ht_plan_element_bytes(const ht_plan *plan);

@@ -32,6 +32,7 @@ STAGED = [
     (MPI, "exchange --op isend --memory managed,host"),
     (MPI, "bandwidth --window 3 --memory cuda --offset 1"),
     (MPI, "bibandwidth --op isend --window 3 --memory cuda --verify all"),
+    (MPI, "bandwidth --op persistent --window 3 --memory cuda"),
     (RMA, "latency --memory cuda"),
     (RMA, "bandwidth --op get --sync lock --window 3 --memory cuda,host"),
     (RMA, "bandwidth --op get --sync pscw --window 3 --memory host,cuda"),

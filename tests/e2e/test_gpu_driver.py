@@ -1,13 +1,17 @@
 """What only the test driver can show: which calls are made with GPU buffers, and what happens when they cannot be."""
 
+import re
+import tempfile
+from pathlib import Path
+
 import pytest
 from harness import jobs
 from harness.engines import MPI, RMA, SHMEM
 from harness.faults import CONTACT
-from harness.gpu import driver_variables, on_test_driver
+from harness.gpu import driver_variables, on_test_driver, read_events
 from harness.jobs import TINY
 from harness.processes import execute
-from harness.results import of_type
+from harness.results import of_type, read_records
 
 DEVICE = f"latency --memory cuda {TINY}"
 CRAY = "MPI VERSION    : CRAY MPICH version 8.1.25"
@@ -147,23 +151,101 @@ def test_a_library_that_does_not_tell_is_tried_with_a_stored_warning(settings, w
     assert ("cuda-support-unknown" in [note["code"] for note in of_type(job.passed().records, "warning")]) == warned
 
 
+def node_with(folder, *devices):
+    """A node's PCI bus. The devices are vendors and classes, as `lspci -n` shows them."""
+    for slot, (vendor, kind) in enumerate(devices):
+        device = folder / f"sys/bus/pci/devices/0000:{slot:02x}:00.0"
+        device.mkdir(parents=True)
+        (device / "vendor").write_text(f"0x{vendor}\n")
+        (device / "class").write_text(f"0x{kind}00\n")
+    return folder
+
+
+def stand_in_on_test_driver(arguments, **settings):
+    """Returns the job, its result file's records and each rank's events."""
+    with tempfile.TemporaryDirectory(prefix="halftrip-") as name:
+        result, logs = Path(name, "result.jsonl"), Path(name, "logs")
+        logs.mkdir()
+        variables = driver_variables(TEST_CUDA_LOG=logs, HALFTRIP_OUTPUT=result, **settings)
+        done = execute(jobs.launcher(MPI).command("as", *arguments.split(), rank_env=variables))
+        return done, read_records(result) if result.exists() else [], read_events(logs)
+
+
+A100, MI250X, CONSOLE, CONNECTX = ("10de", "0302"), ("1002", "0380"), ("1a03", "0300"), ("15b3", "0207")
+BRIEF_BW = "osu_bw -m 8:8 -i 2 -x 1"
+
+
 @pytest.mark.parametrize(
-    ("arguments", "settings", "cause"),
+    ("devices", "settings", "cause"),
     [
-        ("D D", {}, None),
-        ("H D", {"TEST_CUDA_DEVICES": 0}, "sees no device"),
-        ("D D", {"TEST_CUDA_BYTES": 4096}, "out of memory"),
-        ("D H", {"TEST_MPI_ANSWER": "no"}, "is not CUDA-aware"),
-        ("-w allocate D D", {}, "gives host memory"),
+        ([CONSOLE, A100], {"TEST_CUDA_DEVICES": 0}, "sees no device"),
+        ([MI250X], {"TEST_CUDA_DEVICES": 0, "TEST_NODE_RANK": 0}, "sees no device"),
+        ([], {"TEST_CUDA_BYTES": 4096}, "out of memory"),
+        ([], {"TEST_MPI_ANSWER": "modest"}, "set HALFTRIP_CUDA_AWARE=yes"),
+        ([], {"HALFTRIP_CUDA_AWARE": "no"}, "HALFTRIP_CUDA_AWARE says so"),
     ],
 )
-def test_where_the_device_is_only_a_wish_all_ranks_fall_back_together_and_say_why(arguments, settings, cause):
-    words = f"as osu_put_bw -m 8:8 -i 2 -x 1 {arguments}".split()
-    done = execute(jobs.launcher(MPI).command(*words, rank_env=driver_variables(**settings)))
+def test_on_a_node_with_a_gpu_the_letters_never_measure_host_memory(tmp_path, devices, settings, cause):
+    done, _, _ = stand_in_on_test_driver(f"{BRIEF_BW} H D", TEST_NODE_ROOT=node_with(tmp_path, *devices), **settings)
+
+    assert (done.status, done.stdout) == (1, "") and cause in done.stderr, done
+    assert not re.search("--(stage|window|sizes)", done.stderr), "osu_bw refuses these"
+
+
+def test_a_servers_console_is_no_gpu_so_the_letters_are_ignored(tmp_path):
+    root = node_with(tmp_path, CONSOLE, CONNECTX)
+
+    done, records, _ = stand_in_on_test_driver(f"{BRIEF_BW} MD D", TEST_NODE_ROOT=root, TEST_CUDA_DEVICES=0)
+
+    assert done.status == 0 and "no node of this job has a GPU" in done.stderr, done
+    assert of_type(records, "test")[0]["origin_memory"] == "host"
+    assert of_type(records, "point")[0]["stride"] == 0, "OSU's one buffer for the whole window"
+
+
+def test_the_librarys_no_can_be_overruled_and_the_result_says_that_it_was():
+    done, records, logs = stand_in_on_test_driver(
+        f"{BRIEF_BW} D D", TEST_MPI_ANSWER="modest", HALFTRIP_CUDA_AWARE="yes"
+    )
+
     assert done.status == 0, done
-    assert ("Memory on DEVICE (D)" in done.stdout) == (cause is None), done
-    warnings = [line for line in done.stderr.splitlines() if "[no-gpu]" in line]
-    assert [cause in warning for warning in warnings] == ([True] if cause else []), done
+    assert {event.detail for event in logs[0] if event.name == "MPI_Isend"} == {"device"}
+    assert of_type(records, "run")[0]["tuning"]["HALFTRIP_CUDA_AWARE"] == "yes"
+
+
+def test_a_window_on_the_device_is_created_where_the_flag_says_allocate_as_in_osu():
+    done, _, _ = stand_in_on_test_driver("osu_put_bw -m 8:8 -i 2 -w allocate D D")
+
+    assert done.status == 0 and "MPI_Win_create" in done.stdout and "Memory on DEVICE (D)" in done.stdout, done
+
+
+@pytest.mark.parametrize(
+    ("arguments", "origin", "target"),
+    [
+        (
+            "osu_latency -m 256k:256k MD MH",
+            "to-device MPI_Send MPI_Recv to-device",
+            "MPI_Recv to-host to-host MPI_Send",
+        ),
+        ("osu_latency_persistent -m 8:8 M MD", "", "to-device to-device"),
+        ("osu_bw -W 2 -m 8:8 MD H", "to-device to-device MPI_Isend MPI_Isend", "MPI_Irecv MPI_Irecv"),
+    ],
+)
+def test_managed_buffers_go_to_their_side_before_each_send_and_after_each_receive(arguments, origin, target):
+    """As in OSU, where M is MH, and the host gets messages of up to 128 KiB by touching them."""
+    done, records, logs = stand_in_on_test_driver(f"{arguments} -i 3 -x 1")
+
+    assert done.status == 0, done
+    test, point = of_type(records, "test")[0], of_type(records, "point")[0]
+    kinds = {"H": "host", "MD": "managed", "MH": "managed-host", "M": "managed-host"}
+    assert [test["origin_memory"], test["target_memory"]] == [kinds[letter] for letter in arguments.split()[-2:]]
+    assert point["stride"] > 0
+    for iteration, events in zip([origin, target], logs, strict=True):
+        steps = [
+            event.detail if event.name == "prefetch" else event.name
+            for event in events
+            if event.number == point["bytes"] and re.fullmatch("prefetch|MPI_I?([sS]end|[rR]ecv)", event.name)
+        ]
+        assert steps[-len(iteration.split()) * 6 :] == iteration.split() * 6, "a check, 1 + 3 iterations, a check"
 
 
 @pytest.mark.parametrize(

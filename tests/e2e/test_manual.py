@@ -142,7 +142,7 @@ def test_an_option_is_offered_the_choices_of_its_help(shell, command):
         ("halftrip as osu_bw --", {"--attach", "--bind", "--dry-run", "--engine", "--timeout", "--help"}),
         ("halftrip completion ", {"bash", "zsh"}),
         ("halftrip run --pairs ", {"halves", "neighbours"}),
-        ("halftrip run --memory=cuda,", {"host", "cuda", "managed"}),
+        ("halftrip run --memory=cuda,", {"host", "cuda", "managed", "managed-host"}),
         ("halftrip run --window ", set()),
         ("halftrip-shmem ", {*TESTS, "as", "list", "about"}),
         ("halftrip-upc latency -", {*options_of(), "--help"}),

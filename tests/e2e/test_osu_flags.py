@@ -1,5 +1,7 @@
 """OSU's MPI programs: their estimators, what each flag does, and what they do with bad data and bad arguments."""
 
+import itertools
+import mmap
 import re
 import shlex
 
@@ -100,7 +102,7 @@ def test_overlap_is_the_share_of_the_communication_that_the_computation_hides():
     ("command", "recorded"),
     [
         ("osu_gather -l -k fixed:1", {"in_place": True, "root": "1", "datatype": "char"}),
-        ("osu_ireduce --in-place --root-rank rotate", {"in_place": True, "root": "rotate", "datatype": "int"}),
+        ("osu_ireduce --in-place --root-rank rotate", {"in_place": True, "root": "rotate", "datatype": "int8"}),
         ("osu_allreduce --type MPI_FLOAT", {"datatype": "float"}),
         ("osu_acc_latency -T mpi_int -s fence", {"datatype": "int", "sync": "fence"}),
     ],
@@ -109,6 +111,44 @@ def test_flags_reach_the_call(command, recorded):
     test = stand_in(MPI, f"{command} {FEW}").passed().only("test")
 
     assert {key: test.get(key) for key in recorded} == recorded
+
+
+def test_a_reduction_is_of_characters_from_one_byte_as_in_the_version_in_its_heading():
+    job = stand_in(MPI, "osu_allreduce -f -m 1:16 -i 2").passed()
+
+    assert "v7.4\n# Datatype: MPI_CHAR.\n" in job.stdout, job
+    assert [row[0] for row in rows_of(job.stdout)] == [1, 2, 4, 8, 16]
+
+
+@pytest.mark.parametrize("name", ["osu_bibw", "osu_bibw_persistent"])
+def test_bibw_sends_nothing_between_its_windows(name):
+    job = stand_in_traced(MPI, f"{name} -m 64:64 -i 4 -x 1 -W 2").passed()
+
+    assert not job.made("MPI_Sendrecv", 0)
+    assert job.column("iterations") == [4]
+
+
+@pytest.mark.parametrize(("name", "call"), [("osu_put_latency", "MPI_Put"), ("osu_get_bw -W 1", "MPI_Get")])
+def test_one_sided_programs_time_two_readings_of_the_clock_in_each_iteration_as_osu_does(name, call):
+    job = stand_in_traced(MPI, f"{name} -m 64:64 -i 24 -x 1").passed()
+
+    timed = job.made(call, 64)[2:-1]  # but for the checks and the warm-up
+    between = [later.clock_reads - earlier.clock_reads for earlier, later in itertools.pairwise(timed)]
+    assert (len(timed), min(between)) == (24, 2)
+
+
+@pytest.mark.parametrize(("name", "call"), [("osu_put_bw", "MPI_Put"), ("osu_get_bw", "MPI_Get")])
+def test_an_allocated_window_is_used_from_the_page_offset_that_the_library_gave_it_as_in_osu(name, call):
+    """OSU's displacements count from the window's start, and its own buffer starts on a page."""
+    calls = stand_in_traced(MPI, f"{name} -m 4096:4096 -i 2 -W 2").passed().made(call, 4096)
+
+    assert {(each.local % mmap.PAGESIZE, each.remote % mmap.PAGESIZE) for each in calls} == {(0, 0)}
+
+
+def test_advice_on_memory_names_the_programs_own_flags():
+    job = stand_in(MPI, "osu_bw -m 1G:1G -b multiple -W 1000000")
+
+    assert job.status == 1 and ", or lower -W or -m" in job.stderr and "--window" not in job.stderr, job
 
 
 @pytest.mark.parametrize(("name", "first"), [("osu_bw", "char"), ("osu_allreduce", "int8")])
@@ -178,7 +218,7 @@ def test_a_wrong_result_of_a_collective_on_one_rank_exits_3_with_no_figure_and_n
         ("osu_ibcast -t 100", "no flag -t "),
         ("osu_bcast -l", "no flag -l "),
         ("osu_allreduce -k rotate", "no flag -k "),
-        ("osu_allreduce -m 2", "below the smallest, 4"),
+        ("osu_allreduce -T mpi_int -m 2", "below the smallest, 4"),
         ("osu_barrier -T all", "no flag -T "),
         ("osu_gather -k 1", "fixed:RANK or rotate"),
         ("osu_gather_persistent -k rotate", "cannot rotate"),

@@ -104,7 +104,7 @@ def test_perfkit_finds_only_numbers_in_an_exact_count_after_the_title(command, r
     [
         ("osu_latency", "# OSU MPI Latency Test v7.4", range(23), (10000, 100), 1000),
         ("osu_bw", "# OSU MPI Bandwidth Test v7.4", range(23), (100, 10), 20),
-        ("osu_allreduce", "# OSU MPI Allreduce Latency Test v7.4", range(2, 21), (1000, 100), 100),
+        ("osu_allreduce", "# OSU MPI Allreduce Latency Test v7.4", range(21), (1000, 100), 100),
     ],
     ids=["latency", "bw", "allreduce"],
 )

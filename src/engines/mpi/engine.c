@@ -23,7 +23,9 @@ ht_status ht_p2p_open(ht_job *job, ht_error *error)
     ht_mpi_abort_on_errors();
     if (code != MPI_SUCCESS) {
         state->memory = NULL;
-        return ht_no_room("MPI_Alloc_mem", job->region_bytes, error);
+        ht_no_room("MPI_Alloc_mem", job->region_bytes, error);
+        ht_plan_advise_smaller(job->plan, error);
+        return HT_FAILED;
     }
     job->base = ht_host_align(state->memory);
     return HT_OK;

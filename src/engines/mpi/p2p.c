@@ -10,14 +10,15 @@ typedef struct {
     int count, peer, window;
     MPI_Datatype type;
     MPI_Request *requests;
+    bool replies;
     const ht_job *job;
 } view;
 
 HT_INLINE view view_of(const ht_job *job)
 {
     const ht_p2p_state *state = job->state;
-    return (view){ht_send_buffer(job), ht_recv_buffer(job), job->stride, state->message.count, job->peer, job->window,
-                  state->message.type, state->requests,     job};
+    return (view){ht_send_buffer(job), ht_recv_buffer(job), job->stride,     state->message.count,      job->peer,
+                  job->window,         state->message.type, state->requests, !job->plan->omits_replies, job};
 }
 
 HT_INLINE void send_one(const view *v, bool blocking)
@@ -116,8 +117,9 @@ HT_INLINE void swap_windows(const view *v, bool blocking, bool staged)
     MPI_Waitall(v->window + started, v->requests, MPI_STATUSES_IGNORE);
     if (staged)
         ht_stage_in(v->job);
-    MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
+    if (v->replies)
+        MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 HT_INLINE void bistream(const view *v, bool blocking)
@@ -217,7 +219,8 @@ static const ht_kernel STAGED_KERNELS[] = {
     WINDOW_ROWS(BISTREAM, staged_bistream, staged_bistream),
 };
 
-static const ht_kernels STAGED = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};
+static const ht_kernels STAGED_SENDS = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};
+static const ht_kernels *const STAGED[] = {&STAGED_SENDS, &HT_STAGED_PERSISTENT_KERNELS, NULL};
 static const ht_kernels *const MORE_KERNELS[] = {&HT_PERSISTENT_KERNELS, &HT_COLLECTIVE_KERNELS, NULL};
 
 const ht_engine HT_P2P_ENGINE = {
@@ -232,5 +235,5 @@ const ht_engine HT_P2P_ENGINE = {
     .close = ht_p2p_close,
     .more_kernels = MORE_KERNELS,
     .device_allocs = HT_BIT(HT_ALLOC_MALLOC),
-    .staged = &STAGED,
+    .staged = STAGED,
 };

@@ -21,7 +21,7 @@ typedef struct {
     ht_mpi_vectors vectors;
 } ht_p2p_state;
 
-extern const ht_kernels HT_PERSISTENT_KERNELS, HT_COLLECTIVE_KERNELS;
+extern const ht_kernels HT_PERSISTENT_KERNELS, HT_STAGED_PERSISTENT_KERNELS, HT_COLLECTIVE_KERNELS;
 
 ht_status ht_p2p_open(ht_job *job, ht_error *error);
 void ht_p2p_aim(ht_job *job);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/machine.h"
 #include "memory/host.h"
 
 enum { FLAG_WINDOW_BYTES = 64 };
@@ -40,8 +41,9 @@ static ht_status allocate_window(ht_job *job, MPI_Aint *displacement, ht_error *
 {
     ht_rma_state *state = job->state;
     char *start = NULL;
-    const int code = MPI_Win_allocate((MPI_Aint)ht_host_padded(job->region_bytes), 1, MPI_INFO_NULL, MPI_COMM_WORLD,
-                                      &start, &state->win);
+    const size_t bytes = job->plan->keeps_offset ? ht_host_padded(job->region_bytes) : job->region_bytes;
+    const int code =
+        MPI_Win_allocate((MPI_Aint)ht_host_padded(bytes), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &start, &state->win);
     if (code == MPI_SUCCESS) {
         job->base = ht_host_align(start);
         *displacement = job->base - start;
@@ -87,11 +89,12 @@ static ht_status make_window(ht_job *job, MPI_Aint *displacement, ht_error *erro
     else
         status = (alloc == HT_ALLOC_WIN_CREATE ? create_window : attach_window)(job, displacement, error);
     ht_mpi_abort_on_errors();
-    if (status)
-        ht_error_append(error,
-                        "\n  the window is %s: lower --window or --sizes, try another --alloc, or check that the "
-                        "library has one-sided support on this network",
-                        ht_label_memory(job->region_bytes).text);
+    if (status) {
+        ht_error_append(error, "\n  the window is %s: %scheck that the library has one-sided support on this network",
+                        ht_label_memory(job->region_bytes).text,
+                        job->plan->stands_in_for ? "" : "try another --alloc, ");
+        ht_plan_advise_smaller(job->plan, error);
+    }
     return ht_team_agree(job->team, status, error);
 }
 
@@ -114,6 +117,9 @@ ht_status ht_rma_open(ht_job *job, ht_error *error)
     ht_mpi_abort_on_window_errors(state->win);
     state->bases = ht_new((size_t)job->team->size, sizeof *state->bases);
     MPI_Allgather(&displacement, 1, MPI_AINT, state->bases, 1, MPI_AINT, MPI_COMM_WORLD);
+    /* Rank 1 is the target of the plans that ask for this. Atomics need whole words. */
+    if (job->plan->keeps_offset && job->plan->alloc == HT_ALLOC_WIN_ALLOCATE)
+        job->window_offset = -(size_t)state->bases[1] % ht_machine_page_bytes() / HT_ELEMENT_BYTES * HT_ELEMENT_BYTES;
 
     if (needs_flag(job))
         open_flag(&state->flag);

@@ -144,6 +144,8 @@ static const ht_kernel KERNELS[] = {
 };
 /* clang-format on */
 
+static const ht_kernels *const STAGED[] = {&HT_RMA_STAGED_KERNELS, NULL};
+
 const ht_engine HT_RMA_ENGINE = {
     .id = HT_ENGINE_RMA,
     .kernels = KERNELS,
@@ -156,5 +158,5 @@ const ht_engine HT_RMA_ENGINE = {
     .settle = ht_rma_settle,
     .close = ht_rma_close,
     .device_allocs = HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
-    .staged = &HT_RMA_STAGED_KERNELS,
+    .staged = STAGED,
 };

@@ -3,10 +3,13 @@
  * of faults can be preloaded after this one.
  *
  *   TEST_MPI_ANSWER   to the query for CUDA support: yes (the default), no, none, or off for Open MPI's parameter.
- *                     With `no`, device pointers go through as they are, and fault
+ *                     With `no`, device pointers go through as they are, and fault; `modest` says no and takes them
  *   TEST_MPI_LIBRARY  what the library calls itself
+ *   TEST_NODE_ROOT    the folder whose sys/bus/pci and dev stand for the node's; without it there are no devices
+ *   TEST_NODE_RANK    the one rank that has that node
  */
 #include <dlfcn.h>
+#include <glob.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -16,6 +19,8 @@
 #include "driver.h"
 
 #define NEXT(function) (__extension__(__typeof__(&(function))) dlsym(RTLD_NEXT, #function))
+
+static int own_rank = -1;
 
 static bool answer_is(const char *word)
 {
@@ -42,8 +47,18 @@ int MPIX_GPU_query_support(int gpu_type, int *is_supported);
 
 int MPIX_GPU_query_support(int gpu_type, int *is_supported)
 {
-    *is_supported = gpu_type == 0 && !answer_is("no");
+    *is_supported = gpu_type == 0 && !answer_is("no") && !answer_is("modest");
     return answer_is("none") ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
+int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
+{
+    const bool of_devices = strstr(pattern, "/sys/bus/pci/") == pattern || strstr(pattern, "/dev/") == pattern;
+    const char *only = getenv("TEST_NODE_RANK");
+    const char *root = !only || strtol(only, NULL, 10) == own_rank ? getenv("TEST_NODE_ROOT") : NULL;
+    char moved[4096];
+    snprintf(moved, sizeof moved, "%s%s", root ? root : "/nonexistent", pattern);
+    return NEXT(glob)(of_devices ? moved : pattern, flags, on_error, found);
 }
 
 int MPI_Init(int *argc, char ***argv)
@@ -53,9 +68,8 @@ int MPI_Init(int *argc, char ***argv)
     bool *built = dlsym(RTLD_DEFAULT, "opal_built_with_cuda_support");
     if (built && *built != answer_is("off"))
         *built = !*built;
-    int rank = 0;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    test_cuda_log("rank", (size_t)rank, "-");
+    PMPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
+    test_cuda_log("rank", (size_t)own_rank, "-");
     return code;
 }
 

@@ -269,9 +269,12 @@ ht_cu_result cuMemcpyDtoHAsync_v2(void *to, ht_cu_address from, size_t bytes, ht
 ht_cu_result cuMemPrefetchAsync(ht_cu_address address, size_t bytes, ht_cu_device device, ht_cu_stream stream)
 {
     block *b = block_of(address, bytes);
-    if (!b || b->kind < MANAGED || device != primary.device || stream)
+    if (!b || b->kind < MANAGED || (device != primary.device && device != HT_CU_DEVICE_CPU) || stream)
         return INVALID_VALUE;
-    b->kind = MANAGED;
+    const bool to_host = device == HT_CU_DEVICE_CPU;
+    b->kind = to_host ? STRAYED : MANAGED;
+    mprotect(b->start - SKEW, b->bytes + SKEW, to_host ? PROT_READ : PROT_NONE);
+    test_cuda_log("prefetch", bytes, to_host ? "to-host" : "to-device");
     return HT_CUDA_SUCCESS;
 }
 

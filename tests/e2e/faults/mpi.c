@@ -56,6 +56,14 @@ int MPI_Irecv(void *into, int count, MPI_Datatype type, int peer, int tag, MPI_C
 }
 
 /* Only traced. */
+int MPI_Sendrecv(const void *source, int count, MPI_Datatype type, int to, int tag, void *into, int into_count,
+                 MPI_Datatype into_type, int from, int into_tag, MPI_Comm comm, MPI_Status *status)
+{
+    decide(__func__, source, bytes_of(count, type), to, 0);
+    return PMPI_Sendrecv(source, count, type, to, tag, into, into_count, into_type, from, into_tag, comm, status);
+}
+
+/* Only traced. */
 int MPI_Alloc_mem(MPI_Aint bytes, MPI_Info info, void *base)
 {
     const int code = PMPI_Alloc_mem(bytes, info, base);

@@ -47,13 +47,17 @@ def on_gpu(engine: Engine, options: str, ranks: int = 2) -> Job:
     return launch(engine, options, ranks, None if REAL else driver_variables())
 
 
+def read_events(folder: Path) -> list[list[Event]]:
+    """Of each process that loaded the driver: by rank, where the shim tells it."""
+    logs = [
+        [Event(name, int(number), detail) for name, number, detail in map(str.split, path.read_text().splitlines())]
+        for path in folder.iterdir()
+    ]
+    return sorted(logs, key=lambda events: [event.number for event in events if event.name == "rank"])
+
+
 def on_test_driver(arguments: str, ranks: int = 2, **settings: object) -> tuple[Job, list[list[Event]]]:
-    """Also returns the events of each process that loaded the driver: by rank, where the shim tells it."""
     with tempfile.TemporaryDirectory(prefix="halftrip-") as folder:
         variables = driver_variables(TEST_CUDA_LOG=folder, **settings)
         job = record(launcher(MPI, ranks).command(*shlex.split(arguments), rank_env=variables))
-        logs = [
-            [Event(name, int(number), detail) for name, number, detail in map(str.split, path.read_text().splitlines())]
-            for path in Path(folder).iterdir()
-        ]
-    return job, sorted(logs, key=lambda events: [event.number for event in events if event.name == "rank"])
+        return job, read_events(Path(folder))

@@ -13,7 +13,7 @@ AVERAGE = "   Avg Latency(us)"
 LATENCY = "      Latency (us)"
 BANDWIDTH = "  Bandwidth (MB/s)"
 OVERLAP = "       Overall(us)       Compute(us)    Pure Comm.(us)        Overlap(%)"
-CHAR, INT = "# Datatype: MPI_CHAR.\n", "# Datatype: MPI_INT.\n"
+CHAR = "# Datatype: MPI_CHAR.\n"
 OVERALL = "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n"
 
 
@@ -53,7 +53,7 @@ def collective(name: str, op: str) -> Program:
     recorded = (name.replace("_", "-"), op)
     if name == "barrier":
         return Program("collective", f"{heading}# {columns.lstrip()}\n", (None,), recorded)
-    datatype, sizes = (INT, (4, 8)) if "reduce" in name else (CHAR, (1, 2, 4, 8))
+    datatype, sizes = CHAR, (1, 2, 4, 8)
     return Program("collective", f"{heading}{datatype}{SIZE}{columns}\n", sizes, recorded)
 
 
