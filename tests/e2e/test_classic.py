@@ -116,7 +116,7 @@ def test_the_result_file_is_added_to(tmp_path):
         ("osu_put_bw -i 0", "-i: "),
         ("osu_put_bw -W x", "-W: "),
         ("osu_put_bw -z50,100", "-z: "),
-        ("osu_put_bw D", "two of H, D and M"),
+        ("osu_put_bw D", "two of H, D, MD and MH"),
         ("osu_put_bw --engine shmem", "runs on engine rma"),
         ("osu_put_bw_cuda -m 8", "no flag -m "),
         ("osu_oshm_put_mr", "heap or global"),

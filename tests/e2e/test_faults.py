@@ -97,7 +97,7 @@ def test_a_bad_copy_inside_a_pgas_runtime_is_caught(engine, options, noticed_on,
 
 def test_a_fault_far_from_rank_0_is_reported_once():
     job = with_fault(
-        MPI, "rate --sizes 64 --window 1 --iterations 1", 4, call="MPI_Send", rank=1, bytes=64, action="corrupt"
+        MPI, "rate --sizes 64 --window 1 --iterations 1", 4, call="MPI_Isend", rank=1, bytes=64, action="corrupt"
     )
 
     assert_caught(job, action="corrupt", rank=3, size=64, offset=0)
@@ -111,7 +111,7 @@ def test_data_that_stops_arriving_during_the_timing_is_caught_afterwards():
 
 def test_one_bad_message_among_thousands_takes_verify_all_to_catch():
     options = "bandwidth --sizes 64 --window 64 --iterations 50 --warmup 1"
-    fault = {"call": "MPI_Send", "rank": 0, "bytes": 64, "action": "corrupt", "first": 64 * 30 + 17, "every": 0}
+    fault = {"call": "MPI_Isend", "rank": 0, "bytes": 64, "action": "corrupt", "first": 64 * 30 + 17, "every": 0}
 
     with_fault(MPI, options, **fault).passed()
     job = with_fault(MPI, f"{options} --verify all", **fault)

@@ -108,7 +108,9 @@ TEST(the_reason_has_the_sizes_need_and_the_remedy_for_the_whole_sweep)
     ht_error reason;
     assert_true(ht_room_skips(room, HT_MIB, &reason));
     /* Two areas, each with a page before it and a page for the guards. */
-    assert_string_equal(reason.message, "it needs 2064 KiB on each rank; the heap is small; ask for 8404992");
+    assert_string_equal(
+        reason.message,
+        "it needs 2064 KiB on each rank; the heap is small; ask for 8404992, or lower --window or --sizes");
     assert_true(ht_room_skips(room, REFUSED_BYTES, &reason));
     assert_string_equal(reason.message, "not this size");
 }
