@@ -318,16 +318,18 @@ static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context,
     return status;
 }
 
-/* A job's log may open with JSON of its own, which has no "type". */
+/* A job's log may open with JSON of its own, which has no "type", or with a prefix such as {n1}. */
 static bool is_result_file(const ht_lines *lines)
 {
     const char *start = first_character(lines->text);
     while (!*start && start < lines->text + lines->length)
         start++;
-    json_t *json = *start == '{' ? json_loadb(start, strlen(start), 0, NULL) : NULL;
+    if (*start != '{' || !strchr("\"}", start[1 + strspn(start + 1, " \t")]))
+        return false;
+    json_t *json = json_loadb(start, strlen(start), 0, NULL);
     const bool is_other_json = json && !json_object_get(json, "type");
     json_decref(json);
-    return *start == '{' && !is_other_json;
+    return !is_other_json;
 }
 
 /* Else jansson calls a line bad where it has no memory for it. */
