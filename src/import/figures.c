@@ -25,6 +25,11 @@ static ht_log_cell inverse(double numerator, ht_log_cell cell)
     return (ht_log_cell){value, value * rounding(cell)};
 }
 
+static double bytes_sent(const ht_log_row *row)
+{
+    return isnan(row->cells[HT_CELL_SENT].value) ? (double)row->bytes : row->cells[HT_CELL_SENT].value;
+}
+
 /* The time that the row shows without its rate in bytes. */
 static ht_log_cell plain_time(const ht_log_table *table, const ht_log_row *row)
 {
@@ -40,7 +45,7 @@ static ht_log_cell time_of(const ht_log_table *table, const ht_log_row *row)
 {
     const ht_log_cell plain = plain_time(table, row);
     const ht_log_cell by_rate =
-        inverse((double)table->rate_messages * (double)row->bytes * 1e3 / table->unit, row->cells[HT_CELL_RATE]);
+        inverse((double)table->rate_messages * bytes_sent(row) * 1e3 / table->unit, row->cells[HT_CELL_RATE]);
     const bool is_printed = row->cells[HT_CELL_TIME].value > 0;
     return is_printed || rounding(plain) <= rounding(by_rate) ? plain : by_rate;
 }
@@ -100,9 +105,9 @@ static void settle_rate(ht_log_table *table)
     double least = INFINITY, factor = NAN;
     for (const ht_log_row *row = table->rows; row < table->rows + table->count; row++) {
         const ht_log_cell time = plain_time(table, row), rate = row->cells[HT_CELL_RATE];
-        if (row->bytes > 0 && rounding(time) + rounding(rate) < least) {
+        if (bytes_sent(row) > 0 && rounding(time) + rounding(rate) < least) {
             least = rounding(time) + rounding(rate);
-            factor = rate.value * time.value / 1e3 / (double)row->bytes;
+            factor = rate.value * time.value / 1e3 / bytes_sent(row);
         }
     }
     const double units[] = {table->unit, table->other_unit};
@@ -178,7 +183,7 @@ static void set_rates(ht_point_record *point, const ht_log_formulas *formulas, c
     if (!point->of->collective)
         point->msgs_per_s = printed_or(cells[HT_CELL_MESSAGE_RATE], 1, msgs_per_s);
     if (row->bytes > 0)
-        point->mb_per_s = printed_or(cells[HT_CELL_RATE], table->unit * recount, msgs_per_s * (double)row->bytes / 1e6);
+        point->mb_per_s = printed_or(cells[HT_CELL_RATE], table->unit * recount, msgs_per_s * bytes_sent(row) / 1e6);
     point->bus_mb_per_s = printed_or(cells[HT_CELL_BUS_RATE], table->unit, point->mb_per_s * formulas->bus_factor);
 }
 

@@ -17,6 +17,9 @@ typedef struct ht_log_format {
 
     /* No more lines will come. */
     void (*finish)(ht_log_launch *launch);
+
+    /* For a tool whose headings have no #: where its own text may start behind a prefix, or NULL. */
+    const char *(*find)(const char *text);
 } ht_log_format;
 
 extern const ht_log_format HT_LOG_OSU, HT_LOG_IMB, HT_LOG_NCCL, HT_LOG_NETPIPE, HT_LOG_MPI_PING;

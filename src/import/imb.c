@@ -65,12 +65,12 @@ typedef struct {
     part part;
     int64_t version, max_bytes;
     const char *type, *reduction_type;
-    bool awaits_command, in_command, own_sizes, on_gpu, ended;
+    bool awaits_command, own_sizes, on_gpu, ended;
 
     /* Of the benchmark that was announced last. */
     const char *name;
     size_t line;
-    int64_t processes, groups;
+    int64_t processes, groups, threads, window;
     bool aggregate, expects_heads;
 } imb;
 
@@ -82,7 +82,8 @@ static const char *title_of(const ht_log_line *line)
 
 static const char *announced(const ht_log_line *line)
 {
-    return line->count == 2 && line->comment ? ht_log_after(line->text, "Benchmarking ") : NULL;
+    const bool one_name = line->count == 2 || (line->count > 2 && ht_log_after(line->words[2], "(9"));
+    return one_name && line->comment ? ht_log_after(line->text, "Benchmarking ") : NULL;
 }
 
 static bool is_command(const ht_log_line *line)
@@ -93,8 +94,8 @@ static bool is_command(const ht_log_line *line)
 static bool opens(const ht_log_launch *present, const ht_log_line *line)
 {
     const imb *self = present ? present->state : NULL;
-    if (title_of(line))
-        return true;
+    if (title_of(line)) /* a root's prompt before the command looks like a comment */
+        return !self || self->version || self->name;
     return (!self || self->ended) &&
            (announced(line) || (is_command(line) && line->count > 1 && line->words[1][0] == '-'));
 }
@@ -133,6 +134,7 @@ static bool take_preamble(ht_log_launch *launch, const ht_log_line *line)
         return false;
     if (ht_log_after(text, "Calling sequence was")) {
         self->awaits_command = true;
+        launch->run.command = NULL;
     } else if (ht_log_after(text, "Minimum ") || strstr(text, "lengths were user defined")) {
         self->awaits_command = false;
         self->own_sizes = text[1] != 'i';
@@ -223,6 +225,27 @@ static void describe_own(ht_log_launch *launch, ht_log_table *table)
     }
 }
 
+/* Options that change what is measured, and show only in the command. */
+static void describe_options(ht_log_launch *launch, ht_test_record *test)
+{
+    const imb *self = launch->state;
+    const char *command = launch->run.command ? launch->run.command : "", *layout = strstr(command, " -contig_type ");
+    if (strstr(command, " -off_cache "))
+        test->buffers = "rotate";
+    if ((strstr(command, " -root_shift on") || strstr(command, " -root_shift 1")) && test->collective &&
+        HT_TESTS[ht_names_find(&HT_TEST_NAMES, test->collective)].shape.root)
+        test->root = "rotate";
+    if (layout && !ht_log_after(layout, " -contig_type base ") && !ht_text_is(layout, " -contig_type base")) {
+        layout += strlen(" -contig_type ");
+        test->type =
+            ht_log_keep(launch, "%.*s of %s", (int)strcspn(layout, " "), layout, test->type ? test->type : "byte");
+    }
+    const int64_t window = strstr(self->name, "band") ? ht_log_count_after(command, " -window_size ") : self->window;
+    test->window = window > 0 ? window : HT_ABSENT;
+    if (self->threads > 1)
+        test->streams = ht_log_keep(launch, "%lld threads", (long long)self->threads);
+}
+
 static void take_heads(ht_log_launch *launch, const ht_log_line *line)
 {
     imb *self = launch->state;
@@ -242,20 +265,23 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
     const bool is_plain = strcmp(PARTS[self->part].prefix, "imb") == 0;
     if (!is_plain || (!describe_pairs(launch, table) && !describe_collective(launch, table)))
         describe_own(launch, table);
+    describe_options(launch, &table->test);
 }
 
 static bool take_announcement(ht_log_launch *launch, const ht_log_line *line)
 {
     imb *self = launch->state;
     const char *name = announced(line), *text = line->text;
+    const bool is_heads = strstr(text, "repetitions") && strstr(text, "sec");
+    ht_log_table *table = ht_log_table_open(launch);
+    if (table && (name || (is_heads && table->count > 0)))
+        table->closed = true;
     if (name) {
         if (self->expects_heads)
             ht_log_cut(launch, self->line, "the log is cut short: no table follows this heading");
-        if (ht_log_table_open(launch))
-            ht_log_table_open(launch)->closed = true;
         self->name = ht_log_keep(launch, "%s", ht_log_after(name, "Multi-") ? name + strlen("Multi-") : name);
         self->line = line->number;
-        self->processes = HT_ABSENT;
+        self->processes = self->threads = self->window = HT_ABSENT;
         self->groups = 1;
         self->aggregate = false;
         self->expects_heads = true;
@@ -263,12 +289,17 @@ static bool take_announcement(ht_log_launch *launch, const ht_log_line *line)
         return false;
     } else if (ht_log_after(text, "processes = 9")) {
         self->processes = (int64_t)ht_min((uint64_t)ht_log_count_after(text, "= "), INT32_MAX);
+        self->threads = ht_log_count_after(text, "(threads: ");
+    } else if (ht_log_after(text, "window_size = 9")) {
+        self->window = ht_log_count_after(text, "= ");
+    } else if (ht_log_after(text, "!! Benchmark ") && strstr(text, " invalid for ")) {
+        self->expects_heads = false;
     } else if (ht_log_after(text, "( 9 groups of 9 processes")) {
         self->groups = (int64_t)ht_clamp((uint64_t)ht_log_count(line->words[1]), 1, INT32_MAX);
         self->processes = (int64_t)ht_min((uint64_t)ht_log_count(line->words[4]), INT32_MAX);
     } else if (ht_log_after(text, "MODE: ")) {
         self->aggregate = ht_text_is(line->words[1], "AGGREGATE");
-    } else if (strstr(text, "repetitions") && ht_log_layout_read(line, HEADS).count > 1) {
+    } else if (is_heads) {
         take_heads(launch, line);
     }
     return line->comment || !self->expects_heads;
@@ -278,7 +309,8 @@ static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_li
 {
     const imb *self = launch->state;
     const bool has_sizes = ht_log_layout_has(&launch->layout, HT_CELL_SIZE);
-    const size_t size_at = launch->layout.heads[0]->role == HT_CELL_OTHER;
+    const size_t size_at =
+        launch->layout.heads[0] == HEADS; /* in a row that IMB gave up, only the group is before it */
     ht_log_row row = ht_log_row_blank();
     for (size_t i = 0; line->count > size_at + 1 && i < HT_COUNT(FAILURES); i++) {
         if (ht_log_after(line->words[size_at + 1], FAILURES[i]) && ht_log_is_count(line->words[size_at])) {
@@ -288,10 +320,11 @@ static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_li
     }
     if (!row.reason && !ht_log_starts_row(line))
         return false;
-    if (!row.reason && !ht_log_row_read(launch, line, &row))
+    if (!row.reason && !ht_log_row_read(launch, line, 0, &row))
         return true;
     row.bytes = has_sizes ? row.bytes : 0;
-    if (self->own_sizes || size_at > 0)
+    const bool is_another_jobs = launch->follows_unfinished && row.bytes == ht_log_last_size(table);
+    if ((self->own_sizes && !is_another_jobs) || size_at > 0)
         ht_log_row_add(launch, table, &row);
     else
         ht_log_row_add_rising(launch, table, &row, line);
@@ -326,8 +359,8 @@ static void finish(ht_log_launch *launch)
     }
     const bool stops_early = ht_log_last_size(table) > 0 && ht_log_last_size(table) < self->max_bytes;
     launch->may_go_on = !self->ended;
-    if (!self->ended && (self->version >= FIRST_WITH_LAST_LINE || stops_early || launch->died))
+    if (!self->ended && ((self->version >= FIRST_WITH_LAST_LINE && self->part != MT) || stops_early || launch->died))
         ht_log_cut(launch, launch->last_line, "the log is cut short: IMB's closing line does not follow");
 }
 
-const ht_log_format HT_LOG_IMB = {"Intel MPI Benchmarks", sizeof(imb), false, opens, take, finish};
+const ht_log_format HT_LOG_IMB = {"Intel MPI Benchmarks", sizeof(imb), false, opens, take, finish, NULL};

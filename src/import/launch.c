@@ -7,11 +7,14 @@
 
 void ht_log_launch_free(ht_log_launch *launch)
 {
+    if (!launch)
+        return;
     while (launch->table_count > 0)
         free(launch->tables[--launch->table_count].rows);
     free(launch->tables);
     ht_words_free(&launch->texts);
     ht_words_free(&launch->hosts);
+    ht_words_free(&launch->groups);
     free(launch->state);
     free(launch);
 }
@@ -47,6 +50,11 @@ void ht_log_note_add(ht_log_launch *launch, ht_log_note note)
         launch->notes[launch->note_count++] = note;
     else if (launch->untold++ == 0)
         launch->notes[HT_LOG_MOST_NOTES] = note;
+}
+
+void ht_log_warn(ht_log_launch *launch, size_t line, const char *code, const char *message)
+{
+    ht_log_note_add(launch, (ht_log_note){line, code, message, .loss = false});
 }
 
 void ht_log_cut(ht_log_launch *launch, size_t line, const char *why)

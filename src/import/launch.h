@@ -25,11 +25,16 @@ typedef enum {
     HT_CELL_P50,
     HT_CELL_P99,
     HT_CELL_ITERATIONS,
+    HT_CELL_ERROR, /* the largest in the data; N/A where it was not checked */
+    HT_CELL_SENT,  /* the bytes of the size that a derived datatype holds */
     HT_CELL_COUNT,
     /* Not kept as numbers. */
     HT_CELL_SIZE = HT_CELL_COUNT,
     HT_CELL_CHECK, /* a word, or a count of wrong values */
-    HT_CELL_OTHER
+    HT_CELL_OTHER, /* its scale is how many words it has */
+    HT_CELL_TYPE,  /* these three name a row's table, and some versions leave them blank */
+    HT_CELL_REDUCTION,
+    HT_CELL_ROOT
 } ht_log_role;
 
 /* A list of them ends with NULL. Spaces, # and case do not count in `text`, and * is a number. */
@@ -68,10 +73,14 @@ typedef struct {
 /* How the rows under the last heading look. */
 typedef struct {
     const ht_log_head *heads[HT_LOG_WORDS];
+    size_t turns[HT_LOG_WORDS]; /* how often each head has stood before, where a line holds rows of several tables */
     size_t count;
-    bool open;              /* more columns follow, of kinds that are not known */
-    size_t width, decimals; /* of the last row, and of its last number */
-    bool has_rows, ragged;  /* not each was as wide as the heads */
+    bool open; /* the last head is not known, so it may be several */
+
+    /* Of the last row. */
+    const char *names[3];          /* from HT_CELL_TYPE on; they last as long as its line */
+    size_t width, decimals;        /* up to its last number, and of that */
+    bool has_rows, padded, ragged; /* not each was as wide as the heads */
 } ht_log_layout;
 
 typedef struct {
@@ -85,10 +94,11 @@ typedef struct {
     void *state; /* the format's own, zeroed */
     size_t line, last_line;
     ht_run_record run;
-    ht_words hosts;
+    ht_words hosts, groups;
     const char *mention;     /* the one line before it that named a benchmark, or NULL */
     bool follows_unfinished; /* another job may still be printing */
     bool died;               /* a launcher said so */
+    bool mixed;              /* with another job's lines, so it takes no more */
     bool may_go_on;          /* nothing shows that it has finished */
 
     ht_log_layout layout;
@@ -113,6 +123,7 @@ const char *ht_log_own_name(ht_log_launch *launch, const char *prefix, const cha
 void ht_log_note_add(ht_log_launch *launch, ht_log_note note);
 void ht_log_cut(ht_log_launch *launch, size_t line, const char *why);
 void ht_log_break(ht_log_launch *launch, size_t line, const char *why);
+void ht_log_warn(ht_log_launch *launch, size_t line, const char *code, const char *message); /* nothing is lost */
 void ht_log_leave_out(ht_log_launch *launch, const ht_log_line *line, const char *why);
 
 /* Pointers to earlier tables go stale. */

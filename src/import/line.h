@@ -1,37 +1,43 @@
-/* A line of a log, freed of what launchers, terminals and mail put around it. */
+/* A line of a log, as words. */
 #ifndef HT_IMPORT_LINE_H
 #define HT_IMPORT_LINE_H
 
 #include "read/lines.h"
 
+#define HT_LOG_DIGITS "0123456789"
+
 /* What lies past these is no part of any table, and is not looked at. */
-enum { HT_LOG_LINE_BYTES = 2048, HT_LOG_WORDS = 40, HT_LOG_LABEL_BYTES = 128 };
+enum { HT_LOG_LINE_BYTES = 2048, HT_LOG_WORDS = 40 };
 
 typedef struct {
     size_t number;
-    char label[HT_LOG_LABEL_BYTES]; /* the rank or host that printed it, or empty */
+    bool unended;     /* so its last number may be cut short */
     const char *text; /* valid UTF-8, with no control character, one space between words, and no leading # */
     bool comment;     /* it had one */
     const char *words[HT_LOG_WORDS];
+    size_t ends[HT_LOG_WORDS]; /* where each word ended, as it was printed */
     size_t count;
 
-    /* What shows that a row's last number is cut short. */
-    size_t width;
-    bool padded, unended;
-
-    char cleaned[HT_LOG_LINE_BYTES + 8], split[HT_LOG_LINE_BYTES + 8];
+    char squeezed[HT_LOG_LINE_BYTES + 8], split[HT_LOG_LINE_BYTES + 8];
 } ht_log_line;
 
-void ht_log_line_read(ht_log_line *line, const ht_lines *from);
+/* Copies the present line without what terminals and mail put into it. `to` holds HT_LOG_LINE_BYTES + 8. */
+void ht_log_clean(char *to, const ht_lines *from);
 
 /* Makes `text`, which is clean already, the line's text. */
 void ht_log_line_set(ht_log_line *line, const char *text);
+
+/* Whether more than one space stood before this word, which is not the first. */
+bool ht_log_is_padded(const ht_log_line *line, size_t word);
 
 /*
  * What follows the pattern at the start of `text`, or NULL. In the pattern, 9 is a run of digits, @ a run of letters,
  * and a space a run of spaces.
  */
 const char *ht_log_after(const char *text, const char *pattern);
+
+/* Where the pattern first stands in `text`, or NULL. */
+const char *ht_log_find(const char *text, const char *pattern);
 
 /* The count of at most 15 digits that `text` starts with, or HT_ABSENT. Takes NULL too. */
 int64_t ht_log_count(const char *text);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "import/formats.h"
+#include "import/prefix.h"
 #include "import/records.h"
 
 static const ht_log_format *const FORMATS[] = {&HT_LOG_OSU, &HT_LOG_IMB, &HT_LOG_NCCL, &HT_LOG_NETPIPE,
@@ -14,7 +15,7 @@ static const ht_log_format *const FORMATS[] = {&HT_LOG_OSU, &HT_LOG_IMB, &HT_LOG
 static const char *const DEATHS[] = {"job has been aborted", "exited on signal",   "BAD TERMINATION", "MPI_ABORT was",
                                      "CANCELLED AT",         "Segmentation fault", "srun: error",     "Killed"};
 
-enum { MOST_WAITING = 256 };
+enum { MOST_WAITING = 256, MOST_SHAPES = 16, MOST_MARKS = 4 };
 
 /* Lines that look like rows, under no heading. */
 typedef struct {
@@ -25,12 +26,19 @@ typedef struct {
     ht_lines *lines;
     ht_visitor *visit;
     void *context;
+    char whole[HT_LOG_LINE_BYTES + 8]; /* the present line, which is `prefix` and `line` */
+    ht_log_prefix prefix;
     ht_log_line line;
 
-    ht_log_launch **open; /* one for each label that has printed a heading */
+    ht_log_launch **open; /* one for each label that has printed a heading; NULL where it has left that label */
     size_t open_count, held;
-    json_t *places; /* in `open`, by label */
+    json_t *places;                    /* in `open`, by label */
+    ht_log_prefix shapes[MOST_SHAPES]; /* of the last headings; the first is the latest launch's */
+
     ht_log_launch *latest;
+    bool confirmed; /* a second line has had its prefix, so that was no prompt */
+    bool rivalled;  /* another launch has printed since it began */
+    bool moved;     /* its last row had another label of its family */
 
     /* Since the last launch began. */
     strays strays;
@@ -73,17 +81,13 @@ static bool looks_like_a_row(const ht_log_line *line, bool in_table)
 
 static void note_strays(reader *self, ht_log_launch *launch)
 {
-    const strays *found = &self->strays;
-    if (found->count > 0)
-        ht_log_note_add(
-            launch,
-            (ht_log_note){
-                found->first_line, "unread-row",
-                ht_log_keep(launch,
-                            "%zu line%s from here on look%s like rows of no table that is known, and %s left out",
-                            found->count, found->count == 1 ? "" : "s", found->count == 1 ? "s" : "",
-                            found->count == 1 ? "is" : "are"),
-                .loss = true});
+    const size_t count = self->strays.count;
+    if (count > 0) {
+        const char *message =
+            ht_log_keep(launch, "%zu %s like rows of no table that is known, and %s left out", count,
+                        count == 1 ? "line from here on looks" : "lines from here on look", count == 1 ? "is" : "are");
+        ht_log_note_add(launch, (ht_log_note){self->strays.first_line, "unread-row", message, .loss = true});
+    }
     self->strays = (strays){0};
 }
 
@@ -102,13 +106,13 @@ static void take_other_line(reader *self, ht_log_launch *launch)
         else if (self->strays.count++ == 0)
             self->strays.first_line = line->number;
     }
-    const char *startup = ht_log_after(line->text, "MPI startup(): ");
+    const char *startup = strstr(self->whole, "MPI startup(): ");
     if (startup && strstr(startup, "MPI Library, Version"))
-        keep_text(self->library, sizeof self->library, startup);
+        keep_text(self->library, sizeof self->library, ht_log_after(startup, "MPI startup(): "));
     if ((strstr(line->text, "osu_") || strstr(line->text, "_perf")) && self->mentions++ == 0)
         keep_text(self->mention, sizeof self->mention, line->text);
     for (size_t i = 0; self->latest && i < HT_COUNT(DEATHS); i++)
-        self->latest->died |= strstr(line->text, DEATHS[i]) != NULL;
+        self->latest->died |= strstr(self->whole, DEATHS[i]) != NULL;
 }
 
 static void finish(reader *self, ht_log_launch *launch)
@@ -166,37 +170,80 @@ static ht_status refuse(const reader *self, ht_error *error)
     return ht_lines_fail(self->lines, self->line.number, error);
 }
 
-/* `place` is where the line's printer has a launch open, or NULL. */
-static ht_status open_launch(reader *self, const ht_log_format *format, ht_log_launch **place, ht_error *error)
+/* Where the launch that prints under this label is open; or NULL. */
+static ht_log_launch **place_of(const reader *self, const ht_log_prefix *prefix)
 {
-    if (!place && self->open_count == HT_LOG_MOST_PRINTERS) {
-        ht_error_set(error, "a log may have tables under at most %d labels\n  split it", HT_LOG_MOST_PRINTERS);
-        return refuse(self, error);
-    }
-    if (!place) {
-        json_object_set_new_nocheck(self->places, self->line.label,
-                                    ht_must(json_integer((json_int_t)self->open_count)));
-        self->open = ht_grow(self->open, self->open_count, sizeof(ht_log_launch *));
-        self->latest = self->open[self->open_count++] = new_launch(self, format);
-        return HT_OK;
-    }
+    const json_t *index = json_object_get(self->places, prefix->label);
+    return index ? &self->open[json_integer_value(index)] : NULL;
+}
 
+static ht_log_launch *launch_of(const reader *self, const ht_log_prefix *prefix)
+{
+    ht_log_launch **place = place_of(self, prefix);
+    return place ? *place : NULL;
+}
+
+static ht_status close_launch(reader *self, ht_log_launch **place, ht_log_launch *next, ht_error *error)
+{
     ht_log_launch *before = *place;
+    if (!before)
+        return HT_OK;
+    *place = NULL;
     self->held -= weight(before);
     note_strays(self, before);
     finish(self, before);
-    self->latest = *place = new_launch(self, format);
-    self->latest->follows_unfinished = before->may_go_on || before->cut;
+    next->follows_unfinished = before->may_go_on || before->cut;
     self->finished[self->finished_count++] = before;
     return self->found || self->finished_count == MOST_WAITING ? report_finished(self, HT_OK, error) : HT_OK;
 }
 
+/* The latest launch takes the present line's prefix, and closes the launch that had it. */
+static ht_status place_latest(reader *self, ht_error *error)
+{
+    if (!place_of(self, &self->prefix)) {
+        json_object_set_new_nocheck(self->places, self->prefix.label,
+                                    ht_must(json_integer((json_int_t)self->open_count)));
+        self->open = ht_grow(self->open, self->open_count, sizeof(ht_log_launch *));
+        self->open[self->open_count++] = NULL;
+    }
+    size_t same = 0;
+    while (same < MOST_SHAPES - 1 &&
+           ht_log_prefix_length(self->prefix.text, self->shapes[same].text) != strlen(self->prefix.text))
+        same++;
+    same = self->prefix.text[0] || !self->shapes->text[0] ? same : MOST_SHAPES - 1;
+    memmove(self->shapes + 1, self->shapes, same * sizeof *self->shapes);
+    self->shapes[0] = self->prefix;
+
+    ht_log_launch **place = place_of(self, &self->prefix);
+    const ht_status status = close_launch(self, place, self->latest, error);
+    *place = self->latest;
+    if (status || self->open_count <= HT_LOG_MOST_PRINTERS)
+        return status;
+    ht_error_set(error, "a log may have tables under at most %d labels\n  split it", HT_LOG_MOST_PRINTERS);
+    return refuse(self, error);
+}
+
+/* `before` is the launch that the line would have gone to, or NULL. */
+static ht_status open_launch(reader *self, const ht_log_format *format, ht_log_launch *before, ht_error *error)
+{
+    const bool follows_moved = before && before == self->latest && self->moved;
+    if (before)
+        note_strays(self, before);
+    self->latest = new_launch(self, format);
+    self->confirmed = self->rivalled = self->moved = false;
+    ht_log_launch **old_place = place_of(self, self->shapes);
+    const ht_status status = follows_moved ? close_launch(self, old_place, self->latest, error) : HT_OK;
+    const ht_status placed = place_latest(self, error);
+    return status ? status : placed;
+}
+
 static ht_status give_line(reader *self, ht_log_launch *launch, ht_error *error)
 {
-    if (!launch) {
+    if (!launch || launch->mixed) {
         take_other_line(self, NULL);
         return HT_OK;
     }
+    const size_t rows = launch->row_count;
     self->held -= weight(launch);
     if (launch->format->take(launch, &self->line))
         launch->last_line = self->line.number;
@@ -204,6 +251,13 @@ static ht_status give_line(reader *self, ht_log_launch *launch, ht_error *error)
         take_other_line(self, launch);
     self->held += weight(launch);
 
+    /* A counter does not come back, so the other label was another printer's. */
+    if (launch == self->latest && launch->row_count > rows && !launch->format->all_ranks_print) {
+        const bool moved = strcmp(self->prefix.label, self->shapes->label) != 0;
+        if (self->moved && !moved)
+            ht_log_leave_out_all(launch, &self->line);
+        self->moved = moved;
+    }
     if (launch->table_count > HT_MOST_TESTS)
         ht_error_set(error, "a launch may have at most %d tables", HT_MOST_TESTS);
     else if (self->held > HT_LOG_MOST_ROWS)
@@ -213,9 +267,80 @@ static ht_status give_line(reader *self, ht_log_launch *launch, ht_error *error)
     return refuse(self, error);
 }
 
-static ht_status take_line(reader *self, ht_error *error)
+static bool starts_heading(reader *self, const ht_log_format *format, const char *start)
 {
-    const ht_log_line *line = &self->line;
+    if (!start || start - self->whole >= HT_LOG_PREFIX_BYTES)
+        return false;
+    ht_log_line_set(&self->line, start);
+    for (size_t i = 0; self->line.count > 0 && i < HT_COUNT(FORMATS); i++)
+        if ((!format || format == FORMATS[i]) && FORMATS[i]->opens(NULL, &self->line))
+            return true;
+    return format && format->all_ranks_print;
+}
+
+/* Where a tool's heading stands in the line, whatever is before it; or NULL. */
+static const char *find_heading(reader *self)
+{
+    const char *start = strchr(self->whole, '#');
+    for (int tried = 0; start && tried < MOST_MARKS; tried++, start = strchr(start + 1, '#'))
+        if (starts_heading(self, NULL, start))
+            return start;
+    for (size_t i = 0; i < HT_COUNT(FORMATS); i++)
+        if (FORMATS[i]->find && starts_heading(self, FORMATS[i], start = FORMATS[i]->find(self->whole)))
+            return start;
+    return NULL;
+}
+
+/* That of a launch that is open, or else one with the latest's shape, or else none. */
+static size_t known_prefix_length(reader *self)
+{
+    for (size_t i = 0; i < MOST_SHAPES; i++) {
+        const size_t length = ht_log_prefix_length(self->whole, self->shapes[i].text);
+        if (length == 0)
+            continue;
+        ht_log_prefix_read(&self->prefix, self->whole, length);
+        if (launch_of(self, &self->prefix))
+            return length;
+    }
+    return ht_log_prefix_length(self->whole, self->shapes->text);
+}
+
+/* What stood before a title alone was a prompt, or the start of a message of many lines. */
+static ht_status confirm_prefix(reader *self, const char *heading, ht_error *error)
+{
+    self->confirmed = !self->shapes->text[0] || ht_log_prefix_length(self->whole, self->shapes->text) > 0;
+    heading = heading ? heading : strchr(self->whole, '#');
+    if (self->confirmed || !heading || heading - self->whole >= HT_LOG_PREFIX_BYTES)
+        return HT_OK;
+    ht_log_prefix_read(&self->prefix, self->whole, (size_t)(heading - self->whole));
+    if (strncmp(self->shapes->label, self->prefix.label, strlen(self->prefix.label)) != 0)
+        return HT_OK;
+    self->confirmed = true;
+    *place_of(self, self->shapes) = NULL;
+    return place_latest(self, error);
+}
+
+static ht_log_launch *choose_launch(reader *self)
+{
+    ht_log_launch *launch = launch_of(self, &self->prefix);
+    self->rivalled |= launch && launch != self->latest && self->prefix.text[0];
+    if (launch || !self->latest)
+        return launch;
+    const bool is_kin =
+        !self->rivalled && self->prefix.text[0] && ht_text_is(self->prefix.family, self->shapes->family);
+    return is_kin || self->latest->format->all_ranks_print ? self->latest : NULL;
+}
+
+static ht_status take_line(reader *self, const char *heading, ht_error *error)
+{
+    ht_log_line *line = &self->line;
+    ht_status status = self->latest && !self->confirmed ? confirm_prefix(self, heading, error) : HT_OK;
+    const size_t length = heading ? (size_t)(heading - self->whole) : known_prefix_length(self);
+    ht_log_prefix_read(&self->prefix, self->whole, length);
+    ht_log_prefix_remove_repeats(&self->prefix, self->whole + strlen(self->prefix.text));
+    ht_log_line_set(line, self->whole + strlen(self->prefix.text));
+    if (status || line->count == 0)
+        return status;
     if (ht_log_after(line->text, "{\"type\":\"run\"") || ht_log_after(line->text, "{\"type\": \"run\"")) {
         ht_error_set(error,
                      "this is not a line of JSON, but a result file starts at line %zu\n"
@@ -223,37 +348,32 @@ static ht_status take_line(reader *self, ht_error *error)
                      line->number);
         return ht_lines_fail(self->lines, self->first_line, error);
     }
-    const json_t *index = json_object_get(self->places, line->label);
-    ht_log_launch **place = index ? &self->open[json_integer_value(index)] : NULL;
-    ht_log_launch *launch = place ? *place : NULL;
+    ht_log_launch *launch = choose_launch(self);
     for (size_t i = 0; i < HT_COUNT(FORMATS); i++) {
         if (FORMATS[i]->opens(launch && launch->format == FORMATS[i] ? launch : NULL, line)) {
-            const ht_status status = open_launch(self, FORMATS[i], place, error);
+            status = open_launch(self, FORMATS[i], launch, error);
             return status ? status : give_line(self, self->latest, error);
         }
     }
-    return give_line(self, !launch && self->latest && self->latest->format->all_ranks_print ? self->latest : launch,
-                     error);
+    return give_line(self, launch, error);
 }
 
-/* OSU's title has no line above it to take the harm, when a prompt or a dead job's last row has left the line open. */
+/* A dead job's last row leaves the line open, and the next title runs into it. */
 static ht_status take_pieces(reader *self, ht_error *error)
 {
-    ht_log_line *line = &self->line;
-    char *title = strstr(line->text, "# OSU ");
-    ht_status status = HT_OK;
-    if (title) {
-        const bool unended = line->unended;
-        *title = '\0';
-        line->width = 0;
-        line->unended = true;
-        ht_log_line_set(line, line->text);
-        status = take_line(self, error);
-        line->comment = true;
-        line->unended = unended;
-        ht_log_line_set(line, title + strlen("# "));
+    ht_log_clean(self->whole, self->lines);
+    self->line.number = self->lines->number;
+    const char *heading = find_heading(self);
+    if (heading && heading > self->whole && *heading == '#' && strchr(HT_LOG_DIGITS ".", heading[-1])) {
+        self->whole[heading - self->whole] = '\0';
+        self->line.unended = true;
+        const ht_status status = take_line(self, NULL, error);
+        if (status)
+            return status;
+        ht_log_clean(self->whole, self->lines);
     }
-    return status ? status : take_line(self, error);
+    self->line.unended = self->lines->unended;
+    return take_line(self, heading, error);
 }
 
 static ht_status refuse_unknown(const reader *self, ht_error *error)
@@ -280,6 +400,11 @@ static ht_status close_all(reader *self, ht_error *error)
     if (!self->latest)
         return refuse_unknown(self, error);
     note_strays(self, self->latest);
+    size_t kept = 0;
+    for (size_t i = 0; i < self->open_count; i++)
+        if (self->open[i])
+            self->open[kept++] = self->open[i];
+    self->open_count = kept;
     qsort(self->open, self->open_count, sizeof(ht_log_launch *), by_line);
     for (size_t i = 0; i < self->open_count; i++)
         finish(self, self->open[i]);
@@ -303,11 +428,9 @@ ht_status ht_log_read(ht_lines *lines, ht_visitor *visit, void *context, ht_erro
     self->first_line = lines->number;
 
     ht_status status = HT_OK;
-    do {
-        ht_log_line_read(&self->line, lines);
-        if (self->line.count > 0)
-            status = take_pieces(self, error);
-    } while (!status && ht_lines_next(lines));
+    do
+        status = take_pieces(self, error);
+    while (!status && ht_lines_next(lines));
     if (!status && !lines->status)
         status = close_all(self, error);
 

@@ -45,8 +45,8 @@ static void take_row(ht_log_launch *launch, const ht_log_line *line)
     ping *self = launch->state;
     ht_log_table *table = launch->tables;
     ht_log_row row = ht_log_row_blank();
-    if (line->count != 9 || !ht_log_after(line->text, "9 pinged 9: 9 bytes ") || !ht_text_is(line->words[8], "MB/s") ||
-        !ht_log_is_count(line->words[3]) ||
+    if (!ht_log_has_cells(line, 9) || !ht_log_after(line->text, "9 pinged 9: 9 bytes ") ||
+        !ht_text_is(line->words[8], "MB/s") || !ht_log_is_count(line->words[3]) ||
         !ht_log_cell_read(line->words[5], 1e3 * (double)table->test.messages, &row.cells[HT_CELL_TIME])) {
         ht_log_row_refuse(launch, line);
         return;
@@ -87,4 +87,11 @@ static void finish(ht_log_launch *launch)
         ht_log_cut(launch, launch->last_line, "the log is cut short: it stops before the largest size");
 }
 
-const ht_log_format HT_LOG_MPI_PING = {"mpi-ping", sizeof(ping), true, opens, take, finish};
+static const char *find(const char *text)
+{
+    if (strstr(text, " pinged "))
+        return ht_log_find(text, "9 pinged 9:");
+    return strstr(text, ", reps=") ? strstr(text, "nprocs=") : strstr(text, "mpi-ping: ");
+}
+
+const ht_log_format HT_LOG_MPI_PING = {"mpi-ping", sizeof(ping), true, opens, take, finish, find};

@@ -5,11 +5,22 @@
 
 #include "import/formats.h"
 
-enum { FIGURES = 4, PLACES = 2, MOST_LISTED_HOSTS = 4096 };
+enum { PLACES = 2, MOST_LISTED = 4096 };
 
-static const ht_log_head US = {"time", HT_CELL_TIME, 1e3}, MS = {"time", HT_CELL_TIME, 1e6},
-                         RATE = {"algbw", HT_CELL_RATE, 1}, BUS = {"busbw", HT_CELL_BUS_RATE, 1},
-                         WRONG = {"wrong", HT_CELL_CHECK, 1}, ERROR = {"error", HT_CELL_OTHER, 1};
+/* The cputime of -C is how long the calls took to return, and not the collective. */
+static const ht_log_head COLUMNS[] = {
+    {"size", HT_CELL_SIZE, 1},       {"bytes", HT_CELL_SIZE, 1},
+    {"count", HT_CELL_OTHER, 1},     {"N", HT_CELL_OTHER, 1},
+    {"type", HT_CELL_TYPE, 1},       {"root", HT_CELL_ROOT, 1},
+    {"redop", HT_CELL_REDUCTION, 1}, {"op", HT_CELL_REDUCTION, 1},
+    {"time", HT_CELL_TIME, 1e3},     {"cputime", HT_CELL_OTHER, 1},
+    {"algbw", HT_CELL_RATE, 1},      {"busbw", HT_CELL_BUS_RATE, 1},
+    {"wrong", HT_CELL_CHECK, 1},     {"error", HT_CELL_ERROR, 1},
+    {"res", HT_CELL_ERROR, 1},       {"delta", HT_CELL_ERROR, 1},
+    {"i_min", HT_CELL_OTHER, 1},     {"i_max", HT_CELL_OTHER, 1},
+    {"i_p99", HT_CELL_P99, 1e3},     {"i_cv%", HT_CELL_OTHER, 1},
+    {"timestamp", HT_CELL_OTHER, 2}, {0},
+};
 
 static const struct {
     const char *program;
@@ -32,9 +43,11 @@ typedef enum { NOTHING, VERSION, NAME, OPTIONS, DEVICES, HEADS, SUMMARY } stage;
 typedef struct {
     stage stage;
     const char *program;
-    const ht_log_head *heads[FIGURES];
-    size_t places, trailing; /* groups of figures in a row; the columns after them */
-    int64_t iterations;
+    const char *op;
+    size_t places; /* groups of figures in a row */
+    int64_t iterations, aggregated;
+    int64_t group_ranks; /* of rank 0's, under NCCL_TESTS_SPLIT */
+    bool of_2017;        /* its times are in milliseconds, and its rows may be comments */
     bool checks, all_right, failed, is_rccl;
     double mean_bus;
     char waiting[HT_LOG_TEXT_BYTES]; /* the start of a row that a message of NCCL's has split */
@@ -52,7 +65,7 @@ static stage stage_of(const ht_log_line *line)
         return OPTIONS;
     if (line->comment && ht_text_is(text, "Using devices"))
         return DEVICES;
-    if ((ht_log_after(text, "size count ") || ht_log_after(text, "bytes N ")) && strstr(text, "time algbw busbw"))
+    if ((ht_log_after(text, "size ") || ht_log_after(text, "bytes ")) && strstr(text, " algbw"))
         return HEADS;
     return NOTHING;
 }
@@ -79,44 +92,43 @@ static void take_options(nccl *self, const char *text)
     const char *warm_ups = strstr(text, "ters: ");
     self->is_rccl |= ht_log_after(text, "nThreads: ") != NULL;
     self->checks = ht_log_count_after(text, "validation: ") > 0;
+    self->aggregated = ht_log_count_after(text, "agg iters: ");
+    self->op = ht_log_count_after(text, "graph: ") > 0 ? "graph" : NULL;
     if (warm_ups)
         self->iterations = ht_log_count_after(warm_ups, " iters: ");
 }
 
+/* Ranks of one host or group mostly follow one another, so the search starts from the last. */
+static void add_once(ht_words *list, const char *word)
+{
+    size_t at = list->count;
+    while (at > 0 && strcmp(list->items[at - 1], word) != 0)
+        at--;
+    if (at == 0 && list->count < MOST_LISTED)
+        ht_words_add(list, "%s", word);
+}
+
 static void take_device(ht_log_launch *launch, const ht_log_line *line)
 {
+    nccl *self = launch->state;
     launch->run.ranks = launch->run.ranks > 0 ? launch->run.ranks + 1 : 1;
     for (size_t i = 0; i + 2 < line->count; i++) {
-        if (!ht_text_is(line->words[i], "on"))
-            continue;
-        /* A host's ranks mostly follow one another, so the search starts from the last. */
-        size_t host = launch->hosts.count;
-        while (host > 0 && strcmp(launch->hosts.items[host - 1], line->words[i + 1]) != 0)
-            host--;
-        if (host == 0 && launch->hosts.count < MOST_LISTED_HOSTS)
-            ht_words_add(&launch->hosts, "%s", line->words[i + 1]);
-        return;
+        if (ht_text_is(line->words[i], "Group")) {
+            add_once(&launch->groups, line->words[i + 1]);
+            self->group_ranks += ht_text_is(launch->groups.items[0], line->words[i + 1]);
+        } else if (ht_text_is(line->words[i], "on")) {
+            add_once(&launch->hosts, line->words[i + 1]);
+            return;
+        }
     }
 }
 
-/* The layout of 2017, whose first head is "bytes", has its times in milliseconds. */
 static void take_heads(ht_log_launch *launch, const ht_log_line *line)
 {
     nccl *self = launch->state;
-    size_t last = 0;
-    for (size_t i = 0; i < line->count; i++) {
-        if (ht_text_is(line->words[i], "busbw")) {
-            self->places++;
-            last = i;
-        }
-    }
-    self->places = ht_clamp(self->places, 1, PLACES);
-    self->trailing = line->count > last + 2 ? line->count - last - 2 : 0;
-    self->heads[0] = line->text[0] == 'b' ? &MS : &US;
-    self->heads[1] = &RATE;
-    self->heads[2] = &BUS;
-    self->heads[3] = strstr(line->text, "wrong") ? &WRONG : &ERROR;
-    launch->layout = (ht_log_layout){.count = 2 + self->places * FIGURES};
+    launch->layout = ht_log_layout_read(line, COLUMNS);
+    self->places = strstr(strstr(line->text, " algbw") + 1, " algbw") ? PLACES : 1;
+    self->of_2017 = line->text[0] == 'b';
 }
 
 typedef struct {
@@ -126,22 +138,6 @@ typedef struct {
 static bool is_same(const char *a, const char *b)
 {
     return a ? ht_text_is(b, a) : !b;
-}
-
-/* Versions differ in which of these they print, and some leave a column blank. */
-static variant variant_of(const ht_log_line *line, size_t end)
-{
-    variant found = {0};
-    for (size_t i = 2; i < end; i++) {
-        const char *word = line->words[i];
-        if (ht_log_is_count(word))
-            found.root = word;
-        else if (!found.type && word[0] != '-')
-            found.type = word;
-        else if (word[0] != '-' && !ht_text_is(word, "none"))
-            found.reduction = word;
-    }
-    return found;
 }
 
 /* The first of the variant's tables. A size below the last one starts another cycle of -N. */
@@ -173,43 +169,30 @@ static ht_log_table *tables_for(ht_log_launch *launch, const ht_log_line *line, 
     return &launch->tables[launch->table_count - self->places];
 }
 
-static void leave_out_all(ht_log_launch *launch, const ht_log_line *line)
-{
-    for (size_t i = 0; i < launch->table_count; i++) {
-        launch->tables[i].count = 0;
-        launch->tables[i].closed = true;
-    }
-    ((nccl *)launch->state)->stage = SUMMARY;
-    ht_log_break(launch, line->number, HT_LOG_MIXED);
-}
-
 static void take_row(ht_log_launch *launch, const ht_log_line *line)
 {
     const nccl *self = launch->state;
-    const size_t figures = self->places * FIGURES + self->trailing;
-    bool fits = line->count >= 2 + figures && line->count <= 5 + figures && ht_log_is_count(line->words[1]);
-    const size_t first = fits ? line->count - figures : 0;
-    ht_log_row rows[PLACES] = {ht_log_row_blank(), ht_log_row_blank()};
-    for (size_t place = 0; fits && place < self->places; place++) {
-        rows[place].bytes = ht_log_count(line->words[0]);
-        rows[place].cells[HT_CELL_ITERATIONS].value = (double)self->iterations;
-        const char *const *words = line->words + first + place * FIGURES;
-        fits = ht_log_cells_read(&rows[place], self->heads, words, FIGURES) && !ht_log_is_count(words[1]) &&
-               !ht_log_is_count(words[2]) &&
-               !(self->heads[3] == &WRONG && strchr(words[3], '.') && !strchr(words[3], 'e'));
+    ht_log_row rows[PLACES];
+    /* The last turn reads every column, so it goes first. */
+    for (size_t place = self->places; place-- > 0;) {
+        if (!ht_log_row_read(launch, line, place, &rows[place]))
+            return;
+        ht_log_cell *cells = rows[place].cells, *time = &cells[HT_CELL_TIME];
+        cells[HT_CELL_ITERATIONS].value = (double)self->iterations;
+        if (self->of_2017)
+            *time = (ht_log_cell){time->value * 1e3, time->slack * 1e3};
         /* Until the summary has been read, that is all that is known of a row with an `error`. */
-        if (self->heads[3] == &ERROR && !ht_text_is(words[3], "N/A"))
+        if (!isnan(cells[HT_CELL_ERROR].value))
             rows[place].verified = "passed";
     }
-    if (!fits) {
-        ht_log_row_refuse(launch, line);
-        return;
-    }
-    ht_log_table *tables = tables_for(launch, line, variant_of(line, first), rows[0].bytes);
+    const char *const *names = launch->layout.names;
+    const variant found = {names[0], ht_text_is(names[1], "none") ? NULL : names[1],
+                           ht_log_count(names[2]) >= 0 ? names[2] : NULL};
+    ht_log_table *tables = tables_for(launch, line, found, ht_log_count(line->text));
     for (size_t place = 0; tables && place < self->places; place++)
         ht_log_row_add(launch, &tables[place], &rows[place]);
     if (!tables)
-        leave_out_all(launch, line);
+        ht_log_leave_out_all(launch, line);
 }
 
 /* The message's host name follows the row's last word with no space. */
@@ -233,9 +216,9 @@ static void keep_start(nccl *self, const ht_log_line *line)
 static bool take_figures(ht_log_launch *launch, const ht_log_line *line)
 {
     nccl *self = launch->state;
-    if (self->waiting[0] && line->count == self->places * FIGURES + self->trailing && ht_log_count(line->text) >= 0) {
+    if (self->waiting[0] && line->count > 2 && ht_log_count(line->text) >= 0 && ht_log_count(line->words[2]) >= 0) {
         ht_log_line *whole = ht_new(1, sizeof *whole);
-        char *text = ht_format("%s %s", self->waiting, line->text);
+        char *text = ht_format("%s %.*s", self->waiting, ht_log_fit(line->text, HT_LOG_LINE_BYTES / 2), line->text);
         whole->number = self->waiting_line;
         ht_log_line_set(whole, text);
         take_row(launch, whole);
@@ -277,9 +260,10 @@ static bool take_other(ht_log_launch *launch, const ht_log_line *line)
                (ht_log_after(line->text, "NCCL version 9") || ht_log_after(line->text, "RCCL version 9"))) {
         self->is_rccl = line->text[0] == 'R';
         launch->run.library = ht_log_keep(launch, "%s %s", line->words[0], line->words[2]);
+    } else if (ht_log_after(line->text, "Blocking Enabled")) {
+        self->op = self->op ? "blocking graph" : "blocking";
     } else if (!ht_log_after(line->text, "Collective test concluded")) {
-        /* Those of 2017 mark their rows as comments. */
-        return self->stage == HEADS && (!line->comment || self->heads[0] == &MS) && take_figures(launch, line);
+        return self->stage == HEADS && (!line->comment || self->of_2017) && take_figures(launch, line);
     }
     return true;
 }
@@ -333,11 +317,20 @@ static void describe(ht_log_launch *launch, ht_log_table *table, const char *pro
     test->time_means = "one call of a batch; the size is that of a rank's larger buffer";
     if (kind && !HT_TESTS[kind].shape.reduces)
         test->reduction = NULL;
+    test->op = self->op;
+    test->window = self->aggregated > 1 ? self->aggregated : HT_ABSENT;
+    test->tails = ht_log_layout_has(&launch->layout, HT_CELL_P99);
+    if (launch->groups.count > 1)
+        test->test = ht_log_keep(launch, "%s-in-%zu-groups-of-%lld", test->test, launch->groups.count,
+                                 (long long)self->group_ranks);
+    /* With no column of times, algbw gives them. That of hypercube_perf is not the size over the time. */
+    if (!ht_log_layout_has(&launch->layout, HT_CELL_TIME))
+        table->rate_messages = !ht_text_is(program, "hypercube_perf");
     if (self->mean_bus > 0)
         test->mean_bus_mb_per_s = self->mean_bus;
 
     /* Without validation, the log still ends with "0 OK". */
-    const bool believed = self->checks && (self->heads[3] == &WRONG || self->all_right);
+    const bool believed = self->checks && (ht_log_layout_has(&launch->layout, HT_CELL_CHECK) || self->all_right);
     for (size_t i = 0; !believed && i < table->count; i++)
         if (ht_text_is(table->rows[i].verified, "passed"))
             table->rows[i].verified = "unchecked";
@@ -352,12 +345,11 @@ static void finish(ht_log_launch *launch)
         return;
     const char *program = self->program ? self->program : guess_program(launch);
     if (!program)
-        ht_log_note_add(launch, (ht_log_note){launch->line, "unknown-test", "the log does not say which collective ran",
-                                              .loss = false});
+        ht_log_warn(launch, launch->line, "unknown-test", "the log does not say which collective ran");
     for (size_t i = 0; i < launch->table_count; i++)
         describe(launch, &launch->tables[i], program);
     if (self->failed)
         ht_log_fail_somewhere(launch);
 }
 
-const ht_log_format HT_LOG_NCCL = {"nccl-tests", sizeof(nccl), false, opens, take, finish};
+const ht_log_format HT_LOG_NCCL = {"nccl-tests", sizeof(nccl), false, opens, take, finish, NULL};

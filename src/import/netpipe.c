@@ -7,6 +7,9 @@
 #define MBPS_IN_MB (1048576.0 / 8 / 1e6)
 #define GBPS_IN_MB (1e9 / 8 / 1e6)
 
+#define SCREEN_ROW "9: 9 bytes 9 times -->"
+#define STREAMING "Streaming in one direction only"
+
 enum { PERTURBATION = 3, FIRST_PERTURBED = 16 };
 
 typedef enum { NO_FORM, SCREEN, FILE_3, FILE_5 } form;
@@ -24,6 +27,7 @@ static const struct {
 typedef struct {
     bool streams;
     form form;
+    int64_t number; /* of the last row on the screen */
 } netpipe;
 
 static bool read_figures(ht_log_row *row, const char *size, const char *rate, const char *time, double time_scale)
@@ -34,15 +38,10 @@ static bool read_figures(ht_log_row *row, const char *size, const char *rate, co
            ht_log_cell_read(time, time_scale, &row->cells[HT_CELL_TIME]);
 }
 
-static bool is_screen_line(const ht_log_line *line)
-{
-    return ht_log_after(line->text, "9: 9 bytes 9 times -->");
-}
-
 static bool read_screen_row(const ht_log_line *line, ht_log_row *row)
 {
-    return line->count == 11 && is_screen_line(line) && ht_text_is(line->words[7], "Mbps") &&
-           ht_text_is(line->words[10], "usec") &&
+    return ht_log_has_cells(line, FORMS[SCREEN].columns) && ht_log_after(line->text, SCREEN_ROW) &&
+           ht_text_is(line->words[7], "Mbps") && ht_text_is(line->words[10], "usec") &&
            read_figures(row, line->words[1], line->words[6], line->words[9], 1e3) && ht_log_is_count(line->words[3]) &&
            ht_log_cell_read(line->words[3], 1, &row->cells[HT_CELL_ITERATIONS]);
 }
@@ -84,40 +83,39 @@ static form read_file_row(const ht_log_line *line, ht_log_row *row)
 {
     if (line->comment)
         return NO_FORM;
-    if (line->count == FORMS[FILE_3].columns && read_file_3_row(line, row))
+    if (ht_log_has_cells(line, FORMS[FILE_3].columns) && read_file_3_row(line, row))
         return FILE_3;
-    return line->count == FORMS[FILE_5].columns && read_file_5_row(line, row) ? FILE_5 : NO_FORM;
-}
-
-static bool says_streaming(const ht_log_line *line)
-{
-    return ht_log_after(line->text, "Streaming in one direction only");
+    return ht_log_has_cells(line, FORMS[FILE_5].columns) && read_file_5_row(line, row) ? FILE_5 : NO_FORM;
 }
 
 static bool opens(const ht_log_launch *present, const ht_log_line *line)
 {
     ht_log_row row;
     const bool has_rows = present && present->row_count > 0;
-    if (says_streaming(line))
+    if (ht_log_after(line->text, STREAMING))
         return !present || has_rows;
-    const form found = is_screen_line(line) ? SCREEN : read_file_row(line, &row);
+    const form found = ht_log_after(line->text, SCREEN_ROW) ? SCREEN : read_file_row(line, &row);
     if (!found || !has_rows)
         return found && !present;
-    if (found != ((const netpipe *)present->state)->form)
+    const netpipe *self = present->state;
+    const ht_log_table *table = present->tables;
+    const bool after_text = line->number > present->last_line + 1;
+    if (found != self->form)
         return true;
-    return found == SCREEN ? ht_log_count(line->text) == 0
-                           : present->tables->count > 0 && row.bytes <= present->tables->rows[0].bytes;
+    if (found == SCREEN)
+        return ht_log_count(line->text) == 0 || (after_text && ht_log_count(line->text) != self->number + 1);
+    return table->count > 0 && row.bytes <= (after_text ? ht_log_last_size(table) : table->rows[0].bytes);
 }
 
 static bool take(ht_log_launch *launch, const ht_log_line *line)
 {
     netpipe *self = launch->state;
-    if (says_streaming(line)) {
+    if (ht_log_after(line->text, STREAMING)) {
         self->streams = true;
         return true;
     }
     ht_log_row row;
-    const bool on_screen = is_screen_line(line);
+    const bool on_screen = ht_log_after(line->text, SCREEN_ROW);
     const form found = on_screen ? SCREEN : read_file_row(line, &row);
     if (launch->table_count == 0 && found) {
         ht_log_table_add(launch, line->number, FORMS[found].program)->unit = FORMS[found].unit;
@@ -127,10 +125,11 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
     ht_log_table *table = ht_log_table_open(launch);
     if (!table || (self->form == SCREEN ? !on_screen && !ht_log_after(line->text, "9: 9 b") : !ht_log_starts_row(line)))
         return false;
+    self->number = ht_log_count(line->text);
     const bool fits = found == self->form && (!on_screen || read_screen_row(line, &row));
     if (!fits)
         ht_log_row_refuse(launch, line);
-    else if (!ht_log_row_is_torn(launch, line))
+    else if (!ht_log_row_is_torn(launch, line, FORMS[found].columns))
         ht_log_row_add_rising(launch, table, &row, line);
     return true;
 }
@@ -164,6 +163,7 @@ static void finish(ht_log_launch *launch)
     }
 
     const int64_t last = ht_log_last_size(table);
+    launch->may_go_on = last < (int64_t)HT_MIB;
     if (table->count > 1 && (is_perturbed_size(last + PERTURBATION) ||
                              (is_perturbed_size(last) && table->rows[table->count - 2].bytes == last - PERTURBATION)))
         ht_log_cut(launch, launch->last_line,
@@ -172,4 +172,20 @@ static void finish(ht_log_launch *launch)
         ht_log_cut(launch, launch->last_line, "the log is cut short: the job died after this row");
 }
 
-const ht_log_format HT_LOG_NETPIPE = {"NetPIPE", sizeof(netpipe), false, opens, take, finish};
+/* A row of np.out is the line's last three words, or five where the time has version 5's two decimals. */
+static const char *find(const char *text)
+{
+    const char *point = strrchr(text, '.'), *start = point;
+    if (strstr(text, " times --> "))
+        return ht_log_find(text, SCREEN_ROW);
+    if (!point || !ht_log_after(point, ".9") || point[strspn(point, HT_LOG_DIGITS ". ")])
+        return strstr(text, STREAMING);
+    const form kind = strspn(point + 1, HT_LOG_DIGITS) > FORMS[FILE_5].decimals ? FILE_3 : FILE_5;
+    size_t words = 1;
+    for (; start > text && strchr(HT_LOG_DIGITS ". ", start[-1]); start--)
+        if (start[-1] == ' ' && *start != ' ' && words++ == FORMS[kind].columns)
+            return start;
+    return words == FORMS[kind].columns ? start : NULL;
+}
+
+const ht_log_format HT_LOG_NETPIPE = {"NetPIPE", sizeof(netpipe), false, opens, take, finish, find};

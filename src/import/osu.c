@@ -32,7 +32,7 @@ static const ht_log_head HEADS[] = {
     {"Overlap(%)", HT_CELL_OVERLAP, 1},
     {"Validation", HT_CELL_CHECK, 1},
     {"Errors", HT_CELL_CHECK, 1},
-    {"Transmit Size", HT_CELL_OTHER, 1},
+    {"Transmit Size", HT_CELL_SENT, 1},
     {"P50 Tail Lat(us)", HT_CELL_P50, US},
     {"P99 Tail Lat(us)", HT_CELL_P99, US},
     {"P* Tail Lat(us)", HT_CELL_OTHER, 1},
@@ -46,13 +46,19 @@ typedef struct {
     int64_t pairs, window;
     ht_sync sync;
     ht_alloc alloc;
-    const char *type, *origin, *target;
+    const char *type, *origin, *target, *threads;
     bool expects_heads;
     bool by_operation;  /* each row is a table */
     size_t windows;     /* of `osu_mbw_mr -V`, where each column is a table */
     size_t second_rows; /* read so far under its second heading, which repeats the sizes */
     bool in_second, failed, says_hello;
 } osu;
+
+static bool has_figures(ht_log_layout layout)
+{
+    return ht_log_layout_has(&layout, HT_CELL_TIME) || ht_log_layout_has(&layout, HT_CELL_RATE) ||
+           ht_log_layout_has(&layout, HT_CELL_MESSAGE_RATE) || ht_log_layout_has(&layout, HT_CELL_CALLS);
+}
 
 static bool is_heads(const ht_log_line *line)
 {
@@ -61,7 +67,8 @@ static bool is_heads(const ht_log_line *line)
     if (!strstr(line->text, "(us)") && !strstr(line->text, "/s"))
         return false;
     const ht_log_layout layout = ht_log_layout_read(line, HEADS);
-    return layout.count > 1 || (layout.count == 1 && (line->comment || !layout.open));
+    const bool starts_known = layout.heads[0]->text[0];
+    return starts_known && (line->comment || !layout.open || layout.count > 2);
 }
 
 static bool opens(const ht_log_launch *present, const ht_log_line *line)
@@ -70,7 +77,7 @@ static bool opens(const ht_log_launch *present, const ht_log_line *line)
     if (ht_osu_is_title(line))
         return true;
     return (!self || !self->expects_heads) && ht_log_after(line->text, "Size ") && is_heads(line) &&
-           ht_log_layout_read(line, HEADS).count > 1;
+           has_figures(ht_log_layout_read(line, HEADS));
 }
 
 static const char *memory_after(const osu *self, const char *text)
@@ -78,7 +85,7 @@ static const char *memory_after(const osu *self, const char *text)
     if (ht_log_after(text, "HOST"))
         return "host";
     if (ht_log_after(text, "MANAGED"))
-        return "managed";
+        return ht_log_after(text, "MANAGED (MH)") ? "managed-host" : "managed";
     return self->title.accelerator && !ht_text_is(self->title.accelerator, "managed") ? self->title.accelerator
                                                                                       : "device";
 }
@@ -114,6 +121,10 @@ static bool take_setting(ht_log_launch *launch, const ht_log_line *line)
     } else if (ht_log_after(line->text, "[ pairs: ")) {
         self->pairs = ht_log_count_after(line->text, "pairs: ");
         self->window = ht_log_count_after(line->text, "window size: ");
+    } else if (line->comment && ht_log_after(line->text, "Number of ") && (value = strstr(line->text, ": "))) {
+        /* The threads of osu_latency_mt or the processes of osu_latency_mp: first the sender's. */
+        self->threads = self->threads ? ht_log_keep(launch, "%s to %s", self->threads, value + 2)
+                                      : ht_log_keep(launch, "%s", value + 2);
     } else {
         return take_memory(self, line->text);
     }
@@ -131,8 +142,8 @@ static void describe_memory(ht_log_launch *launch, ht_test_record *test)
         test->origin_memory = self->origin ? self->origin : both;
         test->target_memory = self->target ? self->target : both;
     } else if (self->title.accelerator && launch->table_count == 1) {
-        ht_log_note_add(launch, (ht_log_note){(size_t)test->line, "unknown-memory",
-                                              "the log does not say which buffers were on the device", .loss = false});
+        ht_log_warn(launch, (size_t)test->line, "unknown-memory",
+                    "the log does not say which buffers were on the device");
     }
 }
 
@@ -173,9 +184,12 @@ static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
     test->pair_count = self->pairs > 0 ? self->pairs : HT_ABSENT;
     test->window = self->window > 0 ? self->window : HT_ABSENT;
     test->type = self->type;
+    test->streams = self->threads;
     test->tails = ht_log_layout_has(&launch->layout, HT_CELL_P50) || ht_log_layout_has(&launch->layout, HT_CELL_P99);
     if (self->program && (self->program->kind->test || self->program->collective) && !self->program->kind->instead) {
         describe_program(launch, table);
+        if (ht_log_layout_has(&launch->layout, HT_CELL_SENT))
+            test->test = ht_log_own_name(launch, "osu", self->title.key);
     } else {
         const bool has_time = ht_log_layout_has(&launch->layout, HT_CELL_TIME) || launch->layout.count == 0;
         const char *untitled = has_time ? "untitled latency" : "untitled bandwidth";
@@ -207,18 +221,16 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
     self->expects_heads = self->by_operation = false;
     self->windows = 0;
     self->program = ht_osu_title_program(&self->title, ht_log_layout_has(layout, HT_CELL_OVERLAP), launch->mention);
-    if (self->program && (!fits_program(layout, self->program) || strstr(line->text, "Transmit Size")))
+    if (self->program && !fits_program(layout, self->program))
         self->program = NULL;
     if (!self->title.words)
-        ht_log_note_add(launch, (ht_log_note){line->number, "unknown-test",
-                                              "this table has no title above it, so what it measured is not known",
-                                              .loss = false});
+        ht_log_warn(launch, line->number, "unknown-test",
+                    "this table has no title above it, so what it measured is not known");
     self->by_operation = ht_log_after(line->text, "Operation ");
     if (self->by_operation)
         return;
     ht_log_table *table = add_table(launch, line);
-    table->closed = !ht_log_layout_has(layout, HT_CELL_TIME) && !ht_log_layout_has(layout, HT_CELL_RATE) &&
-                    !ht_log_layout_has(layout, HT_CELL_MESSAGE_RATE) && !ht_log_layout_has(layout, HT_CELL_CALLS);
+    table->closed = !has_figures(*layout);
     if (table->closed)
         ht_log_cut(launch, line->number, "this table's columns are not known");
 }
@@ -226,7 +238,7 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
 static void take_operation(ht_log_launch *launch, const ht_log_line *line)
 {
     ht_log_row row;
-    if (!ht_log_row_read(launch, line, &row))
+    if (!ht_log_row_read(launch, line, 0, &row))
         return;
     ht_log_table *table = add_table(launch, line);
     ht_op op = HT_OP_NONE;
@@ -257,9 +269,13 @@ static bool take_windows(ht_log_launch *launch, const ht_log_line *line)
     self->second_rows = 0;
     self->windows = line->count;
     self->program = ht_osu_find("osu_mbw_mr");
-    launch->layout = (ht_log_layout){.width = line->width, .decimals = 2};
-    for (size_t i = 0; !self->in_second && i < line->count; i++)
-        add_table(launch, line)->test.window = ht_log_count(line->words[i]);
+    static const ht_log_head RATES[] = {{"", HT_CELL_RATE, 1}, {"", HT_CELL_MESSAGE_RATE, 1}};
+    launch->layout = (ht_log_layout){{HEADS}, .count = 1, .width = line->ends[line->count - 1], .decimals = 2};
+    for (size_t i = 0; i < line->count; i++) {
+        ht_log_layout_add(&launch->layout, &RATES[self->in_second]);
+        if (!self->in_second)
+            add_table(launch, line)->test.window = ht_log_count(line->words[i]);
+    }
     return true;
 }
 
@@ -267,27 +283,36 @@ static void take_window_row(ht_log_launch *launch, const ht_log_line *line)
 {
     osu *self = launch->state;
     ht_log_table *tables = launch->tables + launch->table_count - self->windows;
-    ht_log_cell cells[HT_LOG_WORDS];
-    ht_log_row row = ht_log_row_blank();
-    row.bytes = ht_log_count(line->words[0]);
-    bool fits =
-        line->count == self->windows + 1 &&
-        (self->in_second ? self->second_rows < tables->count && tables->rows[self->second_rows].bytes == row.bytes
-                         : row.bytes > ht_log_last_size(tables));
-    for (size_t i = 0; fits && i < self->windows; i++)
-        fits = ht_log_cell_read(line->words[i + 1], 1, &cells[i]);
-    if (!fits)
+    const int64_t bytes = ht_log_count(line->words[0]);
+    if (self->in_second ? self->second_rows >= tables->count || tables->rows[self->second_rows].bytes != bytes
+                        : bytes <= ht_log_last_size(tables)) {
         ht_log_row_refuse(launch, line);
-    if (!fits || ht_log_row_is_torn(launch, line))
         return;
-    for (size_t i = 0; i < self->windows; i++) {
-        row.cells[HT_CELL_RATE] = cells[i];
+    }
+    /* The last turn reads every column, so it goes first. */
+    for (size_t i = self->windows; i-- > 0;) {
+        ht_log_row row;
+        if (!ht_log_row_read(launch, line, i, &row))
+            return;
         if (self->in_second)
-            tables[i].rows[self->second_rows].cells[HT_CELL_MESSAGE_RATE] = cells[i];
+            tables[i].rows[self->second_rows].cells[HT_CELL_MESSAGE_RATE] = row.cells[HT_CELL_MESSAGE_RATE];
         else
             ht_log_row_add(launch, &tables[i], &row);
     }
     self->second_rows += self->in_second;
+}
+
+/* osu_multi_lat heads the columns of -z, and fills none. */
+static void drop_blank_tails(ht_log_layout *layout, ht_log_table *table, const ht_log_line *line)
+{
+    ht_log_layout rest = {.decimals = layout->decimals};
+    for (size_t i = 0; i < layout->count; i++)
+        if (!strstr(layout->heads[i]->text, " Tail "))
+            ht_log_layout_add(&rest, layout->heads[i]);
+    if (rest.count < layout->count && ht_log_has_cells(line, rest.count)) {
+        *layout = rest;
+        table->test.tails = false;
+    }
 }
 
 static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_line *line)
@@ -298,11 +323,13 @@ static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_li
                         (!has_sizes || ht_log_is_count(line->words[0]));
     if (!failed && !(has_sizes ? ht_log_starts_row(line) : ht_log_after(line->text, "9.") != NULL))
         return false;
+    if (table->count == 0 && !line->unended && !failed)
+        drop_blank_tails(&launch->layout, table, line);
     ht_log_row row = ht_log_row_blank();
     if (failed) {
         row.bytes = ht_log_count(line->words[0]);
         row.verified = "failed";
-    } else if (!ht_log_row_read(launch, line, &row)) {
+    } else if (!ht_log_row_read(launch, line, 0, &row)) {
         return true;
     }
     row.bytes = has_sizes ? row.bytes : 0;
@@ -368,6 +395,13 @@ static void finish(ht_log_launch *launch)
     const osu *self = launch->state;
     if (self->failed)
         ht_log_fail_somewhere(launch);
+    /* Of the datatype of -D, the log shows only how much of its span it fills. */
+    for (ht_log_table *at = launch->tables; at && at < launch->tables + launch->table_count; at++) {
+        const double sent = at->count > 0 ? at->rows[at->count - 1].cells[HT_CELL_SENT].value : NAN;
+        if (sent > 0 && ht_log_last_size(at) > 0)
+            at->test.type = ht_log_keep(launch, "%.2g of %s", sent / (double)ht_log_last_size(at),
+                                        at->test.type ? at->test.type : "char");
+    }
     const ht_log_table *table = launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
     if (!table || self->expects_heads || (table->count == 0 && !self->says_hello)) {
         ht_log_cut(launch, launch->last_line, "the log is cut short: no row follows this heading");
@@ -384,14 +418,11 @@ static void finish(ht_log_launch *launch)
     if (launch->died)
         ht_log_cut(launch, launch->last_line, "the log is cut short: the job died after this row");
     else if (!launch->cut && !was_limited && table->rows[0].bytes <= 4)
-        ht_log_note_add(
-            launch,
-            (ht_log_note){
-                launch->last_line, "short-table",
-                ht_log_keep(launch,
-                            "the table stops at %s, short of OSU's usual %s: unless -m asked for that, the log is cut",
-                            ht_label_bytes((uint64_t)last).text, ht_label_bytes(usual).text),
-                .loss = false});
+        ht_log_warn(
+            launch, launch->last_line, "short-table",
+            ht_log_keep(launch,
+                        "the table stops at %s, short of OSU's usual %s: unless -m asked for that, the log is cut",
+                        ht_label_bytes((uint64_t)last).text, ht_label_bytes(usual).text));
 }
 
-const ht_log_format HT_LOG_OSU = {"OSU Micro-Benchmarks", sizeof(osu), false, opens, take, finish};
+const ht_log_format HT_LOG_OSU = {"OSU Micro-Benchmarks", sizeof(osu), false, opens, take, finish, NULL};

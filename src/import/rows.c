@@ -6,6 +6,10 @@
 #include <string.h>
 #include <strings.h>
 
+#define MIXED                                                                                                       \
+    "the sizes stop rising here: jobs have printed into one another, so this table is left out; give each its own " \
+    "file, or have the launcher label their lines"
+
 enum { MOST_DIGITS = 24, USUAL_DECIMALS = 2 };
 
 static const struct {
@@ -24,7 +28,7 @@ ht_log_row ht_log_row_blank(void)
 static size_t decimals_of(const char *word)
 {
     const char *point = strchr(word, '.');
-    return point ? strspn(point + 1, "0123456789") : 0;
+    return point ? strspn(point + 1, HT_LOG_DIGITS) : 0;
 }
 
 bool ht_log_cell_read(const char *word, double scale, ht_log_cell *cell)
@@ -54,21 +58,42 @@ static const char *after_head(const char *text, const char *head)
         else
             text = tolower((unsigned char)*text) == tolower((unsigned char)*head) ? text + 1 : NULL;
     }
-    return text;
+    return text && !(isalnum((unsigned char)text[-1]) && isalnum((unsigned char)*text)) ? text : NULL;
+}
+
+/* It ends with its unit, or before a gap. */
+static const char *after_unknown_head(const ht_log_line *line, const char *at)
+{
+    for (size_t i = 0; i + 1 < line->count; i++) {
+        const char *end = line->text + (line->words[i + 1] - line->words[0]) - 1;
+        if (end > at && (strchr(")]", end[-1]) || ht_log_is_padded(line, i + 1)))
+            return end;
+    }
+    return at + strlen(at);
+}
+
+void ht_log_layout_add(ht_log_layout *layout, const ht_log_head *head)
+{
+    if (layout->count == HT_LOG_WORDS)
+        return;
+    layout->turns[layout->count] = 0;
+    for (size_t i = 0; i < layout->count; i++)
+        layout->turns[layout->count] += layout->heads[i] == head;
+    layout->heads[layout->count++] = head;
 }
 
 ht_log_layout ht_log_layout_read(const ht_log_line *line, const ht_log_head *known)
 {
-    ht_log_layout layout = {.width = line->width, .decimals = USUAL_DECIMALS};
-    for (const char *at = line->text; *at && !layout.open;) {
+    static const ht_log_head UNKNOWN = {"", HT_CELL_OTHER, 1};
+    ht_log_layout layout = {.width = line->ends[line->count - 1], .decimals = USUAL_DECIMALS};
+    for (const char *at = line->text; *at && layout.count < HT_LOG_WORDS;) {
         const ht_log_head *head = known;
         while (head->text && !after_head(at, head->text))
             head++;
-        layout.open = !head->text || layout.count == HT_LOG_WORDS - 1;
-        if (!layout.open) {
-            at = after_head(at, head->text);
-            layout.heads[layout.count++] = head;
-        }
+        layout.open = !head->text;
+        at = layout.open ? after_unknown_head(line, at) : after_head(at, head->text);
+        for (int word = 0; word < (head->role == HT_CELL_OTHER ? (int)head->scale : 1); word++)
+            ht_log_layout_add(&layout, layout.open ? &UNKNOWN : head);
     }
     return layout;
 }
@@ -108,24 +133,17 @@ static bool read_cell(ht_log_row *row, const ht_log_head *head, const char *word
     }
     if (head->role == HT_CELL_CHECK)
         return read_check(row, word);
-    if (head->role == HT_CELL_OTHER || is_no_number(word))
+    if (head->role > HT_CELL_CHECK)
         return true;
 
     ht_log_cell *cell = &row->cells[head->role];
     const ht_log_cell before = *cell;
+    cell->value = NAN;
     if (!ht_log_cell_read(word, head->scale, cell))
-        return false;
+        return is_no_number(word) || (head->role == HT_CELL_ERROR && ht_text_is(word, "N/A"));
     if (head->role == HT_CELL_CALLS && isfinite(before.value))
         *cell = (ht_log_cell){before.value + cell->value, before.slack + cell->slack};
     return head->role != HT_CELL_ITERATIONS || ht_log_is_count(word);
-}
-
-bool ht_log_cells_read(ht_log_row *row, const ht_log_head *const *heads, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!read_cell(row, heads[i], words[i]))
-            return false;
-    return true;
 }
 
 bool ht_log_starts_row(const ht_log_line *line)
@@ -137,22 +155,33 @@ bool ht_log_starts_row(const ht_log_line *line)
     return !isalpha((unsigned char)line->words[1][0]) || is_no_number(line->words[1]);
 }
 
+bool ht_log_has_cells(const ht_log_line *line, size_t count)
+{
+    if (line->count <= count)
+        return line->count == count;
+    /* A number or a verdict is no remark, but a column that the heading lacks. */
+    const char *next = line->words[count];
+    return !read_check(&(ht_log_row){0}, next + (next[0] == '-')) && !is_no_number(next);
+}
+
 /*
  * These programs right-justify a fixed number of decimals, so a torn row is narrower than the one before, and has
  * fewer. A table that went through a spreadsheet has neither its padding nor its last zeros, and is left alone.
  */
-bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line)
+bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line, size_t count)
 {
     ht_log_layout *layout = &launch->layout;
-    const char *last = line->words[line->count - 1];
-    const size_t decimals = decimals_of(last);
-    const bool is_number = isdigit((unsigned char)last[strlen(last) - 1]), narrower = line->width < layout->width;
+    const char *last = line->words[count - 1];
+    const size_t decimals = decimals_of(last), width = line->ends[count - 1];
+    const bool is_number = isdigit((unsigned char)last[strlen(last) - 1]), narrower = width < layout->width;
     const bool is_whole_number = decimals == 0 && (layout->decimals == 0 || !layout->has_rows);
-    bool torn = false;
+    bool torn = false, padded = false;
+    for (size_t i = 1; i < count; i++)
+        padded |= ht_log_is_padded(line, i);
     if (is_number && is_whole_number)
-        torn = narrower && (line->unended || (line->padded && !layout->ragged));
+        torn = narrower && (line->unended || (padded && !layout->ragged));
     else if (is_number)
-        torn = decimals < layout->decimals && (line->unended || (line->padded && narrower));
+        torn = decimals < layout->decimals && (line->unended || count < line->count || (padded && narrower));
 
     if (torn) {
         ht_log_cut(launch, line->number, "the log is cut short within a row");
@@ -160,8 +189,9 @@ bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line)
         return true;
     }
     layout->has_rows = true;
-    layout->ragged |= line->width != layout->width;
-    layout->width = line->width;
+    layout->padded = padded;
+    layout->ragged |= width != layout->width;
+    layout->width = width;
     layout->decimals = decimals;
     return false;
 }
@@ -173,15 +203,38 @@ void ht_log_row_refuse(ht_log_launch *launch, const ht_log_line *line)
     ht_log_leave_out(launch, line, "it does not fit its table's columns");
 }
 
-bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, ht_log_row *row)
+/* A name's column is blank if a figure stands there. A root looks like a long time, so the row before tells. */
+static bool take_name(ht_log_layout *layout, ht_log_role role, const char *word)
 {
-    const ht_log_layout *layout = &launch->layout;
+    const char **name = &layout->names[role - HT_CELL_TYPE];
+    const bool blank = role == HT_CELL_ROOT ? strchr(word, '.') || (layout->has_rows && !*name)
+                                            : ht_log_count(word + (word[0] == '-')) >= 0;
+    *name = blank ? NULL : word;
+    return !blank;
+}
+
+bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, size_t turn, ht_log_row *row)
+{
+    ht_log_layout *layout = &launch->layout;
     *row = ht_log_row_blank();
-    const bool fits = layout->open ? line->count > layout->count : line->count == layout->count;
-    if (fits && ht_log_cells_read(row, layout->heads, line->words, layout->count))
-        return !ht_log_row_is_torn(launch, line);
-    ht_log_row_refuse(launch, line);
-    return false;
+    size_t used = 0;
+    bool fits = true;
+    for (size_t i = 0; fits && i < layout->count; i++) {
+        const ht_log_head *head = layout->heads[i];
+        fits = used < line->count && (layout->turns[i] > turn || read_cell(row, head, line->words[used]));
+        used += fits && (head->role < HT_CELL_TYPE || take_name(layout, head->role, line->words[used]));
+    }
+    /* "16 1.25 GB are free" is other output, where rows are set in columns. */
+    const bool is_prose = layout->padded && used == 2 && line->count > 2 && !ht_log_is_padded(line, 1) &&
+                          isalpha((unsigned char)line->words[2][0]);
+    if (!fits || used == 0 || is_prose || !(layout->open || ht_log_has_cells(line, used))) {
+        ht_log_row_refuse(launch, line);
+        return false;
+    }
+    if (layout->heads[layout->count - 1]->role < HT_CELL_COUNT)
+        return !ht_log_row_is_torn(launch, line, used);
+    layout->has_rows = true;
+    return true;
 }
 
 void ht_log_row_add(ht_log_launch *launch, ht_log_table *table, const ht_log_row *row)
@@ -210,11 +263,24 @@ void ht_log_row_add_rising(ht_log_launch *launch, ht_log_table *table, const ht_
         ht_log_row_add(launch, table, row);
         return;
     }
-    const bool mixed = launch->follows_unfinished || has_gap(table);
+    /* After other text, rows were more likely pasted in, and the table above them is whole. */
+    const bool mixed = line->number == launch->last_line + 1
+                           ? launch->follows_unfinished || has_gap(table)
+                           : launch->follows_unfinished && (has_gap(table) || row->bytes == ht_log_last_size(table));
     table->closed = true;
     ht_log_break(launch, line->number,
-                 mixed ? HT_LOG_MIXED
+                 mixed ? MIXED
                        : "the sizes stop rising here, so the rows from here on are not this table's, and are left out");
     if (mixed)
         table->count = 0;
+}
+
+void ht_log_leave_out_all(ht_log_launch *launch, const ht_log_line *line)
+{
+    for (size_t i = 0; i < launch->table_count; i++) {
+        launch->tables[i].count = 0;
+        launch->tables[i].closed = true;
+    }
+    launch->mixed = true;
+    ht_log_break(launch, line->number, MIXED);
 }

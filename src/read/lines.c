@@ -15,29 +15,35 @@ static const struct {
     {"PK\x03\x04", "zip", "unzip -p"},
 };
 
+/* Half a character stays in `raw` for the next call. */
+static void convert(ht_lines *self)
+{
+    char *from = self->raw, *to = self->buffer;
+    size_t space = sizeof self->buffer;
+    if (iconv(self->utf16, &from, &self->unconverted, &to, &space) == (size_t)-1 && errno == EILSEQ)
+        self->status =
+            ht_fail(&self->error, HT_FAILED, "%.400s starts as UTF-16, but is not\n  save it as UTF-8", self->name);
+    memmove(self->raw, from, self->unconverted);
+    self->filled = (size_t)(to - self->buffer);
+}
+
 static bool refill(ht_lines *self)
 {
+    char *to = self->utf16 ? self->raw + self->unconverted : self->buffer;
     self->at = 0;
-    self->filled = fread(self->buffer, 1, sizeof self->buffer, self->file);
+    self->filled = fread(to, 1, sizeof self->raw - self->unconverted, self->file);
     if (ferror(self->file) && !self->status)
         self->status = ht_fail(&self->error, HT_FAILED, "cannot read %.400s: %s", self->name, strerror(errno));
+    if (self->utf16) {
+        self->unconverted += self->filled;
+        convert(self);
+    }
     return self->filled > 0;
 }
 
 static int next_byte(ht_lines *self)
 {
-    return self->at < self->filled || refill(self) ? self->buffer[self->at++] : EOF;
-}
-
-static int next_unit(ht_lines *self)
-{
-    const int first = next_byte(self);
-    if (self->encoding == HT_LINES_BYTES)
-        return first;
-    const int second = next_byte(self);
-    if (first == EOF || second == EOF)
-        return EOF;
-    return self->encoding == HT_LINES_LITTLE_ENDIAN ? second << 8 | first : first << 8 | second;
+    return self->at < self->filled || refill(self) ? (unsigned char)self->buffer[self->at++] : EOF;
 }
 
 static bool starts_with(const ht_lines *self, const char *start)
@@ -45,16 +51,17 @@ static bool starts_with(const ht_lines *self, const char *start)
     return self->filled >= strlen(start) && memcmp(self->buffer, start, strlen(start)) == 0;
 }
 
-/* Without a mark, UTF-16 shows by the zeros between the first two characters, which are ASCII in all that is read. */
-static void choose_encoding(ht_lines *self)
+static void open_utf16(ht_lines *self)
 {
-    const unsigned char *start = self->buffer;
-    if (starts_with(self, "\xff\xfe") || (self->filled >= 4 && start[0] && !start[1] && start[2] && !start[3]))
-        self->encoding = HT_LINES_LITTLE_ENDIAN;
-    if (starts_with(self, "\xfe\xff") || (self->filled >= 4 && !start[0] && start[1] && !start[2] && start[3]))
-        self->encoding = HT_LINES_BIG_ENDIAN;
-    if (starts_with(self, "\xff\xfe") && self->filled >= 4 && !start[2] && !start[3])
-        self->status = ht_fail(&self->error, HT_FAILED, "%.400s is in UTF-32\n  save it as UTF-8", self->name);
+    iconv_t utf16 = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)utf16 == -1) {
+        self->status = ht_fail(&self->error, HT_FAILED,
+                               "%.400s is in UTF-16, which this system's iconv lacks\n  save it as UTF-8", self->name);
+        return;
+    }
+    self->utf16 = utf16;
+    memcpy(self->raw, self->buffer, self->unconverted = self->filled);
+    convert(self);
 }
 
 ht_lines *ht_lines_open(FILE *file, const char *name)
@@ -64,7 +71,8 @@ ht_lines *ht_lines_open(FILE *file, const char *name)
     self->file = file;
     self->text = ht_new(self->capacity = 4096, 1);
     refill(self);
-    choose_encoding(self);
+    if (starts_with(self, "\xff\xfe") || starts_with(self, "\xfe\xff"))
+        open_utf16(self);
     for (size_t i = 0; i < HT_COUNT(PACKED); i++)
         if (starts_with(self, PACKED[i].start))
             self->status =
@@ -76,37 +84,10 @@ ht_lines *ht_lines_open(FILE *file, const char *name)
 
 void ht_lines_free(ht_lines *self)
 {
+    if (self->utf16)
+        iconv_close(self->utf16);
     free(self->text);
     free(self);
-}
-
-static void add_byte(ht_lines *self, int byte)
-{
-    if (self->length + 1 == self->capacity)
-        self->text = ht_resize(self->text, self->capacity *= 2, 1);
-    self->text[self->length++] = (char)byte;
-}
-
-static void add_character(ht_lines *self, int code)
-{
-    static const int LEADS[] = {0, 0xc0, 0xe0, 0xf0};
-    const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    add_byte(self, LEADS[more] | code >> 6 * more);
-    for (int left = more; left-- > 0;)
-        add_byte(self, 0x80 | (code >> 6 * left & 0x3f));
-}
-
-/* Returns the first half of a surrogate pair, which waits for the second; otherwise 0. */
-static int add_unit(ht_lines *self, int unit, int waiting)
-{
-    const bool is_first = (unit & 0xfc00) == 0xd800, is_second = (unit & 0xfc00) == 0xdc00;
-    if (is_second && waiting)
-        add_character(self, 0x10000 + ((waiting & 0x3ff) << 10 | (unit & 0x3ff)));
-    else if (is_second || waiting)
-        add_character(self, 0xfffd);
-    if (!is_first && !is_second)
-        add_character(self, unit);
-    return is_first ? unit : 0;
 }
 
 bool ht_lines_next(ht_lines *self)
@@ -115,24 +96,23 @@ bool ht_lines_next(ht_lines *self)
         return false;
     self->length = 0;
     self->number++;
-    int unit = next_unit(self), waiting = 0;
-    if (self->after_return && unit == '\n')
-        unit = next_unit(self);
-    for (; unit != EOF && unit != '\n' && unit != '\r'; unit = next_unit(self)) {
+    int byte = next_byte(self);
+    if (self->after_return && byte == '\n')
+        byte = next_byte(self);
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(self)) {
         if (self->length >= HT_LONGEST_LINE_BYTES) {
             ht_error_set(&self->error, "a line may be at most %d MiB", (int)(HT_LONGEST_LINE_BYTES / HT_MIB));
             self->status = ht_lines_fail(self, self->number, &self->error);
             break;
         }
-        if (self->encoding == HT_LINES_BYTES)
-            add_byte(self, unit);
-        else
-            waiting = add_unit(self, unit, waiting);
+        if (self->length + 1 == self->capacity)
+            self->text = ht_resize(self->text, self->capacity *= 2, 1);
+        self->text[self->length++] = (char)byte;
     }
     self->text[self->length] = '\0';
-    self->after_return = unit == '\r';
-    self->unended = unit == EOF;
-    return !self->status && (self->length > 0 || unit != EOF);
+    self->after_return = byte == '\r';
+    self->unended = byte == EOF;
+    return !self->status && (self->length > 0 || byte != EOF);
 }
 
 ht_status ht_lines_fail(const ht_lines *self, size_t number, ht_error *error)

@@ -1,7 +1,8 @@
-/* A file as lines of UTF-8, whatever its line ends, and also where it was saved as UTF-16. */
+/* A file as lines of UTF-8, whatever its line ends, and also where a byte order mark says that it is UTF-16. */
 #ifndef HT_READ_LINES_H
 #define HT_READ_LINES_H
 
+#include <iconv.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -23,9 +24,9 @@ typedef struct {
     bool foreign; /* a reader sets it, where it refuses the file as none of its kind */
 
     FILE *file;
-    enum { HT_LINES_BYTES, HT_LINES_LITTLE_ENDIAN, HT_LINES_BIG_ENDIAN } encoding;
-    unsigned char buffer[16384];
-    size_t at, filled, capacity;
+    iconv_t utf16; /* or NULL */
+    char raw[8192], buffer[16384];
+    size_t unconverted, at, filled, capacity;
     bool after_return;
 } ht_lines;
 

@@ -71,6 +71,20 @@ SAVED = {
     "warnings between rows": each_line("{}\n[a:1] UCX WARN low memory\n3 more processes have sent a help message\n0"),
     "JSON first": '{"job": 7}\n' + ALL,
     "a prompt before the title": "user@login:~$ " + ALL,
+    "Python's logging": each_line("2026-03-01 10:00:{n:02},123 - INFO - {}"),
+    "a level that changes": each_line("10:00:00 INFO {}").replace("INFO 2097152", "WARNING 2097152"),
+    "syslog": each_line("Mar 01 10:00:{n:02} n1 check[42]: {}"),
+    "syslog, with a process for each line": each_line("Mar 01 10:00:00 n1 check[1{n}]: {}"),
+    "syslog, into the next month": each_line("Mar 31 23:59:59 n1: {}", SHORT_OSU[:-29])
+    + each_line("Apr  1 00:00:00 n1: {}", ALL[len(SHORT_OSU) - 29 :]),
+    "line numbers": each_line("{n:6}\t{}"),
+    "grep -n": each_line("runs/job.out:{n}:{}"),
+    "BuildKit": each_line("#12 {n}.345 {}"),
+    "a prefix that nobody uses": each_line("~~ größe=({n}) %% {}"),
+    "a prefix on each message's first line": "".join(
+        f"INFO:root:{log}" for log in (SHORT_OSU, IMB, NCCL, NETPIPE + SCREEN, PING)
+    ),
+    "remarks after rows": re.sub(r"(?m)^( *\d+:? .*\d\.\d.*)$", r"\1 <- slow, 2 times", ALL),
 }
 
 
@@ -85,16 +99,48 @@ def test_a_result_file_that_powershell_has_saved_reads(export):
     assert export(text.replace("\n", "\r\n").encode("utf-16")).stdout == export(text.encode()).stdout != ""
 
 
+def test_a_stray_latin_1_byte_in_a_host_name_costs_only_itself():
+    log = imported(nccl([(8, 20.0, 0)], hosts=["nöde", "b"]).encode("latin-1"))
+
+    assert (log.tables[0].run["hosts"], log.tables[0].times_us) == (["n\ufffdde", "b"], [(8, 20)])
+
+
+def test_utf_16_reads_wherever_a_character_is_split_between_reads():
+    assert imported(("x" + "\U0001f680" * 9000 + "\n" + OSU).encode("utf-16")).table.times_us == LATENCIES
+
+
+def test_broken_utf_16_is_refused_with_its_cause():
+    log = imported(OSU.encode("utf-16") + b"\x00\xdcx\x00")
+
+    assert log.status == 1 and "UTF-16" in log.messages[0], log
+
+
+def test_the_list_of_tables_names_a_tool_once_and_counts_one_rank():
+    log = imported(SCREEN + nccl([(8, 20.0, 0)], hosts=["a"]))
+
+    assert "NetPIPE, as latency" in log.stderr and "NetPIPE of" not in log.stderr and "on 1 rank:" in log.stderr
+
+
 def shuffled(*logs):
     return "".join(
         line for lines in itertools.zip_longest(*(log.splitlines(True) for log in logs)) for line in lines if line
     )
 
 
-def test_jobs_that_print_at_once_are_told_apart_by_their_labels():
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("a: {}", "b: {}"),
+        ("0: {}", "1: {}"),
+        ("10.0.0.1: {}", "10.0.0.2: {}"),
+        ("n1: 10:00:{n:02} {}", "gpu-2.example: 10:00:{n:02} {}"),
+        ("Mar 01 10:00:{n:02} n1 check[42]: {}", "Mar 01 10:00:{n:02} n2 check[42]: {}"),
+    ],
+)
+def test_jobs_that_print_at_once_are_told_apart_by_their_labels(forms):
     slower = [(size, time + 1) for size, time in LATENCIES]
 
-    log = imported(shuffled(each_line("a: {}", OSU), each_line("b: {}", osu(rows=slower))))
+    log = imported(shuffled(each_line(forms[0], OSU), each_line(forms[1], osu(rows=slower))))
 
     assert [dict(table.times_us) for table in log.tables] == [
         pytest.approx(dict(LATENCIES)),
@@ -107,6 +153,43 @@ def test_jobs_that_print_into_one_another_give_no_figures(log):
     mixed = imported(shuffled(log, log))
 
     assert (mixed.status, mixed.stdout) == (1, "") and "printed into one another" in mixed.messages[0], mixed
+
+
+@pytest.mark.parametrize(("ours", "theirs", "kept"), [("n1", "n2", LATENCIES), ("0", "1", [])])
+def test_another_printers_row_is_never_taken_into_a_table(ours, theirs, kept):
+    lines = each_line(ours + ": {}", OSU).splitlines(True)
+
+    log = imported(SHORT_OSU + "".join([*lines[:4], f"{theirs}: {3:<10}{99:18.2f}\n", *lines[4:]]))
+
+    assert log.tables[1].times_us == kept and "warning" in log.stderr
+
+
+NP_RUN = [(size, (20 + size / 100) / 1e6) for size in (1, 8, 64, 1024, 65536)]
+
+
+@pytest.mark.parametrize(
+    ("first", "rest", "counts"),
+    [
+        (np_out(NP_RUN), np_out(NP_RUN[2:4]), [5, 2]),
+        (SCREEN, SCREEN.replace("0:       1", "7:       2"), [1, 1]),
+        (osu(rows=LATENCIES[::4]), "".join(OSU.splitlines(True)[5:8]), [6]),
+    ],
+    ids=["np.out", "NetPIPE", "OSU"],
+)
+def test_rows_of_another_run_after_some_prose_leave_the_first_whole(first, rest, counts):
+    log = imported(f"{first}And here is a part of the run on the other switch:\n{rest}")
+
+    assert [len(table.points) for table in log.tables] == counts
+    assert log.tables[0].points == imported(first).points
+    assert len(counts) == 2 or "are left out" in log.notes("cut-short")[0]
+
+
+def test_rows_under_a_second_heading_of_imb_do_not_join_the_first_table():
+    second = imb_table("PingPing", PING_PONG, [(4000, 500, 8.0, 500.0)]).split("-\n")[-1]
+
+    log = imported(IMB.replace("\n\n# All", second + "\n\n# All"))
+
+    assert len(log.table.points) == 3 and log.notes("unread-row")
 
 
 def test_a_row_of_an_earlier_job_is_not_taken_for_a_later_ones():
@@ -184,7 +267,18 @@ def test_an_osu_table_that_stops_early_is_remarked_on_unless_its_command_asked_f
     assert not imported("$ mpirun osu_latency -m 16\n" + short).notes("short-table")
 
 
-@pytest.mark.parametrize("row", ["8   1,25", "8   1.25   7.00", "8   -1.25", "# 8   1.25", "retrying8   1.25"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "8   1,25",
+        "8   1.25   7.00",
+        "8   -1.25",
+        "8   1.25   Fail",
+        "8 1.25 GB are free",
+        "# 8   1.25",
+        "retrying8   1.25",
+    ],
+)
 def test_a_row_that_cannot_be_read_is_reported_and_the_rest_are_kept(row):
     lines = OSU.splitlines()
 

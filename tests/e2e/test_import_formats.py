@@ -41,6 +41,13 @@ BUFFERS = "# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)"
         ("UPC MEMGET", "5.8", TIME, "# [ pairs: 1 ]", "latency upc get host"),
         ("UPC++ Async Copy (Get)", "5.8", TIME, "# [ pairs: 1 ]", "bandwidth upcxx get host"),
         ("MPI-ROCM Latency", "5.8", TIME, BUFFERS, "latency mpi send rocm"),
+        (
+            "MPI-CUDA Latency",
+            "7.4",
+            TIME,
+            BUFFERS.replace("DEVICE (D)", "MANAGED (MH)"),
+            "latency mpi send managed-host",
+        ),
         ("MPI-CUDA Latency", "7.4", TIME, "", "latency mpi send None"),
         ("MPI-CUDA MANAGED Allreduce Latency", "7.4", TIME, "", "allreduce mpi blocking managed"),
         ("NCCL-CUDA Allreduce Latency", "7.4", TIME, "", "allreduce nccl blocking cuda"),
@@ -97,6 +104,47 @@ def test_each_datatype_is_a_table_and_percentiles_are_kept():
     assert [table.test["datatype"] for table in log.tables] == ["char", "float"]
     assert log.column("tails") == [{"p50_ns": 1500, "p99_ns": 9000}] * 2
     assert log.complete == [True]
+
+
+@pytest.mark.parametrize(
+    ("title", "head", "figure", "time_us"),
+    [
+        ("MPI Bandwidth", "Bandwidth (MB/s)", 32.0, 1),
+        ("MPI Bi-Directional Bandwidth", "Bandwidth (MB/s)", 32.0, 2),
+        ("MPI Latency", "Avg Latency(us)", 1.0, 1),
+    ],
+)
+def test_a_derived_datatypes_rate_counts_the_bytes_that_are_sent(title, head, figure, time_us):
+    half, quarter = imported("".join(osu(title, [head, "Transmit Size"], [(64, figure, n)]) for n in (32, 16))).tables
+
+    assert (half.times_us, half.at(64)["mb_per_s"]) == ([(64, time_us)], 32)
+    assert half.test["test"].startswith("osu-") and half.test["datatype"] != quarter.test["datatype"]
+
+
+@pytest.mark.parametrize("last", [(), ("Transmit Size",)])
+def test_osu_multi_lats_tails_are_headed_and_never_filled(last):
+    heads = ["Avg Latency(us)", *(f"P{n} Tail Lat(us)" for n in (50, 90, 99)), *last]
+    rows = [(size, time, *[size] * len(last)) for size, time in LATENCIES]
+
+    log = imported(osu("MPI Multi Latency", heads, rows, "7.4"))
+
+    assert (log.table.times_us, log.complete) == (LATENCIES, [True])
+    assert not any(log.column("tails"))
+
+
+def test_columns_are_known_by_their_heads_behind_one_that_is_not():
+    log = imported(
+        osu(heads=["Best Latency (us)", "Avg Latency(us)", "Validation"], rows=[(8, 1.0, 2.0, "Pass")])
+        + imb(imb_table("PingPong", "#bytes #repetitions t_50%[usec] t[usec] Mbytes/sec", [(8, 10, 1.0, 2.0, 4.0)]))
+    )
+
+    assert (log.column("time_ns"), log.column("verified")) == ([2000, 2000], ["passed", "unchecked"])
+
+
+def test_osus_threads_tell_its_tables_apart():
+    lines = ["# Number of Sender threads: 2 ", "# Number of Receiver threads: 4"]
+
+    assert imported(osu("MPI Multi-threaded Latency", lines=lines)).table.test["streams"] == "2 to 4"
 
 
 def test_each_window_of_osu_mbw_mr_is_a_table():
@@ -190,6 +238,44 @@ def test_imbs_nonblocking_collectives_are_overlap():
     assert table.points[0]["overlap"] == {"communication_ns": 10000, "computation_ns": 9000, "percent": 40}
 
 
+def test_each_stencil_of_imb_p2p_is_a_table_and_one_that_cannot_run_is_no_cut():
+    names = ["PingPong", "Stencil2D (2 x 2)", "Stencil3D (2 x 2 x 2)"]
+    tables = [imb_table(name, f"{PING_PONG} Msg/sec", [(1000, 10, 2.0, 2000.0, 2000000)], 4) for name in names]
+    invalid = "# Benchmarking Birandom\n# !! Benchmark Birandom is invalid for 1 processes !!\n"
+
+    log = imported(imb(*tables, invalid, part="IMB-P2P"))
+
+    assert [(table.test["test"], table.times_us) for table in log.tables] == [
+        (f"imb-p2p-{name}", [(1000, 2)]) for name in ("pingpong", "stencil2d-2-x-2", "stencil3d-2-x-2-x-2")
+    ]
+    assert log.complete == [True]
+
+
+def test_imb_mt_names_its_threads_and_has_no_closing_line():
+    table = imb_table("BcastMT", f"#bytes {OVER_RANKS}", [(16, 10, 1.0, 3.0, 2.0)], "2 (threads: 4)")
+
+    log = imported(imb(table, part="MT", end=False))
+
+    assert (log.table.says("streams", "ranks"), log.complete) == (("4 threads", 2), [True])
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "key", "value"),
+    [
+        ("-off_cache -1", "Bcast", "buffers", "rotate"),
+        ("-root_shift on", "Bcast", "root", "rotate"),
+        ("-contig_type resize", "Bcast", "datatype", "resize of byte"),
+        ("-window_size 32", "Uniband", "window", 32),
+    ],
+)
+def test_an_option_of_imb_that_changes_the_measurement_is_recorded(option, name, key, value):
+    command = f"# Calling sequence was:\n# IMB-MPI1 {option}\n# Minimum message length in bytes: 0\n"
+
+    table = imported(imb(command, imb_table(name, PING_PONG, [(1000, 10, 2.0, 500.0)]))).table
+
+    assert table.test[key] == value
+
+
 def test_netpipes_file_and_screen_agree_and_count_2_to_the_20_bits():
     screen = "  0: 4194304 bytes      3 times -->    866.12 Mbps in   36946.39 usec\n"
 
@@ -279,6 +365,67 @@ def test_an_unnamed_nccl_test_is_named_only_by_what_the_log_shows():
 
     assert [table.test["test"] for table in log.tables[::2]] == ["allreduce", "nccl-unnamed", "allgather"]
     assert len(log.notes("unknown-test")) == 1
+
+
+PLAIN = "time algbw busbw #wrong"
+PER_ITERATION = f"{PLAIN} i_min i_max i_p99 i_cv%"
+
+
+def nccl_columns(heads, cells, last_head="", last_cell=""):
+    """One row of 1 MiB, with the same cells out of place and in place."""
+    lines = nccl([]).splitlines(True)
+    lines[-3] = "#  " + "  ".join(f"size count type redop root {heads} {heads} {last_head}".split()) + "\n"
+    lines.insert(-2, f"{MIB} {MIB // 4} float sum -1 {cells} {cells} {last_cell}\n")
+    return "".join(lines)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        ("cputime algbw busbw #wrong", "5.00 20.97 31.46 0"),
+        (PLAIN, "50.00 20.97 31.46 0", "timestamp", "2026-03-01 10:00:00"),
+        (PER_ITERATION, "50.00 20.97 31.46 0 48.00 61.00 60.00 2.50", "timestamp", "2026-03-01 10:00:00"),
+        (PLAIN, "50.00 20.97 31.46 0", "algo proto nchannels", "RING LL 4"),
+        ("busbw skew #wrong time algbw", "31.46 7.00 0 50.00 20.97"),
+    ],
+    ids=["-C", "-S", "-I", "RCCL's", "another order"],
+)
+def test_a_column_of_nccl_tests_is_known_by_its_head(columns):
+    log = imported(nccl_columns(*columns))
+
+    assert log.column("time_ns") == approx([50e3] * 2, rel=1e-3)
+    assert (log.column("bus_mb_per_s"), log.column("verified")) == ([31460] * 2, ["passed"] * 2)
+
+
+def test_a_rate_that_nccl_tests_prints_without_decimals_is_read():
+    assert imported(nccl_columns(PLAIN, "0.10 10486 15729 0")).column("mb_per_s") == [10486e3] * 2
+
+
+def test_columns_that_older_nccl_tests_leave_blank_shift_no_figure():
+    log = imported(nccl([(8, 20.0, 0)], name="alltoall_perf").replace("sum      -1", " " * 11))
+
+    assert [(table.says("datatype", "root"), table.times_us) for table in log.tables] == [
+        (("float", None), [(8, 20)]),
+        (("float", None), [(8, 40)]),
+    ]
+
+
+def test_groups_of_nccl_tests_that_run_at_once_are_not_one_collective():
+    log = nccl([(8, 20.0, 0)])
+    for rank in range(4):
+        log = log.replace(f"Rank  {rank}", f"Rank  {rank} Group  {rank % 2}")
+
+    assert imported(log).tables[0].says("test", "ranks") == ("allreduce-in-2-groups-of-2", 4)
+
+
+@pytest.mark.parametrize(
+    ("option", "key", "value"),
+    [("agg iters: 4", "window", 4), ("graph: 10", "op", "graph"), ("\n# Blocking Enabled: wait", "op", "blocking")],
+)
+def test_an_option_of_nccl_tests_that_changes_the_measurement_is_recorded(option, key, value):
+    log = imported(nccl([(8, 20.0, 0)]).replace("validation: 1", f"validation: 1 {option}"))
+
+    assert log.tables[0].test[key] == value
 
 
 def test_the_oldest_layout_of_nccl_tests_is_in_milliseconds():
