@@ -117,7 +117,7 @@ static void report_launch(reporter *self, size_t first, size_t end)
     }
     if (end == launch->table_count)
         report_notes(self);
-    hand_on(self, &(ht_record){HT_RECORD_END, .as.end = {!launch->cut, launch->cut}}, false);
+    hand_on(self, &(ht_record){HT_RECORD_END, .as.end = {.complete = !launch->cut, .reason = launch->cut}}, false);
     while (test > run)
         json_decref((--test)->json);
     free(run);

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "links/schedule.h"
+#include "links/host_list.h"
+#include "links/stall.h"
 #include "links/verdict.h"
 #include "measure/dry_run.h"
 #include "measure/figures.h"
@@ -14,6 +15,7 @@ typedef struct {
     const ht_launch *launch;
     const ht_plan *plan;
     ht_reporter *reporter;
+    ht_team team; /* the launch's, with its calls made through rank 0 */
     ht_roster roster;
     ht_scan scan;
     /* On rank 0. */
@@ -50,7 +52,7 @@ static void report_pair(links *self, int from, int to)
 {
     const ht_pair_figure *figure = &self->scan.figures[HT_BANDWIDTH][from];
     const ht_layout *layout = &self->scan.probe.layouts[HT_BANDWIDTH];
-    ht_record record = ht_skipped_point(&self->test.record.as.test, self->verdict.bytes, NULL);
+    ht_record record = ht_skipped_point(&self->test.record.as.test, self->plan->sizes.bytes[0], NULL);
     ht_point_record *point = &record.as.point;
     point->from = ht_verdict_host(&self->verdict, from);
     point->to = ht_verdict_host(&self->verdict, to);
@@ -73,7 +75,7 @@ static void report_pair(links *self, int from, int to)
 
 static ht_status run_rounds(links *self, ht_error *error)
 {
-    const ht_team *team = self->launch->team;
+    const ht_team *team = &self->team;
     const int count = self->roster.count, rounds = ht_scan_rounds(count, self->plan->quick);
     const uint64_t start = team->clock.now_ns();
     ht_status status = HT_OK;
@@ -94,45 +96,53 @@ static ht_status run_rounds(links *self, ht_error *error)
     return status;
 }
 
-/* Latency rises with every switch on the way, so it is only held against the limit that the user gives. */
-static ht_rules rules_for(const links *self, ht_metric metric)
+/* On rank 0, returns which endpoints have waited for their CPUs since `start`. The caller frees it. */
+static bool *find_busy(links *self, ht_waiting_mark start)
 {
-    const ht_plan *plan = self->plan;
+    const ht_team *team = &self->team;
+    bool *busy = ht_new((size_t)self->roster.count, sizeof *busy);
+    if (team->simulated)
+        return busy;
+    const ht_waiting waiting = ht_waiting_since(team, start);
+    const bool is_busy = waiting.own_share >= HT_BUSY_SHARE;
+    bool *by_rank = ht_new((size_t)team->size, sizeof *by_rank);
+    team->gather(team, 0, team->size, &is_busy, sizeof is_busy, by_rank);
+    for (int i = 0; i < self->roster.count; i++)
+        busy[i] = by_rank[self->roster.endpoints[i].rank];
+    free(by_rank);
+    if (is_rank_0(self))
+        ht_warn_of_waiting(self->reporter, self->launch, &waiting);
+    return busy;
+}
+
+/* Latency rises with every switch on the way, so it is only held against the limit that the user gives. */
+static ht_rules rules_for(const ht_plan *plan, ht_metric metric, const bool *busy)
+{
     if (metric == HT_LATENCY)
-        return (ht_rules){INFINITY, ht_level_of((double)plan->max_latency_ns), true};
+        return (ht_rules){INFINITY, ht_level_of((double)plan->max_latency_ns), .busy = busy};
     const double floor = plan->min_bytes_per_s
                              ? ht_level_of((double)plan->sizes.bytes[0] * 1e9 / (double)plan->min_bytes_per_s)
                              : -INFINITY;
-    return (ht_rules){-log1p(-(double)plan->tolerance_ppm / 1e6), floor, false};
+    return (ht_rules){-log1p(-(double)plan->tolerance_ppm / 1e6), floor, .busy = busy};
 }
 
-static ht_status judge(links *self, ht_error *error)
+static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
 {
+    bool *busy = find_busy(self, start);
     ht_diagnosis diagnosis;
     ht_status status = HT_OK;
     for (int metric = 0; metric < (self->plan->max_latency_ns ? HT_METRICS : 1); metric++) {
-        const ht_rules rules = rules_for(self, (ht_metric)metric);
+        const ht_rules rules = rules_for(self->plan, (ht_metric)metric, busy);
         for (int within_hosts = 0; !status && within_hosts <= self->roster.all_ranks; within_hosts++) {
             ht_progress_show(&self->reporter->progress, "retesting");
             status = ht_scan_diagnose(&self->scan, (ht_metric)metric, within_hosts, &rules, &diagnosis, error);
-            self->verdict.within_hosts = within_hosts;
-            if (!status && is_rank_0(self))
-                ht_verdict_add(&self->verdict, &diagnosis, (ht_metric)metric, self->reporter);
+            if (!status && diagnosis.groups)
+                ht_verdict_add(&self->verdict, &diagnosis, (ht_metric)metric, within_hosts);
+            free(diagnosis.groups);
         }
     }
+    free(busy);
     return status;
-}
-
-static ht_status conclude(links *self, ht_error *error)
-{
-    const ht_verdict *verdict = &self->verdict;
-    const ht_status status =
-        self->plan->exclude_file ? ht_verdict_write_hosts(&self->verdict, self->plan->exclude_file, error) : HT_OK;
-    if (status || verdict->faults == 0)
-        return status;
-    if (verdict->faults == 1)
-        return ht_fail(error, HT_VERDICT, "1 fault: %s", verdict->first.message);
-    return ht_fail(error, HT_VERDICT, "%d faults; the first: %s", verdict->faults, verdict->first.message);
 }
 
 static ht_status open_and_scan(links *self, uint64_t region_bytes, ht_error *error)
@@ -143,23 +153,28 @@ static ht_status open_and_scan(links *self, uint64_t region_bytes, ht_error *err
         ht_warn_of_set_up(self->reporter, self->launch, self->plan, &(ht_transport){NULL, false});
         ht_report(self->reporter, &self->test.record);
     }
+    const ht_waiting_mark start = ht_waiting_now();
     if (!status)
         status = run_rounds(self, error);
     if (!status)
-        status = judge(self, error);
-    if (status == HT_CORRUPT)
-        ht_report_finding(self->reporter, "corrupt-data", error->message);
+        status = judge(self, start, error);
+    ht_stall_end();
+    if (status == HT_CORRUPT && is_rank_0(self))
+        ht_verdict_add_corrupt(&self->verdict, self->scan.probe.corrupt_from, self->scan.probe.corrupt_to,
+                               error->message);
 
     ht_watchdog_subject("links", -1, NULL);
 
     driver->job.kernel = self->scan.probe.kernels[HT_LATENCY];
     ht_driver_close(driver);
-    return status ? status : ht_team_agree(driver->job.team, is_rank_0(self) ? conclude(self, error) : HT_OK, error);
+    return status ? status
+                  : ht_team_agree(driver->job.team,
+                                  is_rank_0(self) ? ht_verdict_conclude(&self->verdict, error) : HT_OK, error);
 }
 
 static ht_status plan_and_scan(links *self, ht_error *error)
 {
-    const ht_team *team = self->launch->team;
+    const ht_team *team = &self->team;
     ht_driver *driver = &self->scan.probe.driver;
     const ht_room room = ht_room_find(self->launch, driver->engine, &driver->job, self->plan);
     if (self->plan->dry_run)
@@ -171,8 +186,7 @@ static ht_status plan_and_scan(links *self, ht_error *error)
 
     const bool has_list = is_rank_0(self) && self->plan->exclude_file;
     const ht_status status = ht_team_agree(
-        team, has_list ? ht_verdict_can_write_hosts(self->plan->exclude_file, self->plan->output, error) : HT_OK,
-        error);
+        team, has_list ? ht_host_list_check(self->plan->exclude_file, self->plan->output, error) : HT_OK, error);
     return status ? status : open_and_scan(self, room.region_bytes, error);
 }
 
@@ -181,14 +195,17 @@ ht_status ht_scan_links(const ht_launch *launch, const ht_plan *plan, const ht_s
 {
     ht_watchdog_subject("links", -1, NULL);
     ht_watchdog_phase("set-up", 0);
-    links self = {launch, plan, reporter, .roster = ht_roster_gather(launch->team, &launch->node, plan->all_ranks)};
-    self.verdict = (ht_verdict){&self.roster, launch->placement.places, .bytes = plan->sizes.bytes[0]};
-    ht_probe_start(&self.scan.probe, launch->team, &self.roster, plan, &launch->geometry, selection);
+    links self = {launch, plan, reporter, .team = *launch->team};
+    ht_stall_watch(&self.team, plan, true);
+    self.roster = ht_roster_gather(&self.team, &launch->node, plan->all_ranks);
+    self.verdict = (ht_verdict){&self.roster, launch->placement.places, plan, .reporter = reporter};
+    ht_probe_start(&self.scan.probe, &self.team, &self.roster, plan, &launch->geometry, selection);
     ht_scan_start(&self.scan);
     if (is_rank_0(&self))
         describe(&self);
 
     const ht_status status = plan_and_scan(&self, error);
+    ht_stall_end();
     ht_verdict_free(&self.verdict);
     ht_test_figures_free(&self.test);
     ht_scan_free(&self.scan);

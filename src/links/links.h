@@ -4,7 +4,7 @@
 
 #include "measure/sweep.h"
 
-/* As ht_sweep. HT_VERDICT means that the scan is complete and has found a fault. */
+/* As ht_sweep. With HT_VERDICT and HT_NO_VERDICT too, the scan is complete. */
 ht_status ht_scan_links(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
                         ht_reporter *reporter, ht_error *error);
 

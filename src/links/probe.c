@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "links/summary.h"
+#include "links/pairs.h"
+#include "links/stall.h"
 #include "measure/watchdog.h"
 #include "model/stats.h"
 
@@ -41,31 +42,48 @@ static void aim(ht_probe *probe, ht_metric metric, int partner, bool sends)
     ht_driver_aim(&probe->driver, seat, probe->bytes[metric], &probe->layouts[metric]);
 }
 
-/* The checked pass also opens the connection, and shows how long the slowest pair takes. */
-static ht_status first_pass(ht_probe *probe, int partner, double *slowest_ns, ht_error *error)
+/* Ends a step on all ranks. `time_ns` becomes the longest of theirs. */
+static ht_status agree(ht_probe *probe, const ht_turn *turn, double *time_ns, ht_error *error)
 {
     ht_driver *driver = &probe->driver;
     const ht_team *team = driver->job.team;
+    double worst[] = {*time_ns, driver->status ? probe->roster->own : -1};
+    team->allreduce(team, worst, HT_COUNT(worst), HT_MAX);
+    *time_ns = worst[0];
+    if (worst[1] < 0)
+        return HT_OK;
+
+    probe->corrupt_to = (int)worst[1];
+    probe->corrupt_from = ht_turn_partner(turn, probe->corrupt_to);
+    *error = driver->error;
+    ht_team_agree(team, probe->roster->own == probe->corrupt_to ? HT_CORRUPT : HT_OK, error);
+    ht_error_prefix(error,
+                    "the link from %s to %s corrupts data: ", probe->roster->endpoints[probe->corrupt_from].host.name,
+                    probe->roster->endpoints[probe->corrupt_to].host.name);
+    return HT_CORRUPT;
+}
+
+/* The checked pass also opens the connection. It leaves fresh contents for the timed transfers, and returns its time.
+ */
+static double first_pass(ht_driver *driver)
+{
+    const ht_team *team = driver->job.team;
+    const bool checks = driver->job.plan->verify != HT_VERIFY_OFF;
     ht_watchdog_phase("checking", ht_pace_iteration_ns(&driver->pace, &driver->job) +
                                       ht_pace_memory_ns(driver->layout.total_bytes));
     const uint64_t start = team->clock.now_ns();
     ht_watchdog_transferring(driver->loop != NULL);
-    if (driver->job.plan->verify == HT_VERIFY_OFF) {
+    if (checks) {
+        ht_driver_check(driver);
+    } else {
         ht_driver_prime(driver);
         ht_driver_run(driver, 1);
-    } else {
-        ht_driver_check(driver);
     }
     ht_watchdog_transferring(false);
-
-    if (driver->status)
-        ht_error_prefix(&driver->error,
-                        "the link from %s to %s corrupts data: ", probe->roster->endpoints[partner].host.name,
-                        team->host);
-    double worst[] = {(double)(team->clock.now_ns() - start), driver->status};
-    team->allreduce(team, worst, HT_COUNT(worst), HT_MAX);
-    *slowest_ns = fmax(worst[0], 1);
-    return worst[1] > 0 ? ht_driver_agree(driver, error) : HT_OK;
+    const uint64_t end = team->clock.now_ns();
+    if (checks)
+        ht_driver_fill(driver);
+    return (double)ht_max(end - start, 1);
 }
 
 static ht_pair_figure figure_of(double *samples_ns, size_t count, uint64_t iterations)
@@ -78,17 +96,11 @@ static ht_pair_figure figure_of(double *samples_ns, size_t count, uint64_t itera
                             (double)count,   (double)(count * iterations)};
 }
 
-ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, int partner, bool sends, ht_pair_figure *figure,
-                         ht_error *error)
+/* `slowest_ns` is how long the slowest pair took for one iteration. */
+static ht_pair_figure time_transfers(ht_driver *driver, double slowest_ns)
 {
-    ht_driver *driver = &probe->driver;
     const ht_job *job = &driver->job;
-    double slowest_ns = 0, samples_ns[HT_MOST_LINK_SAMPLES];
-    *figure = (ht_pair_figure){0};
-    aim(probe, metric, partner, sends);
-    const ht_status status = first_pass(probe, partner, &slowest_ns, error);
-    if (status)
-        return status;
+    double samples_ns[HT_MOST_LINK_SAMPLES];
 
     /* All pairs do the same work, and a slow one cuts it down for all, so that it does not hold the scan up. */
     const uint64_t affordable = ht_to_count((double)job->plan->time_ns / fmax(slowest_ns, SAMPLE_NS));
@@ -109,10 +121,26 @@ ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, int partner, bool se
         start = end;
     }
     ht_watchdog_transferring(false);
-    ht_driver_settle(driver);
+    if (job->plan->verify == HT_VERIFY_OFF)
+        ht_driver_settle(driver);
+    else
+        ht_driver_inspect(driver);
+    return job->role == HT_ROLE_ORIGIN ? figure_of(samples_ns, count, iterations) : (ht_pair_figure){0};
+}
 
-    if (job->role == HT_ROLE_ORIGIN)
-        *figure = figure_of(samples_ns, count, iterations);
-    driver->job.kernel = probe->kernels[HT_LATENCY];
-    return HT_OK;
+ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_figure *figure,
+                         ht_error *error)
+{
+    const int own = probe->roster->own;
+    aim(probe, metric, ht_turn_partner(turn, own), ht_turn_sends(turn, own));
+    ht_stall_turn(probe->roster, turn);
+    double slowest_ns = first_pass(&probe->driver);
+    ht_status status = agree(probe, turn, &slowest_ns, error);
+    if (!status) {
+        *figure = time_transfers(&probe->driver, slowest_ns);
+        status = agree(probe, turn, &slowest_ns, error);
+    }
+    ht_stall_turn(NULL, NULL);
+    probe->driver.job.kernel = probe->kernels[HT_LATENCY];
+    return status;
 }

@@ -3,20 +3,18 @@
 #define HT_LINKS_PROBE_H
 
 #include "links/roster.h"
+#include "links/schedule.h"
 #include "measure/driver.h"
 #include "measure/select.h"
 
 typedef enum { HT_BANDWIDTH, HT_LATENCY, HT_METRICS } ht_metric;
 
-/* Per message, or of half a round trip. All doubles, so that a reduction carries them; 0 on a rank that was not timed.
- */
+/* Per message, or of half a round trip; 0 on a rank that was not timed. */
 typedef struct {
     double time_ns, low_ns, high_ns;
     double noise; /* the deviation of the samples' logarithms */
     double samples, iterations;
 } ht_pair_figure;
-
-enum { HT_FIGURE_DOUBLES = sizeof(ht_pair_figure) / sizeof(double) };
 
 /* It must not move. */
 typedef struct {
@@ -25,6 +23,7 @@ typedef struct {
     const ht_kernel *kernels[HT_METRICS];
     ht_layout layouts[HT_METRICS];
     uint64_t bytes[HT_METRICS];
+    int corrupt_from, corrupt_to; /* the endpoints, after HT_CORRUPT */
 } ht_probe;
 
 /* It leaves the job with the kernel that the engine is opened and closed with: that of the round trip, which needs
@@ -32,8 +31,8 @@ typedef struct {
 void ht_probe_start(ht_probe *probe, const ht_team *team, const ht_roster *roster, const ht_plan *plan,
                     const ht_geometry *geometry, const ht_selection *selection);
 
-/* Every rank calls it, with its partner in the roster or -1. HT_CORRUPT, on all, names the link. */
-ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, int partner, bool sends, ht_pair_figure *figure,
+/* Every rank calls it. HT_CORRUPT, on all, names the link. */
+ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_figure *figure,
                          ht_error *error);
 
 #endif

@@ -2,101 +2,95 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
-#include "links/schedule.h"
 #include "measure/watchdog.h"
-
-double ht_level_of(double time_ns)
-{
-    return -log(time_ns);
-}
-
-double ht_time_of(double level)
-{
-    return exp(-level);
-}
-
-static double *unmeasured(int count)
-{
-    double *levels = ht_new((size_t)count, sizeof *levels);
-    for (int i = 0; i < count; i++)
-        levels[i] = NAN;
-    return levels;
-}
-
-void ht_scan_start(ht_scan *scan)
-{
-    const int count = scan->probe.roster->count;
-    for (int metric = 0; metric < HT_METRICS; metric++) {
-        scan->out[metric] = unmeasured(count);
-        scan->in[metric] = unmeasured(count);
-        scan->noise[metric] = unmeasured(count);
-        scan->figures[metric] = ht_new((size_t)count, sizeof *scan->figures[metric]);
-    }
-}
-
-void ht_scan_free(ht_scan *scan)
-{
-    for (int metric = 0; metric < HT_METRICS; metric++) {
-        free(scan->out[metric]);
-        free(scan->in[metric]);
-        free(scan->noise[metric]);
-        free(scan->figures[metric]);
-    }
-    ht_driver_free(&scan->probe.driver);
-}
 
 static const ht_team *team_of(const ht_scan *scan)
 {
     return scan->probe.driver.job.team;
 }
 
-static int partner_in(const ht_roster *roster, int round)
+void ht_scan_start(ht_scan *scan)
 {
-    return roster->own < 0 ? -1 : ht_schedule_partner(roster->count, round, roster->own);
+    for (int metric = 0; team_of(scan)->rank == 0 && metric < HT_METRICS; metric++)
+        scan->figures[metric] = ht_new((size_t)scan->probe.roster->count, sizeof *scan->figures[metric]);
+}
+
+void ht_scan_free(ht_scan *scan)
+{
+    for (int metric = 0; metric < HT_METRICS; metric++) {
+        free(scan->figures[metric]);
+        free(scan->pairs[metric][false].items);
+        free(scan->pairs[metric][true].items);
+    }
+    ht_driver_free(&scan->probe.driver);
+}
+
+typedef struct {
+    int endpoint, partner; /* -1 on a rank that has not sent */
+    ht_pair_figure figure;
+} sent;
+
+static void take_bandwidth(void *figures, int rank, const void *its)
+{
+    const sent *pair = its;
+    (void)rank;
+    if (pair->endpoint >= 0)
+        ((ht_pair_figure *)figures)[pair->endpoint] = pair->figure;
+}
+
+static void take_latency(void *figures, int rank, const void *its)
+{
+    const sent *pair = its;
+    take_bandwidth(figures, rank, its);
+    if (pair->endpoint >= 0)
+        ((ht_pair_figure *)figures)[pair->partner] = pair->figure;
 }
 
 /* Bandwidth is streamed up the roster and then down it; one ping-pong serves both directions. */
 static ht_status measure_round(ht_scan *scan, ht_metric metric, int round, ht_error *error)
 {
     const ht_roster *roster = scan->probe.roster;
-    const int own = roster->own, partner = partner_in(roster, round);
-    ht_pair_figure *figures = scan->figures[metric], figure;
-    memset(figures, 0, (size_t)roster->count * sizeof *figures);
-
+    sent own = {.endpoint = -1};
     for (int downwards = 0; downwards < (metric == HT_BANDWIDTH ? 2 : 1); downwards++) {
-        const bool sends = partner >= 0 && (own > partner) == downwards;
-        const ht_status status = ht_probe_pairs(&scan->probe, metric, partner, sends, &figure, error);
+        const ht_turn turn = {roster->count, round, .downwards = downwards};
+        ht_pair_figure figure;
+        const ht_status status = ht_probe_pairs(&scan->probe, metric, &turn, &figure, error);
         if (status)
             return status;
-        if (sends)
-            figures[own] = figure;
-        if (sends && metric == HT_LATENCY)
-            figures[partner] = figure;
+        if (ht_turn_sends(&turn, roster->own))
+            own = (sent){roster->own, ht_turn_partner(&turn, roster->own), figure};
     }
-    team_of(scan)->allreduce(team_of(scan), &figures->time_ns, (size_t)roster->count * HT_FIGURE_DOUBLES, HT_SUM);
-
-    if (partner >= 0) {
-        scan->out[metric][partner] = ht_level_of(figures[own].time_ns);
-        scan->in[metric][partner] = ht_level_of(figures[partner].time_ns);
-        scan->noise[metric][partner] = figures[own].noise;
-    }
+    ht_team_visit(team_of(scan), &own, sizeof own, false, metric == HT_BANDWIDTH ? take_bandwidth : take_latency,
+                  scan->figures[metric]);
     return HT_OK;
+}
+
+static void keep_round(ht_scan *scan, ht_metric metric, int round)
+{
+    const ht_roster *roster = scan->probe.roster;
+    const ht_pair_figure *figures = scan->figures[metric];
+    for (int from = 0; from < roster->count; from++) {
+        const int to = ht_schedule_partner(roster->count, round, from);
+        if (to >= 0)
+            ht_pair_list_add(&scan->pairs[metric][ht_on_one_host(roster, from, to)],
+                             (ht_pair){from, to, (float)ht_level_of(figures[from].time_ns),
+                                       (float)ht_level_of(figures[to].time_ns), (float)figures[from].noise});
+    }
 }
 
 ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error)
 {
-    const ht_status status = measure_round(scan, HT_BANDWIDTH, round, error);
-    return status ? status : measure_round(scan, HT_LATENCY, round, error);
+    ht_status status = HT_OK;
+    for (ht_metric metric = 0; !status && metric < HT_METRICS; metric++) {
+        status = measure_round(scan, metric, round, error);
+        const bool is_judged = metric == HT_BANDWIDTH || scan->probe.driver.job.plan->max_latency_ns;
+        if (!status && is_judged && team_of(scan)->rank == 0)
+            keep_round(scan, metric, round);
+    }
+    return status;
 }
-
-/* Rank 0 diagnoses. For each retest that it wants, it broadcasts one of these, and all ranks run it. */
-typedef struct {
-    enum { ALONE, IN_ROUND, NO_MORE } kind;
-    int from, to;
-} retest;
 
 typedef struct {
     ht_scan *scan;
@@ -104,110 +98,56 @@ typedef struct {
     bool within_hosts;
     ht_status status;
     ht_error *error;
-} session;
+} retests;
 
-static double run_retest(session *self, retest *wanted)
+/* Rank 0 broadcasts each turn that its diagnosis wants, and at last one of no endpoints. All ranks run them. */
+static double run_turn(retests *self, ht_turn *turn)
 {
     const ht_team *team = team_of(self->scan);
-    const ht_roster *roster = self->scan->probe.roster;
     if (self->status)
         return NAN;
-    team->broadcast(team, wanted, sizeof *wanted, 0);
-    if (wanted->kind == NO_MORE)
+    team->broadcast(team, turn, sizeof *turn, 0);
+    if (turn->endpoints == 0)
         return NAN;
 
-    const int own = roster->own;
-    int partner = own == wanted->from ? wanted->to : own == wanted->to ? wanted->from : -1;
-    if (wanted->kind == IN_ROUND)
-        partner = partner_in(roster, ht_schedule_round_of(roster->count, wanted->from, wanted->to));
     ht_pair_figure figure;
-    self->status = ht_probe_pairs(&self->scan->probe, self->metric, partner,
-                                  (own > partner) == (wanted->from > wanted->to), &figure, self->error);
-    return self->status ? NAN : ht_level_of(ht_team_reduce(team, own == wanted->from ? figure.time_ns : 0, HT_SUM));
+    self->status = ht_probe_pairs(&self->scan->probe, self->metric, turn, &figure, self->error);
+    const bool is_sender = self->scan->probe.roster->own == turn->from;
+    return self->status ? NAN : ht_level_of(ht_team_reduce(team, is_sender ? figure.time_ns : 0, HT_SUM));
 }
 
 static double retest_alone(void *context, int from, int to)
 {
-    return run_retest(context, &(retest){ALONE, from, to});
+    const int count = ((const retests *)context)->scan->probe.roster->count;
+    return run_turn(context, &(ht_turn){count, HT_NO_ROUND, from, to, from > to});
 }
 
 static double retest_in_round(void *context, int from, int to)
 {
-    return run_retest(context, &(retest){IN_ROUND, from, to});
+    const int count = ((const retests *)context)->scan->probe.roster->count;
+    return run_turn(context, &(ht_turn){count, ht_schedule_round_of(count, from, to), from, to, from > to});
 }
 
 static bool in_class(void *context, int from, int to)
 {
-    const session *self = context;
+    const retests *self = context;
     return ht_on_one_host(self->scan->probe.roster, from, to) == self->within_hosts;
-}
-
-static double *levels_in_class(session *self, const double *levels)
-{
-    const ht_roster *roster = self->scan->probe.roster;
-    double *kept = unmeasured(roster->count);
-    for (int other = 0; roster->own >= 0 && other < roster->count; other++)
-        if (in_class(self, roster->own, other))
-            kept[other] = levels[other];
-    return kept;
-}
-
-static void share_suspects(const ht_team *team, const ht_roster *roster, const ht_suspect *own, ht_suspect *all)
-{
-    enum { DOUBLES = 3 };
-    const size_t count = (size_t)roster->count * HT_SUSPECTS_EACH;
-    double(*packed)[DOUBLES] = ht_new(count, sizeof *packed);
-    for (size_t i = 0; roster->own >= 0 && i < HT_SUSPECTS_EACH; i++)
-        memcpy(packed[(size_t)roster->own * HT_SUSPECTS_EACH + i],
-               (double[]){own[i].to, own[i].level, own[i].shortfall}, sizeof *packed);
-    team->allreduce(team, packed[0], count * DOUBLES, HT_SUM);
-    for (size_t i = 0; i < count; i++)
-        all[i] = (ht_suspect){(int)(i / HT_SUSPECTS_EACH), (int)packed[i][0], packed[i][1], packed[i][2]};
-    free(packed);
-}
-
-static void summarise(session *self, ht_host_summary *hosts, ht_suspect *suspects)
-{
-    const ht_scan *scan = self->scan;
-    const ht_roster *roster = scan->probe.roster;
-    double *out = levels_in_class(self, scan->out[self->metric]), *in = levels_in_class(self, scan->in[self->metric]);
-    double *noise = levels_in_class(self, scan->noise[self->metric]);
-    const ht_row row = {out, in, noise, roster->count};
-
-    if (roster->own >= 0)
-        hosts[roster->own] = ht_summarise(&row);
-    team_of(scan)->allreduce(team_of(scan), &hosts->out_best, (size_t)roster->count * (sizeof *hosts / sizeof(double)),
-                             HT_SUM);
-
-    ht_suspect worst[HT_SUSPECTS_EACH] = {{0}};
-    if (roster->own >= 0) {
-        const ht_fabric fabric = ht_fit_fabric(hosts, roster->count);
-        ht_worst_pairs(&row, roster->own, hosts, &fabric, worst);
-    }
-    share_suspects(team_of(scan), roster, worst, suspects);
-    free(out);
-    free(in);
-    free(noise);
 }
 
 ht_status ht_scan_diagnose(ht_scan *scan, ht_metric metric, bool within_hosts, const ht_rules *rules,
                            ht_diagnosis *diagnosis, ht_error *error)
 {
-    const int count = scan->probe.roster->count;
-    session self = {scan, metric, within_hosts, HT_OK, error};
-    ht_host_summary *hosts = ht_new((size_t)count, sizeof *hosts);
-    ht_suspect *suspects = ht_new((size_t)count * HT_SUSPECTS_EACH, sizeof *suspects);
+    retests self = {scan, metric, within_hosts, HT_OK, error};
+    const ht_pair_class class = {&scan->pairs[metric][within_hosts], scan->probe.roster->count, metric == HT_LATENCY,
+                                 within_hosts};
     ht_watchdog_phase("diagnosis", 0);
-    summarise(&self, hosts, suspects);
+    diagnosis->groups = NULL;
+    if (class.pairs->count > 0)
+        ht_diagnose(&class, rules, &(ht_retester){&self, in_class, retest_alone, retest_in_round}, diagnosis);
 
-    retest next = {NO_MORE, 0, 0};
-    if (team_of(scan)->rank == 0)
-        ht_diagnose(hosts, suspects, count, rules, &(ht_retester){&self, in_class, retest_alone, retest_in_round},
-                    diagnosis);
+    ht_turn next = {0};
     do
-        run_retest(&self, &next);
-    while (!self.status && next.kind != NO_MORE);
-    free(hosts);
-    free(suspects);
+        run_turn(&self, &next);
+    while (!self.status && next.endpoints > 0);
     return self.status;
 }

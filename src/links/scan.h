@@ -5,25 +5,21 @@
 #include "links/diagnosis.h"
 #include "links/probe.h"
 
-/* It starts zeroed, but for `probe`. A rank keeps its own endpoint's figures, and no others. */
+/* It starts zeroed, but for `probe`. All else is on rank 0. */
 typedef struct {
     ht_probe probe;
-    double *out[HT_METRICS], *in[HT_METRICS], *noise[HT_METRICS]; /* levels, by the other endpoint */
-    ht_pair_figure *figures[HT_METRICS];                          /* of the last round, by sender */
+    ht_pair_figure *figures[HT_METRICS]; /* of the last round, by sender */
+    ht_pair_list pairs[HT_METRICS][2];   /* between hosts, and inside them */
 } ht_scan;
 
 void ht_scan_start(ht_scan *scan);
 void ht_scan_free(ht_scan *scan);
 
-/* Afterwards `figures` has the round's, on every rank. */
 ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error);
 
-/* Diagnoses the pairs that are inside a host, or those that are not. The diagnosis is on rank 0. */
+/* Diagnoses the pairs that are inside a host, or those that are not. `diagnosis->groups` stays NULL if there are none.
+ */
 ht_status ht_scan_diagnose(ht_scan *scan, ht_metric metric, bool within_hosts, const ht_rules *rules,
                            ht_diagnosis *diagnosis, ht_error *error);
-
-/* A level is the logarithm of messages in a nanosecond. */
-double ht_level_of(double time_ns);
-double ht_time_of(double level);
 
 #endif

@@ -38,3 +38,16 @@ int ht_scan_round(int endpoints, bool quick, int index)
 {
     return (int)((int64_t)index * ht_schedule_rounds(endpoints) / ht_scan_rounds(endpoints, quick));
 }
+
+int ht_turn_partner(const ht_turn *turn, int endpoint)
+{
+    if (endpoint >= 0 && turn->round != HT_NO_ROUND)
+        return ht_schedule_partner(turn->endpoints, turn->round, endpoint);
+    return endpoint == turn->from ? turn->to : endpoint == turn->to ? turn->from : -1;
+}
+
+bool ht_turn_sends(const ht_turn *turn, int endpoint)
+{
+    const int partner = ht_turn_partner(turn, endpoint);
+    return partner >= 0 && (endpoint > partner) == turn->downwards;
+}

@@ -17,4 +17,17 @@ int ht_schedule_round_of(int endpoints, int one, int other);
 int ht_scan_rounds(int endpoints, bool quick);
 int ht_scan_round(int endpoints, bool quick, int index);
 
+enum { HT_NO_ROUND = -1 };
+
+/* The pairs that transfer at once, all in one direction: those of a round, or with HT_NO_ROUND only the one named. */
+typedef struct {
+    int endpoints, round;
+    int from, to;
+    int downwards; /* whether the later endpoint of each pair sends */
+} ht_turn;
+
+/* `endpoint` may be -1, which has no partner. */
+int ht_turn_partner(const ht_turn *turn, int endpoint);
+bool ht_turn_sends(const ht_turn *turn, int endpoint);
+
 #endif

@@ -116,19 +116,27 @@ void ht_driver_settle(ht_driver *driver)
         driver->engine->settle(&driver->job);
 }
 
-static void check_once(ht_driver *driver)
+void ht_driver_fill(ht_driver *driver)
 {
     /* A passive target does not count the timed iterations, so the set follows the epoch, on which all ranks agree. */
-    const uint64_t epoch = ++driver->epoch;
-    use_set(driver, epoch % driver->layout.sets);
-
-    driver->contents->prepare(&driver->job, epoch);
+    use_set(driver, ++driver->epoch % driver->layout.sets);
+    driver->contents->prepare(&driver->job, driver->epoch);
     ht_driver_settle(driver);
-    if (driver->loop)
-        driver->loop(&driver->job, 1);
+}
+
+void ht_driver_inspect(ht_driver *driver)
+{
     ht_driver_settle(driver);
     if (!driver->status)
-        driver->status = driver->contents->check(&driver->job, epoch, &driver->error);
+        driver->status = driver->contents->check(&driver->job, driver->epoch, &driver->error);
+}
+
+static void check_once(ht_driver *driver)
+{
+    ht_driver_fill(driver);
+    if (driver->loop)
+        driver->loop(&driver->job, 1);
+    ht_driver_inspect(driver);
 }
 
 /* With every rank `shift` away from its one peer, each slot has one writer, and what it must hold is known. */

@@ -38,6 +38,9 @@ void ht_driver_free(ht_driver *driver);
 
 /* One untimed iteration of the loop, with fresh contents that are then checked. */
 void ht_driver_check(ht_driver *driver);
+/* Its two halves, for around any number of iterations that only copy. */
+void ht_driver_fill(ht_driver *driver);
+void ht_driver_inspect(ht_driver *driver);
 
 /* Readies the buffers for ht_driver_run. */
 void ht_driver_prime(ht_driver *driver);

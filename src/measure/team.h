@@ -29,6 +29,7 @@ typedef struct ht_team {
     ht_clock clock;
     bool simulated; /* all ranks are one process, so its CPUs, sockets and timers say nothing of theirs */
     void *state;
+    const struct ht_messenger *messenger; /* NULL where the runtime has none */
 
     void (*barrier)(const struct ht_team *team);
     void (*broadcast)(const struct ht_team *team, void *data, size_t bytes, int root);

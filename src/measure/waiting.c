@@ -20,5 +20,6 @@ ht_waiting ht_waiting_since(const ht_team *team, ht_waiting_mark start)
     double longest[] = {own_ns, (double)(end.at_ns - start.at_ns)};
     team->allreduce(team, longest, 2, HT_MAX);
     const double rank = ht_team_reduce(team, own_ns == longest[0] ? team->rank : team->size, HT_MIN);
-    return (ht_waiting){(int)rank, longest[0], longest[1] > 0 ? longest[0] / longest[1] : 0};
+    const double elapsed_ns = longest[1] > 0 ? longest[1] : 1;
+    return (ht_waiting){(int)rank, longest[0], longest[0] / elapsed_ns, own_ns / elapsed_ns};
 }

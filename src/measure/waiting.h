@@ -4,6 +4,9 @@
 
 #include "measure/team.h"
 
+/* A rank that waits for this share of the time is on a busy CPU. */
+#define HT_BUSY_SHARE 0.25
+
 typedef struct {
     uint64_t at_ns, waited_ns;
 } ht_waiting_mark;
@@ -11,6 +14,7 @@ typedef struct {
 typedef struct {
     int rank; /* that waited longest */
     double waited_ns, share;
+    double own_share;
 } ht_waiting;
 
 ht_waiting_mark ht_waiting_now(void);

@@ -5,7 +5,6 @@
 #include "model/shape.h"
 
 #define COARSE_CLOCK_NS 1000
-#define LEAST_WAITING_SHARE 0.25
 #define LEAST_WAITING_NS 5e7
 
 static void warn_of_cpus(ht_reporter *reporter, const ht_launch *launch)
@@ -45,11 +44,10 @@ void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_
     if (!launch->team->simulated)
         warn_of_cpus(reporter, launch);
     if (plan->test != HT_TEST_LINKS && launch->placement.hosts.count > 1 && pairs_stay_on_their_hosts(launch, plan))
-        ht_report_warning(
-            reporter, "same-host",
-            "the job has %zu hosts, but every pair is inside one, so the network is not measured\n"
-            "  start one rank on each host, or place ranks the other way (in blocks or in turn), or change --pairs",
-            launch->placement.hosts.count);
+        ht_report_warning(reporter, "same-host",
+                          "the job has %zu hosts, but every pair is inside one, so the network is not measured\n"
+                          "  start one rank on each host, or place ranks the other way (in blocks or in turn)%s",
+                          launch->placement.hosts.count, plan->stands_in_for ? "" : ", or change --pairs");
     if (transport->tcp_on_one_host)
         ht_report_warning(
             reporter, "tcp-on-one-host",
@@ -59,7 +57,7 @@ void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_
     if (launch->clock_ns > COARSE_CLOCK_NS)
         ht_report_warning(
             reporter, "coarse-clock",
-            "a reading of the clock costs, or a step of it takes, %.0f ns: batches are longer for it, and --tails "
+            "a reading of the clock costs, or a step of it takes, %.0f ns: batches are longer for it, and percentiles "
             "cannot see less\n"
             "  see /sys/devices/system/clocksource/clocksource0/current_clocksource; tsc is the quick one on x86",
             launch->clock_ns);
@@ -73,19 +71,19 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
                  point->of->engine);
     /* A collective's calls are timed one by one, whatever their length. */
     if (!point->of->collective && batch_ns < 100 * launch->clock_ns)
-        ht_report_warning(reporter, "short-batches",
-                          "at %s a batch took %.0f ns, so the clock (%.0f ns) is over 1%% of the time\n"
-                          "  raise the number of iterations, or leave it to halftrip",
-                          size.text, batch_ns, launch->clock_ns);
+        ht_report_warning(
+            reporter, "short-batches", "at %s a batch took %.0f ns, so the clock (%.0f ns) is over 1%% of the time%s",
+            size.text, batch_ns, launch->clock_ns,
+            point->of->stands_in_for ? "" : "\n  raise the number of iterations, or leave it to halftrip");
 
     ht_two_levels levels;
     if (ht_samples_drift(point->samples_ns.items, point->samples_ns.count, &levels))
         ht_report_warning(
             reporter, "drift",
             "at %s the time went from %s to %s us while it was sampled, so it may not stay in its interval\n"
-            "  try --shuffle, or raise --warmup or --time; look for a changing CPU frequency, or for other work on the "
-            "hosts",
-            size.text, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text);
+            "  %slook for a changing CPU frequency, or for other work on the hosts",
+            size.text, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text,
+            point->of->stands_in_for ? "" : "try --shuffle, or raise --warmup or --time; ");
     else if (ht_samples_have_two_peaks(point->samples_ns.items, point->samples_ns.count, &levels))
         ht_report_warning(reporter, "two-peaks",
                           "at %s the samples gather near both %s and %s us, so the median describes only part of them\n"
@@ -96,7 +94,7 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
 
 void ht_warn_of_waiting(ht_reporter *reporter, const ht_launch *launch, const ht_waiting *waiting)
 {
-    if (waiting->share < LEAST_WAITING_SHARE || waiting->waited_ns < LEAST_WAITING_NS ||
+    if (waiting->share < HT_BUSY_SHARE || waiting->waited_ns < LEAST_WAITING_NS ||
         ht_words_have(&reporter->warned, "shared-cpu"))
         return;
     ht_report_warning(

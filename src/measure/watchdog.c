@@ -29,6 +29,7 @@ enum {
     UNSAMPLED_DELAY_MS = 2000,
     LONG_GRACE_MS = 4000,
     RANK_0_FIRST_MS = 500,
+    LEFT_TO_RANK_0_MS = 5000,
     FORWARDING_MS = 100,
     LATE_MS = 500
 };
@@ -52,8 +53,11 @@ static struct {
 
     /* What the handlers read. */
     char stalled[2][1024], resumed[400], stopped[640], crashed[640];
+    char explained[64];
     const char *last_line;
-    bool sampled;
+    const char *volatile cause;
+    void (*volatile save)(void);
+    bool sampled, leaves_to_rank_0;
     ht_status stall_status, crash_status, stop_status;
     volatile sig_atomic_t transferring, stage;
 } dog;
@@ -119,6 +123,18 @@ static void end_job(void)
     leave(dog.stall_status);
 }
 
+void ht_watchdog_give_up(void)
+{
+    static char line[sizeof dog.explained + sizeof(ht_error) + 1];
+    const char *cause = dog.cause;
+    dog.cause = NULL;
+    go_to(SPOKEN, LONG_GRACE_MS);
+    stpcpy(stpcpy(stpcpy(line, dog.explained), cause), "\n");
+    say(STDERR_FILENO, line);
+    dog.save();
+    end_job();
+}
+
 static void on_timer(int number)
 {
     (void)number;
@@ -132,8 +148,10 @@ static void on_timer(int number)
         go_to(WAITING, dog.timeout_ns / 1000000);
     } else if (dog.stage == SPOKEN) {
         end_job();
-    } else if (dog.stage == WAITING && !dog.sampled) {
-        go_to(DELAYING, UNSAMPLED_DELAY_MS);
+    } else if (dog.cause) {
+        ht_watchdog_give_up();
+    } else if (dog.stage == WAITING && (!dog.sampled || dog.leaves_to_rank_0)) {
+        go_to(DELAYING, dog.leaves_to_rank_0 ? LEFT_TO_RANK_0_MS : UNSAMPLED_DELAY_MS);
     } else {
         if (dog.sampled || dog.transferring)
             say(STDERR_FILENO, dog.stalled[dog.transferring]);
@@ -249,6 +267,7 @@ static void prepare_lines(const char *phase, uint64_t deadline_ns, const char *a
                  "halftrip: stalled: rank %d on %s (pid %ld) has made no progress for %.1f s: %sphase %s, %s%s\n%s",
                  dog.rank, dog.host, (long)getpid(), (double)deadline_ns / 1e9, dog.subject, phase, WAITS[i], dog.peer,
                  advice);
+    snprintf(dog.explained, sizeof dog.explained, "halftrip: stalled in phase %s: ", phase);
     snprintf(dog.stopped, sizeof dog.stopped,
              "halftrip: stopped by a signal, or because another rank ended: %sphase %s\n"
              "  the launch is incomplete; the points that were finished are kept\n",
@@ -272,8 +291,10 @@ void ht_watchdog_phase(const char *phase, double expected_ns)
     if (owner)
         arm(phase, expected_ns,
             dog.size <= ALL_SPEAK_UP_TO
-                ? "  a rank that prints no such line is the silent one; if the job is only slow, raise --timeout\n"
-                : "  only some ranks report: suspect the peer of one that is in a transfer; if the job is only slow, "
+                ? "  every rank that still runs prints this line: if one is missing, that rank is stopped or dead; "
+                  "if the job is only slow, raise --timeout\n"
+                : "  only some ranks print this line: start with the peer of one that is in a transfer; if the job is "
+                  "only slow, "
                   "raise --timeout\n");
 }
 
@@ -283,6 +304,21 @@ void ht_watchdog_transferring(bool transferring)
         dog.transferring = transferring;
 }
 
+void ht_watchdog_leave_to_rank_0(void)
+{
+    if (owner)
+        dog.leaves_to_rank_0 = dog.rank != 0;
+}
+
+void ht_watchdog_explain(const char *cause, void (*save)(void))
+{
+    if (!owner)
+        return;
+    dog.cause = NULL;
+    dog.save = save;
+    dog.cause = cause;
+}
+
 void ht_watchdog_shutdown(ht_status status)
 {
     if (!owner)
@@ -290,7 +326,8 @@ void ht_watchdog_shutdown(ht_status status)
     const char *results = status ? "  the failure that was reported before this stands\n"
                                  : "  the results are complete, and so is the result file: it was closed before\n";
     dog.team = NULL;
-    dog.last_line = NULL;
+    dog.last_line = dog.cause = NULL;
+    dog.leaves_to_rank_0 = false;
     dog.stall_status = status ? status : HT_STALLED;
     dog.crash_status = status ? status : HT_FAILED;
     ht_watchdog_subject(NULL, -1, NULL);

@@ -32,6 +32,17 @@ void ht_watchdog_phase(const char *phase, double expected_ns);
 /* Whether this rank is in its kernel, and so waits for its peer and not for all ranks. It is one store. */
 void ht_watchdog_transferring(bool transferring);
 
+/* Rank 0 knows more than the others, which from here on speak only if it does not. */
+void ht_watchdog_leave_to_rank_0(void);
+
+/*
+ * The cause of a stall, to be said in place of this rank's own line; NULL withdraws it. It keeps `cause`. `save` is
+ * called in a signal handler, before the job ends.
+ */
+void ht_watchdog_explain(const char *cause, void (*save)(void));
+/* Ends the job now, with that cause. */
+void ht_watchdog_give_up(void);
+
 /* The result file is closed. From here on, a crash or stall ends with `status` if that is a failure. */
 void ht_watchdog_shutdown(ht_status status);
 

@@ -153,6 +153,7 @@ static const ht_field WARNING[] = {
 static const ht_field FINDING[] = {{"kind", offsetof(OWNER, code), HT_FIELD_TEXT, .required = true},
                                    {FIELD(message, TEXT), .required = true},
                                    {FIELD(host, TEXT)},
+                                   {FIELD(hosts, TEXT), .item_bytes = sizeof(const char *)},
                                    {FIELD(from, TEXT)},
                                    {FIELD(to, TEXT)},
                                    {FIELD(measured_mb_per_s, REAL)},
@@ -166,8 +167,27 @@ static const ht_field FINDING[] = {{"kind", offsetof(OWNER, code), HT_FIELD_TEXT
                                    {0}};
 #undef OWNER
 
+#define OWNER ht_retest_record
+static const ht_field RETEST[] = {{FIELD(from, TEXT)},       {FIELD(to, TEXT)},       {FIELD(from_rank, INTEGER)},
+                                  {FIELD(to_rank, INTEGER)}, {FIELD(mb_per_s, REAL)}, {0}};
+#undef OWNER
+
+#define OWNER ht_scan_record
+static const ht_field SCAN[] = {
+    {FIELD(verdict, TEXT), .required = true},
+    {FIELD(message, TEXT)},
+    {FIELD(covered, TEXT)},
+    {FIELD(healthy_mb_per_s, REAL)},
+    {FIELD(threshold_mb_per_s, REAL)},
+    {FIELD(detectable_mb_per_s, REAL)},
+    {FIELD(retests, OBJECT), .item_bytes = sizeof(ht_retest_record), .members = RETEST},
+    {0},
+};
+#undef OWNER
+
 #define OWNER ht_end_record
-static const ht_field END[] = {{FIELD(complete, BOOL), .required = true}, {FIELD(reason, TEXT)}, {0}};
+static const ht_field END[] = {
+    {FIELD(complete, BOOL), .required = true}, {FIELD(reason, TEXT)}, {FIELD(scan, OBJECT), .members = SCAN}, {0}};
 #undef OWNER
 
 const ht_record_info HT_RECORDS[] = {
@@ -214,8 +234,8 @@ bool ht_field_is_present(const ht_field *field, const void *structure)
         return isfinite(*(const double *)value);
     case HT_FIELD_OBJECT:
         for (const ht_field *member = field->members; member->key; member++)
-            if (ht_field_is_present(member, value))
-                return true;
+            if (member->required || ht_field_is_present(member, value))
+                return ht_field_is_present(member, value);
         return false;
     default:
         return true;
@@ -234,6 +254,18 @@ ht_record ht_record_blank(ht_record_type type)
 bool ht_finding_is_of_curve(const char *kind)
 {
     return ht_text_is(kind, "eager-limit") || ht_text_is(kind, "step");
+}
+
+bool ht_finding_covers(const ht_note_record *finding, const char *from, const char *to)
+{
+    const char *const *group = finding->hosts.items;
+    bool crosses = false;
+    for (size_t i = 0; i < finding->hosts.count; i++)
+        crosses ^= ht_text_is(group[i], from) != ht_text_is(group[i], to);
+    return crosses || ht_text_is(finding->code, "slow-fabric") ||
+           (ht_text_is(finding->from, from) && ht_text_is(finding->to, to)) ||
+           (ht_text_is(finding->host, from) && !ht_text_is(finding->code, "slow-receiver")) ||
+           (ht_text_is(finding->host, to) && !ht_text_is(finding->code, "slow-sender"));
 }
 
 bool ht_text_is(const char *text, const char *word)

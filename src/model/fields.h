@@ -21,7 +21,7 @@ typedef struct ht_field {
     ht_field_type type;
     size_t item_bytes; /* not 0: the field is an ht_list of `type` */
     const struct ht_field *members;
-    bool required;
+    bool required; /* an object whose first member is required is absent without it */
 } ht_field;
 
 typedef struct {

@@ -111,7 +111,7 @@ static const ht_flag ROWS[] = {
     {"--quick", NULL, "Only 8 rounds, whatever the number of hosts: enough to find bad hosts, but not every bad link",
      ht_flag_switch, FIELD(quick), .heading = "Links (it streams 512k, in a window of 4, unless told otherwise)"},
     {"--all-ranks", NULL, "Every pair of ranks, not one rank on each host", ht_flag_switch, FIELD(all_ranks)},
-    {"--tolerance", "P%", "How far below its like a bandwidth may be; noise widens this", ht_flag_number,
+    {"--tolerance", "P%", "Report a link that is this much slower than a good one; noise widens this", ht_flag_number,
      FIELD(tolerance_ppm), RANGE(HT_UNIT_PER_MILLION, 10000, 990000), .fallback = "20%"},
     {"--min-bandwidth", "RATE", "Less than this is a fault, as in 11GB/s or 90Gbit/s; a bare number is MB/s",
      ht_flag_number, FIELD(min_bytes_per_s), RANGE(HT_UNIT_RATE, 1000, UINT64_C(100000000000000))},

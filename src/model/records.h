@@ -137,6 +137,7 @@ typedef struct {
 
     /* Of a finding of links. */
     const char *host, *from, *to;
+    ht_list hosts; /* of const char *: the group behind an uplink */
     double measured_mb_per_s, expected_mb_per_s, measured_ns, expected_ns;
 
     /* Of a finding about a test's curve: the last size before a step, and the times on both sides of it. */
@@ -144,9 +145,25 @@ typedef struct {
     double below_ns, above_ns;
 } ht_note_record;
 
+/* A pair that was slow in a scan, and was not found at fault when it ran alone. */
+typedef struct {
+    const char *from, *to;
+    int64_t from_rank, to_rank;
+    double mb_per_s;
+} ht_retest_record;
+
+/* What a link scan that finished says beside its findings. */
+typedef struct {
+    const char *verdict; /* fault, no-fault or none */
+    const char *message, *covered;
+    double healthy_mb_per_s, threshold_mb_per_s, detectable_mb_per_s;
+    ht_list retests; /* of ht_retest_record */
+} ht_scan_record;
+
 typedef struct {
     bool complete;
     const char *reason;
+    ht_scan_record scan;
 } ht_end_record;
 
 typedef enum {
@@ -174,6 +191,9 @@ ht_record ht_record_blank(ht_record_type type);
 
 /* Whether a finding of this kind describes a curve, and is no fault. */
 bool ht_finding_is_of_curve(const char *kind);
+
+/* Whether a finding of links says that the pair of these hosts is slow. */
+bool ht_finding_covers(const ht_note_record *finding, const char *from, const char *to);
 
 /* Whether `text` is present and equals `word`. */
 bool ht_text_is(const char *text, const char *word);

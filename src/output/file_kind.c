@@ -16,6 +16,7 @@ static const struct {
     [HT_KIND_RESULTS] = {"a result file", START "[{](\"type\":\"r?u?n?$|.*\"type\" *: *\"run\")"},
     [HT_KIND_REPORT] = {"a report of halftrip's", START "<!DOCTYPE html>.*name=\"generator\" content=\"halftrip"},
     [HT_KIND_CHART] = {"an SVG file", START "(<[?]xml[^>]*>[[:space:]]*)?<svg"},
+    [HT_KIND_HOSTS] = {"a list of hosts", "^[][[:alnum:][:space:],._-]*$"},
 };
 
 ht_status ht_file_kind_check(int descriptor, const char *path, ht_file_kind kind, ht_error *error)

@@ -15,9 +15,13 @@
 
 enum { LARGEST_MAP = 12, SLOWEST_LISTED = 10, MOST_KEPT = LARGEST_MAP * LARGEST_MAP, MOST_FINDINGS_SHOWN = 40 };
 
+#define DEFAULT_TOLERANCE 0.2
+
 typedef struct {
-    char *from, *to;
+    char *from, *to; /* as they are shown */
+    char *from_host, *to_host;
     double mb_per_s, latency_ns;
+    bool at_fault, retested;
 } pair;
 
 struct ht_links_table {
@@ -27,6 +31,8 @@ struct ht_links_table {
     size_t kept;
     ht_histogram times, latencies; /* in picoseconds, since a message may take only nanoseconds */
     ht_text findings;
+    char *verdict, *message, *covered; /* from the end record, which older files lack */
+    double threshold_mb_per_s;
 };
 
 ht_links_table *ht_links_table_open(FILE *out, const ht_test_record *test)
@@ -54,6 +60,8 @@ static void free_pair(pair *entry)
 {
     free(entry->from);
     free(entry->to);
+    free(entry->from_host);
+    free(entry->to_host);
 }
 
 static void add_point(ht_links_table *table, const ht_point_record *point)
@@ -73,7 +81,11 @@ static void add_point(ht_links_table *table, const ht_point_record *point)
         return;
     memmove(&table->slowest[place + 1], &table->slowest[place], (table->kept - place) * sizeof(pair));
     table->slowest[place] = (pair){name_of(table, point->from, point->from_rank),
-                                   name_of(table, point->to, point->to_rank), point->mb_per_s, point->latency_ns};
+                                   name_of(table, point->to, point->to_rank),
+                                   ht_format("%s", point->from ? point->from : ""),
+                                   ht_format("%s", point->to ? point->to : ""),
+                                   point->mb_per_s,
+                                   .latency_ns = point->latency_ns};
     if (table->kept == MOST_KEPT)
         free_pair(&table->slowest[MOST_KEPT]);
     else
@@ -83,6 +95,8 @@ static void add_point(ht_links_table *table, const ht_point_record *point)
 static void add_finding(ht_links_table *table, const ht_note_record *finding)
 {
     table->faults += !ht_text_is(finding->code, "contention");
+    for (pair *entry = table->slowest; entry < table->slowest + table->kept; entry++)
+        entry->at_fault |= !(finding->measured_ns > 0) && ht_finding_covers(finding, entry->from_host, entry->to_host);
     if (table->finding_count++ >= MOST_FINDINGS_SHOWN)
         return;
     FILE *out = table->findings.stream;
@@ -93,12 +107,40 @@ static void add_finding(ht_links_table *table, const ht_note_record *finding)
     free(first_line);
 }
 
+static char *printable(const char *words)
+{
+    ht_text text;
+    if (!words)
+        return NULL;
+    ht_quote_terminal(ht_text_open(&text), words);
+    return ht_text_close(&text);
+}
+
+static void add_summary(ht_links_table *table, const ht_scan_record *scan)
+{
+    table->verdict = printable(scan->verdict);
+    table->message = printable(scan->message);
+    table->covered = printable(scan->covered);
+    table->threshold_mb_per_s = scan->threshold_mb_per_s;
+    const ht_retest_record *retests = scan->retests.items;
+    for (size_t i = 0; i < scan->retests.count; i++) {
+        char *from = name_of(table, retests[i].from, retests[i].from_rank);
+        char *to = name_of(table, retests[i].to, retests[i].to_rank);
+        for (pair *entry = table->slowest; entry < table->slowest + table->kept; entry++)
+            entry->retested |= strcmp(entry->from, from) == 0 && strcmp(entry->to, to) == 0;
+        free(from);
+        free(to);
+    }
+}
+
 void ht_links_table_add(ht_links_table *table, const ht_record *record)
 {
     if (record->type == HT_RECORD_POINT)
         add_point(table, &record->as.point);
     else if (record->type == HT_RECORD_FINDING)
         add_finding(table, &record->as.note);
+    else if (record->type == HT_RECORD_END)
+        add_summary(table, &record->as.end.scan);
 }
 
 /* Returns how many there are, or 0 where they are too many for a map. */
@@ -118,45 +160,63 @@ static size_t list_endpoints(const ht_links_table *table, const char *names[LARG
 }
 
 /* Marks, and not colours, so that it reads the same in a batch job's log. */
-static const char *mark_of(double share)
+static const char *mark_of(const ht_links_table *table, const pair *entry)
 {
-    return share < 0.5 ? "##" : share < 0.8 ? "# " : "  ";
+    if (entry->retested)
+        return "r ";
+    if (entry->mb_per_s >= table->threshold_mb_per_s)
+        return "  ";
+    return entry->at_fault ? "##" : "? ";
 }
 
-static void print_cell(const ht_links_table *table, FILE *out, const char *from, const char *to, double median)
+static void print_key(const ht_links_table *table, FILE *out)
+{
+    static const char *const MEANINGS[][2] = {{"##", "part of a fault above"},
+                                              {"r ", "slow in the scan, but not at fault when retested alone"},
+                                              {"? ", "slow in the scan, and not judged by itself"}};
+    for (size_t i = 0; i < HT_COUNT(MEANINGS); i++) {
+        bool used = false;
+        for (size_t j = 0; j < (table->endpoints <= LARGEST_MAP ? table->kept : ht_min(table->kept, SLOWEST_LISTED));
+             j++)
+            used |= strcmp(mark_of(table, &table->slowest[j]), MEANINGS[i][0]) == 0;
+        if (used)
+            fprintf(out, "  %s %s\n", MEANINGS[i][0], MEANINGS[i][1]);
+    }
+}
+
+static void print_cell(const ht_links_table *table, FILE *out, const char *from, const char *to)
 {
     for (const pair *entry = table->slowest; entry < table->slowest + table->kept; entry++) {
         if (strcmp(entry->from, from) == 0 && strcmp(entry->to, to) == 0) {
-            fprintf(out, " %6s%s", ht_label_real(entry->mb_per_s, 3).text, mark_of(entry->mb_per_s / median));
+            fprintf(out, " %6s%s", ht_label_real(entry->mb_per_s, 3).text, mark_of(table, entry));
             return;
         }
     }
     fprintf(out, " %6s  ", ".");
 }
 
-static void print_map(const ht_links_table *table, FILE *out, const char *const *names, size_t count, double median)
+static void print_map(const ht_links_table *table, FILE *out, const char *const *names, size_t count)
 {
     int width = 0;
     for (size_t i = 0; i < count; i++)
         width = (int)ht_max((uint64_t)width, strlen(names[i]));
-    fprintf(out, "\nMB/s from each row to each column; # is under 80%% of the median, and ## under half\n  %*s   ",
-            width, "");
+    fprintf(out, "\nMB/s from each row to each column\n  %*s   ", width, "");
     for (size_t column = 0; column < count; column++)
         fprintf(out, " %6zu  ", column + 1);
     for (size_t row = 0; row < count; row++) {
         fprintf(out, "\n  %-*s %2zu", width, names[row], row + 1);
         for (size_t column = 0; column < count; column++)
-            print_cell(table, out, names[row], names[column], median);
+            print_cell(table, out, names[row], names[column]);
     }
     fputc('\n', out);
 }
 
 static void print_slowest(const ht_links_table *table, FILE *out, double median)
 {
-    fprintf(out, "\nThe slowest pairs of the scan\n  %10s %10s %13s  %s\n", "MB/s", "Of median", "Latency (us)",
+    fprintf(out, "\nThe slowest pairs of the scan\n  %10s   %10s %13s  %s\n", "MB/s", "Of median", "Latency (us)",
             "From, to");
     for (const pair *entry = table->slowest; entry < table->slowest + ht_min(table->kept, SLOWEST_LISTED); entry++)
-        fprintf(out, "  %10s %9.0f%% %13s  %s -> %s\n", ht_label_real(entry->mb_per_s, 4).text,
+        fprintf(out, "  %10s%s %9.0f%% %13s  %s -> %s\n", ht_label_real(entry->mb_per_s, 4).text, mark_of(table, entry),
                 100 * entry->mb_per_s / median, ht_label_real(entry->latency_ns / 1000, 3).text, entry->from,
                 entry->to);
 }
@@ -167,11 +227,18 @@ static void print_verdict(ht_links_table *table, FILE *out, bool complete)
     if (table->faults > 0)
         fprintf(out, "\nVerdict: %" PRId64 " fault%s%s\n", table->faults, table->faults == 1 ? "" : "s",
                 complete ? "" : ", and the scan did not finish");
+    else if (!complete)
+        fputs("\nVerdict: none, as the scan did not finish\n", out);
     else
-        fputs(complete ? "\nVerdict: no fault\n" : "\nVerdict: none, as the scan did not finish\n", out);
+        fprintf(out, "\nVerdict: %s%s%s\n", ht_text_is(table->verdict, "none") ? "none" : "no fault",
+                table->message ? ": " : "", table->message ? table->message : "");
     fputs(findings, out);
     if (table->finding_count > MOST_FINDINGS_SHOWN)
         fprintf(out, "  and %" PRId64 " more, which -o FILE keeps\n", table->finding_count - MOST_FINDINGS_SHOWN);
+    if (table->faults > 0 && table->message)
+        fprintf(out, "  Also: %s\n", table->message);
+    if (table->covered)
+        fprintf(out, "  Covered: %s\n", table->covered);
     free(findings);
 }
 
@@ -180,17 +247,23 @@ void ht_links_table_close(ht_links_table *table, FILE *out, bool complete)
     print_verdict(table, out, complete);
     if (table->kept > 0) {
         const double median = (double)table->bytes / ht_histogram_nearest(&table->times, 50) * 1e6;
+        if (!(table->threshold_mb_per_s > 0))
+            table->threshold_mb_per_s = (1 - DEFAULT_TOLERANCE) * median;
         const char *names[LARGEST_MAP];
         const size_t count = list_endpoints(table, names);
         if (count > 0)
-            print_map(table, out, names, count, median);
+            print_map(table, out, names, count);
         else
             print_slowest(table, out, median);
+        print_key(table, out);
         fprintf(out, "\n  %" PRId64 " directed pairs, %s; medians: %s MB/s, and a latency of %s us\n",
                 table->pair_count, table->all_checked ? "data checked" : "NOT CHECKED", ht_label_real(median, 3).text,
                 ht_label_real(ht_histogram_nearest(&table->latencies, 50) / 1e6, 3).text);
     }
     for (size_t i = 0; i < table->kept; i++)
         free_pair(&table->slowest[i]);
+    free(table->verdict);
+    free(table->message);
+    free(table->covered);
     free(table);
 }

@@ -11,7 +11,7 @@ typedef struct ht_links_table ht_links_table;
 /* Prints the heading. */
 ht_links_table *ht_links_table_open(FILE *out, const ht_test_record *test);
 
-/* Takes the points and findings that follow the test. */
+/* Takes the points, findings and end that follow the test. */
 void ht_links_table_add(ht_links_table *table, const ht_record *record);
 
 /* Prints the rest, and frees the table. A scan that is not complete gets no clean bill. */

@@ -93,7 +93,7 @@ void ht_report_finding(ht_reporter *reporter, const char *kind, const char *mess
 
 void ht_report_end(ht_reporter *reporter, const char *reason)
 {
-    ht_report(reporter, &(ht_record){.type = HT_RECORD_END, .as.end = {!reason, reason}});
+    ht_report(reporter, &(ht_record){.type = HT_RECORD_END, .as.end = {!reason, reason, reporter->scan}});
 }
 
 ht_status ht_reporter_status(const ht_reporter *reporter, ht_error *error)
@@ -113,5 +113,8 @@ ht_status ht_reporter_close(ht_reporter *reporter, ht_error *error)
     reporter->count = 0;
     print_warnings(reporter);
     ht_words_free(&reporter->warned);
+    free((void *)reporter->scan.message);
+    free((void *)reporter->scan.covered);
+    free((void *)reporter->scan.retests.items);
     return ht_reporter_status(reporter, error);
 }

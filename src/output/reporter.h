@@ -19,7 +19,8 @@ typedef struct {
     bool quiet;                 /* or are not printed at all */
     ht_words waiting;
     ht_progress progress;
-    ht_status status; /* of the first write that failed */
+    ht_scan_record scan; /* for the end record. The reporter frees its `message`, `covered` and `retests` */
+    ht_status status;    /* of the first write that failed */
     ht_error error;
 } ht_reporter;
 

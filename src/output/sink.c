@@ -25,14 +25,14 @@ ht_status ht_flush_stdout(ht_error *error)
 static bool follow_links(stdout_sink *self, const ht_record *record)
 {
     const bool is_test = record->type == HT_RECORD_TEST;
+    if (self->links)
+        ht_links_table_add(self->links, record);
     if (self->links && (is_test || record->type == HT_RECORD_END)) {
         ht_links_table_close(self->links, stdout, is_test || record->as.end.complete);
         self->links = NULL;
     }
     if (is_test && record->as.test.endpoints > 0)
         self->links = ht_links_table_open(stdout, &record->as.test);
-    else if (self->links)
-        ht_links_table_add(self->links, record);
     return !self->links;
 }
 

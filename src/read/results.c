@@ -157,7 +157,7 @@ static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *
     } else if (record->type == HT_RECORD_POINT) {
         add_point(self, launch, &record->as.point);
     } else if (record->type == HT_RECORD_END) {
-        launch->end = (ht_end_record){record->as.end.complete, keep_text(self, record->as.end.reason)};
+        launch->end = keep_record(self, decoded)->as.end;
         take_fingerprint(self, launch);
     } else {
         launch->notes = ht_grow(launch->notes, launch->note_count, sizeof *launch->notes);

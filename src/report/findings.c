@@ -26,7 +26,8 @@ static const struct {
 } KINDS[] = {
     {"corrupt-data", HT_GRAVITY_CORRUPT}, {"slow-sender", HT_GRAVITY_FAULT}, {"slow-receiver", HT_GRAVITY_FAULT},
     {"slow-host", HT_GRAVITY_FAULT},      {"slow-link", HT_GRAVITY_FAULT},   {"slow-fabric", HT_GRAVITY_FAULT},
-    {"contention", HT_GRAVITY_NOTE},      {"eager-limit", HT_GRAVITY_NOTE},  {"step", HT_GRAVITY_NOTE},
+    {"slow-uplink", HT_GRAVITY_FAULT},    {"unreachable", HT_GRAVITY_FAULT}, {"contention", HT_GRAVITY_NOTE},
+    {"eager-limit", HT_GRAVITY_NOTE},     {"step", HT_GRAVITY_NOTE},
 };
 
 typedef struct {
@@ -142,6 +143,9 @@ static void add_launch(ht_findings *self, const ht_input *input, const char *fil
     }
     for (size_t i = 0; !told_of_corruption && i < launch->table_count; i++)
         add_failed_points(self, file, &launch->tables[i]);
+    if (ht_text_is(launch->end.scan.verdict, "none") && launch->end.scan.message)
+        add(self, HT_GRAVITY_WARNING, "no-verdict", NULL,
+            ht_format("the link scan has no verdict: %s", launch->end.scan.message), file);
     if (!launch->end.complete)
         add(self, HT_GRAVITY_INCOMPLETE, "incomplete", NULL,
             ht_format("a launch stopped %s %s: %s", label ? "in" : "before", label ? label : "its first test",

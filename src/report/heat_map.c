@@ -11,7 +11,7 @@ enum { LEFT = 104, TOP = 88, SIDE = 400, SCALE_TOP = TOP + SIDE + 24, HEIGHT = S
 /* Past MOST_SQUARES a side, a square stands for several pairs and shows the worst, so that one bad link stays seen. */
 enum { MOST_SQUARES = 128, MOST_LABELS = 32, MOST_WITH_VALUES = 8, MOST_WITH_ALL_DIGITS = 128 * 128 };
 
-/* By how many times slower than the median a pair is. Each is darker than the last, so hue is never needed. */
+/* By how many times slower than the reference a pair is. Each is darker than the last, so hue is never needed. */
 static const struct {
     double up_to;
     const char *colour;
@@ -115,7 +115,7 @@ static void draw_faults(FILE *out, const ht_matrix *matrix, ht_map_metric metric
 
 static void draw_scale(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
 {
-    const double width = (double)SIDE / SHADE_COUNT, median = matrix->medians[metric];
+    const double width = (double)SIDE / SHADE_COUNT, reference = matrix->references[metric];
     for (int shade = 0; shade < SHADE_COUNT; shade++) {
         const double edge = SHADES[shade].up_to, x = LEFT + (shade + 1) * width;
         const double share = metric == HT_METRIC_BANDWIDTH ? 1 / edge : edge;
@@ -125,12 +125,12 @@ static void draw_scale(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
             ht_markup(out,
                       "<g font-size=\"12\" text-anchor=\"middle\"><text " HT_SVG_INK " x=\"%.1f\" y=\"%d\">%s</text>"
                       "<text " HT_SVG_MUTED " x=\"%.1f\" y=\"%d\">%.0f%%</text></g>\n",
-                      x, SCALE_TOP + 28, ht_spell_number(median * share, 3).text, x, SCALE_TOP + 44, 100 * share);
+                      x, SCALE_TOP + 28, ht_spell_number(reference * share, 3).text, x, SCALE_TOP + 44, 100 * share);
     }
     ht_markup(out,
               "<g font-size=\"12\" text-anchor=\"end\"><text " HT_SVG_INK " x=\"%d\" y=\"%d\">%s</text>"
-              "<text " HT_SVG_MUTED " x=\"%d\" y=\"%d\">of the median</text></g>\n",
-              LEFT + 16, SCALE_TOP + 28, UNITS[metric], LEFT + 16, SCALE_TOP + 44);
+              "<text " HT_SVG_MUTED " x=\"%d\" y=\"%d\">of %s</text></g>\n",
+              LEFT + 16, SCALE_TOP + 28, UNITS[metric], LEFT + 16, SCALE_TOP + 44, matrix->reference_names[metric]);
 }
 
 static void draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
@@ -183,7 +183,8 @@ void ht_heat_map_draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, 
     const double step = matrix->count <= MOST_WITH_ALL_DIGITS ? 1e-6 : 0.004;
     ht_svg_open_inline(out, title, HEIGHT);
     ht_markup(out, " data-unit=\"%s\" data-median=\"%.9g\" data-power=\"%d\" data-step=\"%g\"", UNITS[metric],
-              matrix->medians[metric], metric == HT_METRIC_BANDWIDTH ? -1 : 1, step);
+              matrix->references[metric], metric == HT_METRIC_BANDWIDTH ? -1 : 1, step);
+    ht_markup(out, " data-reference=\"%s\"", matrix->reference_names[metric]);
     ht_markup(out, " data-layout=\"%d %d %d %d %d\" data-edges=\"", LEFT, TOP, SIDE, MOST_SQUARES, MOST_LABELS);
     for (int shade = 0; shade + 1 < SHADE_COUNT; shade++)
         ht_markup(out, "%s%g", shade ? " " : "", SHADES[shade].up_to);
@@ -208,7 +209,7 @@ char *ht_heat_map_key(const ht_matrix *matrix)
         fprintf(out, "In the whole map, a square shows the worst of up to %zu × %zu pairs. ", each, each);
     fputs("Blank: not measured.", out);
     if (matrix->fault_count > 0)
-        fputs(" Ring: a slow link. Arrowhead: a slow sender's row, or a slow receiver's column.", out);
+        fputs(" Ring: a pair at fault. Arrowhead: a slow sender's row, or a slow receiver's column.", out);
     return ht_text_close(&text);
 }
 

@@ -85,11 +85,11 @@ class HeatMap {
   describe(from, to) {
     const pair = this.worst(from, to, 1, 1);
     if (!pair) return "";
-    const { median, power, unit } = this.svg.dataset;
+    const { median, power, reference, unit } = this.svg.dataset;
     const share = Math.exp(pair.steps * this.step * power);
     const rounded = this.step > 1e-4;
     const value = (median * share).toLocaleString("en-US", { maximumSignificantDigits: rounded ? 3 : 4 });
-    return `${rounded ? "about " : ""}${value} ${unit}, ${Math.round(100 * share)}% of the median`;
+    return `${rounded ? "about " : ""}${value} ${unit}, ${Math.round(100 * share)}% of ${reference}`;
   }
 
   drawSquares() {

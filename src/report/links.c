@@ -35,9 +35,30 @@ static void write_lead(FILE *out, const ht_saved_launch *launch, const ht_test_r
     else if ((double)matrix->count < possible)
         fputs(" A scan of some pairs finds bad hosts, but may miss a bad link.", out);
     fputs(" The maps show the scan; a fault is named only after a retest.</p>\n", out);
+
+    const ht_scan_record *scan = &launch->end.scan;
+    if (!scan->verdict)
+        return;
+    const bool has_faults = ht_text_is(scan->verdict, "fault");
+    ht_markup(out, "<p class=\"lead\"><b>%s</b>%s%s. Covered: %s.</p>\n",
+              has_faults                              ? "Faults were found"
+              : ht_text_is(scan->verdict, "no-fault") ? "No fault"
+                                                      : "No verdict",
+              !scan->message ? ""
+              : has_faults   ? "; also, "
+                             : ": ",
+              scan->message, scan->covered);
 }
 
-static void write_slowest(FILE *out, const ht_matrix *matrix)
+static void write_retest(FILE *out, const ht_list *list, const ht_figure *figure)
+{
+    const ht_retest_record *retests = list->items;
+    for (size_t i = 0; i < list->count; i++)
+        if (retests[i].from_rank == figure->from_rank && retests[i].to_rank == figure->to_rank)
+            ht_markup(out, " <small>retested alone: %s</small>", ht_spell_number(retests[i].mb_per_s, 4).text);
+}
+
+static void write_slowest(FILE *out, const ht_matrix *matrix, const ht_list *retests)
 {
     const size_t most = matrix->count <= MOST_LISTED_WHOLE ? MOST_LISTED_WHOLE : SLOWEST_LISTED;
     const ht_map_pair *slowest[MOST_LISTED_WHOLE + 1];
@@ -56,14 +77,17 @@ static void write_slowest(FILE *out, const ht_matrix *matrix)
     ht_markup(out,
               "<details%s><summary>%s</summary><div class=\"scroll\"><table "
               "class=\"pairs\">\n<thead><tr><th>From</th><th>To</th>"
-              "<th>MB/s</th><th>95%% interval</th><th>Of the median</th><th>Latency (µs)</th></tr></thead>\n<tbody>\n",
+              "<th>MB/s</th><th>95%% interval</th><th>Of %s</th><th>Latency (µs)</th></tr></thead>\n<tbody>\n",
               matrix->fault_count ? " open" : "",
-              most == SLOWEST_LISTED ? "The slowest pairs" : "The pairs, slowest first");
+              most == SLOWEST_LISTED ? "The slowest pairs" : "The pairs, slowest first",
+              matrix->reference_names[HT_METRIC_BANDWIDTH]);
     for (size_t i = 0; i < count; i++) {
         const ht_map_pair *pair = slowest[i];
         const ht_figure *figure = pair->figure;
-        ht_markup(out, "<tr><th>%s</th><th>%s</th><td><b>%s</b></td><td>", matrix->ends[pair->from].name,
+        ht_markup(out, "<tr><th>%s</th><th>%s</th><td><b>%s</b>", matrix->ends[pair->from].name,
                   matrix->ends[pair->to].name, ht_spell_number(figure->mb_per_s, 4).text);
+        write_retest(out, retests, figure);
+        fputs("</td><td>", out);
         if (figure->low_ns > 0 && figure->high_ns > 0 && figure->time_ns > 0)
             ht_markup(out, "%s to %s", ht_spell_number(figure->mb_per_s * figure->time_ns / figure->high_ns, 4).text,
                       ht_spell_number(figure->mb_per_s * figure->time_ns / figure->low_ns, 4).text);
@@ -137,7 +161,7 @@ static void write_standings(FILE *out, const ht_matrix *matrix)
         for (size_t way = 0; way < HT_COUNT(row->medians); way++) {
             if (row->medians[way] > 0)
                 ht_markup(out, "<td><b>%s</b> <small>%.0f%%</small></td>", ht_spell_number(row->medians[way], 4).text,
-                          100 * row->medians[way] / matrix->medians[HT_METRIC_BANDWIDTH]);
+                          100 * row->medians[way] / matrix->references[HT_METRIC_BANDWIDTH]);
             else
                 fputs("<td></td>", out);
         }
@@ -182,7 +206,7 @@ static void write_scan(ht_page *page, const ht_input *input, const ht_saved_laun
     if (isfinite(matrix.medians[HT_METRIC_BANDWIDTH])) {
         fputs("<div class=\"lists\">\n", page->out);
         write_standings(page->out, &matrix);
-        write_slowest(page->out, &matrix);
+        write_slowest(page->out, &matrix, &launch->end.scan.retests);
         fputs("</div>\n", page->out);
     }
     ht_matrix_free(&matrix);

@@ -7,7 +7,7 @@
 #include "report/markup.h"
 #include "report/page.h"
 
-enum { LONGEST_LABEL = 12 };
+enum { LONGEST_LABEL = 12, MAX_PAIRS_WITH_UPLINK_RINGS = 16 * 15 };
 
 double ht_pair_value(const ht_map_pair *pair, ht_map_metric metric)
 {
@@ -17,8 +17,8 @@ double ht_pair_value(const ht_map_pair *pair, ht_map_metric metric)
 
 double ht_pair_slowness(const ht_matrix *matrix, const ht_map_pair *pair, ht_map_metric metric)
 {
-    const double value = ht_pair_value(pair, metric), median = matrix->medians[metric];
-    return metric == HT_METRIC_BANDWIDTH ? median / value : value / median;
+    const double value = ht_pair_value(pair, metric), reference = matrix->references[metric];
+    return metric == HT_METRIC_BANDWIDTH ? reference / value : value / reference;
 }
 
 /* Equal names are one pointer, so the index needs no copy of them. */
@@ -121,7 +121,12 @@ static void add_fault(ht_matrix *self, const ht_note_record *note, const char *s
 
 static void add_faults(ht_matrix *self, const ht_note_record *note)
 {
-    if (ht_text_is(note->code, "slow-link") && note->from && note->to)
+    for (size_t i = 0; note->hosts.count > 0 && self->count <= MAX_PAIRS_WITH_UPLINK_RINGS && i < self->count; i++) {
+        const char *from = self->pairs[i].figure->from, *to = self->pairs[i].figure->to;
+        if (ht_finding_covers(note, from, to))
+            add_fault(self, note, from, to);
+    }
+    if ((ht_text_is(note->code, "slow-link") || ht_text_is(note->code, "unreachable")) && note->from && note->to)
         add_fault(self, note, note->from, note->to);
     if (ht_text_is(note->code, "slow-sender") || ht_text_is(note->code, "slow-host"))
         add_fault(self, note, note->host, NULL);
@@ -162,8 +167,16 @@ ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table)
                 add_faults(&self, &launch->notes[i].as.note);
     }
     json_decref(rows);
-    for (ht_map_metric metric = 0; metric < HT_METRICS; metric++)
-        self.medians[metric] = median_of(&self, metric);
+    for (ht_map_metric metric = 0; metric < HT_METRICS; metric++) {
+        self.references[metric] = self.medians[metric] = median_of(&self, metric);
+        self.reference_names[metric] = "the median";
+    }
+    const ht_scan_record *scan = &launch->end.scan;
+    if (ht_text_is(scan->verdict, "fault") && self.medians[HT_METRIC_BANDWIDTH] < scan->threshold_mb_per_s &&
+        scan->healthy_mb_per_s > scan->threshold_mb_per_s) {
+        self.references[HT_METRIC_BANDWIDTH] = scan->healthy_mb_per_s;
+        self.reference_names[HT_METRIC_BANDWIDTH] = "a good pair";
+    }
     return self;
 }
 

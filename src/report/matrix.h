@@ -36,6 +36,9 @@ typedef struct {
     ht_map_fault *faults;
     size_t fault_count;
     double medians[HT_METRICS]; /* NaN where no pair has the metric */
+    /* What pairs are held against, and its name: the median, or a good pair where the median one is at fault. */
+    double references[HT_METRICS];
+    const char *reference_names[HT_METRICS];
 } ht_matrix;
 
 ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table);
@@ -44,7 +47,7 @@ void ht_matrix_free(ht_matrix *matrix);
 /* In MB/s or microseconds, and above 0; or NaN. */
 double ht_pair_value(const ht_map_pair *pair, ht_map_metric metric);
 
-/* How many times slower than the median a pair is, or NaN. */
+/* How many times slower than the reference a pair is, or NaN. */
 double ht_pair_slowness(const ht_matrix *matrix, const ht_map_pair *pair, ht_map_metric metric);
 
 #endif

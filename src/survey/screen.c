@@ -48,6 +48,8 @@ static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *
     (void)error;
     screen *self = (screen *)sink;
     ht_tally_add(self->tally, record);
+    if (self->scan)
+        ht_links_table_add(self->scan, record);
     if (record->type == HT_RECORD_END) {
         end_scan(self, record->as.end.complete);
         self->incomplete |= !record->as.end.complete;
@@ -59,8 +61,6 @@ static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *
             fputc('\n', self->scans.stream);
             self->scan = ht_links_table_open(self->scans.stream, &record->as.test);
         }
-    } else if (self->scan) {
-        ht_links_table_add(self->scan, record);
     }
     return HT_OK;
 }

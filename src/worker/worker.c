@@ -10,6 +10,7 @@
 #include "base/forwarding.h"
 #include "classic/classic.h"
 #include "links/links.h"
+#include "links/stall.h"
 #include "measure/gpu.h"
 #include "measure/node.h"
 #include "measure/pace.h"
@@ -292,6 +293,8 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     const ht_status misuse = read_order(runtime, argv, &self, &usage);
     ht_team team = {.clock = HT_MONOTONIC_CLOCK, .simulated = runtime->simulated};
     start_runtime(runtime, &self, misuse == HT_OK, &team);
+    if (!misuse && self.script.count > 0 && self.script.plans[0].test == HT_TEST_LINKS)
+        ht_stall_watch(&team, &self.script.plans[0], false);
 
     ht_status status = ht_check_sameness(&team, &self.launched, argv, &error);
     if (!status && (status = ht_team_agree(&team, misuse, &usage)))

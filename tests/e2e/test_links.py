@@ -3,17 +3,28 @@
 import itertools
 
 import pytest
-from harness.combinations import every_combination, run_combination
+from harness.combinations import every_combination
 from harness.engines import MPI
 from harness.faults import with_fault
-from harness.jobs import halftrip, require, run
+from harness.jobs import halftrip, launcher, require, run
 from harness.results import of_type
+from namespaces import NIC, SUBNET
 
 # Ranks that share cores prove nothing of links, so these runs only look at what is measured.
 LENIENT = "links --sizes 1000 --iterations 1 --tolerance 99%"
 
 MBIT_PER_S = 200
 MB_PER_S = MBIT_PER_S / 8 * 1448 / 1514
+
+
+YIELDING = {"OMPI_MCA_mpi_yield_when_idle": "1"}
+
+
+def open_mpi_hosts(make_hosts, count):
+    require(MPI)
+    if not launcher(MPI).library.startswith("Open MPI"):
+        pytest.skip("several hosts on a few cores need a library that yields the CPU while it waits")
+    return make_hosts(count)
 
 
 def blamed(job):
@@ -23,16 +34,20 @@ def blamed(job):
 
 @pytest.mark.parametrize(("engine", "chosen"), every_combination(lambda row: row["test"] == "links"))
 def test_a_listed_combination_runs_and_its_data_arrives(engine, chosen):
-    job = run_combination(engine, chosen, "--sizes 70001 --iterations 3 --tolerance 99%")
+    choices = " ".join(f"--{key} {value}" for key, value in chosen.items() if key != "test")
 
-    assert job.column("bytes") == [70001] * 2
+    job = run(engine, f"links {choices} --sizes 70001 --iterations 3 --tolerance 99%")
+
+    assert job.status == 6, job
+    assert job.only("test").items() >= {**chosen, "engine": engine.name}.items()
+    assert (job.column("bytes"), job.column("verified")) == ([70001] * 2, ["passed"] * 2)
 
 
 @pytest.mark.parametrize("ranks", [3, 4])
 def test_on_one_host_every_directed_pair_of_ranks_is_measured_once(engine, ranks):
     job = run(engine, LENIENT, ranks)
 
-    assert job.status in (0, 5), job
+    assert job.status in (5, 6), job
     pairs = sorted((point["from_rank"], point["to_rank"]) for point in job.points)
     assert pairs == list(itertools.permutations(range(ranks), 2))
     assert all(point["verified"] == "passed" and point["latency_ns"] > 0 for point in job.points)
@@ -53,13 +68,10 @@ def test_on_one_host_every_directed_pair_of_ranks_is_measured_once(engine, ranks
     ids=["healthy", "sender", "receiver", "link", "two-faults"],
 )
 def test_a_limited_link_is_named_and_nothing_else_is(make_hosts, limit, expected):
-    require(MPI)
-    if not run(MPI, "latency --sizes 8 --iterations 2").only("run")["library"].startswith("Open MPI"):
-        pytest.skip("four hosts on a few cores need a library that yields the CPU while it waits")
-    hosts = make_hosts(4)
+    hosts = open_mpi_hosts(make_hosts, 4)
     limit(hosts)
 
-    job = hosts.run(MPI, "links", {"OMPI_MCA_mpi_yield_when_idle": "1"})
+    job = hosts.run(MPI, "links", YIELDING)
 
     assert blamed(job) == expected, job
     assert job.status == (5 if expected else 0)
@@ -87,11 +99,43 @@ def test_a_link_that_corrupts_data_is_named():
     assert "no fault" not in job.stdout
 
 
-def test_a_link_that_hangs_is_named():
-    job = with_fault(MPI, f"{LENIENT} --timeout 1", 2, call="MPI_Isend", action="hang", rank=1, bytes=1000)
+def test_data_that_goes_bad_only_in_the_timed_transfers_is_found():
+    # The checked pass sends one window, of 4.
+    job = with_fault(MPI, LENIENT, 2, call="MPI_Isend", action="corrupt", rank=1, bytes=1000, first=4)
+
+    assert job.status == 3, job
+    assert job.only("finding")["kind"] == "corrupt-data"
+
+
+def stall_lines(job):
+    return [line for line in job.stderr.splitlines() if "stalled" in line]
+
+
+def test_a_link_that_hangs_is_named_once():
+    job = with_fault(MPI, f"{LENIENT} --timeout 2", 3, call="MPI_Isend", action="hang", rank=2, bytes=1000)
 
     assert job.status == 4, job
-    assert "links at 1000 B, receiving, phase checking, in a transfer; its peer is rank 1" in job.stderr
+    (line,) = stall_lines(job)
+    assert "(rank 2) and" in line and "(rank 1)" in line
+    assert job.only("finding")["kind"] == "unreachable"
+
+
+@pytest.mark.parametrize("first", [1, 0], ids=["in-the-scan", "in-set-up"])
+def test_hosts_that_cannot_reach_each_other_are_named_and_join_the_list(make_hosts, tmp_path, first):
+    hosts = open_mpi_hosts(make_hosts, 3)
+    pair = (f"host{first}", "host2")
+    # A wrong hardware address drops packets in silence, as a firewall does.
+    hosts.shell(f"ip neighbour replace {SUBNET}.{first + 1} lladdr 02:00:00:00:00:01 dev {NIC}", "host2")
+    (tmp_path / "bad").write_text("other9\n")
+
+    job = hosts.run(MPI, f"{LENIENT} --timeout 2 --exclude-file {tmp_path}/bad", YIELDING)
+
+    assert job.status == 4, job
+    (line,) = stall_lines(job)
+    assert [name for name in hosts.names if name in line] == list(pair)
+    finding = job.only("finding")
+    assert (finding["kind"], {finding["from"], finding["to"]}) == ("unreachable", set(pair))
+    assert (tmp_path / "bad").read_text() == ",".join([*pair, "other9"]) + "\n"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """`links` on simulated clusters, where the worker's own sources run on SimGrid and every figure is known."""
 
+import itertools
+
 import pytest
 from harness.jobs import BIN, halftrip, record
 from harness.processes import execute
@@ -93,6 +95,129 @@ def test_a_small_job_gets_a_map_in_natural_order_which_export_repeats(tmp_path):
     assert [cell.endswith("##") for cell in rows[10].split()[2:]] == [column == 2 for column in range(11)]
     assert not any("#" in row for row in rows[:10])
     assert live.stdout.startswith(halftrip("export", result).stdout)
+
+
+def shown(cluster, folder, *options, listed=None):
+    """The job, with its table on standard output and the text of its list of hosts, which starts as `listed`."""
+    if listed is not None:
+        (folder / "bad").write_text(listed)
+    job = scan(cluster, folder, "--exclude-file", folder / "bad", *options)
+    verdict = next(line for line in job.stdout.splitlines() if line.startswith("Verdict"))
+    return job, verdict, (folder / "bad").read_text()
+
+
+def marked(job, mark):
+    rows = [line for line in job.stdout.splitlines() if line.startswith("  node")]
+    cells = {(row, column): cell for row, line in enumerate(rows) for column, cell in enumerate(line.split()[2:])}
+    return {pair for pair, cell in cells.items() if cell.endswith(mark)}
+
+
+def with_slow_hosts(count, slow):
+    return Cluster(count, senders=dict.fromkeys(slow, 0.05), receivers=dict.fromkeys(slow, 0.05))
+
+
+def test_slow_hosts_are_named_and_marked_though_they_are_most(tmp_path):
+    job, _, listed = shown(with_slow_hosts(6, [0, 2, 3, 5]), tmp_path)
+
+    assert (job.status, listed) == (5, "node0,node2,node3,node5\n")
+    assert found(job) == [("slow-host", f"node{host}") for host in (0, 2, 3, 5)]
+    assert marked(job, "##") == set(itertools.permutations(range(6), 2)) - {(1, 4), (4, 1)}
+
+
+def test_slow_hosts_are_named_against_a_limit_that_the_others_reach(tmp_path):
+    job, _, listed = shown(with_slow_hosts(6, [0, 1, 2]), tmp_path, "--min-bandwidth", "16Gbit/s")
+
+    assert (job.status, listed) == (5, "node0,node1,node2\n")
+    assert [finding["expected_mb_per_s"] for finding in of_type(job.records, "finding")] == [pytest.approx(2000)] * 3
+
+
+@pytest.mark.parametrize("behind", [{3, 4, 5}, {1, 4}], ids=["three-and-three", "four-and-two"])
+def test_a_slow_uplink_is_one_finding_and_drains_nobody(tmp_path, behind):
+    crossing = {(a, b) for a, b in itertools.permutations(range(6), 2) if (a in behind) != (b in behind)}
+
+    job, _, listed = shown(Cluster(6, pairs=dict.fromkeys(crossing, 0.05)), tmp_path)
+
+    assert (job.status, listed, found(job)) == (5, "", [("slow-uplink",)])
+    finding = job.only("finding")
+    assert finding["hosts"] == [f"node{host}" for host in sorted(behind)]
+    assert all(f"node{host}" in finding["message"] for host in range(6))
+    assert marked(job, "##") == crossing
+
+
+@pytest.mark.parametrize("slow", [[0], [0, 1]])
+def test_two_hosts_have_no_verdict_and_stay_on_the_list(tmp_path, slow):
+    job, verdict, listed = shown(with_slow_hosts(2, slow), tmp_path, listed="node0\n")
+
+    assert (job.status, listed) == (6, "node0\n")
+    assert verdict.startswith("Verdict: none") and "--min-bandwidth" in job.messages[-1]
+    assert job.only("end")["complete"]
+
+
+def test_two_hosts_have_a_verdict_against_a_limit(tmp_path):
+    job, _, listed = shown(Cluster(2), tmp_path, "--min-bandwidth", "10Gbit/s", listed="node0\n")
+
+    assert (job.status, listed) == (0, "")
+
+
+def test_equal_hosts_pass_only_as_equal_and_do_not_clear_each_other(tmp_path):
+    every = ",".join(f"node{host}" for host in range(6)) + "\n"
+
+    job, verdict, listed = shown(with_slow_hosts(6, range(6)), tmp_path, listed=every)
+
+    assert (job.status, listed) == (0, every)
+    assert "equal to each other, at " in verdict and "nothing else was checked" in verdict
+    assert "Covered: all 30 directed pairs of 6 hosts, at 64 KiB;" in job.stdout and "20% slower" in job.stdout
+
+
+def test_a_pair_that_was_slow_only_in_the_scan_is_marked_as_retested_and_the_verdict_says_so(tmp_path):
+    job, verdict, _ = shown(Cluster(8, leaf=4, uplink=1), tmp_path, "--sizes", "256k")
+
+    retests = job.only("end")["scan"]["retests"]
+    assert job.status == 0 and "#" not in job.stdout
+    assert marked(job, "r") == {(retest["from_rank"], retest["to_rank"]) for retest in retests} != set()
+    assert f"{len(retests)} pairs were slow in the scan, and reached" in verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], "node3,other7,rack[1-4,9]\n"),
+        (["--quick"], "node1,node3,other7,rack[1-4,9]\n"),
+        (["--min-bandwidth=200Gbit/s"], "node1,node3,other7,rack[1-4,9]\n"),
+    ],
+    ids=["cleared", "not-all-its-pairs", "under-the-limit"],
+)
+def test_the_list_loses_only_hosts_that_the_scan_cleared(tmp_path, options, expected):
+    _, _, listed = shown(Cluster(10, senders={3: 0.2}), tmp_path, *options, listed="other7,node1\nrack[1-4,9]\n")
+
+    assert listed == expected
+
+
+@pytest.mark.parametrize("text", ['{"type":"run","schema":1}\n', "some notes\n", "bytes,time\n8,0.5\n", "a\0b"])
+def test_a_file_that_is_no_list_of_hosts_is_refused_before_the_scan(tmp_path, text):
+    (tmp_path / "other").write_text(text)
+
+    job = scan(Cluster(3), tmp_path, "--exclude-file", tmp_path / "other")
+
+    assert (job.status, job.points, (tmp_path / "other").read_text()) == (2, [], text)
+    assert "no list of hosts" in job.stderr
+
+
+@pytest.mark.parametrize(
+    ("cluster", "expected"),
+    [
+        (with_slow_hosts(2, [0]), ["No verdict", 'class="verdict warn"', "Covered: all 2 directed pairs"]),
+        (with_slow_hosts(4, [0, 1]), ["of a good pair", "Covered: all 12 directed pairs"]),
+        (Cluster(4, leaf=2, uplink=0.05), ["1 link fault", "slow-uplink", '<circle fill="none"']),
+    ],
+    ids=["no-verdict", "most-are-slow", "uplink"],
+)
+def test_the_report_agrees_with_the_verdict(tmp_path, cluster, expected):
+    execute([*cluster.launcher(tmp_path), WORKER, "links", *SMALL, "-o", tmp_path / "links.jsonl"])
+
+    page = halftrip("report", tmp_path / "links.jsonl", "-o", "-").stdout
+
+    assert [text for text in expected if text not in page] == []
 
 
 def scan_two_ranks_on_each(cluster, folder, *options):

@@ -132,7 +132,7 @@ def test_a_stopped_rank_is_the_one_that_says_nothing_and_its_peer_names_it(engin
     job = with_short_timeout(attempt, lambda job: job.points and 1 not in stalls(job))
 
     assert job.status == 4, job
-    assert list(stalls(job)) == [0] and "a rank that prints no such line is the silent one" in job.stderr, job
+    assert list(stalls(job)) == [0] and "if one is missing, that rank is stopped or dead" in job.stderr, job
     stall = stalls(job)[0]
     assert (stall["host"], stall["peer"]) == (HOST, f"rank 1 on {HOST}")
     assert f"rank 0 is pid {stall['pid']} " in job.stderr

@@ -25,7 +25,7 @@ TEST(every_pair_meets_in_exactly_one_round)
     }
 }
 
-enum { MOST_FAULTS = 3 };
+enum { MOST_FAULTS = 3, MAX_PLANTED = 30 };
 
 typedef struct {
     int hosts;
@@ -33,8 +33,9 @@ typedef struct {
     double noise; /* of a level */
     double crowd; /* how far any pair drops while others run, if it is one of those that share a link */
     double drop;  /* of each fault */
-    ht_finding faults[MOST_FAULTS];
+    ht_finding faults[MAX_PLANTED];
     int fault_count;
+    int runs;                          /* of pairs alone */
     bool (*is_slow)(int from, int to); /* for faults that are too many to list */
 } fabric;
 
@@ -74,52 +75,30 @@ static bool any_pair(void *context, int from, int to)
     return from != to;
 }
 
-/* `levels` has what each host sent in each round. */
-static ht_row row_of(fabric *self, int host, const float *levels, double *storage)
+static void diagnose_with(fabric *self, double floor, const ht_retester *retester, ht_diagnosis *diagnosis)
 {
-    const int rounds = ht_scan_rounds(self->hosts, self->quick);
-    double *out = storage, *in = out + self->hosts, *noise = in + self->hosts;
-    for (int i = 0; i < 3 * self->hosts; i++)
-        storage[i] = NAN;
-    for (int index = 0; index < rounds; index++) {
-        const int peer = ht_schedule_partner(self->hosts, ht_scan_round(self->hosts, self->quick, index), host);
-        if (peer < 0)
-            continue;
-        out[peer] = levels[host * rounds + index];
-        in[peer] = levels[peer * rounds + index];
-        noise[peer] = self->noise;
+    ht_pair_list pairs = {0};
+    for (int index = 0; index < ht_scan_rounds(self->hosts, self->quick); index++) {
+        for (int host = 0; host < self->hosts; host++) {
+            const int peer = ht_schedule_partner(self->hosts, ht_scan_round(self->hosts, self->quick, index), host);
+            if (peer < host)
+                continue;
+            const float out = (float)retester->in_round(self, host, peer),
+                        in = (float)retester->in_round(self, peer, host);
+            ht_pair_list_add(&pairs, (ht_pair){host, peer, out, in, (float)self->noise});
+            ht_pair_list_add(&pairs, (ht_pair){peer, host, in, out, (float)self->noise});
+        }
     }
-    return (ht_row){out, in, noise, self->hosts};
+    free(diagnosis->groups);
+    ht_diagnose(&(ht_pair_class){&pairs, .endpoints = self->hosts}, &(ht_rules){-log(0.8), .floor = floor}, retester,
+                diagnosis);
+    free(pairs.items);
 }
 
+/* `diagnosis` is static, and keeps its groups until the next call. */
 static void diagnose(fabric *self, double floor, ht_diagnosis *diagnosis)
 {
-    const size_t count = (size_t)self->hosts;
-    const int rounds = ht_scan_rounds(self->hosts, self->quick);
-    float *levels = ht_new(count * (size_t)rounds, sizeof *levels);
-    for (int host = 0; host < self->hosts; host++)
-        for (int index = 0; index < rounds; index++)
-            levels[host * rounds + index] = (float)in_round(
-                self, host, ht_schedule_partner(self->hosts, ht_scan_round(self->hosts, self->quick, index), host));
-
-    double *storage = ht_new(3 * count, sizeof *storage);
-    ht_host_summary *hosts = ht_new(count, sizeof *hosts);
-    ht_suspect *suspects = ht_new(count * HT_SUSPECTS_EACH, sizeof *suspects);
-    for (int host = 0; host < self->hosts; host++) {
-        const ht_row row = row_of(self, host, levels, storage);
-        hosts[host] = ht_summarise(&row);
-    }
-    const ht_fabric fit = ht_fit_fabric(hosts, self->hosts);
-    for (int host = 0; host < self->hosts; host++) {
-        const ht_row row = row_of(self, host, levels, storage);
-        ht_worst_pairs(&row, host, hosts, &fit, &suspects[(size_t)host * HT_SUSPECTS_EACH]);
-    }
-    ht_diagnose(hosts, suspects, self->hosts, &(ht_rules){-log(0.8), floor, false},
-                &(ht_retester){self, any_pair, alone, in_round}, diagnosis);
-    free(levels);
-    free(storage);
-    free(hosts);
-    free(suspects);
+    diagnose_with(self, floor, &(ht_retester){self, any_pair, alone, in_round}, diagnosis);
 }
 
 /* Faults are on hosts of their own, so that each has one right name. */
@@ -127,10 +106,10 @@ static void plant(fabric *self, int count)
 {
     const int first = (int)random_below((uint64_t)self->hosts), apart = self->hosts / (2 * count);
     for (int i = 0; i < count; i++) {
-        const ht_finding_kind kind = (ht_finding_kind)random_below(self->quick ? HT_SLOW_LINK : HT_SLOW_FABRIC);
+        const ht_finding_kind kind = (ht_finding_kind)random_below(self->quick ? HT_SLOW_LINK : HT_SLOW_UPLINK);
         const int from = (first + 2 * i * apart) % self->hosts;
         self->faults[self->fault_count++] =
-            (ht_finding){kind, from, kind == HT_SLOW_LINK ? (from + apart) % self->hosts : from, 0, 0};
+            (ht_finding){kind, from, .to = kind == HT_SLOW_LINK ? (from + apart) % self->hosts : from};
     }
 }
 
@@ -184,7 +163,7 @@ TEST(two_gross_faults_are_named_among_a_few_hosts_whose_links_vary_twofold)
 
 TEST(with_two_hosts_a_slow_direction_is_the_link)
 {
-    assert_names_exactly_the_faults(&(fabric){2, .drop = 1, .faults = {{HT_SLOW_LINK, 1, 0, 0, 0}}, .fault_count = 1});
+    assert_names_exactly_the_faults(&(fabric){2, .drop = 1, .faults = {{HT_SLOW_LINK, 1, .to = 0}}, .fault_count = 1});
 }
 
 TEST(hosts_that_are_slow_one_way_are_named_though_they_are_most)
@@ -193,7 +172,7 @@ TEST(hosts_that_are_slow_one_way_are_named_though_they_are_most)
         const int bad = trial < 2 ? 2 : 3, hosts = trial < 2 ? 3 : 3 + trial / 2;
         fabric most = {hosts, .noise = 0.02, .drop = 1, .fault_count = bad};
         for (int i = 0; i < bad; i++)
-            most.faults[i] = (ht_finding){trial % 2 ? HT_SLOW_SENDER : HT_SLOW_RECEIVER, i, i, 0, 0};
+            most.faults[i] = (ht_finding){trial % 2 ? HT_SLOW_SENDER : HT_SLOW_RECEIVER, i, .to = i};
         assert_names_exactly_the_faults(&most);
     }
 }
@@ -205,7 +184,7 @@ TEST(a_shared_core_is_contention_and_hides_no_bad_host)
                        .noise = 0.02,
                        .crowd = log(4),
                        .drop = log(2),
-                       .faults = {{HT_SLOW_SENDER, trial, trial, 0, 0}},
+                       .faults = {{HT_SLOW_SENDER, trial, .to = trial}},
                        .fault_count = trial % 2};
         assert_int_equal(assert_names_exactly_the_faults(&tree), 1);
     }
@@ -217,7 +196,7 @@ TEST(a_shared_core_hides_no_bad_host_where_few_pairs_share_a_switch)
                    .noise = 0.02,
                    .crowd = log(4),
                    .drop = log(2),
-                   .faults = {{HT_SLOW_SENDER, 77, 77, 0, 0}},
+                   .faults = {{HT_SLOW_SENDER, 77, .to = 77}},
                    .fault_count = 1};
     assert_int_equal(assert_names_exactly_the_faults(&tree), 1);
 }
@@ -227,19 +206,79 @@ static bool leaves_the_last_switch(int from, int to)
     return from >= 120 && to < 120;
 }
 
-TEST(a_slow_uplink_is_named_for_every_host_behind_it)
+static void assert_one_uplink_with_hosts_from(fabric *self, int first)
 {
     static ht_diagnosis diagnosis;
-    for (int quick = 0; quick < 2; quick++) {
-        diagnose(&(fabric){128, quick, .noise = 0.02, .drop = log(2), .is_slow = leaves_the_last_switch}, -INFINITY,
-                 &diagnosis);
-        unsigned named = 0;
-        for (int i = 0; i < diagnosis.count; i++) {
-            assert_in_range(diagnosis.findings[i].from, 120, 127);
-            named |= 1U << (diagnosis.findings[i].from - 120);
-        }
-        assert_int_equal(named, 0xff);
+    diagnose(self, -INFINITY, &diagnosis);
+    assert_int_equal(diagnosis.count, 1);
+    assert_int_equal(diagnosis.findings[0].kind, HT_SLOW_UPLINK);
+    const int behind = diagnosis.groups[self->hosts - 1];
+    assert_true(diagnosis.findings[0].group == behind || 2 * first == self->hosts);
+    for (int host = 0; host < self->hosts; host++)
+        assert_int_equal(diagnosis.groups[host] == behind, host >= first);
+}
+
+TEST(an_uplink_that_is_slow_one_way_is_one_finding_even_in_a_quick_scan)
+{
+    for (int quick = 0; quick < 2; quick++)
+        assert_one_uplink_with_hosts_from(
+            &(fabric){128, quick, .noise = 0.02, .drop = log(2), .is_slow = leaves_the_last_switch}, 120);
+}
+
+static bool crosses_after_the_fourth(int from, int to)
+{
+    return (from < 4) != (to < 4);
+}
+
+TEST(a_slow_uplink_is_one_finding_among_a_few_hosts_whose_links_vary_twofold)
+{
+    for (int trial = 0; trial < 300; trial++)
+        assert_one_uplink_with_hosts_from(
+            &(fabric){6 + trial % 3, .noise = 0.2, .drop = log(14), .is_slow = crosses_after_the_fourth}, 4);
+}
+
+TEST(slow_hosts_are_named_as_long_as_one_pair_is_good)
+{
+    for (int trial = 0; trial < 300; trial++) {
+        const bool noisy = trial % 2;
+        fabric most = {3 + trial % 29, .noise = noisy ? 0.2 : 0.02, .drop = noisy ? log(14) : log(2)};
+        for (int host = 1; host < most.hosts - 1; host++)
+            most.faults[most.fault_count++] = (ht_finding){HT_SLOW_HOST, host, .to = host};
+        assert_names_exactly_the_faults(&most);
     }
+}
+
+TEST(a_host_at_the_edge_of_the_tolerance_brings_no_blame_on_its_partners)
+{
+    static ht_diagnosis diagnosis;
+    for (int trial = 0; trial < 100; trial++) {
+        diagnose(&(fabric){40, .noise = 0.01, .drop = -log(0.79), .faults = {{HT_SLOW_SENDER, 7, .to = 7}},
+                           .fault_count = 1},
+                 -INFINITY, &diagnosis);
+        for (int i = 0; i < diagnosis.count; i++)
+            assert_int_not_equal(diagnosis.findings[i].kind, HT_SLOW_LINK);
+    }
+}
+
+/* After the first few runs alone, which set what is expected, other work slows every pair to a tenth. */
+static double alone_on_a_machine_that_gets_busy(void *context, int from, int to)
+{
+    fabric *self = context;
+    (void)from;
+    (void)to;
+    return self->runs++ < 5 ? 0 : -log(10);
+}
+
+TEST(a_suspect_is_not_blamed_or_cleared_while_a_good_pair_is_as_slow)
+{
+    static ht_diagnosis diagnosis;
+    fabric unlucky = {6, .drop = 1, .faults = {{HT_SLOW_LINK, 1, .to = 4}}, .fault_count = 1};
+    diagnose_with(&unlucky, -INFINITY, &(ht_retester){&unlucky, any_pair, alone_on_a_machine_that_gets_busy, in_round},
+                  &diagnosis);
+    for (int i = 0; i < diagnosis.count; i++)
+        assert_int_equal(diagnosis.findings[i].kind, HT_CONTENTION);
+    assert_int_equal(diagnosis.undecided, 1);
+    assert_true(diagnosis.detectable < -log(9));
 }
 
 static bool is_from_the_first_300(int from, int to)
@@ -252,8 +291,8 @@ TEST(bad_hosts_past_the_limit_on_retests_bring_no_blame_on_their_partners)
 {
     static ht_diagnosis diagnosis;
     diagnose(&(fabric){1000, true, .noise = 0.02, .drop = 1, .is_slow = is_from_the_first_300}, -0.5, &diagnosis);
-    assert_int_equal(diagnosis.count, HT_MOST_RETESTED);
-    assert_int_equal(diagnosis.untested, 300 - HT_MOST_RETESTED);
+    assert_int_equal(diagnosis.count, HT_MAX_FAULTS);
+    assert_int_equal(diagnosis.undecided, 300 - HT_MAX_FAULTS);
     for (int i = 0; i < diagnosis.count; i++)
         assert_int_equal(diagnosis.findings[i].kind, HT_SLOW_SENDER);
 }
@@ -263,7 +302,7 @@ TEST(a_few_hosts_just_under_the_floor_are_not_taken_for_the_fabric)
     static ht_diagnosis diagnosis;
     fabric slightly = {16, .drop = 0.1, .fault_count = MOST_FAULTS};
     for (int i = 0; i < MOST_FAULTS; i++)
-        slightly.faults[i] = (ht_finding){HT_SLOW_SENDER, 3 * i, 3 * i, 0, 0};
+        slightly.faults[i] = (ht_finding){HT_SLOW_SENDER, 3 * i, .to = 3 * i};
     diagnose(&slightly, -0.05, &diagnosis);
     assert_int_equal(diagnosis.count, MOST_FAULTS);
     for (int i = 0; i < MOST_FAULTS; i++)
@@ -282,7 +321,7 @@ TEST(faults_are_named_among_thousands_of_hosts)
 TEST(a_floor_names_the_fabric_once_or_else_what_is_under_it)
 {
     static ht_diagnosis diagnosis;
-    fabric slightly = {16, .drop = 0.1, .faults = {{HT_SLOW_RECEIVER, 3, 3, 0, 0}}, .fault_count = 1};
+    fabric slightly = {16, .drop = 0.1, .faults = {{HT_SLOW_RECEIVER, 3, .to = 3}}, .fault_count = 1};
     diagnose(&slightly, 0.5, &diagnosis);
     assert_int_equal(diagnosis.count, 1);
     assert_int_equal(diagnosis.findings[0].kind, HT_SLOW_FABRIC);
@@ -293,32 +332,18 @@ TEST(a_floor_names_the_fabric_once_or_else_what_is_under_it)
     assert_true(diagnosis.findings[0].expected == -0.05);
 }
 
-/* The context's one fault is a hundred times slower than it should be, and its way back twice. */
+/* The one fault is a hundred times slower than it should be, and its way back twice. */
 static double dragged(void *context, int from, int to)
 {
-    return hits(context, from, to) ? -log(100) : hits(context, to, from) ? -log(2) : 0;
+    const ht_finding *fault = ((const fabric *)context)->faults;
+    return hits(fault, from, to) ? -log(100) : hits(fault, to, from) ? -log(2) : 0;
 }
 
 static void assert_only_the_slow_way_is_named(ht_finding fault)
 {
-    enum { HOSTS = 5 };
     static ht_diagnosis diagnosis;
-    double out[HOSTS][HOSTS], in[HOSTS][HOSTS], noise[HOSTS] = {0};
-    ht_host_summary hosts[HOSTS];
-    ht_suspect suspects[HOSTS][HT_SUSPECTS_EACH];
-    for (int host = 0; host < HOSTS; host++) {
-        for (int peer = 0; peer < HOSTS; peer++) {
-            out[host][peer] = peer == host ? NAN : dragged(&fault, host, peer);
-            in[host][peer] = peer == host ? NAN : dragged(&fault, peer, host);
-        }
-        hosts[host] = ht_summarise(&(ht_row){out[host], in[host], noise, HOSTS});
-    }
-    const ht_fabric fit = ht_fit_fabric(hosts, HOSTS);
-    for (int host = 0; host < HOSTS; host++)
-        ht_worst_pairs(&(ht_row){out[host], in[host], noise, HOSTS}, host, hosts, &fit, suspects[host]);
-
-    ht_diagnose(hosts, (ht_suspect *)suspects, HOSTS, &(ht_rules){-log(0.8), -INFINITY, false},
-                &(ht_retester){&fault, any_pair, dragged, dragged}, &diagnosis);
+    fabric five = {5, .faults = {fault}};
+    diagnose_with(&five, -INFINITY, &(ht_retester){&five, any_pair, dragged, dragged}, &diagnosis);
     assert_int_equal(diagnosis.count, 1);
     assert_int_equal(diagnosis.findings[0].kind, fault.kind);
     assert_int_equal(diagnosis.findings[0].from, fault.from);
@@ -326,6 +351,6 @@ static void assert_only_the_slow_way_is_named(ht_finding fault)
 
 TEST(a_direction_that_is_dragged_down_by_a_far_slower_one_is_not_named)
 {
-    assert_only_the_slow_way_is_named((ht_finding){HT_SLOW_RECEIVER, 1, 1, 0, 0});
-    assert_only_the_slow_way_is_named((ht_finding){HT_SLOW_LINK, 3, 0, 0, 0});
+    assert_only_the_slow_way_is_named((ht_finding){HT_SLOW_RECEIVER, 1, .to = 1});
+    assert_only_the_slow_way_is_named((ht_finding){HT_SLOW_LINK, 3, .to = 0});
 }

@@ -176,7 +176,7 @@ void ht_rma_settle(ht_job *job)
     if (job->kernel->sync == HT_SYNC_FENCE)
         MPI_Win_fence(0, state->win);
     sync_own_window(job);
-    MPI_Barrier(MPI_COMM_WORLD);
+    job->team->barrier(job->team);
     sync_own_window(job);
 }
 

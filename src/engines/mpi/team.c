@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "engines/mpi/messenger.h"
 #include "engines/mpi/runtime.h"
 
 static void barrier(const ht_team *team)
@@ -115,6 +116,7 @@ void ht_mpi_start(ht_team *team)
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;
+    team->messenger = &HT_MPI_MESSENGER;
     team->abort = abort_job;
     team->cuda_awareness = ht_mpi_cuda_awareness;
 }
