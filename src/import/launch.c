@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/secrets.h"
+
 void ht_log_launch_free(ht_log_launch *launch)
 {
     if (!launch)
@@ -75,10 +77,12 @@ void ht_log_break(ht_log_launch *launch, size_t line, const char *why)
 
 void ht_log_leave_out(ht_log_launch *launch, const ht_log_line *line, const char *why)
 {
-    const char *message =
-        launch->note_count < HT_LOG_MOST_NOTES
-            ? ht_log_keep(launch, "this row is left out, since %s: '%.*s'", why, ht_log_fit(line->text, 80), line->text)
-            : why;
+    const char *message = why;
+    if (launch->note_count < HT_LOG_MOST_NOTES) {
+        char *text = ht_mask_secrets(line->text);
+        message = ht_log_keep(launch, "this row is left out, since %s: '%.*s'", why, ht_log_fit(text, 80), text);
+        free(text);
+    }
     ht_log_note_add(launch, (ht_log_note){line->number, "unread-row", message, .loss = true});
 }
 

@@ -21,10 +21,14 @@ static bool is_in_run(char kind, char character)
 const char *ht_log_after(const char *text, const char *pattern)
 {
     for (; *pattern; pattern++) {
-        const bool is_run = *pattern == '9' || *pattern == '@' || *pattern == ' ';
-        if (is_run ? !is_in_run(*pattern, *text) : *text != *pattern)
+        if (*pattern != '9' && *pattern != '@' && *pattern != ' ') {
+            if (*text++ != *pattern)
+                return NULL;
+            continue;
+        }
+        if (!is_in_run(*pattern, *text))
             return NULL;
-        for (text++; is_run && is_in_run(*pattern, *text);)
+        while (is_in_run(*pattern, *text))
             text++;
     }
     return text;
@@ -91,15 +95,16 @@ void ht_log_clean(char *to, const ht_lines *from)
     const char *const end = from->text + from->length, *const full = to + HT_LOG_LINE_BYTES;
     for (const char *at = from->text; at < end && to < full;) {
         const unsigned char byte = (unsigned char)*at;
+        if (byte >= ' ' && byte < 0x7f && byte != '`') {
+            *to++ = *at++;
+            continue;
+        }
         size_t step = byte < 0x80 ? 1 : space_length(at);
-        if (byte >= ' ' && byte < 0x7f) {
-            *to = *at;
-            to += byte != '`';
-        } else if (byte == '\x1b') {
+        if (byte == '\x1b') {
             step = escape_length(at);
         } else if (step > 0) {
             *to = ' ';
-            to += byte != 0; /* a file that a crash left with a hole has a great many zeros */
+            to += byte != 0 && byte != '`'; /* a file that a crash left with a hole has a great many zeros */
         } else {
             step = ht_utf8_length(at);
             to = step > 0 ? mempcpy(to, at, step) : stpcpy(to, "\xef\xbf\xbd");

@@ -291,18 +291,20 @@ static const char *find_heading(reader *self)
     return NULL;
 }
 
-/* That of a launch that is open, or else one with the latest's shape, or else none. */
-static size_t known_prefix_length(reader *self)
+/* It ends at the heading. Without one, it is an open launch's, or else has the latest's shape, or else is empty. */
+static void read_prefix(reader *self, const char *heading)
 {
-    for (size_t i = 0; i < MOST_SHAPES; i++) {
-        const size_t length = ht_log_prefix_length(self->whole, self->shapes[i].text);
+    for (size_t i = 0; !heading && i < MOST_SHAPES; i++) {
+        const size_t length = self->shapes[i].text[0] ? ht_log_prefix_length(self->whole, self->shapes[i].text) : 0;
         if (length == 0)
             continue;
         ht_log_prefix_read(&self->prefix, self->whole, length);
         if (launch_of(self, &self->prefix))
-            return length;
+            return;
     }
-    return ht_log_prefix_length(self->whole, self->shapes->text);
+    ht_log_prefix_read(&self->prefix, self->whole,
+                       heading ? (size_t)(heading - self->whole)
+                               : ht_log_prefix_length(self->whole, self->shapes->text));
 }
 
 /* What stood before a title alone was a prompt, or the start of a message of many lines. */
@@ -312,7 +314,7 @@ static ht_status confirm_prefix(reader *self, const char *heading, ht_error *err
     heading = heading ? heading : strchr(self->whole, '#');
     if (self->confirmed || !heading || heading - self->whole >= HT_LOG_PREFIX_BYTES)
         return HT_OK;
-    ht_log_prefix_read(&self->prefix, self->whole, (size_t)(heading - self->whole));
+    read_prefix(self, heading);
     if (strncmp(self->shapes->label, self->prefix.label, strlen(self->prefix.label)) != 0)
         return HT_OK;
     self->confirmed = true;
@@ -335,8 +337,7 @@ static ht_status take_line(reader *self, const char *heading, ht_error *error)
 {
     ht_log_line *line = &self->line;
     ht_status status = self->latest && !self->confirmed ? confirm_prefix(self, heading, error) : HT_OK;
-    const size_t length = heading ? (size_t)(heading - self->whole) : known_prefix_length(self);
-    ht_log_prefix_read(&self->prefix, self->whole, length);
+    read_prefix(self, heading);
     ht_log_prefix_remove_repeats(&self->prefix, self->whole + strlen(self->prefix.text));
     ht_log_line_set(line, self->whole + strlen(self->prefix.text));
     if (status || line->count == 0)

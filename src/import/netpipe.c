@@ -81,7 +81,7 @@ static bool read_file_5_row(const ht_log_line *line, ht_log_row *row)
 
 static form read_file_row(const ht_log_line *line, ht_log_row *row)
 {
-    if (line->comment)
+    if (line->comment || ht_log_count(line->text) < 0)
         return NO_FORM;
     if (ht_log_has_cells(line, FORMS[FILE_3].columns) && read_file_3_row(line, row))
         return FILE_3;
@@ -178,7 +178,7 @@ static const char *find(const char *text)
     const char *point = strrchr(text, '.'), *start = point;
     if (strstr(text, " times --> "))
         return ht_log_find(text, SCREEN_ROW);
-    if (!point || !ht_log_after(point, ".9") || point[strspn(point, HT_LOG_DIGITS ". ")])
+    if (point == strchr(text, '.') || !ht_log_after(point, ".9") || point[strspn(point, HT_LOG_DIGITS ". ")])
         return strstr(text, STREAMING);
     const form kind = strspn(point + 1, HT_LOG_DIGITS) > FORMS[FILE_5].decimals ? FILE_3 : FILE_5;
     size_t words = 1;

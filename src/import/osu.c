@@ -279,6 +279,15 @@ static bool take_windows(ht_log_launch *launch, const ht_log_line *line)
     return true;
 }
 
+/* With -V, -D prints no Transmit Size, and shows only in the ratio of the two rates. */
+static void add_message_rate(ht_log_row *row, ht_log_cell messages)
+{
+    const ht_log_cell rate = row->cells[HT_CELL_RATE];
+    row->cells[HT_CELL_MESSAGE_RATE] = messages;
+    if (rate.value > 0 && (rate.value + rate.slack) * 1e6 < 0.99 * (double)row->bytes * messages.value)
+        row->cells[HT_CELL_SENT].value = round(rate.value * 1e6 / messages.value);
+}
+
 static void take_window_row(ht_log_launch *launch, const ht_log_line *line)
 {
     osu *self = launch->state;
@@ -295,7 +304,7 @@ static void take_window_row(ht_log_launch *launch, const ht_log_line *line)
         if (!ht_log_row_read(launch, line, i, &row))
             return;
         if (self->in_second)
-            tables[i].rows[self->second_rows].cells[HT_CELL_MESSAGE_RATE] = row.cells[HT_CELL_MESSAGE_RATE];
+            add_message_rate(&tables[i].rows[self->second_rows], row.cells[HT_CELL_MESSAGE_RATE]);
         else
             ht_log_row_add(launch, &tables[i], &row);
     }

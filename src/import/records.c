@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/secrets.h"
 #include "import/figures.h"
 #include "read/encode.h"
 
@@ -59,13 +60,11 @@ static void report_points(reporter *self, const ht_log_table *table, const ht_te
         self->coarsest = fmax(self->coarsest, point.as.point.rounding);
         visit_with(self, &(ht_decoded){.record = point});
     }
-    if (failed > 0)
-        report_note(self, HT_RECORD_FINDING,
-                    (ht_log_note){line, "corrupt-data",
-                                  ht_log_keep(self->launch,
-                                              "data arrived wrong: this table has no figures for %zu of its %zu rows",
-                                              failed, table->count),
-                                  .loss = true});
+    if (failed == 0)
+        return;
+    const char *message = ht_log_keep(
+        self->launch, "data arrived wrong: this table has no figures for %zu of its %zu rows", failed, table->count);
+    report_note(self, HT_RECORD_FINDING, (ht_log_note){line, "corrupt-data", message, .loss = true});
 }
 
 static void report_notes(reporter *self)
@@ -73,19 +72,17 @@ static void report_notes(reporter *self)
     ht_log_launch *launch = self->launch;
     for (size_t i = 0; i < launch->note_count; i++)
         report_note(self, HT_RECORD_WARNING, launch->notes[i]);
-    if (self->coarse > 0)
-        report_note(
-            self, HT_RECORD_WARNING,
-            (ht_log_note){self->coarse_line, "few-digits",
-                          ht_log_keep(launch, "so few digits are printed that %zu time%s may be off, by up to %.0f%%",
-                                      self->coarse, self->coarse == 1 ? "" : "s", 100 * self->coarsest),
-                          .loss = false});
-    if (launch->untold > 0)
-        report_note(
-            self, HT_RECORD_WARNING,
-            (ht_log_note){launch->notes[HT_LOG_MOST_NOTES].line, "unread-row",
-                          ht_log_keep(launch, "from here on, %zu more lines are left out or in doubt", launch->untold),
-                          .loss = true});
+    if (self->coarse > 0) {
+        const char *message =
+            ht_log_keep(launch, "so few digits are printed that %zu time%s may be off, by up to %.0f%%", self->coarse,
+                        self->coarse == 1 ? "" : "s", 100 * self->coarsest);
+        report_note(self, HT_RECORD_WARNING, (ht_log_note){self->coarse_line, "few-digits", message, .loss = false});
+    }
+    if (launch->untold > 0) {
+        ht_log_note note = {launch->notes[HT_LOG_MOST_NOTES].line, "unread-row", .loss = true};
+        note.message = ht_log_keep(launch, "from here on, %zu more lines are left out or in doubt", launch->untold);
+        report_note(self, HT_RECORD_WARNING, note);
+    }
 }
 
 static int by_ranks_then_line(const void *first, const void *second)
@@ -127,6 +124,8 @@ ht_status ht_log_report(ht_log_launch *launch, const ht_lines *from, ht_visitor 
 {
     reporter self = {launch, from, visit, context, HT_OK, .error = error};
     ht_log_table *tables = launch->tables;
+    char *command = launch->run.command ? ht_mask_secrets(launch->run.command) : NULL;
+    launch->run.command = command;
     for (size_t i = 0; i < launch->table_count; i++) {
         tables[i].test.id = (int64_t)i;
         ht_log_table_settle(launch, &tables[i]);
@@ -141,5 +140,6 @@ ht_status ht_log_report(ht_log_launch *launch, const ht_lines *from, ht_visitor 
             end++;
         report_launch(&self, first, end);
     } while (end < launch->table_count);
+    free(command);
     return self.status;
 }

@@ -52,7 +52,8 @@ static const char *after_head(const char *text, const char *head)
     for (; *head && text; head++) {
         if (*head == ' ')
             continue;
-        text += strspn(text, " #");
+        while (*text == ' ' || *text == '#')
+            text++;
         if (*head == '*')
             text = ht_log_after(text, "9");
         else

@@ -19,7 +19,7 @@ static const struct {
 static void convert(ht_lines *self)
 {
     char *from = self->raw, *to = self->buffer;
-    size_t space = sizeof self->buffer;
+    size_t space = sizeof self->buffer - 1;
     if (iconv(self->utf16, &from, &self->unconverted, &to, &space) == (size_t)-1 && errno == EILSEQ)
         self->status =
             ht_fail(&self->error, HT_FAILED, "%.400s starts as UTF-16, but is not\n  save it as UTF-8", self->name);
@@ -39,11 +39,6 @@ static bool refill(ht_lines *self)
         convert(self);
     }
     return self->filled > 0;
-}
-
-static int next_byte(ht_lines *self)
-{
-    return self->at < self->filled || refill(self) ? (unsigned char)self->buffer[self->at++] : EOF;
 }
 
 static bool starts_with(const ht_lines *self, const char *start)
@@ -90,29 +85,40 @@ void ht_lines_free(ht_lines *self)
     free(self);
 }
 
+static void add_text(ht_lines *self, const char *text, size_t length)
+{
+    if (self->length + length > HT_LONGEST_LINE_BYTES) {
+        ht_error_set(&self->error, "a line may be at most %d MiB", (int)(HT_LONGEST_LINE_BYTES / HT_MIB));
+        self->status = ht_lines_fail(self, self->number, &self->error);
+        return;
+    }
+    if (self->length + length >= self->capacity)
+        self->text = ht_resize(self->text, self->capacity = 2 * (self->length + length), 1);
+    memcpy(self->text + self->length, text, length);
+    self->length += length;
+}
+
 bool ht_lines_next(ht_lines *self)
 {
     if (self->status)
         return false;
     self->length = 0;
     self->number++;
-    int byte = next_byte(self);
-    if (self->after_return && byte == '\n')
-        byte = next_byte(self);
-    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = next_byte(self)) {
-        if (self->length >= HT_LONGEST_LINE_BYTES) {
-            ht_error_set(&self->error, "a line may be at most %d MiB", (int)(HT_LONGEST_LINE_BYTES / HT_MIB));
-            self->status = ht_lines_fail(self, self->number, &self->error);
-            break;
-        }
-        if (self->length + 1 == self->capacity)
-            self->text = ht_resize(self->text, self->capacity *= 2, 1);
-        self->text[self->length++] = (char)byte;
+    char end = '\0';
+    while (!end && !self->status && (self->at < self->filled || refill(self))) {
+        self->at += self->after_return && self->buffer[self->at] == '\n';
+        self->after_return = false;
+        self->buffer[self->filled] = '\0';
+        const char *from = self->buffer + self->at;
+        const size_t length = strcspn(from, "\r\n"), stop = self->at + length < self->filled;
+        end = from[length];
+        add_text(self, from, length + (stop && !end)); /* a zero within the buffer is the line's own */
+        self->at += length + stop;
     }
     self->text[self->length] = '\0';
-    self->after_return = byte == '\r';
-    self->unended = byte == EOF;
-    return !self->status && (self->length > 0 || byte != EOF);
+    self->after_return = end == '\r';
+    self->unended = !end;
+    return !self->status && (self->length > 0 || end);
 }
 
 ht_status ht_lines_fail(const ht_lines *self, size_t number, ht_error *error)

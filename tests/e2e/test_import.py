@@ -121,6 +121,14 @@ def test_the_list_of_tables_names_a_tool_once_and_counts_one_rank():
     assert "NetPIPE, as latency" in log.stderr and "NetPIPE of" not in log.stderr and "on 1 rank:" in log.stderr
 
 
+def test_a_secret_in_a_log_does_not_reach_the_records():
+    command = "# Calling sequence was:\n# IMB-MPI1 MY_TOKEN=hunter2\n# Minimum message length in bytes: 0\n"
+
+    log = imported(imb(command, imb_table("PingPong", PING_PONG, [(8, 10, 2.0, 4.0), "MY_TOKEN=hunter2 12 3.50"])))
+
+    assert log.notes("unread-row") and "MY_TOKEN" in log.table.run["command"] and "hunter2" not in log.stdout
+
+
 def shuffled(*logs):
     return "".join(
         line for lines in itertools.zip_longest(*(log.splitlines(True) for log in logs)) for line in lines if line

@@ -160,6 +160,18 @@ def test_each_window_of_osu_mbw_mr_is_a_table():
     ]
 
 
+def test_a_derived_datatype_shows_in_the_two_rates_of_varied_windows():
+    log = imported(
+        "# OSU MPI Multiple Bandwidth / Message Rate Test v7.4\n# [ pairs: 1 ] [ window size: varied ]\n"
+        "#      1       8\n64   32.00    64.00\n#      1       8\n64   1000000.00  2000000.00\n"
+    )
+
+    assert [(table.test["datatype"], table.times_us[0][1]) for table in log.tables] == [
+        ("0.5 of char", 1),
+        ("0.5 of char", 0.5),
+    ]
+
+
 def test_osu_tables_that_have_no_sizes_are_one_point_each():
     log = imported(
         "# OSU MPI Barrier Latency Test v5.8\n# Avg Latency(us)\n             7.25\n"
