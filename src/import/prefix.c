@@ -36,10 +36,12 @@ void ht_log_prefix_read(ht_log_prefix *prefix, const char *line, size_t length)
         length--;
     *(char *)mempcpy(prefix->text, line, length) = '\0';
     char *label = prefix->label, *family = prefix->family;
+    bool in_name = false; /* as the 7 of node-7 is */
     for (const char *at = prefix->text; *at; at += length) {
-        /* Not the 7 of node-7. */
-        const bool is_number = isdigit((unsigned char)*at) && (at == prefix->text || !strchr("-._", at[-1]));
-        if (is_number && (length = clock_length(at)) > 0) {
+        const bool is_joined = at > prefix->text && strchr("-._", at[-1]);
+        in_name = isalpha((unsigned char)*at) || (in_name && (is_joined || strchr("-._", *at)));
+        const bool is_number = isdigit((unsigned char)*at) && !in_name;
+        if (is_number && !is_joined && (length = clock_length(at)) > 0) {
             family = prefix->family;
             continue;
         }

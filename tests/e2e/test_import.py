@@ -77,6 +77,7 @@ SAVED = {
     "syslog, with a process for each line": each_line("Mar 01 10:00:00 n1 check[1{n}]: {}"),
     "syslog, into the next month": each_line("Mar 31 23:59:59 n1: {}", SHORT_OSU[:-29])
     + each_line("Apr  1 00:00:00 n1: {}", ALL[len(SHORT_OSU) - 29 :]),
+    "a clock with dashes": each_line("2026-03-01_10-00-{n:02} {}"),
     "line numbers": each_line("{n:6}\t{}"),
     "grep -n": each_line("runs/job.out:{n}:{}"),
     "BuildKit": each_line("#12 {n}.345 {}"),
