@@ -11,7 +11,8 @@ enum { NOISE_SAMPLES = 1024, GOOD_PAIR_RUNS = 5, PAIRS_BETWEEN_GROUPS = 3, GROUP
 /* A route through more switches is a little slower by design. */
 enum { UPLINK_MARGINS = 2 };
 
-#define SLIGHT_DROP 0.1 /* about 10% */
+#define BEYOND_LUCK 2.079 /* ln 8: a scan figure that is so much better was real, even if no retest repeats it */
+#define SLIGHT_DROP 0.1   /* about 10% */
 
 typedef enum { SENDING, RECEIVING } direction;
 
@@ -103,6 +104,8 @@ static void choose_good_pair(inquiry *self)
         self->good.level = outcome.best.level;
         if (outcome.result == HT_SLOW)
             self->good = *faster;
+        else if (faster->level - self->good.level > BEYOND_LUCK)
+            self->diagnosis->undecided++;
     }
 
     double levels[GOOD_PAIR_RUNS];
@@ -282,6 +285,31 @@ static void expect_only(inquiry *self, ht_pair longer)
     leave_open(self, self->diagnosis->threshold, false);
 }
 
+/* The largest group is the rest of the fabric. A host by itself is no group: its pairs are judged one by one. */
+static void keep_uplinks(inquiry *self, int *sizes, int home, int first)
+{
+    ht_diagnosis *diagnosis = self->diagnosis;
+    const int count = diagnosis->count;
+    diagnosis->count = first;
+    for (int i = first; i < count; i++) {
+        ht_finding finding = diagnosis->findings[i];
+        if (sizes[finding.group] > sizes[home]) {
+            finding.group = home;
+            home = diagnosis->findings[i].group;
+        }
+        const double least = fmax(finding.expected - UPLINK_MARGINS * self->rules.margin, self->rules.floor);
+        if (sizes[finding.group] > 1 && finding.measured < least) {
+            self->has_groups = true;
+            report(self, finding);
+            continue;
+        }
+        if (sizes[finding.group] > 1 && finding.measured < self->good.level)
+            expect_only(self, (ht_pair){finding.from, finding.to, .level = (float)finding.measured});
+        merge(self, sizes, finding.group, home);
+    }
+    diagnosis->main_group = home;
+}
+
 /* A group that is fast, alone, with the main one or with one of the last few that were set apart joins it. */
 static void judge_groups(inquiry *self)
 {
@@ -307,26 +335,7 @@ static void judge_groups(inquiry *self)
                                       outcome.expected, group});
     }
 
-    /* The largest group is the rest of the fabric. A host by itself is no group: its pairs are judged one by one. */
-    const int count = diagnosis->count;
-    diagnosis->count = first;
-    for (int i = first; i < count; i++) {
-        ht_finding finding = diagnosis->findings[i];
-        if (sizes[finding.group] > sizes[home]) {
-            finding.group = home;
-            home = diagnosis->findings[i].group;
-        }
-        const double least = fmax(finding.expected - UPLINK_MARGINS * self->rules.margin, self->rules.floor);
-        if (sizes[finding.group] > 1 && finding.measured < least) {
-            self->has_groups = true;
-            report(self, finding);
-            continue;
-        }
-        if (sizes[finding.group] > 1 && finding.measured < self->good.level)
-            expect_only(self, (ht_pair){finding.from, finding.to, .level = (float)finding.measured});
-        merge(self, sizes, finding.group, home);
-    }
-    diagnosis->main_group = home;
+    keep_uplinks(self, sizes, home, first);
     free(sizes);
 }
 

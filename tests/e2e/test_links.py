@@ -100,8 +100,10 @@ def test_a_link_that_corrupts_data_is_named():
 
 
 def test_data_that_goes_bad_only_in_the_timed_transfers_is_found():
-    # The checked pass sends one window, of 4.
-    job = with_fault(MPI, LENIENT, 2, call="MPI_Isend", action="corrupt", rank=1, bytes=1000, first=4)
+    # So short a --time leaves no warm-up, and three samples of one message each. They follow the checked pass.
+    options = "links --sizes 8M --window 1 --time 1us"
+
+    job = with_fault(MPI, options, 2, call="MPI_Isend", action="corrupt", rank=1, bytes=2**23, first=3, every=0)
 
     assert job.status == 3, job
     assert job.only("finding")["kind"] == "corrupt-data"
