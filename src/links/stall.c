@@ -14,7 +14,7 @@
 #include "output/result_file.h"
 
 /* A greeting is longer than a jumbo frame, so that it finds a port with a smaller MTU. */
-enum { GREETING_BYTES = 16384, PATIENCE_NS = 100000000 };
+enum { GREETING_BYTES = 16384, PATIENCE_NS = 100000000, UNNAMED_WAIT_NS = 1000000000 };
 
 typedef struct {
     int rank;
@@ -58,10 +58,9 @@ static void prepare_host_list(const char *from, const char *to)
     free(watch.host_list);
     watch.host_list = NULL;
     const char *path = watch.plan->exclude_file;
-    if (path && ht_host_list_read(path, &hosts, &unseen) == HT_OK) {
-        for (int end = 0; end < 2; end++)
-            if (*(end ? to : from))
-                ht_words_add(&hosts, "%s", end ? to : from);
+    if (path && *to && ht_host_list_read(path, &hosts, &unseen) == HT_OK) {
+        ht_words_add(&hosts, "%s", from);
+        ht_words_add(&hosts, "%s", to);
         watch.host_list = ht_host_list_text(&hosts);
     }
     ht_words_free(&hosts);
@@ -85,15 +84,22 @@ static void blame(int rank)
         return;
 
     const char *sender = watch.names[from].host, *receiver = watch.names[to].host;
-    ht_error_set(&watch.line,
-                 "no data gets through between %s (rank %d) and %s (rank %d)\n"
-                 "  look at the route, firewall and MTU between them, and whether both ranks still run; if they are "
-                 "only slow, raise --timeout",
-                 sender, from, *receiver ? receiver : "a host that has not given its name", to);
+    if (*receiver)
+        ht_error_set(
+            &watch.line,
+            "no data gets through between %s (rank %d) and %s (rank %d)\n"
+            "  look at the route, firewall and MTU between them, and whether both ranks still run; if they are "
+            "only slow, raise --timeout",
+            sender, from, receiver, to);
+    else /* nothing says that rank 0 has any part in this */
+        ht_error_set(&watch.line,
+                     "nothing has been heard from rank %d: it is cut off, or still in the library's start-up\n"
+                     "  ranks that are stuck in start-up name their hosts above; look at the links between those",
+                     to);
     ht_record finding = ht_record_blank(HT_RECORD_FINDING);
     finding.as.note.code = "unreachable";
     finding.as.note.message = watch.line.message;
-    finding.as.note.from = sender;
+    finding.as.note.from = *receiver ? sender : NULL;
     finding.as.note.to = *receiver ? receiver : NULL;
     ht_result_file_last_record(&finding);
     prepare_host_list(sender, receiver);
@@ -151,7 +157,8 @@ static void while_waiting(void)
         pass_names_on();
     if (watch.team->rank != 0)
         return;
-    if (watch.greeting && waited_ns > timeout_ns) {
+    /* A rank that is stuck in start-up gets the time to say so itself. */
+    if (watch.greeting && waited_ns > timeout_ns + (*watch.names[watch.awaited].host ? 0 : UNNAMED_WAIT_NS)) {
         if (!watch.has_run_record)
             start_result_file();
         blame(watch.awaited);

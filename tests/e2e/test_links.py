@@ -122,6 +122,18 @@ def test_a_link_that_hangs_is_named_once():
     assert job.only("finding")["kind"] == "unreachable"
 
 
+def test_a_rank_that_is_never_heard_from_brings_no_blame_on_rank_0(make_hosts, tmp_path):
+    hosts = open_mpi_hosts(make_hosts, 3)
+    for peer in (1, 2):
+        hosts.shell(f"ip neighbour replace {SUBNET}.{peer} lladdr 02:00:00:00:00:01 dev {NIC}", "host2")
+    (tmp_path / "bad").write_text("other9\n")
+
+    job = hosts.run(MPI, f"{LENIENT} --timeout 2 --exclude-file {tmp_path}/bad", YIELDING)
+
+    assert (job.status, (tmp_path / "bad").read_text()) == (4, "other9\n"), job
+    assert "heard from rank 2" in job.only("finding")["message"] and "from" not in job.only("finding")
+
+
 @pytest.mark.parametrize("first", [1, 0], ids=["in-the-scan", "in-set-up"])
 def test_hosts_that_cannot_reach_each_other_are_named_and_join_the_list(make_hosts, tmp_path, first):
     hosts = open_mpi_hosts(make_hosts, 3)
