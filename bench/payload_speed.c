@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/arith.h"
-#include "base/clock.h"
-#include "memory/payload.h"
-#include "model/stats.h"
+#include "common/base/alloc.h"
+#include "common/base/arith.h"
+#include "common/base/clock.h"
+#include "common/stats/stats.h"
+#include "worker/buffers/payload.h"
 
 enum { PAGE = 4096, BATCH_BYTES = 8 << 20 };
 typedef enum { COPY, FILL, CHECK, TASKS } task;

@@ -1,5 +1,5 @@
 /* Linked into a copy of halftrip-mpi, with --wrap, it makes one launch run its sweep many times. */
-#include "measure/sweep.h"
+#include "worker/measure/sweep.h"
 
 enum { REPEATS = 12 };
 

@@ -26,15 +26,15 @@ function(halftrip_read_rows out source)
   set(${out} ${rows} PARENT_SCOPE)
 endfunction()
 
-halftrip_read_rows(rows "${PROJECT_SOURCE_DIR}/src/classic/classic.c")
+halftrip_read_rows(rows "${PROJECT_SOURCE_DIR}/src/worker/compat/classic.c")
 foreach(row IN LISTS rows)
   string(REGEX MATCH "(.+):(.+)" _ "${row}")
   halftrip_classic_link("classic/${CMAKE_MATCH_1}" ${CMAKE_MATCH_2})
 endforeach()
 
 # OSU's top folders are named as the workers are, but for openshmem.
-halftrip_read_rows(mpi_rows "${PROJECT_SOURCE_DIR}/src/classic/osu_mpi_programs.c")
-halftrip_read_rows(pgas_rows "${PROJECT_SOURCE_DIR}/src/classic/osu_pgas_programs.c")
+halftrip_read_rows(mpi_rows "${PROJECT_SOURCE_DIR}/src/worker/compat/osu_mpi_programs.c")
+halftrip_read_rows(pgas_rows "${PROJECT_SOURCE_DIR}/src/worker/compat/osu_pgas_programs.c")
 foreach(row IN LISTS mpi_rows pgas_rows)
   string(REGEX MATCH "(.+):((open)?([a-z]+).*)" _ "${row}")
   halftrip_classic_link("osu-micro-benchmarks/${CMAKE_MATCH_2}/${CMAKE_MATCH_1}" ${CMAKE_MATCH_4})

@@ -1,5 +1,5 @@
 # The core knows no runtime. Every worker, and the tool, links it.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.c model/*.c output/*.c memory/*.c measure/*.c links/*.c survey/*.c classic/*.c worker/*.c)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS common/*.c worker/*.c)
 add_library(halftrip_core STATIC EXCLUDE_FROM_ALL ${core_sources})
 target_include_directories(halftrip_core PUBLIC .)
 target_compile_definitions(halftrip_core PUBLIC _GNU_SOURCE HT_VERSION="${PROJECT_VERSION}")
@@ -12,5 +12,5 @@ add_subdirectory(engines/mpi)
 add_subdirectory(engines/shmem)
 add_subdirectory(engines/upcxx)
 add_subdirectory(engines/upc)
-add_subdirectory(tool)
+add_subdirectory(cli)
 include(ClassicLinks)

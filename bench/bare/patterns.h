@@ -14,7 +14,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PEER = 1, BYTES = 8, WINDOW = 64, STRIDE = 64, SIDE = WINDOW * STRIDE, MOST_BATCHES = 1000 };
+enum { PEER = 1, BYTES = 8, WINDOW = 64, STRIDE = 64, SIDE = WINDOW * STRIDE, MAX_BATCHES = 1000 };
 
 typedef struct {
     const char *name;
@@ -38,7 +38,7 @@ static int earlier(const void *a, const void *b)
 
 static double median_ns(void (*loop)(long), long batches, long iterations)
 {
-    long batch_ns[MOST_BATCHES];
+    long batch_ns[MAX_BATCHES];
     for (long batch = 0; batch < batches; batch++) {
         struct timespec start, end;
         clock_gettime(CLOCK_MONOTONIC, &start);
@@ -56,8 +56,8 @@ static int time_patterns(const pattern *patterns, int argc, char **argv)
 {
     const long batches = argc > 3 ? strtol(argv[1], NULL, 10) : 0,
                iterations = argc > 3 ? strtol(argv[2], NULL, 10) : 0;
-    if (batches < 1 || batches > MOST_BATCHES || iterations < 1) {
-        fprintf(stderr, "Usage: %s BATCHES ITERATIONS NAME..., with 1 to %d batches\n", argv[0], MOST_BATCHES);
+    if (batches < 1 || batches > MAX_BATCHES || iterations < 1) {
+        fprintf(stderr, "Usage: %s BATCHES ITERATIONS NAME..., with 1 to %d batches\n", argv[0], MAX_BATCHES);
         return 2;
     }
     for (int i = 3; i < argc; i++) {

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE = 4096, LINE = 64, MOST_WINDOW = 64, MOST_BATCHES = 100000, LEAST_BATCHES = 5 };
+enum { PAGE = 4096, LINE = 64, MAX_WINDOW = 64, MAX_BATCHES = 100000, MIN_BATCHES = 5 };
 #define BATCH_S 2e-4
 
 static int rank, bytes, window, slots;
@@ -104,7 +104,7 @@ static double median_iteration_s(void (*loop)(long), double seconds, double *sam
         iterations *= long_enough ? 1 : 2;
     }
     size_t count = 0;
-    for (double spent = 0; count < LEAST_BATCHES || (spent < seconds && count < MOST_BATCHES);) {
+    for (double spent = 0; count < MIN_BATCHES || (spent < seconds && count < MAX_BATCHES);) {
         samples[count] = batch_s(loop, iterations);
         spent += samples[count++];
     }
@@ -119,7 +119,7 @@ static size_t read_point(const char *text)
     bytes = (int)strtol(text, &rest, 10);
     window = *rest == ':' ? (int)strtol(rest + 1, &rest, 10) : 0;
     slots = *rest == ':' ? (int)strtol(rest + 1, &rest, 10) : 0;
-    if (bytes < 1 || window < 1 || window > MOST_WINDOW || slots < 1 || *rest) {
+    if (bytes < 1 || window < 1 || window > MAX_WINDOW || slots < 1 || *rest) {
         fprintf(stderr, "sweep: %s is not BYTES:WINDOW:SLOTS\n", text);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
@@ -146,8 +146,8 @@ static void sweep(void (*loop)(long), double seconds, char **points)
     if (loop == puts_and_flush)
         MPI_Win_lock_all(0, win);
 
-    double *samples = calloc(MOST_BATCHES, sizeof *samples);
-    requests = calloc(MOST_WINDOW, sizeof(MPI_Request));
+    double *samples = calloc(MAX_BATCHES, sizeof *samples);
+    requests = calloc(MAX_WINDOW, sizeof(MPI_Request));
     for (char **point = points; samples && requests && *point; point++) {
         read_point(*point);
         const double time_s = median_iteration_s(loop, seconds, samples) / (loop == pingpong ? 2 : window);

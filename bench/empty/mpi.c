@@ -6,9 +6,9 @@
 
 #include "count.h"
 
-enum { RANKS = 2, MOST_WINDOWS = 4 };
+enum { RANKS = 2, MAX_WINDOWS = 4 };
 
-static char *windows[MOST_WINDOWS], *last_window;
+static char *windows[MAX_WINDOWS], *last_window;
 static int window_count;
 
 /* clang-format off */
@@ -39,7 +39,7 @@ DOES(MPI_Comm_rank, (MPI_Comm comm, int *rank), *rank = 0)
 DOES(MPI_Comm_size, (MPI_Comm comm, int *size), *size = RANKS)
 DOES(MPI_Get_processor_name, (char *name, int *length), *length = snprintf(name, MPI_MAX_PROCESSOR_NAME, "alone"))
 DOES(MPI_Win_allocate, (MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win),
-     if (window_count == MOST_WINDOWS) abort();
+     if (window_count == MAX_WINDOWS) abort();
      *(char **)base = windows[window_count++] = last_window = calloc(1, (size_t)bytes))
 DOES(MPI_Allgather, (SENT, RECEIVED, MPI_Comm comm), /* of displacements */
      for (int rank = 0; rank < RANKS; rank++) ((MPI_Aint *)to)[rank] = *(const MPI_Aint *)from)

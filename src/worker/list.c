@@ -1,7 +1,7 @@
 #include "worker/list.h"
 
-#include "measure/select.h"
-#include "model/options.h"
+#include "worker/measure/select.h"
+#include "worker/options.h"
 
 /* Takes the lowest row out of a set that is not empty. */
 static int take_row(uint64_t *rows)

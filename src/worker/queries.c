@@ -1,10 +1,10 @@
 #include "worker/queries.h"
 
-#include "base/launched.h"
-#include "classic/classic.h"
-#include "model/options.h"
-#include "output/sink.h"
+#include "common/environment/launched.h"
+#include "common/output/sink.h"
+#include "worker/compat/classic.h"
 #include "worker/list.h"
+#include "worker/options.h"
 
 bool ht_is_query(char *const *argv)
 {

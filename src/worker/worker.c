@@ -7,24 +7,24 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "base/forwarding.h"
-#include "classic/classic.h"
-#include "links/links.h"
-#include "links/stall.h"
-#include "measure/gpu.h"
-#include "measure/node.h"
-#include "measure/pace.h"
-#include "measure/sweep.h"
-#include "measure/watchdog.h"
-#include "model/options.h"
-#include "output/result_file.h"
-#include "survey/plans.h"
-#include "survey/protocols.h"
-#include "survey/screen.h"
-#include "worker/attach.h"
-#include "worker/last_words.h"
+#include "common/environment/forwarding.h"
+#include "common/files/result_file.h"
+#include "common/survey/screen.h"
+#include "worker/benchmarks/links/links.h"
+#include "worker/benchmarks/links/stall.h"
+#include "worker/benchmarks/survey/plans.h"
+#include "worker/benchmarks/survey/protocols.h"
+#include "worker/compat/classic.h"
+#include "worker/consistency.h"
+#include "worker/measure/sweep.h"
+#include "worker/measure/time_estimate.h"
+#include "worker/options.h"
 #include "worker/queries.h"
-#include "worker/sameness.h"
+#include "worker/system/attach.h"
+#include "worker/system/gpu.h"
+#include "worker/system/node.h"
+#include "worker/system/startup_message.h"
+#include "worker/system/watchdog.h"
 
 /* The processes of a split job cannot hear from the one that speaks. */
 enum { SPLIT_JOB_WAIT_S = 1 };
@@ -34,28 +34,28 @@ enum { OTHERS_EXIT_US = 700000 };
 
 /* What the command line asks for, matched with this worker's kernels. */
 typedef struct {
-    ht_script script;
+    ht_plan_list list;
     ht_selection *selections; /* one for each plan */
     ht_launched launched;
     bool about; /* then there are no plans */
 } order;
 
-static ht_status read_script(const ht_runtime *runtime, char *const *argv, ht_script *script, ht_error *error)
+static ht_status read_plans(const ht_runtime *runtime, char *const *argv, ht_plan_list *list, ht_error *error)
 {
     uint64_t engines = 0;
     for (const ht_engine *const *engine = runtime->engines; *engine; engine++)
         engines |= HT_BIT((*engine)->id);
     if (ht_is_classic_link(argv[0]))
-        return ht_classic_translate(argv[0], argv + 1, engines, script, error);
+        return ht_classic_translate(argv[0], argv + 1, engines, list, error);
     if (ht_text_is(argv[1], "as"))
-        return ht_classic_translate(argv[2], argv + 3, engines, script, error);
+        return ht_classic_translate(argv[2], argv + 3, engines, list, error);
 
     ht_plan plan;
     const ht_status status = ht_options_parse(argv + 1, &plan, error);
     if (!status && plan.test == HT_TEST_SURVEY)
-        ht_survey_script(runtime->engines, &plan, script);
+        ht_survey_plans(runtime->engines, &plan, list);
     else
-        ht_script_add(script, &plan);
+        ht_plan_list_add(list, &plan);
     return status;
 }
 
@@ -64,20 +64,20 @@ static ht_status read_order(const ht_runtime *runtime, char *const *argv, order 
     self->about = !ht_is_classic_link(argv[0]) && ht_text_is(argv[1], "about");
     if (self->about)
         return argv[2] ? ht_fail(error, HT_USAGE, "about takes no arguments") : HT_OK;
-    ht_status status = read_script(runtime, argv, &self->script, error);
-    self->selections = ht_new(self->script.count, sizeof *self->selections);
-    for (size_t i = 0; !status && i < self->script.count; i++) {
-        status = ht_select(runtime->engines, &self->script.plans[i], &self->selections[i], error);
-        if (!status && self->selections[i].engine->configure)
-            self->selections[i].engine->configure(&self->script.plans[i]);
+    ht_status status = read_plans(runtime, argv, &self->list, error);
+    self->selections = ht_new(self->list.count, sizeof *self->selections);
+    for (size_t i = 0; !status && i < self->list.count; i++) {
+        status = ht_select(runtime->engines, &self->list.plans[i], &self->selections[i], error);
+        if (!status && self->selections[i].engine->before_start)
+            self->selections[i].engine->before_start(&self->list.plans[i]);
     }
 
     return status;
 }
 
-static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_script *script, ht_error *error)
+static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_plan_list *list, ht_error *error)
 {
-    const ht_plan *plan = &script->plans[0];
+    const ht_plan *plan = &list->plans[0];
     const char *as = plan->stands_in_for ? "as " : "",
                *name = *as ? plan->stands_in_for : HT_TESTS[plan->surveying ? HT_TEST_SURVEY : plan->test].name;
     if (team->size < 2)
@@ -86,16 +86,16 @@ static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_
                        "  start it with `%s %s%s`, or with `halftrip run %s%s`",
                        name, runtime->launch_example, as, name, as, name);
     ht_status status = HT_OK;
-    for (size_t i = 0; !status && i < script->count; i++)
-        status = ht_plan_set_ranks(&script->plans[i], team->size, error);
+    for (size_t i = 0; !status && i < list->count; i++)
+        status = ht_plan_set_ranks(&list->plans[i], team->size, error);
     return status;
 }
 
-static ht_sink *screen_for(ht_script *script)
+static ht_sink *screen_for(ht_plan_list *list)
 {
-    const ht_plan *plan = &script->plans[0];
-    if (script->print)
-        return ht_script_sink(script);
+    const ht_plan *plan = &list->plans[0];
+    if (list->print)
+        return ht_plan_list_sink(list);
     if (plan->format != HT_FORMAT_TABLE)
         return ht_stdout_sink(plan->format, !plan->no_header);
     if (plan->surveying)
@@ -118,9 +118,9 @@ static bool add_collector(ht_reporter *reporter)
 }
 
 /* The file comes first, so that a row which has been seen has also been saved. */
-static ht_status open_sinks(ht_reporter *reporter, ht_script *script, ht_error *error)
+static ht_status open_sinks(ht_reporter *reporter, ht_plan_list *list, ht_error *error)
 {
-    const ht_plan *plan = &script->plans[0];
+    const ht_plan *plan = &list->plans[0];
     if (plan->dry_run)
         return HT_OK;
     if (plan->output) {
@@ -134,8 +134,8 @@ static ht_status open_sinks(ht_reporter *reporter, ht_script *script, ht_error *
     reporter->quiet = plan->quiet;
     const bool took_stdout = add_collector(reporter) || ht_text_is(plan->output, "-");
     if (!plan->quiet && !took_stdout)
-        ht_reporter_add(reporter, screen_for(script));
-    reporter->progress.wanted = !script->print && ht_progress_is_wanted();
+        ht_reporter_add(reporter, screen_for(list));
+    reporter->progress.wanted = !list->print && ht_progress_is_wanted();
     return HT_OK;
 }
 
@@ -150,10 +150,9 @@ static ht_status run_plan(const ht_launch *launch, const ht_plan *plan, const ht
 
 static ht_status measure(const ht_team *team, char *const *argv, order *self, ht_error *error)
 {
-    const ht_plan *plan = &self->script.plans[0];
+    const ht_plan *plan = &self->list.plans[0];
     ht_reporter reporter = {0};
-    ht_status status =
-        ht_team_agree(team, team->rank == 0 ? open_sinks(&reporter, &self->script, error) : HT_OK, error);
+    ht_status status = ht_team_agree(team, team->rank == 0 ? open_sinks(&reporter, &self->list, error) : HT_OK, error);
     if (status)
         return status;
 
@@ -162,7 +161,7 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
         ht_await_debugger(team, plan->attach_ns);
     }
     ht_watchdog_phase("finding the ranks' places", 0);
-    const ht_node node = ht_node_find(team, ht_plan_seat(plan, team->size, team->rank).peer);
+    const ht_node node = ht_node_find(team, ht_plan_assignment(plan, team->size, team->rank).peer);
     if (plan->bind)
         ht_node_bind(team);
     ht_launch launch;
@@ -172,8 +171,8 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
     ht_report(&reporter, &launch.record);
     ht_gpu_warn(&reporter);
     status = ht_team_agree(team, ht_reporter_status(&reporter, error), error);
-    for (size_t i = 0; !status && i < self->script.count; i++)
-        status = run_plan(&launch, &self->script.plans[i], &self->selections[i], &reporter, error);
+    for (size_t i = 0; !status && i < self->list.count; i++)
+        status = run_plan(&launch, &self->list.plans[i], &self->selections[i], &reporter, error);
     ht_watchdog_last_line(NULL);
     const bool complete = ht_status_is_measured(status);
     ht_report_end(&reporter, complete ? NULL : error->message);
@@ -190,26 +189,26 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
 static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char *const *argv, order *self,
                            ht_error *error)
 {
-    ht_script *script = &self->script;
+    ht_plan_list *list = &self->list;
     if (self->about)
         return ht_answer_about(team, error);
-    if (script->answer) {
+    if (list->answer) {
         if (team->rank == 0)
-            fputs(script->answer, stdout);
+            fputs(list->answer, stdout);
         return ht_team_agree(team, ht_flush_stdout(error), error);
     }
-    if (script->instead)
-        return ht_team_agree(team, script->instead(script, team, error), error);
-    ht_status status = ht_team_agree(team, check_ranks(runtime, team, script, error), error);
-    if (!status && script->plans[0].surveying)
-        ht_survey_place(script, team);
-    if (!status && script->finish) {
+    if (list->instead)
+        return ht_team_agree(team, list->instead(list, team, error), error);
+    ht_status status = ht_team_agree(team, check_ranks(runtime, team, list, error), error);
+    if (!status && list->plans[0].surveying)
+        ht_survey_place(list, team);
+    if (!status && list->finish) {
         ht_watchdog_phase("reading standard input", INFINITY);
-        status = script->finish(script, team, error);
+        status = list->finish(list, team, error);
         ht_watchdog_phase("set-up", 0);
     }
     if (!status)
-        status = ht_gpu_admit(team, script->plans, script->count, error);
+        status = ht_gpu_admit(team, list->plans, list->count, error);
     return status ? status : measure(team, argv, self, error);
 }
 
@@ -219,13 +218,14 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
  */
 static double expected_start_ns(const ht_runtime *runtime, const ht_launched *launched)
 {
-    return launched->size <= 1 && strstr(runtime->launch_note, " upcxx") ? INFINITY : ht_pace_start_ns(launched->size);
+    return launched->size <= 1 && strstr(runtime->launch_note, " upcxx") ? INFINITY
+                                                                         : ht_expected_start_ns(launched->size);
 }
 
 /* Even a usage error starts the runtime: only the runtime knows which rank is to speak. */
 static void start_runtime(const ht_runtime *runtime, const order *self, bool understood, ht_team *team)
 {
-    const ht_plan *plan = understood && self->script.count > 0 ? &self->script.plans[0] : NULL;
+    const ht_plan *plan = understood && self->list.count > 0 ? &self->list.plans[0] : NULL;
     ht_plan defaults;
     ht_options_defaults(&defaults);
     gethostname(team->host, sizeof team->host - 1);
@@ -237,9 +237,9 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
         ht_gpu_choose(plan);
 
     const char *doubt = ht_doubt_about_start(runtime->launch_note, &self->launched);
-    const pid_t keeper = doubt ? ht_last_words_leave(doubt) : 0;
+    const pid_t keeper = doubt ? ht_startup_message_leave(doubt) : 0;
     runtime->start(team);
-    ht_last_words_withdraw(keeper);
+    ht_startup_message_withdraw(keeper);
     setlocale(LC_NUMERIC, "C"); /* in case a library has set the user's */
     ht_watchdog_join(team);
     if (ht_job_is_split(team, &self->launched)) /* or each would speak as rank 0 when the launcher ends it */
@@ -293,10 +293,10 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     const ht_status misuse = read_order(runtime, argv, &self, &usage);
     ht_team team = {.clock = HT_MONOTONIC_CLOCK, .simulated = runtime->simulated};
     start_runtime(runtime, &self, misuse == HT_OK, &team);
-    if (!misuse && self.script.count > 0 && self.script.plans[0].test == HT_TEST_LINKS)
-        ht_stall_watch(&team, &self.script.plans[0], false);
+    if (!misuse && self.list.count > 0 && self.list.plans[0].test == HT_TEST_LINKS)
+        ht_stall_watch(&team, &self.list.plans[0], false);
 
-    ht_status status = ht_check_sameness(&team, &self.launched, argv, &error);
+    ht_status status = ht_check_consistency(&team, &self.launched, argv, &error);
     if (!status && (status = ht_team_agree(&team, misuse, &usage)))
         error = usage;
     if (!status)
@@ -306,7 +306,7 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     if (status)
         explain(&team, &self.launched, &error);
 
-    ht_script_free(&self.script);
+    ht_plan_list_free(&self.list);
     free(self.selections);
     ht_watchdog_shutdown(status);
     runtime->stop(&team);

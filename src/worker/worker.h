@@ -2,8 +2,8 @@
 #ifndef HT_WORKER_WORKER_H
 #define HT_WORKER_WORKER_H
 
-#include "measure/engine.h"
-#include "model/launch_note.h"
+#include "common/environment/launch_note.h"
+#include "worker/api/engine.h"
 
 typedef struct {
     const char *program;

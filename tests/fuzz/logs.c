@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/import/log.h"
 #include "fuzz.h"
-#include "import/log.h"
 #include "reading.h"
 
 static ht_status read_log(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error)

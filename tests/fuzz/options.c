@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "classic/classic.h"
+#include "common/base/alloc.h"
+#include "common/plan/collective.h"
 #include "fuzz.h"
-#include "model/collective.h"
-#include "model/layout.h"
-#include "model/options.h"
+#include "worker/buffers/layout.h"
+#include "worker/compat/classic.h"
+#include "worker/options.h"
 
 static bool is_refused(ht_status status, const ht_error *error)
 {
@@ -20,7 +20,7 @@ static void check_layout(const ht_plan *plan, uint64_t bytes)
 {
     const uint64_t received = ht_plan_collective(plan) ? ht_collective_recv_bytes(plan, bytes) : bytes;
     const ht_layout layout = ht_layout_of(plan, &(ht_geometry){4096, 32 * HT_MIB}, bytes);
-    REQUIRE(layout.window >= 1 && layout.window <= HT_LARGEST_WINDOW);
+    REQUIRE(layout.window >= 1 && layout.window <= HT_MAX_WINDOW);
     REQUIRE(layout.slots >= 1 && layout.slots <= layout.window && layout.sets >= 1 && layout.stride >= received);
     const __uint128_t end = (__uint128_t)layout.recv_at + (__uint128_t)(layout.sets - 1) * layout.set_stride +
                             (__uint128_t)(layout.slots - 1) * layout.stride + received;
@@ -63,14 +63,14 @@ static void try_test(char *const *arguments)
 
 static void try_classic(char *const *arguments)
 {
-    ht_script script = {0};
+    ht_plan_list list = {0};
     ht_error error = {""};
-    if (!is_refused(ht_classic_translate(arguments[0], arguments + 1, HT_EVERY_ROW, &script, &error), &error)) {
-        REQUIRE(script.answer || script.count > 0);
-        for (size_t i = 0; i < script.count; i++)
-            check_plan(&script.plans[i]);
+    if (!is_refused(ht_classic_translate(arguments[0], arguments + 1, HT_EVERY_ROW, &list, &error), &error)) {
+        REQUIRE(list.answer || list.count > 0);
+        for (size_t i = 0; i < list.count; i++)
+            check_plan(&list.plans[i]);
     }
-    ht_script_free(&script);
+    ht_plan_list_free(&list);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

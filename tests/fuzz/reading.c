@@ -1,9 +1,9 @@
 #include "reading.h"
 
-#include "base/alloc.h"
+#include "analysis/text/encode.h"
+#include "common/base/alloc.h"
+#include "common/output/sink.h"
 #include "fuzz.h"
-#include "output/sink.h"
-#include "read/encode.h"
 
 typedef struct {
     void (*also)(const ht_record *record);

@@ -2,7 +2,7 @@
 #ifndef HT_TESTS_FUZZ_READING_H
 #define HT_TESTS_FUZZ_READING_H
 
-#include "read/reader.h"
+#include "analysis/read/reader.h"
 
 typedef ht_status stream_reader(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error);
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "model/stats.h"
+#include "common/base/alloc.h"
+#include "common/stats/stats.h"
 
 static double next_number(void)
 {

@@ -5,7 +5,7 @@
 
 typedef enum { DROPPED, STALE, SHIFTED, SWAPPED, FLIPPED, OVERRUN, UNDERRUN, SHORT, WRONG_FETCH } fault_kind;
 
-enum { MOST_BYTES = 256, MARGIN = 8 };
+enum { MAX_BYTES = 256, MARGIN = 8 };
 
 typedef struct {
     fault_kind kind;
@@ -14,7 +14,7 @@ typedef struct {
 } fault_plan;
 
 static fault_plan fault;
-static unsigned char earlier[MOST_BYTES];
+static unsigned char earlier[MAX_BYTES];
 
 /* The first byte in which the faulty transfer's result differs from a faithful one's. */
 static struct {
@@ -56,7 +56,7 @@ static void move_with_fault(transfer *move)
     }
 
     /* A faithful transfer onto copies says what should have been there. */
-    _Alignas(8) unsigned char to[MOST_BYTES + 2 * MARGIN], fetched[MOST_BYTES];
+    _Alignas(8) unsigned char to[MAX_BYTES + 2 * MARGIN], fetched[MAX_BYTES];
     transfer faithful = *move;
     faithful.to = (unsigned char *)memcpy(to, move->to - MARGIN, MARGIN + move->bytes + MARGIN) + MARGIN;
     faithful.fetched = move->fetched ? fetched : NULL;
@@ -76,7 +76,7 @@ static const recording *play_fault(fault_plan with, int ranks, ht_plan *plan)
 {
     fault = with;
     damage.seen = false;
-    return play(&(script){.ranks = ranks, .iteration_ns = {1000000, 1000000}, .move = move_with_fault}, plan);
+    return play(&(list){.ranks = ranks, .iteration_ns = {1000000, 1000000}, .move = move_with_fault}, plan);
 }
 
 static void assert_caught(const recording *result, int rank, int peer, int bytes, int window)
@@ -107,7 +107,7 @@ TEST(faithful_transfers_pass_with_every_test_operation_and_kind_of_buffer)
     const char *const ways[] = {"", "--buffers rotate", "--verify all", "--verify all --buffers rotate"};
     for (size_t i = 0; i < HT_COUNT(cases) * HT_COUNT(ways); i++) {
         const recording *result =
-            play(&(script){.iteration_ns = {1000}},
+            play(&(list){.iteration_ns = {1000}},
                  plan_of("%s %s --iterations 2 --warmup 1", cases[i / HT_COUNT(ways)], ways[i % HT_COUNT(ways)]));
         assert_string_equal(result->error.message, "");
         assert_string_equal(result->points[result->point_count - 1].verified, "passed");
@@ -210,7 +210,7 @@ TEST(every_timed_compare_and_swap_succeeds)
 {
     const char *const ways[] = {"", "--verify off", "--verify all", "--buffers rotate", "--buffers touch"};
     for (size_t i = 0; i < HT_COUNT(ways); i++) {
-        play_point(&(script){.iteration_ns = {1000}, .move = count_failed_swaps},
+        play_point(&(list){.iteration_ns = {1000}, .move = count_failed_swaps},
                    plan_of("latency --op compare-swap --iterations 50 --warmup 1 %s", ways[i]));
         assert_int_equal(failed_swaps, 0);
     }
@@ -228,7 +228,7 @@ static void note_source(transfer *move)
 static ptrdiff_t span_of_sources(const char *buffers)
 {
     lowest = highest = NULL;
-    play_point(&(script){.iteration_ns = {1000}, .move = note_source},
+    play_point(&(list){.iteration_ns = {1000}, .move = note_source},
                plan_of("latency --op put --sizes 8 --iterations 100 --verify off --buffers %s", buffers));
     return highest - lowest;
 }

@@ -1,11 +1,11 @@
 /* Collectives and overlap on the scripted clock. Every expected figure is worked out by hand. */
-#include "measure/contents.h"
-#include "measure/overlap.h"
-#include "measure/select.h"
-#include "model/collective.h"
+#include "common/plan/collective.h"
 #include "support/play.h"
+#include "worker/benchmarks/overlap.h"
+#include "worker/buffers/verifier.h"
+#include "worker/measure/select.h"
 
-static const script FOUR = {.ranks = 4, .iteration_ns = {1000, 2000, 8000, 5000}, .collectives = true};
+static const list FOUR = {.ranks = 4, .iteration_ns = {1000, 2000, 8000, 5000}, .collectives = true};
 
 TEST(the_figure_is_the_slowest_ranks_call_without_its_barrier)
 {
@@ -24,7 +24,7 @@ static uint64_t slow_at_root_ns(const ht_job *job, uint64_t iteration)
 
 TEST(a_root_that_rotates_is_the_slowest_in_each_call_though_no_rank_is_slow_on_average)
 {
-    const script rooted = {.ranks = 4, .delay_ns = slow_at_root_ns, .collectives = true};
+    const list rooted = {.ranks = 4, .delay_ns = slow_at_root_ns, .collectives = true};
     const ht_point_record *point =
         play_point(&rooted, plan_of("bcast --root rotate --sizes 8 --iterations 12 --verify off"));
     assert_real_equal(point->time_ns, 9000);
@@ -77,7 +77,7 @@ static uint64_t one_slow_in_50_ns(const ht_job *job, uint64_t iteration)
 
 TEST(each_call_is_a_sample_however_short_and_the_tails_are_of_those_samples)
 {
-    const script jittery = {.delay_ns = one_slow_in_50_ns, .collectives = true};
+    const list jittery = {.delay_ns = one_slow_in_50_ns, .collectives = true};
     const ht_point_record *point =
         play_point(&jittery, plan_of("allgather --sizes 8 --iterations 2000 --warmup 3 --tails --verify off"));
     assert_int_equal(point->samples, 2000);
@@ -164,7 +164,7 @@ TEST(touch_writes_the_bytes_that_the_call_sends)
         /* A byte that was written is the same over either background. */
         char regions[2][2 * RECV];
         for (int background = 0; background < 2; background++)
-            HT_COLLECTIVE_CONTENTS.write(&(ht_job){plan, &(ht_team){.rank = 2, .size = 4}, selection.kernel,
+            HT_COLLECTIVE_VERIFIER.write(&(ht_job){plan, &(ht_team){.rank = 2, .size = 4}, selection.kernel,
                                                    .base = memset(regions[background], background, sizeof *regions),
                                                    .bytes = BYTES, .send_at = SEND, .recv_at = RECV,
                                                    .root = plan->root == 2 ? 2 : 0});

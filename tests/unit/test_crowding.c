@@ -1,6 +1,6 @@
 /* Which ranks share a CPU, and which may wander. */
-#include "measure/placement.h"
 #include "support/unit.h"
+#include "worker/system/placement.h"
 
 enum { MOST = 6 };
 
@@ -8,9 +8,9 @@ typedef struct {
     size_t host;
     uint64_t cpus; /* a mask; 0 ends a list */
     bool one_core; /* although it has several CPUs */
-} seat;
+} assignment;
 
-static ht_crowding crowding_of(const seat seats[MOST])
+static ht_crowding crowding_of(const assignment seats[MOST])
 {
     ht_cpus sets[MOST] = {0};
     bool several_cores[MOST];
@@ -29,7 +29,7 @@ static ht_crowding crowding_of(const seat seats[MOST])
 TEST(more_ranks_than_cpus_are_crowded_and_ranks_whose_cores_overlap_are_unbound)
 {
     const struct {
-        seat seats[MOST];
+        assignment seats[MOST];
         ht_crowding expected;
     } cases[] = {
         {{{.cpus = 0x1}, {.cpus = 0x2}}, {-1, 0, -1}},
@@ -48,7 +48,7 @@ TEST(more_ranks_than_cpus_are_crowded_and_ranks_whose_cores_overlap_are_unbound)
 }
 
 /* Tries every way to give each rank from `rank` on a CPU that is not `taken`. */
-static bool can_be_seated(const seat *seats, size_t rank, uint64_t taken) /* NOLINT(misc-no-recursion) */
+static bool can_be_seated(const assignment *seats, size_t rank, uint64_t taken) /* NOLINT(misc-no-recursion) */
 {
     if (rank == MOST || !seats[rank].cpus)
         return true;
@@ -61,7 +61,7 @@ static bool can_be_seated(const seat *seats, size_t rank, uint64_t taken) /* NOL
 TEST(with_nested_sets_as_launchers_make_ranks_are_crowded_exactly_when_they_cannot_each_have_a_cpu)
 {
     for (int round = 0; round < 3000; round++) {
-        seat seats[MOST] = {0};
+        assignment seats[MOST] = {0};
         for (size_t rank = 2 + random_below(MOST - 1); rank-- > 0;) {
             const uint64_t width = (uint64_t)1 << random_below(4);
             seats[rank].cpus = (((uint64_t)1 << width) - 1) << (width * random_below(8 / width));

@@ -1,7 +1,7 @@
 /* From a scripted clock to the records, through the whole sweep. Every expected figure is worked out by hand. */
 #include "support/play.h"
 
-static const script STEADY = {.iteration_ns = {8000, 8000}};
+static const list STEADY = {.iteration_ns = {8000, 8000}};
 
 static void assert_figures(const ht_point_record *point, double time_ns, double msgs_per_s, double mb_per_s)
 {
@@ -37,7 +37,7 @@ TEST(pingpong_is_half_the_round_trip_with_any_operation)
 
 TEST(an_exchange_takes_the_slower_ranks_time_and_moves_two_messages)
 {
-    const script uneven = {.iteration_ns = {5000, 8000}};
+    const list uneven = {.iteration_ns = {5000, 8000}};
     assert_figures(play_point(&uneven, plan_of("exchange --sizes 1000")), 8000, 250000, 250);
 }
 
@@ -54,14 +54,14 @@ TEST(bibandwidth_counts_both_directions)
 
 TEST(a_megabyte_is_a_million_bytes_and_a_shrunken_window_is_the_divisor)
 {
-    const script slow = {.iteration_ns = {16000000}};
+    const list slow = {.iteration_ns = {16000000}};
     const ht_point_record *point = play_point(&slow, plan_of("bandwidth --sizes 1M --iterations 1"));
     assert_int_equal(point->window, 16);
     assert_real_equal(point->time_ns, 1e6);
     assert_real_equal(point->mb_per_s, 1048.576);
 }
 
-static const script THREE_PAIRS = {.ranks = 6, .iteration_ns = {10000, 40000, 25000, 99000, 99000, 99000}};
+static const list THREE_PAIRS = {.ranks = 6, .iteration_ns = {10000, 40000, 25000, 99000, 99000, 99000}};
 
 TEST(rate_is_all_messages_over_the_longest_time_and_not_a_sum_of_rates)
 {
@@ -77,7 +77,7 @@ TEST(other_tests_on_several_pairs_report_the_slowest_pair)
 
 TEST(the_spread_is_over_the_timed_ranks_alone)
 {
-    const script with_idle = {.ranks = 7, .iteration_ns = {10000, 40000, 16000, 1, 99000, 1, 1}};
+    const list with_idle = {.ranks = 7, .iteration_ns = {10000, 40000, 16000, 1, 99000, 1, 1}};
     const ht_point_record *point = play_point(&with_idle, plan_of("latency --sizes 8"));
     assert_real_equal(point->over_ranks.min_ns, 5000);
     assert_real_equal(point->over_ranks.mean_ns, 11000);
@@ -87,7 +87,7 @@ TEST(the_spread_is_over_the_timed_ranks_alone)
 
 TEST(a_targets_time_counts_only_where_the_kernel_says_so)
 {
-    script late = {.iteration_ns = {5000, 8000}};
+    list late = {.iteration_ns = {5000, 8000}};
     assert_real_equal(play_point(&late, plan_of("bandwidth --sizes 8 --window 1"))->time_ns, 5000);
     late.timed_at_target = true;
     assert_real_equal(play_point(&late, plan_of("bandwidth --sizes 8 --window 1"))->time_ns, 8000);
@@ -95,7 +95,7 @@ TEST(a_targets_time_counts_only_where_the_kernel_says_so)
 
 TEST(idle_ranks_are_named_run_nothing_and_add_nothing_to_a_rate)
 {
-    const script five = {.ranks = 5, .iteration_ns = {8000, 8000, 8000, 8000, 99000}};
+    const list five = {.ranks = 5, .iteration_ns = {8000, 8000, 8000, 8000, 99000}};
     const recording *result = play(&five, plan_of("rate --sizes 1000 --window 10"));
     assert_figures(&result->points[0], 800, 2500000, 2500);
     assert_contains(result->json, "\"idle_ranks\":[4]");
@@ -113,7 +113,7 @@ TEST(a_sweep_adds_only_two_single_messages_of_at_most_8_bytes_to_what_was_asked_
 
 TEST(an_idle_rank_0_reports_the_time_of_the_pair)
 {
-    const script four = {.ranks = 4, .iteration_ns = {1, 99000, 1, 8000}};
+    const list four = {.ranks = 4, .iteration_ns = {1, 99000, 1, 8000}};
     const recording *result = play(&four, plan_of("rate --pairs 3:1 --sizes 1000 --window 10"));
     assert_figures(&result->points[0], 800, 1250000, 1250);
     assert_contains(result->json, "\"idle_ranks\":[0,2]");
@@ -129,7 +129,7 @@ static uint64_t scattered_ns(const ht_job *job, uint64_t iteration)
 
 TEST(a_point_has_the_median_the_interval_the_mean_and_the_samples_in_order)
 {
-    const ht_point_record *point = play_point(&(script){.delay_ns = scattered_ns},
+    const ht_point_record *point = play_point(&(list){.delay_ns = scattered_ns},
                                               plan_of("latency --sizes 8 --iterations 11 --warmup 1 --verify off"));
     assert_int_equal(point->samples, 11);
     assert_int_equal(point->iterations, 11);
@@ -152,7 +152,7 @@ static uint64_t taking_turns_ns(const ht_job *job, uint64_t iteration)
 
 TEST(each_sample_is_of_the_rank_that_was_slowest_in_it)
 {
-    const ht_point_record *point = play_point(&(script){.ranks = 4, .delay_ns = taking_turns_ns},
+    const ht_point_record *point = play_point(&(list){.ranks = 4, .delay_ns = taking_turns_ns},
                                               plan_of("latency --op put --sizes 8 --iterations 10"));
     assert_real_equal(point->time_ns, 3e6);
     assert_real_equal(point->over_ranks.max_ns, 2e6);
@@ -168,7 +168,7 @@ static uint64_t note_start(const ht_job *job, uint64_t iteration)
 
 TEST(a_quick_pair_does_not_run_ahead_into_its_next_sample)
 {
-    const script uneven = {.ranks = 4, .iteration_ns = {1000000, 3000000}, .delay_ns = note_start};
+    const list uneven = {.ranks = 4, .iteration_ns = {1000000, 3000000}, .delay_ns = note_start};
     play_point(&uneven, plan_of("rate --op put --sizes 8 --iterations 10 --warmup 1 --verify off"));
     assert_true(started_ns[0][10] >= 30000000);
     assert_memory_equal(started_ns[0], started_ns[1], sizeof started_ns[0]);
@@ -183,7 +183,7 @@ static uint64_t rarely_slow_ns(const ht_job *job, uint64_t iteration)
 
 TEST(tails_are_of_single_iterations_in_the_unit_of_the_time)
 {
-    const script jittery = {.ranks = 4, .delay_ns = rarely_slow_ns};
+    const list jittery = {.ranks = 4, .delay_ns = rarely_slow_ns};
     const ht_point_record *point = play_point(&jittery, plan_of("latency --sizes 8 --iterations 2000 --tails"));
     assert_int_equal(point->tails.count, 4000);
     assert_real_equal(point->tails.p50_ns, 50);
@@ -209,7 +209,7 @@ TEST(size_0_and_one_iteration_give_no_zero_nan_or_infinity)
 
 TEST(a_time_that_the_clock_did_not_see_is_skipped_and_not_0)
 {
-    const recording *result = play(&(script){.ranks = 2}, plan_of("latency --sizes 8 --iterations 10"));
+    const recording *result = play(&(list){.ranks = 2}, plan_of("latency --sizes 8 --iterations 10"));
     assert_string_equal(result->points[0].outcome, "skipped");
     assert_null(strstr(result->json, "\"time_ns"));
 }
@@ -222,8 +222,7 @@ static uint64_t by_size_ns(const ht_job *job, uint64_t iteration)
 
 TEST(each_size_has_its_own_time_and_one_that_the_operation_refuses_is_skipped)
 {
-    const recording *result =
-        play(&(script){.delay_ns = by_size_ns}, plan_of("latency --op accumulate --sizes 64,12,8"));
+    const recording *result = play(&(list){.delay_ns = by_size_ns}, plan_of("latency --op accumulate --sizes 64,12,8"));
     assert_int_equal(result->point_count, 3);
     assert_real_equal(result->points[0].time_ns, 64000);
     assert_string_equal(result->points[1].outcome, "skipped");
@@ -234,21 +233,21 @@ TEST(each_size_has_its_own_time_and_one_that_the_operation_refuses_is_skipped)
 TEST(batches_in_which_the_clock_is_over_a_hundredth_are_warned_of)
 {
     ht_plan *plan = plan_of("latency --sizes 8 --iterations 1");
-    assert_contains(play(&(script){.iteration_ns = {99}}, plan)->json, "short-batches");
-    assert_null(strstr(play(&(script){.iteration_ns = {100}}, plan)->json, "short-batches"));
+    assert_contains(play(&(list){.iteration_ns = {99}}, plan)->json, "short-batches");
+    assert_null(strstr(play(&(list){.iteration_ns = {100}}, plan)->json, "short-batches"));
 }
 
 TEST(raw_samples_are_bounded)
 {
     const ht_point_record *point =
-        play_point(&(script){.iteration_ns = {1000000}}, plan_of("latency --sizes 8 --iterations 1000"));
+        play_point(&(list){.iteration_ns = {1000000}}, plan_of("latency --sizes 8 --iterations 1000"));
     assert_int_equal(point->samples, 1000);
-    assert_int_equal(point->samples_ns.count, HT_MOST_RAW_SAMPLES);
+    assert_int_equal(point->samples_ns.count, HT_MAX_RAW_SAMPLES);
 }
 
 TEST(a_time_that_means_less_or_more_than_a_transfer_is_labelled)
 {
-    const script local = {.iteration_ns = {8000}, .local_completion = true};
+    const list local = {.iteration_ns = {8000}, .local_completion = true};
     assert_contains(play(&local, plan_of("latency --op put --sizes 8"))->json, "\"completion\":\"local\"");
     assert_contains(play(&STEADY, plan_of("latency --op put --sizes 8"))->json, "\"completion\":\"remote\"");
     assert_contains(play(&STEADY, plan_of("latency --sizes 8 --verify all --iterations 2"))->json, "INCLUDES");
@@ -256,7 +255,7 @@ TEST(a_time_that_means_less_or_more_than_a_transfer_is_labelled)
 
 TEST(one_ranks_failure_to_allocate_ends_every_rank_with_its_message)
 {
-    const recording *result = play(&(script){.ranks = 3, .rank_without_memory = 2}, plan_of("latency --sizes 8"));
+    const recording *result = play(&(list){.ranks = 3, .rank_without_memory = 2}, plan_of("latency --sizes 8"));
     assert_int_equal(result->status, HT_FAILED);
     assert_contains(result->error.message, "node2 cannot give");
     assert_int_equal(result->point_count, 0);

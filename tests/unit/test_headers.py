@@ -7,10 +7,16 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).resolve().parents[2] / "src"
-LAYERS = ["base", "model", "output", "memory", "measure", "worker"]
-HEADERS = sorted(f"{layer}/{path.name}" for layer in LAYERS for path in (SOURCE / layer).glob("*.h"))
+LAYERS = ["common", "worker"]
+HEADERS = sorted(str(path.relative_to(SOURCE)) for layer in LAYERS for path in (SOURCE / layer).rglob("*.h"))
 # What an engine includes. UPC's translators know no C11.
-ENGINE_HEADERS = ["worker/worker.h", "measure/engine.h", "measure/mailbox.h", "memory/host.h", "base/alloc.h"]
+ENGINE_HEADERS = [
+    "worker/worker.h",
+    "worker/api/engine.h",
+    "worker/api/one_sided_team.h",
+    "worker/buffers/host.h",
+    "common/base/alloc.h",
+]
 
 
 def assert_compiles(compiler, flags, program):

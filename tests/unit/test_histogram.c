@@ -1,4 +1,4 @@
-#include "model/histogram.h"
+#include "common/stats/histogram.h"
 #include "support/unit.h"
 
 static ht_histogram histogram;

@@ -1,6 +1,6 @@
 /* The search for steps, on curves whose steps are known. */
 #include "support/unit.h"
-#include "survey/jumps.h"
+#include "worker/benchmarks/survey/jumps.h"
 
 typedef struct {
     uint64_t step_past; /* 0: none */

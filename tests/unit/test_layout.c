@@ -1,5 +1,5 @@
-#include "model/layout.h"
 #include "support/unit.h"
+#include "worker/buffers/layout.h"
 
 static const ht_geometry SMALL = {.page_bytes = 4096, .cache_bytes = 1 << 20};
 

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/alloc.h"
-#include "memory/limits.h"
+#include "common/base/alloc.h"
 #include "support/unit.h"
+#include "worker/system/limits.h"
 
 #define V1 "sys/fs/cgroup/memory/"
 #define V2 "sys/fs/cgroup/"

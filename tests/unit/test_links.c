@@ -1,8 +1,8 @@
 /* The link scan's schedule, and its diagnosis on synthetic fabrics with noise and planted faults. */
-#include "base/alloc.h"
-#include "links/diagnosis.h"
-#include "links/schedule.h"
+#include "common/base/alloc.h"
 #include "support/unit.h"
+#include "worker/benchmarks/links/diagnosis.h"
+#include "worker/benchmarks/links/schedule.h"
 
 TEST(every_pair_meets_in_exactly_one_round)
 {
@@ -25,7 +25,7 @@ TEST(every_pair_meets_in_exactly_one_round)
     }
 }
 
-enum { MOST_FAULTS = 3, MAX_PLANTED = 30 };
+enum { MAX_FAULTS = 3, MAX_PLANTED = 30 };
 
 typedef struct {
     int hosts;
@@ -147,7 +147,7 @@ TEST(faults_at_70_percent_are_named_on_a_quiet_fabric)
 {
     for (int trial = 0; trial < 200; trial++) {
         fabric quiet = {12 + (int)random_below(40), .noise = 0.02, .drop = -log(0.7)};
-        plant(&quiet, 1 + trial % MOST_FAULTS);
+        plant(&quiet, 1 + trial % MAX_FAULTS);
         assert_int_equal(assert_names_exactly_the_faults(&quiet), 0);
     }
 }
@@ -300,20 +300,20 @@ TEST(bad_hosts_past_the_limit_on_retests_bring_no_blame_on_their_partners)
 TEST(a_few_hosts_just_under_the_floor_are_not_taken_for_the_fabric)
 {
     static ht_diagnosis diagnosis;
-    fabric slightly = {16, .drop = 0.1, .fault_count = MOST_FAULTS};
-    for (int i = 0; i < MOST_FAULTS; i++)
+    fabric slightly = {16, .drop = 0.1, .fault_count = MAX_FAULTS};
+    for (int i = 0; i < MAX_FAULTS; i++)
         slightly.faults[i] = (ht_finding){HT_SLOW_SENDER, 3 * i, .to = 3 * i};
     diagnose(&slightly, -0.05, &diagnosis);
-    assert_int_equal(diagnosis.count, MOST_FAULTS);
-    for (int i = 0; i < MOST_FAULTS; i++)
+    assert_int_equal(diagnosis.count, MAX_FAULTS);
+    for (int i = 0; i < MAX_FAULTS; i++)
         assert_int_equal(diagnosis.findings[i].from, 3 * i);
 }
 
 TEST(faults_are_named_among_thousands_of_hosts)
 {
     fabric whole = {511, .noise = 0.03, .drop = -log(0.6)}, quick = {4096, true, .noise = 0.03, .drop = -log(0.6)};
-    plant(&whole, MOST_FAULTS);
-    plant(&quick, MOST_FAULTS);
+    plant(&whole, MAX_FAULTS);
+    plant(&quick, MAX_FAULTS);
     assert_names_exactly_the_faults(&whole);
     assert_names_exactly_the_faults(&quick);
 }

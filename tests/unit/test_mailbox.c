@@ -1,7 +1,7 @@
 /* The mailbox's collectives, at sizes on both sides of a level of its tree, back to back with no barrier between. */
-#include "measure/mailbox.h"
 #include "support/ranks.h"
 #include "support/unit.h"
+#include "worker/api/one_sided_team.h"
 
 static _Atomic int wrong, finished;
 
@@ -23,7 +23,7 @@ static unsigned char byte_of(int rank, size_t at)
 
 static void broadcast_once(const ht_team *team, size_t bytes, int root)
 {
-    unsigned char data[3 * HT_MAILBOX_BYTES];
+    unsigned char data[3 * HT_TEAM_BUFFER_BYTES];
     for (size_t at = 0; at <= bytes; at++)
         data[at] = byte_of(team->rank, at);
     team->broadcast(team, data, bytes, root);
@@ -37,8 +37,8 @@ static void broadcast_all(const ht_team *team, void *context)
     (void)context;
     for (int root = 0; root < team->size; root++)
         broadcast_once(team, (size_t)(root + 5) % 19, root);
-    broadcast_once(team, HT_MAILBOX_BYTES, team->size / 2);
-    broadcast_once(team, 2 * HT_MAILBOX_BYTES + 3, team->size - 1);
+    broadcast_once(team, HT_TEAM_BUFFER_BYTES, team->size / 2);
+    broadcast_once(team, 2 * HT_TEAM_BUFFER_BYTES + 3, team->size - 1);
     finished++;
 }
 
@@ -49,7 +49,7 @@ TEST(a_broadcast_from_any_root_delivers_its_bytes_and_no_more)
 
 static void reduce_all(const ht_team *team, void *context)
 {
-    enum { COUNT = 2 * HT_MAILBOX_BYTES / 8 + 5 };
+    enum { COUNT = 2 * HT_TEAM_BUFFER_BYTES / 8 + 5 };
     const int size = team->size;
     const double of_ranks[] = {[HT_MIN] = 0, [HT_MAX] = size - 1, [HT_SUM] = size * (size - 1) / 2.0};
     (void)context;
@@ -73,7 +73,7 @@ TEST(a_reduction_larger_than_the_mailbox_counts_every_rank_once)
 
 static void gather_range(const ht_team *team, int first, size_t bytes)
 {
-    unsigned char mine[HT_MOST_GATHERED_BYTES] = {0};
+    unsigned char mine[HT_MAX_GATHERED_BYTES] = {0};
     const int count = team->size - first;
     unsigned char *all = team->rank == 0 ? calloc((size_t)count, bytes) : NULL;
     for (size_t at = 0; at < bytes; at++)
@@ -88,7 +88,7 @@ static void gather_range(const ht_team *team, int first, size_t bytes)
 static void gather_all(const ht_team *team, void *context)
 {
     (void)context;
-    gather_range(team, 0, HT_MOST_GATHERED_BYTES);
+    gather_range(team, 0, HT_MAX_GATHERED_BYTES);
     gather_range(team, team->size / 2, 13);
     finished++;
 }

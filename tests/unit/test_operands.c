@@ -1,7 +1,7 @@
 /* The operands of reductions, against a plain loop over the ranks in the element's own type. */
-#include "base/arith.h"
-#include "memory/operands.h"
+#include "common/base/arith.h"
 #include "support/unit.h"
+#include "worker/buffers/operands.h"
 
 enum { ELEMENTS = 9, NO_RANK = -1 };
 

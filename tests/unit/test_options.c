@@ -1,12 +1,12 @@
-#include "base/alloc.h"
-#include "measure/select.h"
-#include "model/options.h"
+#include "common/base/alloc.h"
 #include "support/engine.h"
 #include "support/unit.h"
+#include "worker/measure/select.h"
+#include "worker/options.h"
 
 static ht_status resolve(const char *line, ht_plan *plan, ht_error *error)
 {
-    static const script UNUSED;
+    static const list UNUSED;
     const ht_engine *const engines[] = {scripted_engine(&UNUSED), NULL};
     const ht_status status = parse_line(line, plan, error);
     return status ? status : ht_select(engines, plan, &(ht_selection){0}, error);

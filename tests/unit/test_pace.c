@@ -1,6 +1,6 @@
 /* What the watchdog expects of an iteration that has not been timed yet. It allows four times that. */
-#include "measure/pace.h"
 #include "support/unit.h"
+#include "worker/measure/time_estimate.h"
 
 static const ht_kernel BULK = {0}, ELEMENTS = {.by_element = true};
 
@@ -11,10 +11,10 @@ static ht_job job_of(const ht_kernel *kernel, uint64_t bytes, int window, int pe
 
 static double expected_ns(const ht_job *last, double last_ns, ht_job next)
 {
-    ht_pace pace = {0};
+    ht_time_estimate estimate = {0};
     if (last)
-        ht_pace_learn(&pace, last, last_ns);
-    return ht_pace_iteration_ns(&pace, &next);
+        ht_time_estimate_update(&estimate, last, last_ns);
+    return ht_expected_iteration_ns(&estimate, &next);
 }
 
 TEST(a_first_size_may_move_at_10_mb_per_s_or_take_20_us_an_element)

@@ -4,7 +4,7 @@ static void assert_peers(const char *how, const int peers[5])
 {
     const ht_pairs *pairs = &plan_of("--pairs %s", how)->pairs;
     for (int rank = 0; rank < 5; rank++)
-        assert_int_equal(ht_pairs_seat(pairs, 5, rank).peer, peers[rank]);
+        assert_int_equal(ht_pairs_assignment(pairs, 5, rank).peer, peers[rank]);
 }
 
 TEST(five_ranks_pair_as_the_help_says)
@@ -13,8 +13,8 @@ TEST(five_ranks_pair_as_the_help_says)
     assert_peers("neighbours", (int[]){1, 0, 3, 2, -1});
     assert_peers("neighbors", (int[]){1, 0, 3, 2, -1});
     assert_peers("4:1", (int[]){-1, 4, -1, -1, 1});
-    assert_int_equal(ht_pairs_seat(&plan_of("--pairs 4:1")->pairs, 5, 4).role, HT_ROLE_ORIGIN);
-    assert_int_equal(ht_pairs_seat(&plan_of("--pairs halves")->pairs, 5, 0).role, HT_ROLE_ORIGIN);
+    assert_int_equal(ht_pairs_assignment(&plan_of("--pairs 4:1")->pairs, 5, 4).role, HT_ROLE_ORIGIN);
+    assert_int_equal(ht_pairs_assignment(&plan_of("--pairs halves")->pairs, 5, 0).role, HT_ROLE_ORIGIN);
     assert_string_equal(ht_pairs_label(&plan_of("--pairs 4:1")->pairs).text, "4:1");
 }
 
@@ -22,15 +22,15 @@ static void assert_symmetric(const ht_pairs *pairs, int ranks, int count)
 {
     int origins = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        const ht_seat seat = ht_pairs_seat(pairs, ranks, rank);
-        assert_int_equal(seat.role == HT_ROLE_IDLE, seat.peer == -1);
-        if (seat.role == HT_ROLE_IDLE)
+        const ht_assignment assignment = ht_pairs_assignment(pairs, ranks, rank);
+        assert_int_equal(assignment.role == HT_ROLE_IDLE, assignment.peer == -1);
+        if (assignment.role == HT_ROLE_IDLE)
             continue;
-        assert_in_range(seat.peer, 0, ranks - 1);
-        const ht_seat other = ht_pairs_seat(pairs, ranks, seat.peer);
+        assert_in_range(assignment.peer, 0, ranks - 1);
+        const ht_assignment other = ht_pairs_assignment(pairs, ranks, assignment.peer);
         assert_int_equal(other.peer, rank);
-        assert_int_not_equal(other.role, seat.role);
-        origins += seat.role == HT_ROLE_ORIGIN;
+        assert_int_not_equal(other.role, assignment.role);
+        origins += assignment.role == HT_ROLE_ORIGIN;
     }
     assert_int_equal(origins, count);
     assert_int_equal(ht_pairs_count(pairs, ranks), count);

@@ -1,5 +1,5 @@
-#include "memory/payload.h"
 #include "support/unit.h"
+#include "worker/buffers/payload.h"
 
 /* Comparing works on blocks of 64 bytes, in stretches of 4096. */
 enum { LONGEST = 2 * 4096 + 75, SLACK = 32 };

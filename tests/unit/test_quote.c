@@ -1,7 +1,7 @@
 #include <iconv.h>
 
-#include "base/alloc.h"
-#include "base/quote.h"
+#include "common/base/alloc.h"
+#include "common/base/quote.h"
 #include "support/unit.h"
 
 typedef void quoter(FILE *out, const char *text);
@@ -26,8 +26,8 @@ TEST(json_escapes_what_would_end_a_string_or_a_line)
 static bool is_utf8(iconv_t decoder, char *text)
 {
     char units[1024], *out = units;
-    size_t left = strlen(text), room = sizeof units;
-    return iconv(decoder, &text, &left, &out, &room) != (size_t)-1;
+    size_t left = strlen(text), budget = sizeof units;
+    return iconv(decoder, &text, &left, &out, &budget) != (size_t)-1;
 }
 
 TEST(json_is_always_valid_utf8_and_valid_text_is_unchanged)

@@ -1,8 +1,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "output/result_file.h"
+#include "common/base/alloc.h"
+#include "common/files/result_file.h"
 #include "support/unit.h"
 
 #define OLD_LINE "{\"type\":\"run\"}\n"

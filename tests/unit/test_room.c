@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "measure/room.h"
 #include "support/ranks.h"
 #include "support/unit.h"
+#include "worker/buffers/memory_budget.h"
 
 enum { RANKS = 3, REFUSED_BYTES = 77 };
 
@@ -13,7 +13,7 @@ static const ht_geometry GEOMETRY = {.page_bytes = 4096, .cache_bytes = 65536};
 /* By rank. */
 static uint64_t heap_bytes[RANKS];
 static int neighbours[RANKS], opened[RANKS], closed[RANKS];
-static ht_room rooms[RANKS];
+static ht_memory_budget rooms[RANKS];
 
 static ht_status open_heap(ht_job *job, ht_error *error)
 {
@@ -40,11 +40,11 @@ static void find_as_rank(const ht_team *team, void *plan)
     static const ht_engine ENGINE = {.refuses = refuses, .open = open_heap, .close = close_heap};
     const ht_launch launch = {.team = team, .geometry = GEOMETRY, .node.ranks = neighbours[team->rank]};
     opened[team->rank] = closed[team->rank] = 0;
-    rooms[team->rank] = ht_room_find(&launch, &ENGINE, &(ht_job){.team = team, .plan = plan}, plan);
+    rooms[team->rank] = ht_memory_budget_find(&launch, &ENGINE, &(ht_job){.team = team, .plan = plan}, plan);
 }
 
 /* Asserts that all ranks skip the same sizes for the same reasons. */
-static const ht_room *find(ht_plan *plan)
+static const ht_memory_budget *find(ht_plan *plan)
 {
     run_ranks(RANKS, find_as_rank, plan);
     for (int rank = 0; rank < RANKS; rank++) {
@@ -53,8 +53,8 @@ static const ht_room *find(ht_plan *plan)
         assert_int_equal(opened[rank], opened[0]);
         for (size_t i = 0; i < plan->sizes.count; i++) {
             ht_error own = {""}, first = {""};
-            assert_int_equal(ht_room_skips(&rooms[rank], plan->sizes.bytes[i], &own),
-                             ht_room_skips(&rooms[0], plan->sizes.bytes[i], &first));
+            assert_int_equal(ht_memory_budget_skips(&rooms[rank], plan->sizes.bytes[i], &own),
+                             ht_memory_budget_skips(&rooms[0], plan->sizes.bytes[i], &first));
             assert_string_equal(own.message, first.message);
         }
     }
@@ -87,15 +87,15 @@ TEST(a_size_is_kept_exactly_when_every_ranks_heap_holds_it)
             heap_bytes[rank] = least + random_magnitude(26);
         heap_bytes[random_below(RANKS)] = least;
 
-        const ht_room *room = find(plan);
+        const ht_memory_budget *budget = find(plan);
         uint64_t largest_kept = 0;
         for (size_t i = 0; i < plan->sizes.count; i++) {
             const uint64_t bytes = plan->sizes.bytes[i], need = need_of(plan, bytes);
             const bool fits = bytes != REFUSED_BYTES && need <= least;
-            assert_int_equal(ht_room_skips(room, bytes, &(ht_error){""}), !fits);
+            assert_int_equal(ht_memory_budget_skips(budget, bytes, &(ht_error){""}), !fits);
             largest_kept = ht_max(largest_kept, fits ? need : 0);
         }
-        assert_int_equal(room->region_bytes, largest_kept);
+        assert_int_equal(budget->region_bytes, largest_kept);
         assert_in_range(opened[0], 0, 27);
     }
 }
@@ -104,32 +104,33 @@ TEST(the_reason_has_the_sizes_need_and_the_remedy_for_the_whole_sweep)
 {
     heap_bytes[0] = heap_bytes[2] = UINT64_MAX;
     heap_bytes[1] = HT_MIB;
-    const ht_room *room = find(plan_of("latency --op put --alloc heap --sizes 8,77,1M,4M"));
+    const ht_memory_budget *budget = find(plan_of("latency --op put --alloc heap --sizes 8,77,1M,4M"));
     ht_error reason;
-    assert_true(ht_room_skips(room, HT_MIB, &reason));
+    assert_true(ht_memory_budget_skips(budget, HT_MIB, &reason));
     /* Two areas, each with a page before it and a page for the guards. */
     assert_string_equal(
         reason.message,
         "it needs 2064 KiB on each rank; the heap is small; ask for 8404992, or lower --window or --sizes");
-    assert_true(ht_room_skips(room, REFUSED_BYTES, &reason));
+    assert_true(ht_memory_budget_skips(budget, REFUSED_BYTES, &reason));
     assert_string_equal(reason.message, "not this size");
 }
 
 TEST(the_most_crowded_host_limits_every_rank_and_nothing_is_allocated_to_learn_it)
 {
     neighbours[2] = 1000;
-    const ht_room *room = find(plan_of("latency --op send --alloc malloc --sizes 64G,8"));
+    const ht_memory_budget *budget = find(plan_of("latency --op send --alloc malloc --sizes 64G,8"));
     neighbours[2] = 0;
     ht_error reason;
-    assert_false(ht_room_skips(room, 8, &reason));
-    assert_true(ht_room_skips(room, 64 * HT_GIB, &reason));
+    assert_false(ht_memory_budget_skips(budget, 8, &reason));
+    assert_true(ht_memory_budget_skips(budget, 64 * HT_GIB, &reason));
     assert_contains(reason.message, "GiB on each rank; node2 has ");
-    assert_int_equal(room->region_bytes, 4 * 4096);
+    assert_int_equal(budget->region_bytes, 4 * 4096);
     assert_int_equal(opened[0], 0);
 }
 
 TEST(the_largest_need_that_can_be_asked_for_is_skipped)
 {
-    const ht_room *room = find(plan_of("rate --op send --alloc malloc --sizes 1T --window 1M --buffers rotate"));
-    assert_int_equal(room->region_bytes, 0);
+    const ht_memory_budget *budget =
+        find(plan_of("rate --op send --alloc malloc --sizes 1T --window 1M --buffers rotate"));
+    assert_int_equal(budget->region_bytes, 0);
 }

@@ -1,6 +1,6 @@
 /* The sampler's decisions, with scripted times. A budget of 128 ms makes the batch that is aimed at 1 ms. */
-#include "measure/sampler.h"
 #include "support/unit.h"
+#include "worker/measure/sampler.h"
 
 /* An iteration's time in a sample, by the number of timed batches before it. */
 typedef double timeline(size_t batch);
@@ -45,13 +45,13 @@ static void drive(scene with, const ht_plan *plan)
         const ht_step step = run.sampler.step;
         const bool warm = step.kind == HT_STEP_WARM;
         assert_in_range(run.step_count, 0, HT_COUNT(run.steps) - 1);
-        assert_in_range(step.batches, 1, HT_MOST_BATCHES);
+        assert_in_range(step.batches, 1, HT_MAX_BATCHES);
         assert_true(step.iterations >= 1);
         run.steps[run.step_count++] = step;
         run.warm_steps += warm;
         *(warm ? &run.warmed : &run.timed) += step.batches * step.iterations;
 
-        double batch_ns[HT_MOST_BATCHES], step_ns = 0;
+        double batch_ns[HT_MAX_BATCHES], step_ns = 0;
         for (size_t i = 0; i < step.batches; i++) {
             batch_ns[i] = (double)step.iterations * (warm ? with.warm_ns : with.timed(run.batches++));
             step_ns += batch_ns[i] + with.overhead_ns;
@@ -198,7 +198,7 @@ TEST(batches_are_sized_again_three_times_at_most)
 TEST(a_clock_that_stands_still_ends_in_bounded_steps_and_never_converges)
 {
     drive_steady(0, plan_of("--time 1ms"));
-    assert_ended(HT_OUT_OF_TIME, HT_MOST_SAMPLES);
+    assert_ended(HT_OUT_OF_TIME, HT_MAX_SAMPLES);
 }
 
 TEST(a_fixed_count_is_split_into_as_many_samples_as_it_allows)

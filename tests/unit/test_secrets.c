@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "base/secrets.h"
-#include "measure/tuning.h"
+#include "common/environment/secrets.h"
 #include "support/unit.h"
+#include "worker/system/tuning.h"
 
 static void assert_masked(char *masked, const char *expected)
 {

@@ -1,5 +1,5 @@
 /* Drift and two peaks: found where they are planted, and seldom in steady noise. */
-#include "model/shape.h"
+#include "common/stats/steadiness.h"
 #include "support/unit.h"
 
 enum { ROUNDS = 400, MOST = 256 };

@@ -2,9 +2,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
+#include "common/plan/collective.h"
 #include "engines/mpi/p2p.h"
-#include "model/collective.h"
 
 typedef struct {
     void *send, *recv;

@@ -1,9 +1,9 @@
 /* Engine mpi's buffers and requests. */
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "engines/mpi/p2p.h"
-#include "memory/host.h"
+#include "worker/buffers/host.h"
 
 void ht_p2p_free_persistent(ht_p2p_state *state)
 {
@@ -23,7 +23,7 @@ ht_status ht_p2p_open(ht_job *job, ht_error *error)
     ht_mpi_abort_on_errors();
     if (code != MPI_SUCCESS) {
         state->memory = NULL;
-        ht_no_room("MPI_Alloc_mem", job->region_bytes, error);
+        ht_out_of_memory("MPI_Alloc_mem", job->region_bytes, error);
         ht_plan_advise_smaller(job->plan, error);
         return HT_FAILED;
     }
@@ -31,7 +31,7 @@ ht_status ht_p2p_open(ht_job *job, ht_error *error)
     return HT_OK;
 }
 
-void ht_p2p_aim(ht_job *job)
+void ht_p2p_configure(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     ht_p2p_free_persistent(state);

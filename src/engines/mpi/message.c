@@ -1,8 +1,8 @@
 /* A size in bytes as MPI's count and datatype. */
 #include <limits.h>
 
+#include "common/plan/collective.h"
 #include "engines/mpi/runtime.h"
-#include "model/collective.h"
 
 static const char *refuse_collective(const ht_plan *plan, uint64_t bytes)
 {

@@ -2,7 +2,7 @@
 #ifndef HT_ENGINES_MPI_MESSENGER_H
 #define HT_ENGINES_MPI_MESSENGER_H
 
-#include "measure/messenger.h"
+#include "worker/measure/messenger.h"
 
 extern const ht_messenger HT_MPI_MESSENGER;
 

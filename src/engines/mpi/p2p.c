@@ -1,7 +1,7 @@
 /* Engine mpi: two-sided sends. */
 #include "engines/mpi/p2p.h"
 
-#include "measure/work.h"
+#include "worker/api/work.h"
 
 /* The job as a loop needs it, in locals that the library's calls cannot change. */
 typedef struct {
@@ -231,7 +231,7 @@ const ht_engine HT_P2P_ENGINE = {
     .refuses = ht_mpi_refuses,
     .sends_eagerly = ht_p2p_sends_eagerly,
     .open = ht_p2p_open,
-    .aim = ht_p2p_aim,
+    .configure = ht_p2p_configure,
     .close = ht_p2p_close,
     .more_kernels = MORE_KERNELS,
     .device_allocs = HT_BIT(HT_ALLOC_MALLOC),

@@ -24,7 +24,7 @@ typedef struct {
 extern const ht_kernels HT_PERSISTENT_KERNELS, HT_STAGED_PERSISTENT_KERNELS, HT_COLLECTIVE_KERNELS;
 
 ht_status ht_p2p_open(ht_job *job, ht_error *error);
-void ht_p2p_aim(ht_job *job);
+void ht_p2p_configure(ht_job *job);
 void ht_p2p_close(ht_job *job);
 bool ht_p2p_sends_eagerly(ht_job *job);
 void ht_p2p_free_persistent(ht_p2p_state *state);

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/machine.h"
-#include "memory/host.h"
+#include "common/base/alloc.h"
+#include "common/environment/machine.h"
+#include "worker/buffers/host.h"
 
 enum { FLAG_WINDOW_BYTES = 64 };
 
@@ -14,7 +14,7 @@ enum { FLAG_WINDOW_BYTES = 64 };
  * shared-memory transport (open-mpi/ompi#11349). Without that transport's single copy, osc/sm takes the window.
  * The result file records the variable.
  */
-void ht_rma_configure(const ht_plan *plan)
+void ht_rma_before_start(const ht_plan *plan)
 {
 #if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
     if (plan->op == HT_OP_COMPARE_SWAP && plan->alloc == HT_ALLOC_WIN_ALLOCATE)
@@ -135,7 +135,7 @@ static void free_peer_group(ht_rma_state *state)
         MPI_Group_free(&state->peer_group);
 }
 
-void ht_rma_aim(ht_job *job)
+void ht_rma_configure(ht_job *job)
 {
     ht_rma_state *state = job->state;
     ht_mpi_message_set(&state->message, job);
@@ -150,7 +150,7 @@ void ht_rma_aim(ht_job *job)
         *state->flag.own = state->flag.turn = 0;
         MPI_Win_sync(state->flag.win);
     }
-    ht_rma_settle(job);
+    ht_rma_quiesce(job);
 }
 
 /* Brings the window's public and private copies together, which only an epoch allows. */
@@ -166,7 +166,7 @@ static void sync_own_window(const ht_job *job)
     }
 }
 
-void ht_rma_settle(ht_job *job)
+void ht_rma_quiesce(ht_job *job)
 {
     const ht_rma_state *state = job->state;
     /* Only these loops get a flush: one that claims remote completion must pass the check on its own. */

@@ -25,10 +25,10 @@ typedef struct {
 
 extern const ht_kernels HT_RMA_STAGED_KERNELS;
 
-void ht_rma_configure(const ht_plan *plan);
+void ht_rma_before_start(const ht_plan *plan);
 ht_status ht_rma_open(ht_job *job, ht_error *error);
-void ht_rma_aim(ht_job *job);
-void ht_rma_settle(ht_job *job);
+void ht_rma_configure(ht_job *job);
+void ht_rma_quiesce(ht_job *job);
 void ht_rma_close(ht_job *job);
 
 #endif

@@ -3,7 +3,7 @@
 #define HT_ENGINES_MPI_RMA_EPOCHS_H
 
 #include "engines/mpi/rma.h"
-#include "measure/one_sided.h"
+#include "worker/api/one_sided.h"
 
 enum { TAG_ARRIVED, TAG_NEVER_SENT, POLLS_BETWEEN_CALLS = 32 };
 

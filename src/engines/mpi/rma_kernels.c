@@ -1,6 +1,6 @@
 /* Engine rma's loops: each is written once, and compiled for every operation and synchronisation. */
 #include "engines/mpi/rma_epochs.h"
-#include "measure/work.h"
+#include "worker/api/work.h"
 
 /* With several targets, MPICH 4.0's MPI_Win_flush_all at times returns before one of them is done. 5.0's does not. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION / 10000000 == 4
@@ -151,11 +151,11 @@ const ht_engine HT_RMA_ENGINE = {
     .kernels = KERNELS,
     .kernel_count = HT_COUNT(KERNELS),
     .allocs = HT_BIT(HT_ALLOC_WIN_ALLOCATE) | HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
-    .configure = ht_rma_configure,
+    .before_start = ht_rma_before_start,
     .refuses = ht_mpi_refuses,
     .open = ht_rma_open,
-    .aim = ht_rma_aim,
-    .settle = ht_rma_settle,
+    .configure = ht_rma_configure,
+    .quiesce = ht_rma_quiesce,
     .close = ht_rma_close,
     .device_allocs = HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
     .staged = STAGED,

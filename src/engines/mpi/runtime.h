@@ -7,7 +7,7 @@
 
 #include <mpi.h>
 
-#include "measure/region.h"
+#include "worker/buffers/region.h"
 
 extern const ht_engine HT_P2P_ENGINE, HT_RMA_ENGINE;
 

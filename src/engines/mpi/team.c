@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "engines/mpi/messenger.h"
 #include "engines/mpi/runtime.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "engines/shmem/runtime.h"
-#include "measure/one_sided.h"
+#include "worker/api/one_sided.h"
 
 typedef struct {
     char *send, *recv;

@@ -1,11 +1,11 @@
 /* Engine shmem's collectives: those on an active set, which OpenSHMEM 1.5 deprecates but still has. */
+#include "common/plan/collective.h"
 #include "engines/shmem/runtime.h"
-#include "measure/one_sided.h"
-#include "model/collective.h"
+#include "worker/api/one_sided.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-_Static_assert((SHMEM_REDUCE_MIN_WRKDATA_SIZE + 1) * sizeof(double) <= HT_LEAST_WORK_BYTES, "pWrk would be too small");
+_Static_assert((SHMEM_REDUCE_MIN_WRKDATA_SIZE + 1) * sizeof(double) <= HT_MIN_WORK_BYTES, "pWrk would be too small");
 
 /* One serves every call, since a barrier comes between any two. */
 static long psync[SHMEM_SYNC_SIZE];

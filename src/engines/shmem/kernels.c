@@ -2,8 +2,8 @@
 #include <limits.h>
 
 #include "engines/shmem/runtime.h"
-#include "measure/one_sided.h"
-#include "measure/work.h"
+#include "worker/api/one_sided.h"
+#include "worker/api/work.h"
 
 typedef unsigned long long word;
 
@@ -163,8 +163,8 @@ const ht_engine HT_SHMEM_ENGINE = {
     .allocs = HT_BIT(HT_ALLOC_HEAP) | HT_BIT(HT_ALLOC_GLOBAL),
     .refuses = refuses,
     .open = ht_shmem_open,
-    .aim = ht_shmem_aim,
-    .settle = ht_shmem_settle,
+    .configure = ht_shmem_configure,
+    .quiesce = ht_shmem_quiesce,
     .close = ht_shmem_close,
     .more_kernels = MORE_KERNELS,
 };

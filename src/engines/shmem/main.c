@@ -1,10 +1,10 @@
 /* halftrip-shmem: starting and stopping OpenSHMEM, and the team. */
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "engines/shmem/runtime.h"
 #include "launcher.h"
-#include "measure/mailbox.h"
+#include "worker/api/one_sided_team.h"
 #include "worker/worker.h"
 
 #if defined(HT_OPEN_MPI_4)
@@ -15,11 +15,11 @@
 #define FAMILY "shmem"
 #endif
 
-static ht_mailbox mailbox;
+static ht_team_buffer buffer;
 
 static void fetch(void *into, int rank, size_t words)
 {
-    shmem_get64(into, mailbox.own, words, rank);
+    shmem_get64(into, buffer.own, words, rank);
 }
 
 static void barrier(const ht_team *team)
@@ -54,14 +54,14 @@ static void start(ht_team *team)
     team->size = shmem_n_pes();
     name_library(team->library, sizeof team->library);
 
-    mailbox = (ht_mailbox){ht_must(shmem_malloc(HT_MAILBOX_BYTES)), fetch};
-    ht_mailbox_serve(team, &mailbox, barrier);
+    buffer = (ht_team_buffer){ht_must(shmem_malloc(HT_TEAM_BUFFER_BYTES)), fetch};
+    ht_one_sided_team_init(team, &buffer, barrier);
 }
 
 static void stop(ht_team *team)
 {
     (void)team;
-    shmem_free(mailbox.own);
+    shmem_free(buffer.own);
     shmem_finalize();
 }
 

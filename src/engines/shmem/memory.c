@@ -1,10 +1,10 @@
 /* Engine shmem's symmetric memory. */
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/machine.h"
+#include "common/base/alloc.h"
+#include "common/environment/machine.h"
 #include "engines/shmem/runtime.h"
-#include "memory/host.h"
+#include "worker/buffers/host.h"
 
 /* Open MPI 4 ignores the standard's variable, and Open MPI 5 ignores the other. */
 #ifdef HT_OPEN_MPI_4
@@ -44,14 +44,14 @@ ht_status ht_shmem_open(ht_job *job, ht_error *error)
     return job->plan->alloc == HT_ALLOC_GLOBAL ? use_global(job, error) : use_heap(job, error);
 }
 
-void ht_shmem_aim(ht_job *job)
+void ht_shmem_configure(ht_job *job)
 {
     ht_shmem_state *state = job->state;
     *state->flag = state->turn = 0;
     shmem_barrier_all();
 }
 
-void ht_shmem_settle(ht_job *job)
+void ht_shmem_quiesce(ht_job *job)
 {
     (void)job;
     shmem_barrier_all();

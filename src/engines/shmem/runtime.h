@@ -4,7 +4,7 @@
 
 #include <shmem.h>
 
-#include "measure/engine.h"
+#include "worker/api/engine.h"
 
 #if SHMEM_MAJOR_VERSION == 1 && SHMEM_MINOR_VERSION < 4
 #error "halftrip-shmem needs OpenSHMEM 1.4 or later"
@@ -24,8 +24,8 @@ extern const ht_engine HT_SHMEM_ENGINE;
 extern const ht_kernels HT_SHMEM_ATOMICS, HT_SHMEM_COLLECTIVES;
 
 ht_status ht_shmem_open(ht_job *job, ht_error *error);
-void ht_shmem_aim(ht_job *job);
-void ht_shmem_settle(ht_job *job);
+void ht_shmem_configure(ht_job *job);
+void ht_shmem_quiesce(ht_job *job);
 void ht_shmem_close(ht_job *job);
 
 #endif

@@ -4,7 +4,7 @@
 #include <upc_collective.h>
 
 #include "engines/upc/runtime.h"
-#include "measure/one_sided.h"
+#include "worker/api/one_sided.h"
 
 /* The standard's default: no data moves before all threads have come, and none leaves before all data has arrived. */
 #define SYNC (UPC_IN_ALLSYNC | UPC_OUT_ALLSYNC)

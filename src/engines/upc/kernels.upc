@@ -1,6 +1,6 @@
 /* Engine upc's loops: each is written once, and compiled for every operation. */
 #include "engines/upc/runtime.h"
-#include "measure/one_sided.h"
+#include "worker/api/one_sided.h"
 
 #ifdef __UPC_NB__
 #include <upc_nb.h>
@@ -217,8 +217,8 @@ const ht_engine *ht_upc_engine(void)
     engine.kernel_count = HT_COUNT(KERNELS);
     engine.allocs = HT_BIT(HT_ALLOC_HEAP);
     engine.open = ht_upc_open;
-    engine.aim = ht_upc_aim;
-    engine.settle = ht_upc_settle;
+    engine.configure = ht_upc_configure;
+    engine.quiesce = ht_upc_quiesce;
     engine.close = ht_upc_close;
     engine.more_kernels = ht_upc_more_kernels();
     return &engine;

@@ -1,10 +1,10 @@
 /* halftrip-upc: the team. The runtime has started before main, and stops after it. */
 #include <stdio.h>
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "engines/upc/runtime.h"
 #include "launcher.h"
-#include "measure/mailbox.h"
+#include "worker/api/one_sided_team.h"
 #include "worker/queries.h"
 
 #if defined(__BERKELEY_UPC__)
@@ -33,12 +33,12 @@
 #define CONDUIT "unknown"
 #endif
 
-static ht_upc_address shared mailbox_of[THREADS];
-static ht_mailbox mailbox;
+static ht_upc_address shared buffer_of[THREADS];
+static ht_team_buffer buffer;
 
 static void fetch(void *into, int rank, size_t words)
 {
-    upc_memget(into, mailbox_of[rank], words * 8);
+    upc_memget(into, buffer_of[rank], words * 8);
 }
 
 static void barrier(const ht_team *team)
@@ -75,18 +75,18 @@ static void start(ht_team *team)
     team->abort = abort_job;
     name_library(team);
 
-    const ht_upc_address own = (ht_upc_address)upc_alloc(HT_MAILBOX_BYTES);
-    mailbox_of[MYTHREAD] = own;
-    mailbox.own = ht_must((char *)own);
-    mailbox.fetch = fetch;
-    ht_mailbox_serve(team, &mailbox, barrier);
+    const ht_upc_address own = (ht_upc_address)upc_alloc(HT_TEAM_BUFFER_BYTES);
+    buffer_of[MYTHREAD] = own;
+    buffer.own = ht_must((char *)own);
+    buffer.fetch = fetch;
+    ht_one_sided_team_init(team, &buffer, barrier);
     upc_barrier;
 }
 
 static void stop(ht_team *team)
 {
     (void)team;
-    upc_free(mailbox_of[MYTHREAD]);
+    upc_free(buffer_of[MYTHREAD]);
 }
 
 int main(int argc, char **argv)

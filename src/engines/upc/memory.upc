@@ -1,9 +1,9 @@
 /* Engine upc's shared memory. */
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "common/base/alloc.h"
 #include "engines/upc/runtime.h"
-#include "memory/host.h"
+#include "worker/buffers/host.h"
 
 #ifdef __BERKELEY_UPC__
 #define HEAP_REMEDY "give upcrun -shared-heap="
@@ -43,7 +43,7 @@ ht_status ht_upc_open(ht_job *job, ht_error *error)
     return HT_OK;
 }
 
-void ht_upc_aim(ht_job *job)
+void ht_upc_configure(ht_job *job)
 {
     ht_upc_state *state = job->state;
     for (int i = 0; i < job->peer_count; i++)
@@ -58,7 +58,7 @@ void ht_upc_aim(ht_job *job)
     upc_barrier;
 }
 
-void ht_upc_settle(ht_job *job)
+void ht_upc_quiesce(ht_job *job)
 {
     (void)job;
     upc_barrier;

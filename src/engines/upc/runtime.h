@@ -8,7 +8,7 @@
 #undef barrier
 #define barrier team_barrier
 
-#include "measure/engine.h"
+#include "worker/api/engine.h"
 
 /* clang-format off */
 /* A place in one thread's shared memory. */
@@ -27,8 +27,8 @@ const ht_engine *ht_upc_engine(void);
 const ht_kernels *const *ht_upc_more_kernels(void);
 
 ht_status ht_upc_open(ht_job *job, ht_error *error);
-void ht_upc_aim(ht_job *job);
-void ht_upc_settle(ht_job *job);
+void ht_upc_configure(ht_job *job);
+void ht_upc_quiesce(ht_job *job);
 void ht_upc_close(ht_job *job);
 
 #endif

@@ -2,7 +2,7 @@
 #include "engines/upcxx/runtime.hpp"
 
 extern "C" {
-#include "measure/one_sided.h"
+#include "worker/api/one_sided.h"
 }
 
 namespace halftrip

@@ -4,7 +4,7 @@
 #include "engines/upcxx/runtime.hpp"
 
 extern "C" {
-#include "measure/one_sided.h"
+#include "worker/api/one_sided.h"
 }
 
 namespace halftrip
@@ -189,8 +189,8 @@ ht_engine make_engine() noexcept
     engine.kernel_count = HT_COUNT(KERNELS);
     engine.allocs = HT_BIT(HT_ALLOC_HEAP);
     engine.open = open;
-    engine.aim = aim;
-    engine.settle = settle;
+    engine.configure = configure;
+    engine.quiesce = quiesce;
     engine.close = close;
     engine.more_kernels = MORE_KERNELS;
     return engine;

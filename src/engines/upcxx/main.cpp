@@ -5,8 +5,8 @@
 #include "launcher.h"
 
 extern "C" {
-#include "base/alloc.h"
-#include "measure/mailbox.h"
+#include "common/base/alloc.h"
+#include "worker/api/one_sided_team.h"
 #include "worker/worker.h"
 }
 
@@ -39,7 +39,7 @@ extern "C" {
 namespace
 {
 
-ht_mailbox mailbox;
+ht_team_buffer buffer;
 std::unique_ptr<upcxx::dist_object<halftrip::address>> mailboxes;
 
 void fetch(void *into, int rank, std::size_t words)
@@ -63,15 +63,15 @@ void start(ht_team *team)
     std::snprintf(team->library, sizeof team->library, "UPC++ %ld.%ld.%ld", version / 10000, version / 100 % 100,
                   version % 100);
 
-    mailbox = {ht_must(upcxx::allocate(HT_MAILBOX_BYTES)), fetch};
-    mailboxes.reset(new upcxx::dist_object<halftrip::address>(upcxx::to_global_ptr(static_cast<char *>(mailbox.own))));
-    ht_mailbox_serve(team, &mailbox, barrier);
+    buffer = {ht_must(upcxx::allocate(HT_TEAM_BUFFER_BYTES)), fetch};
+    mailboxes.reset(new upcxx::dist_object<halftrip::address>(upcxx::to_global_ptr(static_cast<char *>(buffer.own))));
+    ht_one_sided_team_init(team, &buffer, barrier);
 }
 
 void stop(ht_team *)
 {
     mailboxes.reset();
-    upcxx::deallocate(mailbox.own);
+    upcxx::deallocate(buffer.own);
     upcxx::finalize();
 }
 

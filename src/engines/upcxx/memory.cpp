@@ -2,8 +2,8 @@
 #include "engines/upcxx/runtime.hpp"
 
 extern "C" {
-#include "base/machine.h"
-#include "memory/host.h"
+#include "common/environment/machine.h"
+#include "worker/buffers/host.h"
 }
 
 namespace halftrip
@@ -32,7 +32,7 @@ static void learn_region(state *self, int rank)
         region = self->directory->fetch(rank).wait();
 }
 
-void aim(ht_job *job)
+void configure(ht_job *job)
 {
     auto *self = static_cast<state *>(job->state);
     if (job->role != HT_ROLE_IDLE)
@@ -43,7 +43,7 @@ void aim(ht_job *job)
     upcxx::barrier();
 }
 
-void settle(ht_job *)
+void quiesce(ht_job *)
 {
     upcxx::barrier();
 }

@@ -9,7 +9,7 @@
 #include <upcxx/upcxx.hpp>
 
 extern "C" {
-#include "measure/engine.h"
+#include "worker/api/engine.h"
 }
 
 namespace halftrip
@@ -38,8 +38,8 @@ inline void finish(ht_job *job, std::uint64_t)
 }
 
 ht_status open(ht_job *job, ht_error *error);
-void aim(ht_job *job);
-void settle(ht_job *job);
+void configure(ht_job *job);
+void quiesce(ht_job *job);
 void close(ht_job *job);
 
 } // namespace halftrip

@@ -8,13 +8,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "memory/cuda_api.h"
+#include "worker/system/cuda_api.h"
 
 #define DECLARE(symbol, parameters) ht_cu_result symbol parameters;
 HT_CUDA_FUNCTIONS(DECLARE)
 
 enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, INVALID_CONTEXT = 201 };
-enum { MOST_BLOCKS = 16, MOST_QUEUED = 4096, CACHE_BYTES = 1 << 20 };
+enum { MAX_BLOCKS = 16, MAX_QUEUED = 4096, CACHE_BYTES = 1 << 20 };
 /* The real driver aligns to this much, and not to a page. */
 enum { SKEW = 256 };
 
@@ -32,8 +32,8 @@ typedef struct {
     size_t bytes;
 } copy;
 
-static block blocks[MOST_BLOCKS];
-static copy queue[MOST_QUEUED];
+static block blocks[MAX_BLOCKS];
+static copy queue[MAX_QUEUED];
 static size_t queued, used_bytes;
 static struct CUctx_st {
     int device;
@@ -67,7 +67,7 @@ __attribute__((constructor)) static void note_loading(void)
 
 static block *block_of(uintptr_t address, size_t bytes)
 {
-    for (block *b = blocks; b < blocks + MOST_BLOCKS; b++)
+    for (block *b = blocks; b < blocks + MAX_BLOCKS; b++)
         if (b->kind && address >= (uintptr_t)b->start && address + bytes <= (uintptr_t)b->start + b->bytes)
             return b;
     return NULL;
@@ -104,11 +104,11 @@ static ht_cu_result allocate(kind wanted, size_t bytes, char **start)
     if (!current)
         return INVALID_CONTEXT;
     block *b = blocks;
-    while (b < blocks + MOST_BLOCKS && b->kind)
+    while (b < blocks + MAX_BLOCKS && b->kind)
         b++;
     size_t free_bytes = 0, total_bytes = 0;
     cuMemGetInfo_v2(&free_bytes, &total_bytes);
-    if (b == blocks + MOST_BLOCKS || (wanted == DEVICE && bytes > free_bytes))
+    if (b == blocks + MAX_BLOCKS || (wanted == DEVICE && bytes > free_bytes))
         return HT_CUDA_ERROR_OUT_OF_MEMORY;
 
     char *contents = map(bytes, PROT_READ | PROT_WRITE);
@@ -148,7 +148,7 @@ static ht_cu_result enqueue(const char *direction, ht_cu_address address, const 
 {
     block *device = block_of(address, bytes);
     const block *pinned = block_of((uintptr_t)host, bytes);
-    if (!device || device->kind == PINNED || !pinned || pinned->kind != PINNED || queued == MOST_QUEUED)
+    if (!device || device->kind == PINNED || !pinned || pinned->kind != PINNED || queued == MAX_QUEUED)
         return INVALID_VALUE;
     if (device->kind == MANAGED)
         device->kind = STRAYED;

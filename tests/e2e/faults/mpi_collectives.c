@@ -10,7 +10,7 @@
 
 #include "inject.h"
 
-enum { NO_ROOT = -1, MOST_DROPPED_BYTES = 4096 };
+enum { NO_ROOT = -1, MAX_DROPPED_BYTES = 4096 };
 
 static bool any_seen;
 
@@ -23,7 +23,7 @@ static fault_action decide(const char *name, const void *source, const void *res
 
 static fault_action before(const char *name, const void **source, const void *result, int root)
 {
-    static const double ZEROS[MOST_DROPPED_BYTES / sizeof(double)];
+    static const double ZEROS[MAX_DROPPED_BYTES / sizeof(double)];
     const char *wanted = getenv("FAULT_CALL");
     if (!wanted || strcmp(wanted, name) != 0)
         return FAULT_NONE;

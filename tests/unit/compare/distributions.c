@@ -1,5 +1,5 @@
-/* Prints a table of compare/distributions.h, for a check against SciPy. */
-#include "compare/distributions.h"
+/* Prints a table of analysis/compare/distributions.h, for a check against SciPy. */
+#include "analysis/compare/distributions.h"
 
 #include <math.h>
 #include <stdio.h>

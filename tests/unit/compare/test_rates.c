@@ -1,10 +1,10 @@
 /* How often `compare` alarms, on seeded synthetic launches. TRIALS in the environment sets how many of each are made.
  */
-#include "base/arith.h"
-#include "compare/rounds.h"
+#include "analysis/compare/rounds.h"
+#include "common/base/arith.h"
 #include "support/unit.h"
 
-enum { SWEEP = 23, MOST_LAUNCHES = 30, CHANGED_SIZE = 9, USUAL_TRIALS = 100 };
+enum { SWEEP = 23, MAX_LAUNCHES = 30, CHANGED_SIZE = 9, USUAL_TRIALS = 100 };
 
 typedef struct {
     const char *name;
@@ -20,11 +20,11 @@ typedef struct {
 typedef struct {
     const world *world;
     ht_results results[HT_SIDES];
-    ht_saved_launch launches[HT_SIDES][MOST_LAUNCHES];
-    ht_table tables[HT_SIDES][MOST_LAUNCHES];
-    ht_figure figures[HT_SIDES][MOST_LAUNCHES][SWEEP];
+    ht_saved_launch launches[HT_SIDES][MAX_LAUNCHES];
+    ht_table tables[HT_SIDES][MAX_LAUNCHES];
+    ht_saved_point figures[HT_SIDES][MAX_LAUNCHES][SWEEP];
     ht_record run, test;
-    int firsts[MOST_LAUNCHES];
+    int firsts[MAX_LAUNCHES];
 } experiment;
 
 static double uniform(void)
@@ -76,7 +76,7 @@ static void add_launch(experiment *self, int side)
         double time_ns = 100 * (double)(size + 1) * level * exp(spread * own * noise(in));
         time_ns *= uniform() < in->slow_sizes ? 2 : 1;
         time_ns *= factor(side == HT_NEW && size == CHANGED_SIZE ? in->one_size : 0);
-        self->figures[side][index][size] = (ht_figure){.bytes = (int64_t)1 << size, .time_ns = time_ns};
+        self->figures[side][index][size] = (ht_saved_point){.bytes = (int64_t)1 << size, .time_ns = time_ns};
     }
     self->tables[side][index] = (ht_table){&self->test.as.test, self->figures[side][index], sizes};
     self->launches[side][index] = (ht_saved_launch){

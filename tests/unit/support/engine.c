@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "memory/host.h"
+#include "worker/buffers/host.h"
 
-static const script *playing;
-static char *regions[MOST_RANKS];
-static uint64_t counts[MOST_RANKS];
-static contact contacts[MOST_RANKS];
+static const list *playing;
+static char *regions[MAX_RANKS];
+static uint64_t counts[MAX_RANKS];
+static contact contacts[MAX_RANKS];
 
 void deliver(transfer *move)
 {
@@ -65,21 +65,21 @@ static ht_status open_region(ht_job *job, ht_error *error)
 {
     const int rank = job->team->rank;
     if (rank != 0 && rank == playing->rank_without_memory)
-        return ht_no_room(job->team->host, job->region_bytes, error);
+        return ht_out_of_memory(job->team->host, job->region_bytes, error);
     void *memory = NULL;
     const ht_status status = ht_host_allocate(job->region_bytes, &memory, error);
     job->base = regions[rank] = memory;
     return status;
 }
 
-static void settle(ht_job *job)
+static void quiesce(ht_job *job)
 {
     job->team->barrier(job->team);
 }
 
 static void close_region(ht_job *job)
 {
-    settle(job);
+    quiesce(job);
     free(job->base);
     regions[job->team->rank] = NULL;
 }
@@ -106,7 +106,7 @@ static const ht_kernels *const *collective_kernels(void)
     return TABLES;
 }
 
-const ht_engine *scripted_engine(const script *with)
+const ht_engine *scripted_engine(const list *with)
 {
     static const ht_pattern PATTERNS[] = {HT_PATTERN_ROUND_TRIP, HT_PATTERN_SINGLE, HT_PATTERN_EXCHANGE,
                                           HT_PATTERN_STREAM, HT_PATTERN_BISTREAM};
@@ -122,7 +122,7 @@ const ht_engine *scripted_engine(const script *with)
                          .kernels = kernels,
                          .allocs = HT_BIT(HT_ALLOC_MALLOC),
                          .open = open_region,
-                         .settle = settle,
+                         .quiesce = quiesce,
                          .close = close_region,
                          .more_kernels = with->collectives ? collective_kernels() : NULL};
     for (size_t i = 0; i < HT_COUNT(kernels); i++) {

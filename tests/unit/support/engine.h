@@ -2,8 +2,8 @@
 #ifndef UNIT_SUPPORT_ENGINE_H
 #define UNIT_SUPPORT_ENGINE_H
 
-#include "measure/engine.h"
 #include "support/ranks.h"
+#include "worker/api/engine.h"
 
 /* A sweep starts with these, to observe the transport. They are faithful and take no time: a script starts after them.
  */
@@ -25,19 +25,19 @@ typedef struct {
 
 typedef struct {
     int ranks;                                                   /* 0 is 2 */
-    uint64_t iteration_ns[MOST_RANKS];                           /* by rank */
+    uint64_t iteration_ns[MAX_RANKS];                            /* by rank */
     uint64_t (*delay_ns)(const ht_job *job, uint64_t iteration); /* added to that */
     void (*move)(transfer *move);                                /* in place of `deliver` */
     bool local_completion, timed_at_target;                      /* as the kernel says of itself */
     bool collectives;        /* it has those too; they move nothing, so they need --verify off */
     int rank_without_memory; /* whose `open` fails, unless it is 0 */
-} script;
+} list;
 
 /* Carries the operation out faithfully. */
 void deliver(transfer *move);
 
 /* It lasts until the next call, and the script must too. */
-const ht_engine *scripted_engine(const script *with);
+const ht_engine *scripted_engine(const list *with);
 
 /* How many iterations the rank has run on that engine since its first contact. */
 uint64_t iterations_run(int rank);

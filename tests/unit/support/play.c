@@ -1,14 +1,14 @@
 #include "support/play.h"
 
-#include "measure/sweep.h"
+#include "worker/measure/sweep.h"
 
 static recording recorded;
 
 typedef struct {
     const ht_plan *plan;
     ht_selection selection;
-    ht_status statuses[MOST_RANKS];
-    ht_error errors[MOST_RANKS];
+    ht_status statuses[MAX_RANKS];
+    ht_error errors[MAX_RANKS];
 } sweep_call;
 
 static ht_status record_one(ht_sink *sink, const ht_record *record, ht_error *error)
@@ -16,7 +16,7 @@ static ht_status record_one(ht_sink *sink, const ht_record *record, ht_error *er
     (void)sink;
     FILE *json = ht_must(fmemopen(recorded.json, sizeof recorded.json, "a"));
     ht_print_jsonl(json, record, &(unsigned){0});
-    if (fclose(json) != 0 || recorded.point_count == MOST_POINTS)
+    if (fclose(json) != 0 || recorded.point_count == MAX_POINTS)
         return ht_fail(error, HT_FAILED, "the recording is full");
     if (record->type != HT_RECORD_POINT)
         return HT_OK;
@@ -64,7 +64,7 @@ static void sweep_as_rank(const ht_team *team, void *context)
     ht_reporter_close(&reporter, &(ht_error){""});
 }
 
-const recording *play(const script *with, ht_plan *plan)
+const recording *play(const list *with, ht_plan *plan)
 {
     const int ranks = with->ranks ? with->ranks : 2;
     const ht_engine *const engines[] = {scripted_engine(with), NULL};
@@ -84,7 +84,7 @@ const recording *play(const script *with, ht_plan *plan)
     return &recorded;
 }
 
-const ht_point_record *play_point(const script *with, ht_plan *plan)
+const ht_point_record *play_point(const list *with, ht_plan *plan)
 {
     const recording *result = play(with, plan);
     if (result->status != HT_OK)

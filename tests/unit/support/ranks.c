@@ -5,18 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arith.h"
-#include "measure/mailbox.h"
+#include "common/base/arith.h"
+#include "worker/api/one_sided_team.h"
 
 typedef struct {
     pthread_t thread;
     ht_team team;
-    ht_mailbox mailbox;
+    ht_team_buffer buffer;
     rank_main *body;
     void *context;
 } rank_state;
 
-static rank_state ranks[MOST_RANKS];
+static rank_state ranks[MAX_RANKS];
 static _Thread_local uint64_t clock_ns, reading_ns;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -60,7 +60,7 @@ static void barrier(const ht_team *team)
 
 static void fetch(void *into, int rank, size_t words)
 {
-    memcpy(into, ranks[rank].mailbox.own, words * 8);
+    memcpy(into, ranks[rank].buffer.own, words * 8);
 }
 
 static void *start(void *argument)
@@ -76,19 +76,19 @@ void run_ranks(int size, rank_main *body, void *context)
         rank_state *self = &ranks[rank];
         *self = (rank_state){
             .team = {.rank = rank, .size = size, .library = "threads"},
-            .mailbox = {.own = calloc(1, HT_MAILBOX_BYTES), .fetch = fetch},
+            .buffer = {.own = calloc(1, HT_TEAM_BUFFER_BYTES), .fetch = fetch},
             .body = body,
             .context = context,
         };
         self->team.clock = (ht_clock){.name = "scripted", .now_ns = now_ns};
         snprintf(self->team.host, sizeof self->team.host, "node%d", rank);
-        ht_mailbox_serve(&self->team, &self->mailbox, barrier);
-        if (!self->mailbox.own || pthread_create(&self->thread, NULL, start, self) != 0)
+        ht_one_sided_team_init(&self->team, &self->buffer, barrier);
+        if (!self->buffer.own || pthread_create(&self->thread, NULL, start, self) != 0)
             abort();
     }
     for (int rank = 0; rank < size; rank++)
         pthread_join(ranks[rank].thread, NULL);
     for (int rank = 0; rank < size; rank++)
-        free(ranks[rank].mailbox.own);
+        free(ranks[rank].buffer.own);
     memset(ranks, 0, sizeof ranks);
 }

@@ -2,10 +2,10 @@
 #ifndef UNIT_SUPPORT_RANKS_H
 #define UNIT_SUPPORT_RANKS_H
 
-#include "measure/team.h"
+#include "worker/api/team.h"
 
 /* A barrier takes this long after the last rank's arrival, so a figure that includes one is wrong. */
-enum { MOST_RANKS = 70, BARRIER_NS = 777 };
+enum { MAX_RANKS = 70, BARRIER_NS = 777 };
 
 /* It must not assert: cmocka fails a test by a jump within the main thread. */
 typedef void rank_main(const ht_team *team, void *context);

@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "model/options.h"
+#include "worker/options.h"
 
 /* cmocka passes over the rows that stay empty. */
 static struct CMUnitTest tests[128];

@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-#include "model/plan.h"
+#include "common/plan/plan.h"
 
 /* Defines a test and enrols it, so that none can be left out of a list. */
 #define TEST(name)                                              \

@@ -1,0 +1,123 @@
+/* Judges whether NEW is slower than OLD, as docs/compare.md describes. It prints nothing. */
+#ifndef HT_ANALYSIS_COMPARE_COMPARISON_H
+#define HT_ANALYSIS_COMPARE_COMPARISON_H
+
+#include "analysis/pool/series.h"
+#include "common/base/alloc.h"
+#include "common/base/units.h"
+
+/* What an array of two is indexed by. */
+enum { HT_OLD, HT_NEW, HT_SIDES };
+enum { HT_MIN_LAUNCHES = 4, HT_MAX_MEASUREMENTS = 2000 };
+
+#define HT_DEFAULT_THRESHOLD 0.05
+#define HT_DEFAULT_RULE_OUT 0.25
+#define HT_MISSING_HEADING "Missing from NEW"
+/* A point below the 5% that is promised, since the rate is exact only where both sides have one distribution. */
+#define HT_FALSE_ALARM_RATE 0.04
+
+typedef enum { HT_SLOWER, HT_FASTER, HT_SAME, HT_INCONCLUSIVE, HT_CHANGE_COUNT } ht_change;
+
+extern const char *const HT_SIDE_NAMES[HT_SIDES];          /* "OLD", "NEW" */
+extern const char *const HT_CHANGE_NAMES[HT_CHANGE_COUNT]; /* "slower", ... */
+
+/* A size, or a directed pair, that both sides have timed. */
+typedef struct {
+    const ht_cell *cells[HT_SIDES];
+    double time_ns[HT_SIDES]; /* geometric means over the launches; medians where the ratio is indicative */
+    /*
+     * NEW's time over OLD's, rounded as ht_label_ratio prints it. With too few launches the interval is NaN, the ratio
+     * is indicative and the verdict is inconclusive. Otherwise the verdict follows from these three and the threshold.
+     */
+    double ratio, low, high;
+    ht_change verdict;
+    bool undecided;  /* it is not slower, and yet its interval does not exclude the slowdown to rule out */
+    size_t outliers; /* launches that were set aside here */
+} ht_compared_point;
+
+/* One that a side, or each, has no time for. */
+typedef struct {
+    const ht_cell *cells[HT_SIDES]; /* NULL where a side does not have it at all */
+} ht_lone_point;
+
+typedef struct {
+    const ht_series *sides[HT_SIDES];
+    char *label;
+    ht_compared_point *points; /* in the order of cells */
+    size_t count;
+    ht_lone_point *lone;
+    size_t lone_count;
+    size_t verdicts[HT_CHANGE_COUNT];
+    ht_words notes; /* sentences: parameters that a log does not state, outliers, unchecked data */
+} ht_compared_series;
+
+/* Something in the set-up that is not the same in every launch of both sides. */
+typedef struct {
+    char *name, *values[HT_SIDES];
+} ht_difference;
+
+typedef struct {
+    double threshold; /* the least change that matters, as a fraction */
+    double rule_out;  /* the slowdown that every interval must exclude; 0 is the default, or a higher threshold */
+    double false_alarm_rate; /* over all points together; with 0, every ratio is indicative */
+    const char *failure;     /* how NEW's command failed where OLD's worked, or NULL */
+} ht_criteria;
+
+#define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, .false_alarm_rate = HT_FALSE_ALARM_RATE})
+
+/* It points into both results. Any text may have come from a file, and needs quoting. */
+typedef struct {
+    const ht_results *results[HT_SIDES];
+    ht_criteria criteria;
+    size_t launches[HT_SIDES]; /* less copies */
+    bool *left_out[HT_SIDES];  /* by launch: it counts on the other side */
+    bool identical;            /* the sides hold the same launches */
+
+    ht_compared_series *series;
+    size_t count;
+    ht_words unmatched[HT_SIDES]; /* labels of the measurements that only that side has */
+    ht_difference *differences;
+    size_t difference_count;
+    ht_words notes; /* sentences: copies, incomplete launches, data that arrived wrong */
+
+    bool hosts_differ, placement_differs, wrong_data_in_new;
+
+    /* What OLD measured and NEW lacks. The lists hold clauses. */
+    ht_words failures; /* NEW could not, or delivered wrong: a regression */
+    ht_words gaps;     /* the cause is not known: no verdict */
+    size_t points_not_asked, measurements_not_asked;
+
+    size_t verdicts[HT_CHANGE_COUNT];
+    size_t undecided;               /* points */
+    size_t indicative;              /* of those, the ones with too few launches for an interval */
+    size_t launches_needed;         /* on each side, to decide them; 0 where there are none, or no number would do */
+    size_t more_launches[HT_SIDES]; /* to reach that */
+    ht_status status;               /* HT_OK, HT_CORRUPT, HT_VERDICT or HT_NO_VERDICT */
+    char *summary;                  /* the answer, in one line */
+
+    ht_series_list gathered[HT_SIDES];
+} ht_comparison;
+
+/* Fails with HT_USAGE where the sides have nothing in common. Free the comparison either way. */
+ht_status ht_compare(const ht_results *before, const ht_results *after, ht_criteria criteria, ht_comparison *comparison,
+                     ht_error *error);
+void ht_comparison_free(ht_comparison *comparison);
+
+/* A sentence, after a space, if the sides ran on other hosts or in another placement; else empty. */
+const char *ht_comparison_caveat(const ht_comparison *comparison);
+
+/* With fewer digits, an interval could seem to contradict its verdict. Empty for NaN. */
+ht_label ht_label_ratio(double ratio);
+
+/* The rate that goes with a side's time, or NaN. */
+double ht_point_mb_per_s(const ht_compared_point *point, int side);
+
+/* The caller frees these. "4 KiB" or "n1 -> n2"; and "only in OLD" or "skipped in NEW: the reason". */
+char *ht_point_name(const ht_series *series, const ht_cell *cell);
+char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point);
+char *ht_lone_reason(const ht_lone_point *point);
+
+/* The share of the ratio that a log's few digits leave open: 0.15 and 0.16 may be 0.1549 and 0.1551 in every launch. */
+double ht_left_open_by_rounding(const ht_compared_point *point);
+
+#endif

@@ -1,0 +1,279 @@
+/*
+ * An interval is the wider of two, each of which holds for all points at once. One comes from shuffling whole launches,
+ * which is exact for any distribution that both sides share. The other is Student's, with variances that lean on the
+ * series' other points; it holds where one side is noisier than the other, which shuffling does not allow for.
+ */
+#include "analysis/compare/judge.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/compare/distributions.h"
+#include "analysis/compare/outliers.h"
+#include "analysis/compare/shuffle.h"
+#include "common/base/arith.h"
+#include "common/base/random.h"
+
+/* Points of one launch move together, so however many there are, they are worth only a few more launches. */
+enum { MAX_BORROWED = 6, MIN_TO_BORROW_FROM = 4, MAX_FREEDOM = 200, MAX_LAUNCHES_ADVISED = 100000 };
+#define FARTHEST_RATIO 1e9
+
+/* The variance that is typical of a side's points, and the degrees of freedom that it is worth. */
+typedef struct {
+    double variance;
+    size_t freedom;
+} prior;
+
+typedef struct {
+    ht_comparison *comparison;
+    double chance; /* of each point */
+    double student_limits[MAX_FREEDOM + 1];
+} standard;
+
+/* The more the points' variances differ, beyond what chance explains, the less they say about each other. */
+static prior find_prior(const ht_samples *samples, int side)
+{
+    if (samples->count < MIN_TO_BORROW_FROM)
+        return (prior){0, 0};
+    ht_sums logs = {0};
+    double by_chance = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        const ht_sums sums = ht_sum_side(samples, &samples->items[i], side);
+        const size_t freedom = (size_t)sums.count - 1;
+        const double value = log(ht_variance(&sums)) - ht_log_variance_bias(freedom);
+        logs = (ht_sums){logs.count + 1, logs.sum + value, logs.squares + value * value};
+        by_chance += ht_log_variance_scatter(freedom) / (double)samples->count;
+    }
+    size_t freedom = ht_min(MAX_BORROWED, samples->count / 2);
+    while (freedom > 0 && ht_log_variance_scatter(freedom) < ht_variance(&logs) - by_chance)
+        freedom--;
+    return (prior){exp(logs.sum / logs.count), freedom};
+}
+
+static double student_limit(standard *self, size_t freedom)
+{
+    freedom = ht_min(freedom, MAX_FREEDOM);
+    if (self->student_limits[freedom] == 0)
+        self->student_limits[freedom] = ht_student_limit(freedom, self->chance);
+    return self->student_limits[freedom];
+}
+
+/* The variances are those of the two means. */
+static double welch_freedom(const double *variances, const double *freedoms)
+{
+    const double share = variances[HT_OLD] / (variances[HT_OLD] + variances[HT_NEW]);
+    return 1 / (share * share / freedoms[HT_OLD] + (1 - share) * (1 - share) / freedoms[HT_NEW]);
+}
+
+/* To three decimals, or three digits where that is more. */
+static double rounded(double ratio, double (*direction)(double))
+{
+    ratio = fmin(fmax(ratio, 1 / FARTHEST_RATIO), FARTHEST_RATIO);
+    const double scale = pow(10, fmax(3, 2 - floor(log10(ratio))));
+    return direction(ratio * scale) / scale;
+}
+
+/* Going from NEW back to OLD gives the opposite verdict. */
+static ht_change verdict_of(const ht_compared_point *point, double threshold)
+{
+    const double above = 1 + threshold - 1e-12, below = 1 / above;
+    if (point->low > 1 && point->ratio >= above)
+        return HT_SLOWER;
+    if (point->high < 1 && point->ratio <= below)
+        return HT_FASTER;
+    return point->low > below && point->high < above ? HT_SAME : HT_INCONCLUSIVE;
+}
+
+static void ask_for_launches(ht_comparison *self, const ht_compared_point *point, size_t launches)
+{
+    self->launches_needed = ht_max(self->launches_needed, launches);
+    for (int side = 0; side < HT_SIDES; side++)
+        if (launches > point->cells[side]->launches)
+            self->more_launches[side] = ht_max(self->more_launches[side], launches - point->cells[side]->launches);
+}
+
+/*
+ * Asks for the launches with which Student's interval would exclude either 1 or the slowdown to rule out, if the ratio
+ * and the variances stayed as they are. `variances` are those of the two means.
+ */
+static void estimate_launches(standard *by, const ht_compared_point *point, const double *variances)
+{
+    const ht_criteria *criteria = &by->comparison->criteria;
+    const double to_clear = log((1 + criteria->rule_out) / point->ratio);
+    const double to_show = point->ratio >= 1 + criteria->threshold ? log(point->ratio) : 0;
+    const double half_width = fmax(to_clear, to_show) - ht_left_open_by_rounding(point);
+    const size_t had[] = {point->cells[HT_OLD]->launches, point->cells[HT_NEW]->launches};
+    for (size_t launches = ht_min(had[HT_OLD], had[HT_NEW]) + 1; half_width > 0 && launches < MAX_LAUNCHES_ADVISED;
+         launches += 1 + launches / 20) {
+        double variance = 0;
+        for (int side = 0; side < HT_SIDES; side++)
+            variance += variances[side] * (double)had[side] / (double)ht_max(had[side], launches);
+        if (student_limit(by, launches - 1) * sqrt(variance) < half_width) {
+            ask_for_launches(by->comparison, point, launches);
+            return;
+        }
+    }
+}
+
+static void judge_series(const ht_samples *samples, double shuffle_limit, standard *by)
+{
+    const ht_criteria *criteria = &by->comparison->criteria;
+    const prior priors[] = {find_prior(samples, HT_OLD), find_prior(samples, HT_NEW)};
+    for (const ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
+        ht_compared_point *point = sample->point;
+        double means[HT_SIDES], moderated[HT_SIDES], typical[HT_SIDES], freedoms[HT_SIDES], own = 0;
+        for (int side = 0; side < HT_SIDES; side++) {
+            const ht_sums sums = ht_sum_side(samples, sample, side);
+            const double variance = ht_variance(&sums), borrowed = (double)priors[side].freedom;
+            means[side] = sums.sum / sums.count;
+            point->time_ns[side] = exp(sample->items[0].value + means[side]);
+            own += (variance + samples->cushion) / sums.count;
+            freedoms[side] = sums.count - 1 + borrowed;
+            typical[side] = priors[side].variance / sums.count;
+            moderated[side] = ((sums.count - 1) * variance / sums.count + borrowed * typical[side]) / freedoms[side];
+        }
+        /*
+         * Welch's count is too high just when the noisier side looks steady by chance. So the series' other points
+         * must bear it out; without them, only the smaller side's count holds whatever the spreads are.
+         */
+        const double freedom = priors[HT_OLD].freedom && priors[HT_NEW].freedom
+                                   ? fmin(welch_freedom(moderated, freedoms), welch_freedom(typical, freedoms))
+                                   : fmin(freedoms[HT_OLD], freedoms[HT_NEW]);
+        const double shift = means[HT_NEW] - means[HT_OLD];
+        const double reach = ht_left_open_by_rounding(point) +
+                             fmax(shuffle_limit * sqrt(own),
+                                  student_limit(by, (size_t)freedom) * sqrt(moderated[HT_OLD] + moderated[HT_NEW]));
+        point->ratio = rounded(exp(shift), round);
+        point->low = rounded(exp(shift - reach), floor);
+        point->high = rounded(exp(shift + reach), ceil);
+        point->verdict = verdict_of(point, criteria->threshold);
+        point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
+        if (point->undecided)
+            estimate_launches(by, point, moderated);
+    }
+}
+
+static void indicate(ht_compared_point *point)
+{
+    for (int side = 0; side < HT_SIDES; side++)
+        point->time_ns[side] = ht_cell_estimate(point->cells[side]).median;
+    point->ratio = rounded(point->time_ns[HT_NEW] / point->time_ns[HT_OLD], round);
+    point->low = point->high = NAN;
+    point->verdict = HT_INCONCLUSIVE;
+    point->undecided = true;
+}
+
+/* Series from the same launches are a family, and are shuffled together. */
+static uint64_t family_of(const ht_compared_series *series)
+{
+    uint64_t hash = 0;
+    for (int side = 0; side < HT_SIDES; side++) {
+        const ht_series *one = series->sides[side];
+        for (size_t i = 0; i < one->table_count; i++)
+            if (i == 0 || one->launch_of[i] != one->launch_of[i - 1])
+                hash = ht_hash(hash, 2 * one->launch_of[i] + (size_t)side);
+    }
+    return hash;
+}
+
+typedef struct {
+    uint64_t family;
+    ht_samples samples;
+} member;
+
+static int by_family(const void *left, const void *right)
+{
+    const member *a = left, *b = right;
+    return (a->family > b->family) - (a->family < b->family);
+}
+
+static size_t family_size(const member *members, size_t count)
+{
+    size_t size = 1;
+    while (size < count && members[size].family == members[0].family)
+        size++;
+    return size;
+}
+
+static void judge_family(member *members, size_t count, double chance, standard *by)
+{
+    const ht_samples **judged = ht_new(count, sizeof(const ht_samples *));
+    for (size_t i = 0; i < count; i++) {
+        ht_outliers_remove(&members[i].samples);
+        ht_shuffle_cushion(&members[i].samples);
+        judged[i] = &members[i].samples;
+    }
+    const double limit = ht_shuffle_limit(judged, count, chance);
+    for (size_t i = 0; i < count; i++)
+        judge_series(judged[i], limit, by);
+    free(judged);
+}
+
+static bool has_samples(const member *members, size_t count)
+{
+    while (count > 0 && members[count - 1].samples.count == 0)
+        count--;
+    return count > 0;
+}
+
+static void count_verdicts(ht_comparison *self, size_t least_launches)
+{
+    for (ht_compared_series *series = self->series; series < self->series + self->count; series++) {
+        for (size_t i = 0; i < series->count; i++) {
+            ht_compared_point *point = &series->points[i];
+            if (point->ratio == 0) {
+                indicate(point);
+                ask_for_launches(self, point, least_launches);
+                self->indicative++;
+            }
+            self->undecided += point->undecided;
+            series->verdicts[point->verdict]++;
+            self->verdicts[point->verdict]++;
+        }
+    }
+}
+
+/* Families share the rate equally. */
+static size_t launches_needed(double rate, size_t families)
+{
+    size_t launches = HT_MIN_LAUNCHES;
+    while (!ht_shuffle_can_tell(launches, launches, rate / (double)families))
+        launches++;
+    return launches;
+}
+
+void ht_judge(ht_comparison *comparison, double false_alarm_rate)
+{
+    const size_t count = comparison->count;
+    member *members = ht_new(count, sizeof *members);
+    size_t points = 0, families = 0, ready = 0;
+    for (size_t i = 0; i < count; i++) {
+        members[i] = (member){family_of(&comparison->series[i]), ht_samples_of(&comparison->series[i])};
+        points += members[i].samples.count;
+    }
+    qsort(members, count, sizeof *members, by_family);
+    for (size_t i = 0, size = 0; i < count; i += size, families++) {
+        size = family_size(members + i, count - i);
+        ready += has_samples(members + i, size);
+    }
+
+    standard by = {.comparison = comparison, .chance = false_alarm_rate / (double)ht_max(points, 1)};
+    const double chance = false_alarm_rate / (double)ht_max(ready, 1);
+    for (size_t i = 0, size = 0; i < count; i += size) {
+        const size_t *launches = members[i].samples.launches;
+        size = family_size(members + i, count - i);
+        if (has_samples(members + i, size) && ht_shuffle_can_tell(launches[HT_OLD], launches[HT_NEW], chance))
+            judge_family(members + i, size, chance, &by);
+    }
+    for (size_t i = 0; i < count; i++)
+        ht_samples_free(&members[i].samples);
+    free(members);
+
+    const double rate = false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE;
+    count_verdicts(comparison, launches_needed(rate, ht_max(families, 1)));
+}
+
+double ht_left_open_by_rounding(const ht_compared_point *point)
+{
+    return fmax(point->cells[HT_OLD]->first->rounding, 0) + fmax(point->cells[HT_NEW]->first->rounding, 0);
+}

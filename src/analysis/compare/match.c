@@ -1,0 +1,209 @@
+#include "analysis/compare/match.h"
+
+#include <stdlib.h>
+
+#include "analysis/compare/mismatch.h"
+#include "analysis/compare/wording.h"
+#include "common/base/quote.h"
+
+#define UNKNOWN_MEMORY "%s's log does not say which buffers were on the device"
+enum { NONE = -1 };
+
+typedef struct {
+    int distance, rows[HT_SIDES];
+} candidate;
+
+static int nearest_first(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+    if (a->distance != b->distance)
+        return a->distance - b->distance;
+    return a->rows[HT_OLD] != b->rows[HT_OLD] ? a->rows[HT_OLD] - b->rows[HT_OLD] : a->rows[HT_NEW] - b->rows[HT_NEW];
+}
+
+/* Gives each series its partner's row, or leaves NONE. Returns the nearest pair, whether or not it matches. */
+static candidate find_partners(const ht_series_list *lists, int *const *partners)
+{
+    candidate *candidates = ht_grow(NULL, 0, sizeof *candidates), nearest = {.distance = NONE};
+    size_t count = 0;
+    for (int i = 0; i < (int)lists[HT_OLD].count; i++) {
+        for (int j = 0; j < (int)lists[HT_NEW].count; j++) {
+            const candidate pair = {ht_mismatch_distance(&lists[HT_OLD].items[i], &lists[HT_NEW].items[j]), {i, j}};
+            if (nearest.distance == NONE || pair.distance < nearest.distance)
+                nearest = pair;
+            if (pair.distance >= HT_CONFLICT)
+                continue;
+            candidates = ht_grow(candidates, count, sizeof *candidates);
+            candidates[count++] = pair;
+        }
+    }
+    qsort(candidates, count, sizeof *candidates, nearest_first);
+    for (size_t i = 0; i < count; i++) {
+        const int *rows = candidates[i].rows;
+        if (partners[HT_OLD][rows[HT_OLD]] != NONE || partners[HT_NEW][rows[HT_NEW]] != NONE)
+            continue;
+        partners[HT_OLD][rows[HT_OLD]] = rows[HT_NEW];
+        partners[HT_NEW][rows[HT_NEW]] = rows[HT_OLD];
+    }
+    free(candidates);
+    return nearest;
+}
+
+static void add_point(ht_compared_series *self, const ht_cell *before, const ht_cell *after)
+{
+    if (before && after && before->launches > 0 && after->launches > 0) {
+        self->points = ht_grow(self->points, self->count, sizeof *self->points);
+        self->points[self->count++] = (ht_compared_point){.cells = {before, after}};
+    } else {
+        self->lone = ht_grow(self->lone, self->lone_count, sizeof *self->lone);
+        self->lone[self->lone_count++] = (ht_lone_point){{before, after}};
+    }
+}
+
+/* Two tables of a log may differ only in what one does not state, so their programs tell them apart. */
+static char *label_of(const ht_series *series)
+{
+    char *label = ht_series_label(series->test);
+    const char *program = series->test->program;
+    char *whole = ht_format("%s%s%s", label, program ? ", by " : "", program ? program : "");
+    free(label);
+    return whole;
+}
+
+static size_t count_stated(const ht_series *series)
+{
+    size_t count = 0;
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        count += series->measurement.values[row] != NULL;
+    return count;
+}
+
+static ht_compared_series match_points(const ht_series *before, const ht_series *after)
+{
+    const ht_series *fuller = count_stated(before) > count_stated(after) ? before : after;
+    ht_compared_series self = {.sides = {before, after}, .label = label_of(fuller)};
+    self.points = ht_grow(NULL, 0, sizeof *self.points); /* loops add the count to it, even 0 */
+    for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
+        int order = i == before->count ? 1 : -1;
+        if (i < before->count && j < after->count)
+            order = ht_series_order(before, before->cells[i].first, after->cells[j].first);
+        add_point(&self, order <= 0 ? &before->cells[i] : NULL, order >= 0 ? &after->cells[j] : NULL);
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return self;
+}
+
+static void print_sides(FILE *out, const ht_series *const *sides)
+{
+    for (int side = 0; side < HT_SIDES; side++) {
+        char *label = label_of(sides[side]);
+        fprintf(out, "\n  %s has ", HT_SIDE_NAMES[side]);
+        ht_quote_terminal(out, label);
+        free(label);
+        if (ht_measurement_has_unknown_memory(&sides[side]->measurement))
+            fprintf(out, "; " UNKNOWN_MEMORY, HT_SIDE_NAMES[side]);
+    }
+}
+
+static void explain_measurements(FILE *out, const ht_series_list *lists, const candidate *nearest)
+{
+    const ht_series *sides[] = {&lists[HT_OLD].items[nearest->rows[HT_OLD]],
+                                &lists[HT_NEW].items[nearest->rows[HT_NEW]]};
+    const bool several = lists[HT_OLD].count > 1 || lists[HT_NEW].count > 1;
+    fputs(several ? "OLD and NEW hold different measurements; the nearest two differ in "
+                  : "OLD and NEW are different measurements: they differ in ",
+          out);
+    char *conflicts = ht_mismatch_describe(sides[HT_OLD], sides[HT_NEW]);
+    char *advice = ht_mismatch_advise(sides[HT_OLD], sides[HT_NEW]);
+    ht_quote_terminal(out, conflicts);
+    print_sides(out, sides);
+    fputs("\n  their ratio would not show a change in the system; ", out);
+    ht_quote_terminal(out, advice);
+    free(conflicts);
+    free(advice);
+}
+
+static void explain_points(FILE *out, const ht_compared_series *series)
+{
+    fputs("OLD and NEW have no size, or pair of hosts, that both have timed", out);
+    for (size_t i = 0; i<series->lone_count; i += series->lone_count> 1 ? series->lone_count - 1 : 1) {
+        char *name = ht_lone_name(series, &series->lone[i]);
+        char *reason = ht_lone_reason(&series->lone[i]);
+        fputs("\n  ", out);
+        ht_quote_terminal(out, name);
+        fputs(": ", out);
+        ht_quote_terminal(out, reason);
+        free(name);
+        free(reason);
+    }
+}
+
+/* Such a log may be of any memory but the host's alone. */
+static void mark_gpu_logs(ht_comparison *self, int side)
+{
+    const ht_series_list *list = &self->gathered[side];
+    bool found = false;
+    for (ht_series *series = list->items; series < list->items + list->count; series++) {
+        for (size_t i = 0; i < series->table_count; i++) {
+            if (ht_launch_has_note(&self->results[side]->launches[series->launch_of[i]], "unknown-memory")) {
+                ht_measurement_assume_gpu(&series->measurement);
+                found = true;
+            }
+        }
+    }
+    if (found)
+        ht_words_add(&self->notes, UNKNOWN_MEMORY ".", HT_SIDE_NAMES[side]);
+}
+
+static ht_status refuse(const ht_comparison *self, const candidate *nearest, ht_error *error)
+{
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    if (self->count > 0)
+        explain_points(out, &self->series[0]);
+    else if (nearest->distance != NONE)
+        explain_measurements(out, self->gathered, nearest);
+    else
+        fprintf(out, "%s holds no test", HT_SIDE_NAMES[self->gathered[HT_OLD].count ? HT_NEW : HT_OLD]);
+    ht_error_set(error, "%s", ht_text_close(&text));
+    free(text.data);
+    return HT_USAGE;
+}
+
+ht_status ht_match(ht_comparison *comparison, ht_error *error)
+{
+    const ht_series_list *lists = comparison->gathered;
+    for (int side = 0; side < HT_SIDES; side++)
+        if (lists[side].count > HT_MAX_MEASUREMENTS)
+            return ht_fail(error, HT_USAGE, "%s holds %zu different measurements, and a side may have at most %d",
+                           HT_SIDE_NAMES[side], lists[side].count, HT_MAX_MEASUREMENTS);
+    int *partners[HT_SIDES];
+    for (int side = 0; side < HT_SIDES; side++) {
+        mark_gpu_logs(comparison, side);
+        partners[side] = ht_new(lists[side].count, sizeof(int));
+        for (size_t i = 0; i < lists[side].count; i++)
+            partners[side][i] = NONE;
+    }
+    const candidate nearest = find_partners(lists, partners);
+
+    size_t points = 0;
+    comparison->series = ht_new(lists[HT_OLD].count, sizeof *comparison->series);
+    for (size_t i = 0; i < lists[HT_OLD].count; i++) {
+        if (partners[HT_OLD][i] == NONE)
+            continue;
+        ht_compared_series *series = &comparison->series[comparison->count++];
+        *series = match_points(&lists[HT_OLD].items[i], &lists[HT_NEW].items[partners[HT_OLD][i]]);
+        points += series->count;
+    }
+    for (int side = 0; side < HT_SIDES; side++) {
+        for (size_t i = 0; i < lists[side].count; i++) {
+            char *label = partners[side][i] == NONE ? label_of(&lists[side].items[i]) : NULL;
+            if (label)
+                ht_words_add(&comparison->unmatched[side], "%s", label);
+            free(label);
+        }
+        free(partners[side]);
+    }
+    return points > 0 ? HT_OK : refuse(comparison, &nearest, error);
+}

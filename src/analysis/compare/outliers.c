@@ -1,0 +1,97 @@
+#include "analysis/compare/outliers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/base/arith.h"
+
+/*
+ * Outliers are found in both sides' launches taken together. Judged against its own side, a launch in the other peak
+ * of a two-peaked distribution would be one, and taking it away would make a difference where there is none.
+ */
+enum { ONE_IN_ALL = 10, ONE_IN_A_SIDE = 6, GAP_IN_DEVIATIONS = 3, MIN_INFLATION = 8 };
+/* A launch that is within 10% of another hides little, and each that is lost costs power. */
+#define MIN_GAP 0.1
+
+/* A side that is noisier than the other must not lose its tails, or it would seem steadier than it is. */
+static bool can_spare(const ht_samples *samples, int side, const ht_sample *whole, const ht_sample *kept)
+{
+    const ht_sums all = ht_sum_side(samples, whole, side), left = ht_sum_side(samples, kept, side);
+    if ((all.count - left.count) * ONE_IN_A_SIDE > all.count)
+        return false;
+    return all.count == left.count || ht_variance(&all) > MIN_INFLATION * ht_variance(&left);
+}
+
+/* Sorts the sample, and narrows it. */
+static void trim(const ht_samples *samples, ht_sample *sample, size_t most)
+{
+    const double gap = fmax(GAP_IN_DEVIATIONS * ht_sample_scatter(sample), MIN_GAP);
+    const ht_observation *items = sample->items;
+    const size_t count = sample->count;
+    size_t above = most;
+    while (above > 0 && items[count - above].value - items[count - above - 1].value <= gap)
+        above--;
+    size_t below = most - above;
+    while (below > 0 && items[below].value - items[below - 1].value <= gap)
+        below--;
+
+    const ht_sample kept = {sample->point, sample->items + below, count - below - above};
+    if (can_spare(samples, HT_OLD, sample, &kept) && can_spare(samples, HT_NEW, sample, &kept))
+        *sample = kept;
+}
+
+/* By launch, whether its mean distance from the points' means is ordinary. The caller frees it. */
+static bool *ordinary_launches(const ht_samples *samples)
+{
+    const size_t launches = samples->launches[HT_OLD] + samples->launches[HT_NEW];
+    ht_sums *distances = ht_new(launches, sizeof *distances);
+    for (const ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
+        double mean = 0;
+        for (size_t i = 0; i < sample->count; i++)
+            mean += sample->items[i].value / (double)sample->count;
+        for (size_t i = 0; i < sample->count; i++) {
+            distances[sample->items[i].launch].count++;
+            distances[sample->items[i].launch].sum += sample->items[i].value - mean;
+        }
+    }
+
+    ht_observation *storage = ht_new(launches, sizeof *storage);
+    ht_sample levels = {.items = storage};
+    for (size_t launch = 0; launch < launches; launch++)
+        if (distances[launch].count > 0)
+            storage[levels.count++] = (ht_observation){distances[launch].sum / distances[launch].count, launch};
+    trim(samples, &levels, levels.count / ONE_IN_ALL);
+    bool *ordinary = ht_new(launches, sizeof *ordinary);
+    for (size_t i = 0; i < levels.count; i++)
+        ordinary[levels.items[i].launch] = true;
+    free(storage);
+    free(distances);
+    return ordinary;
+}
+
+static void keep_ordinary(const ht_samples *samples, ht_sample *sample, const bool *ordinary)
+{
+    size_t left[HT_SIDES] = {0}, kept = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        left[ht_side_of(samples, sample->items[i].launch)] += ordinary[sample->items[i].launch];
+    if (left[HT_OLD] < HT_MIN_LAUNCHES || left[HT_NEW] < HT_MIN_LAUNCHES)
+        return;
+    for (size_t i = 0; i < sample->count; i++)
+        if (ordinary[sample->items[i].launch])
+            sample->items[kept++] = sample->items[i];
+    sample->count = kept;
+}
+
+void ht_outliers_remove(ht_samples *samples)
+{
+    if (samples->count == 0)
+        return;
+    bool *ordinary = ordinary_launches(samples);
+    for (ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
+        const size_t before = sample->count, most = before / ONE_IN_ALL;
+        keep_ordinary(samples, sample, ordinary);
+        trim(samples, sample, most - ht_min(most, before - sample->count));
+        sample->point->outliers = before - sample->count;
+    }
+    free(ordinary);
+}

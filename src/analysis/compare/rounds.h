@@ -1,0 +1,24 @@
+/* Collects launches a round at a time, and looks at them now and then, within one rate of false alarms for all looks.
+ */
+#ifndef HT_ANALYSIS_COMPARE_ROUNDS_H
+#define HT_ANALYSIS_COMPARE_ROUNDS_H
+
+#include "analysis/compare/comparison.h"
+
+typedef struct {
+    const ht_criteria *criteria; /* `play` may set their `failure`, and then stops */
+    size_t most;                 /* rounds */
+    uint64_t seed;
+    /*
+     * Runs each side once, `first` first, and adds both to the results, or neither. It may set `stop` to why no round
+     * should follow.
+     */
+    ht_status (*play)(void *context, size_t round, int first, const char **stop, ht_error *error);
+    void *context;
+    const ht_results *results; /* of both sides */
+} ht_rounds;
+
+/* As ht_compare. `play` must not stop without a failure before one round is in. */
+ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, ht_error *error);
+
+#endif

@@ -1,0 +1,204 @@
+#include "analysis/compare/wording.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+ht_label ht_label_ratio(double ratio)
+{
+    ht_label label = {""};
+    if (ratio > 0)
+        snprintf(label.text, sizeof label.text, "%.*f", (int)fmax(3, 2 - floor(log10(ratio))), ratio);
+    return label;
+}
+
+char *ht_point_name(const ht_series *series, const ht_cell *cell)
+{
+    const ht_saved_point *at = cell->first;
+    if (!at->from || !at->to)
+        return ht_format("%s", ht_label_bytes(at->bytes > 0 ? (uint64_t)at->bytes : 0).text);
+    if (ht_text_is(series->test->pairs, "ranks"))
+        return ht_format("%s:%lld -> %s:%lld", at->from, (long long)at->from_rank, at->to, (long long)at->to_rank);
+    return ht_format("%s -> %s", at->from, at->to);
+}
+
+char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point)
+{
+    const int side = point->cells[HT_NEW] ? HT_NEW : HT_OLD;
+    return ht_point_name(series->sides[side], point->cells[side]);
+}
+
+char *ht_lone_reason(const ht_lone_point *point)
+{
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    for (int side = 0; side < HT_SIDES; side++) {
+        const ht_cell *cell = point->cells[side];
+        const char *separator = ftell(out) > 0 ? "; " : "";
+        if (!cell)
+            fprintf(out, "%sonly in %s", separator, HT_SIDE_NAMES[!side]);
+        else if (cell->launches == 0 && cell->failed)
+            fprintf(out, "%sdata arrived wrong in %s", separator, HT_SIDE_NAMES[side]);
+        else if (cell->launches == 0)
+            fprintf(out, "%sskipped in %s: %s", separator, HT_SIDE_NAMES[side],
+                    cell->first->reason ? cell->first->reason : "no reason is given");
+    }
+    return ht_text_close(&text);
+}
+
+static void note_unstated(ht_compared_series *series, int side)
+{
+    char *const *own = series->sides[side]->measurement.values, *const *other =
+                                                                    series->sides[!side]->measurement.values;
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        if (!own[row] && other[row])
+            fprintf(out, "%s%s (%s)", ftell(out) > 0 ? ", " : "", HT_PARAMETERS[row].name, other[row]);
+    char *list = ht_text_close(&text);
+    if (*list)
+        ht_words_add(&series->notes, "%s does not state these, which are taken to be as in %s: %s.",
+                     HT_SIDE_NAMES[side], HT_SIDE_NAMES[!side], list);
+    free(list);
+}
+
+static void note_gaps(ht_compared_series *series, int side)
+{
+    const ht_series *own = series->sides[side];
+    size_t timed = 0, unchecked = 0, partial = 0;
+    for (size_t i = 0; i < own->table_count; i++) {
+        for (size_t j = 0; j < own->tables[i]->count; j++) {
+            const ht_saved_point *figure = &own->tables[i]->figures[j];
+            timed += figure->time_ns > 0;
+            unchecked += figure->time_ns > 0 && !ht_text_is(figure->verified, "passed");
+        }
+    }
+    for (size_t i = 0; i < series->count; i++)
+        partial += series->points[i].cells[side]->launches < own->launches;
+    if (unchecked)
+        ht_words_add(&series->notes, "%s did not check whether %s data arrived intact.", HT_SIDE_NAMES[side],
+                     unchecked < timed ? "some of its" : "its");
+    if (partial)
+        ht_words_add(&series->notes, "At %zu point%s, some of %s's %zu launches have no time.", partial,
+                     ht_plural(partial, "s"), HT_SIDE_NAMES[side], own->launches);
+}
+
+/* One bad host makes a whole row or column of pairs slower. */
+static void note_common_host(ht_compared_series *series, bool sending)
+{
+    json_t *counts = ht_must(json_object());
+    const char *commonest = NULL;
+    json_int_t most = 0;
+    for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
+        const char *host = sending ? point->cells[HT_NEW]->first->from : point->cells[HT_NEW]->first->to;
+        if (!host || point->verdict != HT_SLOWER)
+            continue;
+        const json_int_t count = json_integer_value(json_object_get(counts, host)) + 1;
+        json_object_set_new_nocheck(counts, host, json_integer(count));
+        commonest = count > most ? host : commonest;
+        most = count > most ? count : most;
+    }
+    json_decref(counts);
+    if (most > 2 && 4 * (size_t)most >= series->verdicts[HT_SLOWER])
+        ht_words_add(&series->notes, "Of the %zu slower pairs, %zu are %s %s.", series->verdicts[HT_SLOWER],
+                     (size_t)most, sending ? "from" : "to", commonest);
+}
+
+static bool rests_on_rounding(const ht_compared_point *point)
+{
+    return point->verdict == HT_INCONCLUSIVE && point->ratio != 1 &&
+           fabs(log(point->ratio)) < 1.5 * ht_left_open_by_rounding(point);
+}
+
+void ht_note_series(ht_compared_series *series)
+{
+    note_common_host(series, true);
+    note_common_host(series, false);
+    for (int side = 0; side < HT_SIDES; side++) {
+        note_unstated(series, side);
+        note_gaps(series, side);
+    }
+    size_t trimmed = 0, windows = 0, rounded = 0;
+    for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
+        const int64_t before = point->cells[HT_OLD]->first->window, after = point->cells[HT_NEW]->first->window;
+        trimmed += point->outliers > 0;
+        rounded += rests_on_rounding(point);
+        windows += before > 0 && after > 0 && before != after;
+    }
+    if (series->count > 0 && series->points[0].cells[HT_NEW]->first->latency_ns > 0)
+        ht_words_add(&series->notes, "The pairs' bandwidths are compared, and their latencies are not.");
+    if (windows)
+        ht_words_add(&series->notes, "At %zu point%s the sides had different windows; --window fixes it.", windows,
+                     ht_plural(windows, "s"));
+    if (rounded)
+        ht_words_add(&series->notes,
+                     "At %zu point%s the change is about one step of a log's last digit, and may be rounding.", rounded,
+                     ht_plural(rounded, "s"));
+    if (trimmed)
+        ht_words_add(&series->notes, "At %zu point%s, launches that lay far from all others were set aside.", trimmed,
+                     ht_plural(trimmed, "s"));
+}
+
+bool ht_launch_has_note(const ht_saved_launch *launch, const char *code)
+{
+    for (size_t i = 0; i < launch->note_count; i++)
+        if (ht_text_is(launch->notes[i].as.note.code, code))
+            return true;
+    return false;
+}
+
+bool ht_launch_has_wrong_data(const ht_saved_launch *launch)
+{
+    bool wrong = ht_launch_has_note(launch, "corrupt-data");
+    for (size_t i = 0; i < launch->table_count; i++)
+        for (size_t j = 0; j < launch->tables[i].count; j++)
+            wrong |= ht_text_is(launch->tables[i].figures[j].verified, "failed");
+    return wrong;
+}
+
+static void note_failures(ht_comparison *self, int side)
+{
+    const ht_series_list *list = &self->gathered[side];
+    for (const ht_series *series = list->items; series < list->items + list->count; series++) {
+        const ht_cell *first = NULL;
+        size_t count = 0;
+        for (size_t i = 0; i < series->count; i++)
+            if (series->cells[i].failed && count++ == 0)
+                first = &series->cells[i];
+        if (!first)
+            continue;
+        char *label = ht_series_label(series->test), *name = ht_point_name(series, first);
+        ht_words_add(&self->notes, "DATA ARRIVED WRONG in %s at %zu point%s of %s, from %s.", HT_SIDE_NAMES[side],
+                     count, ht_plural(count, "s"), label, name);
+        free(label);
+        free(name);
+    }
+}
+
+bool ht_note_launches(ht_comparison *comparison, int side)
+{
+    const ht_results *results = comparison->results[side];
+    const ht_saved_launch *first = NULL;
+    size_t copies = 0, incomplete = 0;
+    bool wrong = false;
+    for (size_t i = 0; i < results->count; i++) {
+        const ht_saved_launch *launch = &results->launches[i];
+        copies += launch->is_copy;
+        if (launch->is_copy || comparison->left_out[side][i])
+            continue;
+        wrong |= ht_launch_has_wrong_data(launch);
+        if (!launch->end.complete && incomplete++ == 0)
+            first = launch;
+    }
+    if (copies)
+        ht_words_add(&comparison->notes, "%s repeats %zu launch%s figure for figure; each counts once.",
+                     HT_SIDE_NAMES[side], copies, ht_plural(copies, "es"));
+    if (results->passed_by.count)
+        ht_words_add(&comparison->notes, "In %s, %s%s is no result file or log, and is left out.", HT_SIDE_NAMES[side],
+                     results->passed_by.items[0], results->passed_by.count > 1 ? ", like others," : "");
+    if (first)
+        ht_words_add(&comparison->notes, "%s has %zu incomplete launch%s, whose finished points count (%s%s%s).",
+                     HT_SIDE_NAMES[side], incomplete, ht_plural(incomplete, "es"), first->path,
+                     first->end.reason ? ": " : "", first->end.reason ? first->end.reason : "");
+    note_failures(comparison, side);
+    return wrong;
+}

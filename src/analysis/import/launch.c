@@ -1,0 +1,136 @@
+#include "analysis/import/launch.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/environment/secrets.h"
+
+void ht_log_launch_free(ht_log_launch *launch)
+{
+    if (!launch)
+        return;
+    while (launch->table_count > 0)
+        free(launch->tables[--launch->table_count].rows);
+    free(launch->tables);
+    ht_words_free(&launch->texts);
+    ht_words_free(&launch->hosts);
+    ht_words_free(&launch->groups);
+    free(launch->state);
+    free(launch);
+}
+
+const char *ht_log_keep(ht_log_launch *launch, const char *format, ...)
+{
+    char text[HT_LOG_TEXT_BYTES + 8];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    ht_words_add(&launch->texts, "%.*s", ht_log_fit(text, HT_LOG_TEXT_BYTES), text);
+    return launch->texts.items[launch->texts.count - 1];
+}
+
+const char *ht_log_own_name(ht_log_launch *launch, const char *prefix, const char *title)
+{
+    char name[HT_LOG_TEXT_BYTES] = "";
+    size_t length = 0;
+    for (const char *at = title; *at && length + 2 < sizeof name; at++) {
+        if (!isalnum((unsigned char)*at))
+            continue;
+        if (at == title || !isalnum((unsigned char)at[-1]))
+            name[length++] = '-';
+        name[length++] = (char)tolower((unsigned char)*at);
+    }
+    return ht_log_keep(launch, "%s%s", prefix, name);
+}
+
+void ht_log_note_add(ht_log_launch *launch, ht_log_note note)
+{
+    if (launch->note_count < HT_LOG_MAX_NOTES)
+        launch->notes[launch->note_count++] = note;
+    else if (launch->untold++ == 0)
+        launch->notes[HT_LOG_MAX_NOTES] = note;
+}
+
+void ht_log_warn(ht_log_launch *launch, size_t line, const char *code, const char *message)
+{
+    ht_log_note_add(launch, (ht_log_note){line, code, message, .loss = false});
+}
+
+void ht_log_cut(ht_log_launch *launch, size_t line, const char *why)
+{
+    if (launch->cut)
+        return;
+    launch->cut = why;
+    ht_log_note_add(launch, (ht_log_note){line, "cut-short", why, .loss = true});
+}
+
+void ht_log_break(ht_log_launch *launch, size_t line, const char *why)
+{
+    const ht_log_note note = {line, "cut-short", why, .loss = true};
+    launch->cut = why;
+    ht_log_note_add(launch, launch->note_count > 0 ? launch->notes[0] : note);
+    launch->notes[0] = note;
+}
+
+void ht_log_leave_out(ht_log_launch *launch, const ht_log_line *line, const char *why)
+{
+    const char *message = why;
+    if (launch->note_count < HT_LOG_MAX_NOTES) {
+        char *text = ht_mask_secrets(line->text);
+        message = ht_log_keep(launch, "this row is left out, since %s: '%.*s'", why, ht_log_fit(text, 80), text);
+        free(text);
+    }
+    ht_log_note_add(launch, (ht_log_note){line->number, "unread-row", message, .loss = true});
+}
+
+ht_log_table *ht_log_table_add(ht_log_launch *launch, size_t line, const char *program)
+{
+    launch->tables = ht_grow(launch->tables, launch->table_count, sizeof *launch->tables);
+    ht_log_table *table = &launch->tables[launch->table_count++];
+    *table = (ht_log_table){ht_record_blank(HT_RECORD_TEST).as.test, HT_ABSENT, .unit = 1};
+    table->test.line = (int64_t)line;
+    table->test.program = program;
+    table->test.time_means = "what the program calls its time";
+    return table;
+}
+
+ht_log_table *ht_log_table_open(ht_log_launch *launch)
+{
+    ht_log_table *last = launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
+    return last && !last->closed ? last : NULL;
+}
+
+void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, ht_test kind, ht_engine_id engine, ht_op op)
+{
+    ht_test_record *test = &table->test;
+    const ht_pattern_info *pattern = &HT_PATTERNS[op ? ht_test_pattern(kind, op) : HT_TESTS[kind].two_sided];
+    test->test = HT_TESTS[kind].name;
+    test->engine = HT_ENGINES[engine].name;
+    test->op = HT_OPS[op].name;
+    test->time_means = pattern->time_means;
+    if (pattern->collective) {
+        test->collective = kind == HT_TEST_OVERLAP ? test->collective : test->test;
+        return;
+    }
+    table->rate_messages = test->messages =
+        (pattern->symmetric ? 2 : 1) * (HT_TESTS[kind].aggregate && test->pair_count > 0 ? test->pair_count : 1);
+    if (pattern->symmetric)
+        test->time_means = ht_log_keep(launch, "%s; rates count both directions", pattern->time_means);
+}
+
+void ht_log_fail_somewhere(ht_log_launch *launch)
+{
+    for (size_t i = 0; i < launch->table_count; i++)
+        for (size_t row = 0; row < launch->tables[i].count; row++)
+            if (ht_text_is(launch->tables[i].rows[row].verified, "failed"))
+                return;
+    for (size_t i = 0; i < launch->table_count; i++) {
+        for (size_t row = 0; row < launch->tables[i].count; row++) {
+            launch->tables[i].rows[row].verified = "failed";
+            launch->tables[i].rows[row].reason = "data arrived wrong, at a size that the log does not name";
+        }
+    }
+}

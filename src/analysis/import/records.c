@@ -1,0 +1,145 @@
+#include "analysis/import/records.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/import/metrics.h"
+#include "analysis/text/encode.h"
+#include "common/environment/secrets.h"
+
+/* Two such figures may differ by compare's default threshold through rounding alone. */
+#define COARSE 0.025
+
+typedef struct {
+    ht_log_launch *launch;
+    const ht_lines *from;
+    ht_visitor *visit;
+    void *context;
+    ht_status status;
+    ht_error *error;
+
+    size_t coarse, coarse_line; /* rows, and the first table that has one */
+    double coarsest;
+} reporter;
+
+static void visit_with(reporter *self, const ht_decoded *decoded)
+{
+    if (!self->status)
+        self->status = self->visit(self->context, decoded, self->error);
+}
+
+static void hand_on(reporter *self, const ht_record *record, bool told)
+{
+    const ht_decoded decoded = {*record, ht_encode(record), .told = told};
+    visit_with(self, &decoded);
+    json_decref(decoded.json);
+}
+
+static void report_note(reporter *self, ht_record_type type, ht_log_note note)
+{
+    ht_record record = ht_record_blank(type);
+    char *message = ht_format("line %zu: %s", note.line, note.message);
+    record.as.note.code = note.code;
+    record.as.note.message = message;
+    if (note.loss)
+        ht_lines_warn(self->from, note.line, note.message);
+    hand_on(self, &record, note.loss);
+    free(message);
+}
+
+static void report_points(reporter *self, const ht_log_table *table, const ht_test_record *test)
+{
+    const ht_log_formulas formulas = ht_log_formulas_of(table);
+    const size_t line = (size_t)test->line;
+    size_t failed = 0;
+    for (size_t i = 0; !self->status && i < table->count; i++) {
+        const ht_record point = ht_log_point(&formulas, test, &table->rows[i]);
+        failed += ht_text_is(point.as.point.verified, "failed");
+        if (point.as.point.rounding >= COARSE && self->coarse++ == 0)
+            self->coarse_line = line;
+        self->coarsest = fmax(self->coarsest, point.as.point.rounding);
+        visit_with(self, &(ht_decoded){.record = point});
+    }
+    if (failed == 0)
+        return;
+    const char *message = ht_log_keep(
+        self->launch, "data arrived wrong: this table has no figures for %zu of its %zu rows", failed, table->count);
+    report_note(self, HT_RECORD_FINDING, (ht_log_note){line, "corrupt-data", message, .loss = true});
+}
+
+static void report_notes(reporter *self)
+{
+    ht_log_launch *launch = self->launch;
+    for (size_t i = 0; i < launch->note_count; i++)
+        report_note(self, HT_RECORD_WARNING, launch->notes[i]);
+    if (self->coarse > 0) {
+        const char *message =
+            ht_log_keep(launch, "so few digits are printed that %zu time%s may be off, by up to %.0f%%", self->coarse,
+                        self->coarse == 1 ? "" : "s", 100 * self->coarsest);
+        report_note(self, HT_RECORD_WARNING, (ht_log_note){self->coarse_line, "few-digits", message, .loss = false});
+    }
+    if (launch->untold > 0) {
+        ht_log_note note = {launch->notes[HT_LOG_MAX_NOTES].line, "unread-row", .loss = true};
+        note.message = ht_log_keep(launch, "from here on, %zu more lines are left out or in doubt", launch->untold);
+        report_note(self, HT_RECORD_WARNING, note);
+    }
+}
+
+static int by_ranks_then_line(const void *first, const void *second)
+{
+    const ht_log_table *a = first, *b = second;
+    if (a->ranks != b->ranks)
+        return a->ranks < b->ranks ? -1 : 1;
+    return (a->test.id > b->test.id) - (a->test.id < b->test.id);
+}
+
+/* Of the tables from `first` up to `end`. Its run and test records last until its end record. */
+static void report_launch(reporter *self, size_t first, size_t end)
+{
+    const ht_log_launch *launch = self->launch;
+    ht_decoded *run = ht_new(1 + end - first, sizeof *run), *test = run + 1;
+    run->record = (ht_record){HT_RECORD_RUN, .as.run = launch->run};
+    run->record.as.run.hosts = (ht_list){launch->hosts.items, launch->hosts.count};
+    if (first < end && launch->tables[first].ranks > 0)
+        run->record.as.run.ranks = launch->tables[first].ranks;
+    run->json = ht_encode(&run->record);
+    visit_with(self, run);
+    for (size_t i = first; i < end; i++, test++) {
+        test->record = (ht_record){HT_RECORD_TEST, .as.test = launch->tables[i].test};
+        test->record.as.test.id = (int64_t)(i - first);
+        test->record.as.test.run = &run->record.as.run;
+        test->json = ht_encode(&test->record);
+        visit_with(self, test);
+        report_points(self, &launch->tables[i], &test->record.as.test);
+    }
+    if (end == launch->table_count)
+        report_notes(self);
+    hand_on(self, &(ht_record){HT_RECORD_END, .as.end = {.complete = !launch->cut, .reason = launch->cut}}, false);
+    while (test > run)
+        json_decref((--test)->json);
+    free(run);
+}
+
+ht_status ht_log_report(ht_log_launch *launch, const ht_lines *from, ht_visitor *visit, void *context, ht_error *error)
+{
+    reporter self = {launch, from, visit, context, HT_OK, .error = error};
+    ht_log_table *tables = launch->tables;
+    char *command = launch->run.command ? ht_mask_secrets(launch->run.command) : NULL;
+    launch->run.command = command;
+    for (size_t i = 0; i < launch->table_count; i++) {
+        tables[i].test.id = (int64_t)i;
+        ht_log_table_settle(launch, &tables[i]);
+    }
+    if (launch->table_count > 1)
+        qsort(tables, launch->table_count, sizeof *tables, by_ranks_then_line);
+
+    size_t end = 0;
+    do {
+        const size_t first = end;
+        while (end < launch->table_count && tables[end].ranks == tables[first].ranks)
+            end++;
+        report_launch(&self, first, end);
+    } while (end < launch->table_count);
+    free(command);
+    return self.status;
+}

@@ -1,0 +1,241 @@
+#include "analysis/pool/measurement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+#include "common/base/arith.h"
+#include "common/plan/catalog.h"
+
+enum {
+    TEST,
+    ENGINE,
+    OP,
+    SYNC,
+    ALLOC,
+    COMPLETION,
+    COLLECTIVE,
+    DATATYPE,
+    REDUCTION,
+    ROOT,
+    IN_PLACE,
+    GRANULARITY,
+    STREAMS,
+    ORDER,
+    ORIGIN_MEMORY,
+    TARGET_MEMORY,
+    STAGED,
+    RANKS,
+    PAIRS,
+    PAIR_COUNT,
+    WINDOW,
+    BUFFERS,
+    OFFSETS,
+    CHECK_TIMED
+};
+
+const ht_parameter HT_PARAMETERS[] = {
+    [TEST] = {.name = "test"},
+    [ENGINE] = {"engine", .flag = "--engine "},
+    [OP] = {"op", .flag = "--op "},
+    [SYNC] = {"sync", NULL, "", "--sync ", "-s "},
+    [ALLOC] = {"alloc", NULL, "", "--alloc ", "-w "},
+    [COMPLETION] = {"completion", "remote", .label = "completion "},
+    [COLLECTIVE] = {"collective", NULL, "", "--collective ", NULL},
+    [DATATYPE] = {"datatype", "byte", "", "--type ", "-T mpi_"},
+    [REDUCTION] = {"reduction", "sum", "", "--reduction ", NULL},
+    [ROOT] = {"root", "0", "root ", "--root ", "-k "},
+    [IN_PLACE] = {"in place", "no", "in place: ", "--in-place", "-l"},
+    [GRANULARITY] = {"granularity", "bulk", "by ", "--granularity ", NULL},
+    [STREAMS] = {"streams", NULL, "", "--streams ", NULL},
+    [ORDER] = {"order", "random", "order ", "--order ", NULL},
+    [ORIGIN_MEMORY] = {"origin memory", "host", "from ", "--memory ", ""},
+    [TARGET_MEMORY] = {"target memory", "host", "to ", "--memory ", ""},
+    [STAGED] = {"staged", "no", "staged: ", "--stage", NULL},
+    [RANKS] = {"ranks", NULL, "ranks: ", "-n ", "-n "},
+    [PAIRS] = {"pairs", "halves", "pairs of ", "--pairs ", NULL},
+    [PAIR_COUNT] = {"pairs at once", "1", "pairs: ", "-n ", "-n "},
+    [WINDOW] = {"window", "64", "window ", "--window ", "-W "},
+    [BUFFERS] = {"buffers", "reuse", "buffers: ", "--buffers ", NULL},
+    [OFFSETS] = {"offsets", "0,0", "offsets ", "--offset ", NULL},
+    [CHECK_TIMED] = {"timed checking", "no", "timed checking: ", "--verify ", NULL},
+};
+
+static char *text(const char *value)
+{
+    return value ? ht_format("%s", value) : NULL;
+}
+
+static char *number(int64_t value)
+{
+    return value >= 0 ? ht_format("%lld", (long long)value) : NULL;
+}
+
+static char *truth(bool value)
+{
+    return text(value ? "yes" : "no");
+}
+
+/* With two-sided messages, both tests run one loop. */
+static const char *loop_of(const ht_test_record *test)
+{
+    const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
+    const bool two_sided =
+        test->op ? op >= 0 && HT_OPS[op].two_sided : !test->engine || ht_text_is(test->engine, "mpi");
+    return two_sided && ht_text_is(test->test, "pingpong") ? "latency" : test->test;
+}
+
+/* Two ranks can be paired in one way only. */
+static const char *pairing_of(const ht_test_record *test)
+{
+    const bool only_way = ht_text_is(test->pairs, "neighbours") || ht_text_is(test->pairs, "0:1");
+    return only_way && test->run->ranks == 2 ? "halves" : test->pairs;
+}
+
+/* A file need not hold more than the test's name. */
+static bool depends_on_ranks(const ht_test_record *test)
+{
+    return test->collective || test->peers >= 0 || ht_names_find(&HT_COLLECTIVE_NAMES, test->test) >= 0 ||
+           (test->program && test->pair_count < 0);
+}
+
+static int64_t pair_count_of(const ht_test_record *test)
+{
+    const bool all_pairs = test->pair_count < 0 && !test->program && ht_text_is(test->test, "rate");
+    return all_pairs && test->run->ranks > 1 ? test->run->ranks / 2 : test->pair_count;
+}
+
+ht_measurement ht_measurement_of(const ht_test_record *test)
+{
+    const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
+    return (ht_measurement){{
+        [TEST] = text(loop_of(test)),
+        [ENGINE] = text(test->engine),
+        [OP] = text(test->op),
+        [SYNC] = text(test->sync),
+        [ALLOC] = text(test->alloc),
+        [COMPLETION] = text(test->completion),
+        [COLLECTIVE] = text(ht_text_is(test->collective, test->test) ? NULL : test->collective),
+        [DATATYPE] = text(ht_text_is(test->type, "char") ? "byte" : test->type),
+        [REDUCTION] = text(test->reduction),
+        [ROOT] = text(test->root),
+        [IN_PLACE] = truth(test->in_place),
+        [GRANULARITY] = text(test->granularity),
+        [STREAMS] = text(test->streams),
+        [ORDER] = text(test->order),
+        [ORIGIN_MEMORY] = text(test->origin_memory),
+        [TARGET_MEMORY] = text(test->target_memory),
+        [STAGED] = truth(test->staged),
+        [RANKS] = number(depends_on_ranks(test) ? test->run->ranks : HT_ABSENT),
+        [PAIRS] = text(pairing_of(test)),
+        [PAIR_COUNT] = number(pair_count_of(test)),
+        [WINDOW] = number(test->window),
+        [BUFFERS] = text(test->buffers),
+        [OFFSETS] =
+            has_offsets ? ht_format("%lld,%lld", (long long)test->send_offset, (long long)test->recv_offset) : NULL,
+        [CHECK_TIMED] = test->verify ? truth(ht_text_is(test->verify, "all")) : NULL,
+    }};
+}
+
+void ht_measurement_free(ht_measurement *measurement)
+{
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        free(measurement->values[row]);
+    *measurement = (ht_measurement){0};
+}
+
+void ht_measurement_assume_gpu(ht_measurement *measurement)
+{
+    for (size_t row = ORIGIN_MEMORY; row <= TARGET_MEMORY; row++)
+        if (!measurement->values[row])
+            measurement->values[row] = text(HT_SOME_GPU);
+}
+
+bool ht_measurement_has_unknown_memory(const ht_measurement *measurement)
+{
+    return ht_text_is(measurement->values[ORIGIN_MEMORY], HT_SOME_GPU);
+}
+
+static char *memory_flag(const ht_measurement *wanted, const ht_test_record *test, bool osu)
+{
+    const char *origin = wanted->values[ORIGIN_MEMORY], *target = wanted->values[TARGET_MEMORY];
+    if (!origin || !target || ht_names_find(&HT_MEMORY_NAMES, origin) < 0 ||
+        ht_names_find(&HT_MEMORY_NAMES, target) < 0)
+        return NULL;
+    if (!osu)
+        return ht_format("--memory %s,%s", origin, target);
+    if (test->collective)
+        return ht_text_is(origin, "host") ? text("no -d") : ht_format("-d %s", origin);
+    if (ht_text_is(origin, "host") && ht_text_is(target, "host"))
+        return text("H H and no -d");
+    static const char *const LETTERS[] = {[HT_MEMORY_HOST] = "H", [HT_MEMORY_CUDA] = "D", [HT_MEMORY_MANAGED] = "MD"};
+    return ht_format("%s %s", LETTERS[ht_names_find(&HT_MEMORY_NAMES, origin)],
+                     LETTERS[ht_names_find(&HT_MEMORY_NAMES, target)]);
+}
+
+/* Where OSU's word for a value is not halftrip's. */
+static const char *osu_word(const char *value)
+{
+    static const char *const WORDS[][2] = {
+        {"byte", "char"},          {"int8", "char"},         {"flush-local", "flush_local"},
+        {"lock-all", "lock_all"},  {"win-create", "create"}, {"win-allocate", "allocate"},
+        {"win-dynamic", "dynamic"}};
+    for (size_t i = 0; i < HT_COUNT(WORDS); i++)
+        if (strcmp(value, WORDS[i][0]) == 0)
+            return WORDS[i][1];
+    return value;
+}
+
+char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_test_record *test)
+{
+    const char *program = test->stands_in_for ? test->stands_in_for : test->program, *value = wanted->values[row];
+    const bool osu = program && strncmp(program, "osu_", strlen("osu_")) == 0;
+    const char *flag = osu ? HT_PARAMETERS[row].osu_flag : HT_PARAMETERS[row].flag;
+    if (row == COMPLETION)
+        return text("");
+    if (!flag || (program && !osu))
+        return NULL;
+    switch (row) {
+    case ORIGIN_MEMORY:
+    case TARGET_MEMORY:
+        return memory_flag(wanted, test, osu);
+    case IN_PLACE:
+    case STAGED:
+        return ht_format("%s%s", ht_text_is(value, "yes") ? "" : "no ", flag);
+    case CHECK_TIMED:
+        return ht_format("%s%s", flag, ht_text_is(value, "yes") ? "all" : "pass");
+    case PAIR_COUNT:
+        return ht_format("%s%.0f", flag, 2 * strtod(value, NULL));
+    case PAIRS:
+        return ht_text_is(value, "ranks")   ? text("--all-ranks")
+               : ht_text_is(value, "hosts") ? text("no --all-ranks")
+                                            : ht_format("%s%s", flag, value);
+    case ROOT:
+        return ht_format("%s%s%s", flag, osu && !ht_text_is(value, "rotate") ? "fixed:" : "", value);
+    default:
+        return ht_format("%s%s", flag, osu ? osu_word(value) : value);
+    }
+}
+
+char *ht_measurement_key(const ht_measurement *measurement)
+{
+    ht_text key;
+    FILE *out = ht_text_open(&key);
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        if (measurement->values[row])
+            fprintf(out, "%zu:%zu:%s", row, strlen(measurement->values[row]), measurement->values[row]);
+    return ht_text_close(&key);
+}
+
+static bool is_default_alloc(const char *alloc)
+{
+    return ht_text_is(alloc, "malloc") || ht_text_is(alloc, "win-allocate") || ht_text_is(alloc, "heap");
+}
+
+bool ht_measurement_is_unusual(const ht_measurement *measurement, size_t row)
+{
+    const char *value = measurement->values[row];
+    if (!value || (row == ALLOC && is_default_alloc(value)))
+        return false;
+    return !ht_text_is(HT_PARAMETERS[row].usual, value);
+}

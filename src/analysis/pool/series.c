@@ -1,0 +1,190 @@
+#include "analysis/pool/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+
+/* A point, and the launch that it is from. */
+typedef struct {
+    const ht_saved_point *figure;
+    size_t launch, order;
+} entry;
+
+static int order_numbers(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int order_names(const char *a, const char *b)
+{
+    return a == b ? 0 : strverscmp(a ? a : "", b ? b : "");
+}
+
+int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_saved_point *b)
+{
+    /* A barrier has a size of 0 in a result file, and none in a log. */
+    int order = order_numbers(a->bytes > 0 ? a->bytes : 0, b->bytes > 0 ? b->bytes : 0);
+    /* In a scan of hosts, a host's rank may change from one launch to the next. */
+    const bool by_rank = a->from && ht_text_is(series->test->pairs, "ranks");
+    order = order ? order : order_names(a->from, b->from);
+    order = order || !by_rank ? order : order_numbers(a->from_rank, b->from_rank);
+    order = order ? order : order_names(a->to, b->to);
+    return order || !by_rank ? order : order_numbers(a->to_rank, b->to_rank);
+}
+
+static int order_entries(const void *left, const void *right, void *series)
+{
+    const entry *a = left, *b = right;
+    const int order = ht_series_order(series, a->figure, b->figure);
+    return order ? order : order_numbers((int64_t)a->order, (int64_t)b->order);
+}
+
+static bool has_time(const ht_saved_point *figure)
+{
+    return figure->time_ns > 0 && !ht_text_is(figure->verified, "failed");
+}
+
+/* A launch that measured a point twice is still one launch: it counts with the geometric mean of its times. */
+static void fill_cell(ht_cell *cell, const entry *entries, size_t count)
+{
+    size_t repeats = 0;
+    for (size_t i = 0; i < count; i++) {
+        const ht_saved_point *figure = entries[i].figure;
+        cell->failed += ht_text_is(figure->verified, "failed");
+        if (!has_time(figure))
+            continue;
+        if (cell->launches == 0)
+            cell->first = figure;
+        if (cell->launches > 0 && cell->launch_of[cell->launches - 1] == entries[i].launch) {
+            double *mean = &cell->times_ns[cell->launches - 1];
+            *mean *= pow(figure->time_ns / *mean, 1 / (double)++repeats);
+            continue;
+        }
+        repeats = 1;
+        cell->launch_of[cell->launches] = entries[i].launch;
+        cell->times_ns[cell->launches++] = figure->time_ns;
+    }
+}
+
+static void make_cells(ht_series *series)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < series->table_count; i++)
+        count += series->tables[i]->count;
+    entry *entries = ht_new(count, sizeof *entries);
+    count = 0;
+    for (size_t i = 0; i < series->table_count; i++)
+        for (size_t j = 0; j < series->tables[i]->count; j++, count++)
+            entries[count] = (entry){&series->tables[i]->figures[j], series->launch_of[i], count};
+    qsort_r(entries, count, sizeof *entries, order_entries, series);
+
+    series->all_times_ns = ht_new(count, sizeof *series->all_times_ns);
+    series->all_launches = ht_new(count, sizeof *series->all_launches);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && ht_series_order(series, entries[start].figure, entries[end].figure) == 0)
+            end++;
+        series->cells = ht_grow(series->cells, series->count, sizeof *series->cells);
+        ht_cell *cell = &series->cells[series->count++];
+        *cell = (ht_cell){.first = entries[start].figure,
+                          .times_ns = series->all_times_ns + start,
+                          .launch_of = series->all_launches + start};
+        fill_cell(cell, entries + start, end - start);
+    }
+    free(entries);
+}
+
+static ht_series *series_for(ht_series_list *list, json_t *rows_by_key, const ht_test_record *test)
+{
+    ht_measurement measurement = ht_measurement_of(test);
+    char *key = ht_measurement_key(&measurement);
+    const json_t *known = json_object_get(rows_by_key, key);
+    const size_t row = known ? (size_t)json_integer_value(known) : list->count;
+    if (row < list->count) {
+        ht_measurement_free(&measurement);
+    } else {
+        json_object_set_new_nocheck(rows_by_key, key, ht_must(json_integer((json_int_t)row)));
+        list->items = ht_grow(list->items, list->count++, sizeof *list->items);
+        list->items[row] = (ht_series){.test = test, .measurement = measurement};
+    }
+    free(key);
+    return &list->items[row];
+}
+
+static void add_table(ht_series *series, const ht_table *table, size_t launch)
+{
+    const size_t count = series->table_count++;
+    series->launches += count == 0 || series->launch_of[count - 1] != launch;
+    series->tables = ht_grow(series->tables, count, sizeof(const ht_table *));
+    series->launch_of = ht_grow(series->launch_of, count, sizeof *series->launch_of);
+    series->tables[count] = table;
+    series->launch_of[count] = launch;
+}
+
+ht_series_list ht_series_gather(const ht_results *results)
+{
+    return ht_series_gather_but(results, NULL);
+}
+
+ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out)
+{
+    ht_series_list list = {.items = ht_grow(NULL, 0, sizeof *list.items)};
+    json_t *rows_by_key = ht_must(json_object());
+    for (size_t i = 0; i < results->count; i++) {
+        const ht_saved_launch *launch = &results->launches[i];
+        if (launch->is_copy || (left_out && left_out[i]))
+            continue;
+        for (size_t j = 0; j < launch->table_count; j++)
+            add_table(series_for(&list, rows_by_key, launch->tables[j].test), &launch->tables[j], i);
+    }
+    json_decref(rows_by_key);
+    for (size_t i = 0; i < list.count; i++)
+        make_cells(&list.items[i]);
+    return list;
+}
+
+void ht_series_free(ht_series_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        ht_series *series = &list->items[i];
+        ht_measurement_free(&series->measurement);
+        free(series->tables);
+        free(series->launch_of);
+        free(series->cells);
+        free(series->all_times_ns);
+        free(series->all_launches);
+    }
+    free(list->items);
+    *list = (ht_series_list){0};
+}
+
+char *ht_series_label(const ht_test_record *test)
+{
+    ht_text label;
+    FILE *out = ht_text_open(&label);
+    fputs(test->test, out);
+    if (test->engine)
+        fprintf(out, ", %s", test->engine);
+    if (test->op)
+        fprintf(out, "%s %s", test->engine ? "" : ",", test->op);
+
+    ht_measurement measurement = ht_measurement_of(test);
+    for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
+        if (HT_PARAMETERS[row].label && ht_measurement_is_unusual(&measurement, row))
+            fprintf(out, ", %s%s", HT_PARAMETERS[row].label, measurement.values[row]);
+    ht_measurement_free(&measurement);
+    return ht_text_close(&label);
+}
+
+ht_estimate ht_cell_estimate(const ht_cell *cell)
+{
+    if (cell->launches == 1 && cell->times_ns[0] == cell->first->time_ns)
+        return (ht_estimate){cell->first->time_ns, cell->first->low_ns, cell->first->high_ns};
+    ht_estimate estimate = ht_stats_estimate(cell->times_ns, cell->launches);
+    for (size_t i = 0; cell->launches > 1 && cell->launches < HT_MIN_FOR_INTERVAL && i < cell->launches; i++) {
+        estimate.low = fmin(estimate.low, cell->times_ns[i]);
+        estimate.high = fmax(estimate.high, cell->times_ns[i]);
+    }
+    return estimate;
+}

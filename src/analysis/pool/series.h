@@ -1,0 +1,56 @@
+/* Gathers the launches that made one measurement, size by size. The launch is the unit of every estimate here. */
+#ifndef HT_ANALYSIS_POOL_SERIES_H
+#define HT_ANALYSIS_POOL_SERIES_H
+
+#include "analysis/pool/measurement.h"
+#include "analysis/pool/results.h"
+#include "common/stats/stats.h"
+
+/* One size, or in a link scan one directed pair, over all launches. */
+typedef struct {
+    /* The first point that has a time, or where none has, the first. It gives the size, the pair and the reason. */
+    const ht_saved_point *first;
+    double *times_ns;  /* one for each launch that has a time here */
+    size_t *launch_of; /* for each time, its launch's index in the results; ascending */
+    size_t launches;
+    size_t failed; /* points whose data arrived wrong */
+} ht_cell;
+
+typedef struct {
+    const ht_test_record *test; /* of the first launch */
+    const ht_table **tables;    /* all that made it */
+    size_t *launch_of;          /* for each table, its launch's index in the results */
+    size_t table_count, launches;
+    ht_cell *cells; /* by ascending size, then by pair */
+    size_t count;
+    ht_measurement measurement;
+
+    double *all_times_ns; /* what the cells point into */
+    size_t *all_launches;
+} ht_series;
+
+/* It points into the results. */
+typedef struct {
+    ht_series *items; /* in the order of their first appearance */
+    size_t count;
+} ht_series_list;
+
+/* Launches that are copies are left out. */
+ht_series_list ht_series_gather(const ht_results *results);
+/* So are those that `left_out` marks, by their index in the results. */
+ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out);
+void ht_series_free(ht_series_list *list);
+
+/* The order of cells, as strcmp gives it. The points may be from different results. */
+int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_saved_point *b);
+
+/* What is measured, in a few words and without the sizes: "bandwidth, rma put, flush". The caller frees it. */
+char *ht_series_label(const ht_test_record *test);
+
+/*
+ * The median over the launches, of a cell that has some. With one, the interval is that launch's own; with too few
+ * for a 95% interval, it is their range.
+ */
+ht_estimate ht_cell_estimate(const ht_cell *cell);
+
+#endif

@@ -1,0 +1,87 @@
+#include "analysis/read/launch_check.h"
+
+#include <inttypes.h>
+#include <search.h>
+
+#include "common/base/alloc.h"
+#include "common/base/random.h"
+#include "worker/buffers/layout.h"
+
+static ht_status check_values(const ht_point_record *point, ht_error *error)
+{
+    if (point->time_ns == 0)
+        return ht_fail(error, HT_FAILED, "\"time_ns\" must be above 0; a time that was not measured is left out");
+    /* Any other word would show a failed point's figure as merely unchecked. */
+    const char *verified = point->verified;
+    if (verified && !ht_text_is(verified, "passed") && !ht_text_is(verified, "failed") &&
+        !ht_text_is(verified, "unchecked"))
+        return ht_fail(error, HT_FAILED, "\"verified\" must be passed, failed or unchecked");
+    return HT_OK;
+}
+
+/* The tree holds hashes in place of pointers. */
+static int by_hash(const void *one, const void *other)
+{
+    return ((uintptr_t)one > (uintptr_t)other) - ((uintptr_t)one < (uintptr_t)other);
+}
+
+static bool is_repeat(ht_launch_check *self, const ht_point_record *point)
+{
+    uint64_t hash = ht_hash(ht_hash(0, (uint64_t)point->test), (uint64_t)point->bytes);
+    hash = ht_hash_text(ht_hash(hash, (uint64_t)point->from_rank), point->from ? point->from : "");
+    hash = ht_hash_text(ht_hash(hash, (uint64_t)point->to_rank), point->to ? point->to : "");
+    const void *key = (const void *)(uintptr_t)hash; // NOLINT(performance-no-int-to-ptr)
+    if (tfind(key, &self->seen_points, by_hash))
+        return true;
+    ht_must(tsearch(key, &self->seen_points, by_hash));
+    return false;
+}
+
+/* A window shrinks only where it would take many megabytes. */
+static bool fits_window(const ht_point_record *point)
+{
+    const int64_t window = point->of->window > 0 ? point->of->window : 1;
+    return point->window <= 0 || point->window == window ||
+           (point->window < window &&
+            (double)point->window * (double)point->bytes >= (double)HT_DEFAULT_WINDOW_BYTES / 2);
+}
+
+/* A worker writes one test after another, each with its sizes in order. */
+static bool is_in_turn(ht_launch_check *self, const ht_point_record *point)
+{
+    const ht_test_record *test = point->of;
+    const size_t turn = test == self->last_test ? self->test_points : 0;
+    self->last_test = test;
+    self->test_points = turn + 1;
+    if (!test->sizes.items)
+        return true;
+    if (ht_text_is(test->test, "links"))
+        return point->from != NULL;
+    return !point->from && fits_window(point) && turn < test->sizes.count &&
+           ((const int64_t *)test->sizes.items)[turn] == point->bytes;
+}
+
+ht_status ht_launch_check_point(ht_launch_check *self, const ht_point_record *point, ht_error *error)
+{
+    const ht_status status = check_values(point, error);
+    /* Other tools do print a size twice: nccl-tests rounds several small ones to 0. */
+    if (status || point->of->run->imported_from)
+        return status;
+    if (is_repeat(self, point))
+        return ht_fail(error, HT_FAILED, "test %" PRId64 " has %s twice", point->test,
+                       point->from ? "this pair" : "this size");
+    if (self->may_be_mixed && !is_in_turn(self, point))
+        return ht_fail(error, HT_FAILED, "this point is not the next one of test %" PRId64, point->test);
+    return HT_OK;
+}
+
+static void keep(void *hash)
+{
+    (void)hash;
+}
+
+void ht_launch_check_free(ht_launch_check *self)
+{
+    tdestroy(self->seen_points, keep);
+    *self = (ht_launch_check){0};
+}

@@ -1,0 +1,22 @@
+/* Whether a launch's records fit together: none is there twice, and none is another job's. */
+#ifndef HT_ANALYSIS_READ_LAUNCH_CHECK_H
+#define HT_ANALYSIS_READ_LAUNCH_CHECK_H
+
+#include "common/base/status.h"
+#include "common/records/records.h"
+
+/* Starts zeroed. */
+typedef struct {
+    bool may_be_mixed; /* it has no tag, and started before an earlier one had ended */
+    void *seen_points;
+    size_t test_points; /* of the last test */
+    const ht_test_record *last_test;
+} ht_launch_check;
+
+/* `point` is tied to its test. */
+ht_status ht_launch_check_point(ht_launch_check *self, const ht_point_record *point, ht_error *error);
+
+/* Leaves it as new. */
+void ht_launch_check_free(ht_launch_check *self);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * Reads a result file a line at a time, and holds one launch's run and test records, and more only where launches
+ * interleave. What does not start as a result file is read as another tool's log, and gives the same records.
+ */
+#ifndef HT_ANALYSIS_READ_READER_H
+#define HT_ANALYSIS_READ_READER_H
+
+#include "analysis/text/decode.h"
+#include "analysis/text/lines.h"
+
+enum { HT_MAX_TESTS = 10000 };
+
+/*
+ * Gets each record of a known type, and a result file's with their JSON. Every launch gets an `end`: where the file has
+ * none, it is an incomplete one. Run and test records last until then; others, for the call.
+ */
+typedef ht_status ht_visitor(void *context, const ht_decoded *decoded, ht_error *error);
+
+/* "-" is standard input. Torn lines, rows that are left out and incomplete launches are warned of on standard error. */
+ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error);
+
+/* The same, from a named file. Sets `foreign` if that fails because it is no result file or log at all. */
+ht_status ht_read_file(const char *path, ht_visitor *visit, void *context, bool *foreign, ht_error *error);
+
+/* The same, from an open file, which messages call `name`. */
+ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error);
+
+#endif

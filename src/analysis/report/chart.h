@@ -1,0 +1,67 @@
+/* A chart of figures by message size, as data and as SVG. */
+#ifndef HT_ANALYSIS_REPORT_CHART_H
+#define HT_ANALYSIS_REPORT_CHART_H
+
+#include <stdint.h>
+
+#include "analysis/report/svg.h"
+#include "common/base/units.h"
+
+/* What is absent is NaN, or NULL. */
+typedef struct {
+    int64_t bytes;
+    double value, low, high;
+    bool hollow, ringed; /* the chart says what each means */
+    bool skipped, failed;
+    char *note;
+} ht_dot;
+
+enum { HT_MAX_LANDMARKS = 64 };
+
+/* A size at which something happens. */
+typedef struct {
+    int64_t bytes;
+    bool eager_limit; /* or else a step */
+    size_t launches;  /* that found it */
+} ht_landmark;
+
+typedef struct {
+    char *label, *detail; /* `detail` says what the band is, and may be NULL */
+    int style;
+    ht_dot *dots; /* by ascending size, each size once */
+    size_t count;
+    ht_landmark landmarks[HT_MAX_LANDMARKS];
+    size_t landmark_count;
+} ht_line;
+
+/* It owns its title and its lines. */
+typedef struct {
+    char *title;
+    const char *quantity, *unit;
+    bool percent;  /* on a linear axis, where others are on a logarithmic one */
+    double parity; /* not 0: the values are ratios, and those within this factor of 1 are shaded */
+    const char *hollow_means, *ring_means;
+    ht_line lines[HT_STYLES];
+    size_t count;
+} ht_chart;
+
+/* A value or an end of its interval, as the chart and its table give it. */
+ht_label ht_chart_spell(const ht_chart *chart, double value);
+
+/* The sizes of all lines, ascending and each once. The caller frees them. */
+int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count);
+
+/* What a legend says after the line's label: NULL where all lines have one detail, which is then in the key. */
+const char *ht_chart_detail(const ht_chart *chart, const ht_line *line);
+
+/* Explains the bands and the signs of charts that have the same lines. It may be empty. The caller frees it. */
+char *ht_chart_key(const ht_chart *charts, size_t count);
+
+/* For a page, which has the legend. Where all lines have one and the same size, it is a chart of bars. */
+void ht_chart_draw(FILE *out, const ht_chart *chart);
+/* As a file, with its legend. The caller frees it. */
+char *ht_chart_document(const ht_chart *chart);
+
+void ht_chart_free(ht_chart *chart);
+
+#endif

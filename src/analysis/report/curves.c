@@ -1,0 +1,247 @@
+/* A section for each test, in which every input's and every engine's curves lie over one another. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/report/lines.h"
+#include "analysis/report/markup.h"
+#include "analysis/report/panel.h"
+#include "analysis/report/sections.h"
+
+static const struct {
+    const char *name, *in_title, *unit;
+} QUANTITIES[] = {
+    [HT_QUANTITY_TIME] = {"Time", "time", "µs"},
+    [HT_QUANTITY_BANDWIDTH] = {"Bandwidth", "bandwidth", "MB/s"},
+    [HT_QUANTITY_BUS_BANDWIDTH] = {"Bus bandwidth", "bus bandwidth", "MB/s"},
+    [HT_QUANTITY_MESSAGES] = {"Message rate", "message rate", "messages/s"},
+    [HT_QUANTITY_OVERLAP] = {"Overlap", "overlap", "%"},
+};
+
+enum { CHOICES = 3, MAX_CHARTS = 2 };
+
+/* A test gets the first two of its row that the results have. The last row is for all other tests. */
+static const struct {
+    const char *test;
+    ht_quantity quantities[CHOICES];
+} VIEWS[] = {
+    {"bandwidth", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME, HT_QUANTITY_MESSAGES}},
+    {"bibandwidth", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME, HT_QUANTITY_MESSAGES}},
+    {"rate", {HT_QUANTITY_MESSAGES, HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME}},
+    {"overlap", {HT_QUANTITY_OVERLAP, HT_QUANTITY_TIME, HT_QUANTITY_BANDWIDTH}},
+    {NULL, {HT_QUANTITY_TIME, HT_QUANTITY_BUS_BANDWIDTH, HT_QUANTITY_BANDWIDTH}},
+};
+
+typedef struct {
+    const ht_input *input;
+    const ht_series *series;
+    const ht_test_record *test; /* under the group's name */
+    char *label;
+} member;
+
+typedef struct {
+    member *members;
+    size_t count;
+    bool mixes_inputs, mixes_meanings, names_inputs;
+} group;
+
+static bool same_text(const char *a, const char *b)
+{
+    return a == b || (b && ht_text_is(a, b));
+}
+
+/* A series may go by two names, as two-sided `latency` and `pingpong` do. It is then in both groups. */
+static void join(group *self, const ht_input *input, const ht_series *series, const ht_test_record *test)
+{
+    if (self->count > 0 && self->members[self->count - 1].series == series)
+        return;
+    self->members = ht_grow(self->members, self->count, sizeof *self->members);
+    self->members[self->count++] = (member){input, series, test, NULL};
+    self->mixes_inputs |= input != self->members[0].input;
+    self->mixes_meanings |= !same_text(test->time_means, self->members[0].test->time_means);
+}
+
+static char *what_ran(const ht_test_record *test)
+{
+    char *whole = ht_series_label(test);
+    const char *rest = whole + strlen(test->test);
+    char *label = ht_format("%s", *rest ? rest + strlen(", ") : test->program ? test->program : whole);
+    free(whole);
+    return label;
+}
+
+/* Where two lines would have one label, their files tell them apart, or else their places in a log. */
+static void label_members(group *self)
+{
+    json_t *rows = ht_must(json_object());
+    size_t *uses = ht_new(self->count, sizeof *uses);
+    for (int pass = 0; pass < 3; pass++) {
+        for (member *item = self->members; item < self->members + self->count; item++) {
+            char *old = item->label;
+            if (pass == 0)
+                item->label = what_ran(item->test);
+            else if (uses[ht_index_row(rows, old)] == 1)
+                continue;
+            else if (pass == 1 && self->mixes_inputs)
+                item->label = ht_format("%s: %s", item->input->name, old);
+            else if (pass == 2 && item->test->line > 0)
+                item->label =
+                    ht_format("%s, %s at line %lld", old, item->test->program ? item->test->program : "the table",
+                              (long long)item->test->line);
+            else if (pass == 2)
+                item->label = ht_format("%s, no. %td", old, item - self->members + 1);
+            if (item->label != old)
+                free(old);
+        }
+        json_object_clear(rows);
+        memset(uses, 0, self->count * sizeof *uses);
+        for (size_t i = 0; i < self->count; i++)
+            uses[ht_index_row(rows, self->members[i].label)]++;
+    }
+    free(uses);
+    json_decref(rows);
+}
+
+static void describe_band(FILE *out, const ht_series *series)
+{
+    bool has_interval = false;
+    for (size_t i = 0; i < series->count; i++)
+        has_interval |= series->cells[i].first->high_ns > 0;
+    if (series->launches >= HT_MIN_FOR_INTERVAL)
+        fprintf(out, "median of %zu launches, 95%% interval over them", series->launches);
+    else if (series->launches > 1)
+        fprintf(out, "median of %zu launches, with their range", series->launches);
+    else if (series->table_count > 1)
+        fputs("one launch; a repeated size has its geometric mean, and no interval", out);
+    else
+        fputs(has_interval ? "median and 95% interval within one launch" : "one launch, no interval", out);
+}
+
+static bool same_hosts(const ht_list *a, const ht_list *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (!same_text(((const char *const *)a->items)[i], ((const char *const *)b->items)[i]))
+            return false;
+    return a->count == b->count;
+}
+
+/* One input's launches are pooled, whatever they ran on. */
+static void describe_mixture(FILE *out, const ht_series *series)
+{
+    bool libraries = false, hosts = false;
+    for (size_t i = 1; i < series->table_count; i++) {
+        const ht_run_record *run = series->tables[i]->test->run;
+        libraries |= !same_text(run->library, series->test->run->library);
+        hosts |= !same_hosts(&run->hosts, &series->test->run->hosts);
+    }
+    fprintf(out, "%s%s", libraries ? ", of DIFFERENT libraries" : "", hosts ? ", on different hosts" : "");
+}
+
+static char *detail_of(const group *self, const member *item)
+{
+    const ht_series *series = item->series;
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    if (self->names_inputs && strncmp(item->label, item->input->name, strlen(item->input->name)) != 0)
+        fprintf(out, "%s; ", item->input->name);
+    if (item->test->run->imported_from)
+        fprintf(out, "imported from %s; ", item->test->run->imported_from);
+    describe_band(out, series);
+    describe_mixture(out, series);
+    if (self->mixes_meanings && item->test->time_means)
+        fprintf(out, "; time is %s", item->test->time_means);
+    return ht_text_close(&text);
+}
+
+static ht_chart chart_of(const group *self, const member *members, size_t count, ht_quantity quantity)
+{
+    const char *test = members->test->test, *shown = QUANTITIES[quantity].in_title;
+    ht_chart chart = {
+        .title = strcmp(test, shown) == 0 ? ht_format("%s", test) : ht_format("%s: %s", test, shown),
+        .quantity = QUANTITIES[quantity].name,
+        .unit = QUANTITIES[quantity].unit,
+        .percent = quantity == HT_QUANTITY_OVERLAP,
+        .hollow_means = "did not converge",
+        .count = count,
+    };
+    for (size_t i = 0; i < count; i++) {
+        chart.lines[i] = ht_line_of(members[i].input, members[i].series, quantity);
+        chart.lines[i].label = ht_format("%s", members[i].label);
+        chart.lines[i].detail = detail_of(self, &members[i]);
+    }
+    return chart;
+}
+
+static void write_panel(ht_page *page, const group *self, const member *members, size_t count)
+{
+    size_t view = 0, made = 0;
+    while (VIEWS[view].test && !ht_text_is(members->test->test, VIEWS[view].test))
+        view++;
+    ht_chart charts[MAX_CHARTS];
+    for (size_t choice = 0; choice < CHOICES && made < MAX_CHARTS; choice++) {
+        bool present = false;
+        for (size_t i = 0; i < count; i++)
+            present |= ht_series_has(members[i].series, VIEWS[view].quantities[choice]);
+        if (present)
+            charts[made++] = chart_of(self, members, count, VIEWS[view].quantities[choice]);
+    }
+    if (made == 0)
+        charts[made++] = chart_of(self, members, count, HT_QUANTITY_TIME);
+
+    unsigned taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int style = ht_page_style(page, members[i].input, members[i].test, &taken);
+        for (size_t j = 0; j < made; j++)
+            charts[j].lines[i].style = style;
+    }
+    ht_panel_write(page, charts, made);
+}
+
+static void write_group(ht_page *page, group *self)
+{
+    if (!self->members)
+        return;
+    const ht_test_record *test = self->members[0].test;
+    self->names_inputs = page->count > 1;
+    label_members(self);
+    ht_page_section(page, test->test);
+    if (self->mixes_meanings)
+        fputs("<p class=\"lead\">These lines do not all define their time in the same way: see the legend.</p>\n",
+              page->out);
+    else if (test->time_means)
+        ht_markup(page->out, "<p class=\"lead\">Time is %s.</p>\n", test->time_means);
+
+    const size_t each = ht_divide_up(self->count, ht_divide_up(self->count, HT_STYLES));
+    for (size_t first = 0; first < self->count; first += each)
+        write_panel(page, self, &self->members[first], ht_min(each, self->count - first));
+    fputs("</section>\n", page->out);
+}
+
+void ht_section_curves(ht_page *page, ht_findings *findings)
+{
+    (void)findings;
+    json_t *rows = ht_must(json_object());
+    group *groups = NULL;
+    size_t count = 0;
+    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+        for (size_t i = 0; i < input->series.count; i++) {
+            const ht_series *series = &input->series.items[i];
+            for (size_t j = 0; series->count > 0 && j < series->table_count && !ht_table_is_scan(series->tables[j]);
+                 j++) {
+                const size_t row = ht_index_row(rows, series->tables[j]->test->test);
+                if (row >= count) {
+                    groups = ht_grow(groups, count, sizeof *groups);
+                    groups[count++] = (group){0};
+                }
+                join(&groups[row], input, series, series->tables[j]->test);
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        write_group(page, &groups[i]);
+        for (size_t j = 0; j < groups[i].count; j++)
+            free(groups[i].members[j].label);
+        free(groups[i].members);
+    }
+    free(groups);
+    json_decref(rows);
+}

@@ -1,0 +1,125 @@
+#include "analysis/report/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/report/assets.h"
+#include "analysis/report/markup.h"
+#include "analysis/report/sections.h"
+
+enum { MAX_NAMED = 4, DATE_LENGTH = 10 };
+
+/* In the page's order, after the findings. */
+static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_survey, ht_section_links,
+                                       ht_section_curves,     ht_section_tails,  ht_section_set_up};
+
+static void write_hash(FILE *out, const ht_asset *asset)
+{
+    static const char BASE64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    fputs("'sha256-", out);
+    for (size_t bit = 0; bit < 8 * sizeof asset->sha256; bit += 6) {
+        const size_t byte = bit / 8;
+        const unsigned next = byte + 1 < sizeof asset->sha256 ? asset->sha256[byte + 1] : 0;
+        fputc(BASE64[((unsigned)asset->sha256[byte] << 8 | next) >> (10 - bit % 8) & 63], out);
+    }
+    fputs("='", out);
+}
+
+static void write_names(FILE *out, const ht_page *page)
+{
+    for (size_t i = 0; i < ht_min(page->count, MAX_NAMED); i++)
+        ht_markup(out, "%s%s", i ? ", " : "", page->inputs[i].name);
+    if (page->count > MAX_NAMED)
+        ht_markup(out, " and %zu more", page->count - MAX_NAMED);
+}
+
+/* The policy lets the page fetch nothing, and run no script but its own. */
+static void write_head(FILE *out, const ht_page *page)
+{
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; base-uri 'none'; "
+          "form-action 'none'; img-src data:; style-src ",
+          out);
+    write_hash(out, &HT_ASSET_STYLE);
+    fputs("; script-src ", out);
+    write_hash(out, &HT_ASSET_SCRIPT);
+    fputs("\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+          "<meta name=\"generator\" content=\"halftrip " HT_VERSION "\">\n<link rel=\"icon\" href=\"data:,\">\n"
+          "<title>halftrip report: ",
+          out);
+    write_names(out, page);
+    fprintf(out, "</title>\n<style>%s</style>\n</head>\n", (const char *)HT_ASSET_STYLE.text);
+}
+
+typedef struct {
+    size_t launches;
+    json_t *hosts;
+    const char *earliest, *latest;
+} extent;
+
+static void add_launch(extent *self, const ht_run_record *run)
+{
+    self->launches++;
+    for (size_t i = 0; i < run->hosts.count; i++)
+        ht_index_row(self->hosts, ((const char *const *)run->hosts.items)[i]);
+    if (run->started && (!self->earliest || strcmp(run->started, self->earliest) < 0))
+        self->earliest = run->started;
+    if (run->started && (!self->latest || strcmp(run->started, self->latest) > 0))
+        self->latest = run->started;
+}
+
+static void write_extent(FILE *out, const ht_page *page)
+{
+    extent self = {.hosts = ht_must(json_object())};
+    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++)
+        for (size_t i = 0; i < input->results.count; i++)
+            if (!input->results.launches[i].is_copy)
+                add_launch(&self, input->results.launches[i].run);
+
+    ht_markup(out, " · %s", ht_spell_count(self.launches, "launch", "launches").text);
+    if (json_object_size(self.hosts) > 0)
+        ht_markup(out, " · %s", ht_spell_count(json_object_size(self.hosts), "host", "hosts").text);
+    if (self.earliest && self.latest) {
+        char *dates = ht_format(strncmp(self.earliest, self.latest, DATE_LENGTH) == 0 ? "%.*s" : "%.*s to %.*s",
+                                DATE_LENGTH, self.earliest, DATE_LENGTH, self.latest);
+        ht_markup(out, " · %s", dates);
+        free(dates);
+    }
+    json_decref(self.hosts);
+}
+
+char *ht_document_of(ht_page *page)
+{
+    page->names = ht_must(json_object());
+    page->styles = ht_must(json_object());
+    json_object_set_new(page->names, "findings", json_integer(1)); /* a test of that name does not take its id */
+
+    ht_text sections, contents, whole;
+    page->out = ht_text_open(&sections);
+    page->contents = ht_text_open(&contents);
+    ht_findings *findings = ht_findings_open(page);
+    for (size_t i = 0; i < HT_COUNT(SECTIONS); i++)
+        SECTIONS[i](page, findings);
+    char *body = ht_text_close(&sections), *links = ht_text_close(&contents);
+
+    FILE *out = page->out = ht_text_open(&whole);
+    page->contents = NULL;
+    write_head(out, page);
+    fputs("<body>\n<header>\n<h1>halftrip report</h1>\n<p>", out);
+    write_names(out, page);
+    write_extent(out, page);
+    fprintf(out, "</p>\n<nav>\n<a href=\"#findings\">Findings</a>\n%s</nav>\n</header>\n<main>\n", links);
+    fputs("<section id=\"findings\">\n<h2>Findings</h2>\n", out);
+    ht_findings_close(findings, page);
+    fprintf(out,
+            "</section>\n%s</main>\n<footer>Made by halftrip " HT_VERSION ". MB is 10<sup>6</sup> bytes, and KiB is "
+            "1,024. An interval within one launch does not show how launches differ, which is often by more.</footer>\n"
+            "<script>%s</script>\n</body>\n</html>\n",
+            body, (const char *)HT_ASSET_SCRIPT.text);
+    page->out = NULL;
+    free(body);
+    free(links);
+    json_decref(page->names);
+    json_decref(page->styles);
+    return ht_text_close(&whole);
+}

@@ -1,0 +1,16 @@
+/* Draws one metric of a link scan. heat_map.js draws parts of it in the same way, from the same settings. */
+#ifndef HT_ANALYSIS_REPORT_HEAT_MAP_H
+#define HT_ANALYSIS_REPORT_HEAT_MAP_H
+
+#include "analysis/report/matrix.h"
+
+/* For a page, with the figures that its script needs. */
+void ht_heat_map_draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, const char *title);
+
+/* As a file. The caller frees it. */
+char *ht_heat_map_document(const ht_matrix *matrix, ht_map_metric metric, const char *title);
+
+/* Explains the squares and the marks. The caller frees it. */
+char *ht_heat_map_key(const ht_matrix *matrix);
+
+#endif

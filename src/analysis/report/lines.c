@@ -1,0 +1,206 @@
+#include "analysis/report/lines.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/report/markup.h"
+#include "worker/benchmarks/survey/jumps.h"
+
+/* The points of one size, from all launches. */
+typedef struct {
+    const ht_saved_point **items;
+    size_t count;
+} points;
+
+bool ht_table_is_scan(const ht_table *table)
+{
+    return ht_text_is(table->test->test, "links");
+}
+
+static double figure_of(const ht_saved_point *figure, ht_quantity quantity)
+{
+    static const ht_tails_record NONE = {0, NAN, NAN, NAN, NAN};
+    const ht_tails_record *tails = figure->tails ? figure->tails : &NONE;
+    const double figures[] = {
+        [HT_QUANTITY_TIME] = figure->time_ns / 1000,        [HT_QUANTITY_BANDWIDTH] = figure->mb_per_s,
+        [HT_QUANTITY_BUS_BANDWIDTH] = figure->bus_mb_per_s, [HT_QUANTITY_MESSAGES] = figure->msgs_per_s,
+        [HT_QUANTITY_OVERLAP] = figure->overlap.percent,    [HT_QUANTITY_P50] = tails->p50_ns / 1000,
+        [HT_QUANTITY_P99] = tails->p99_ns / 1000,           [HT_QUANTITY_P999] = tails->p999_ns / 1000,
+        [HT_QUANTITY_MAX] = tails->max_ns / 1000,
+    };
+    return ht_text_is(figure->verified, "failed") ? NAN : figures[quantity];
+}
+
+bool ht_series_has(const ht_series *series, ht_quantity quantity)
+{
+    for (size_t i = 0; i < series->table_count; i++)
+        for (size_t j = 0; j < series->tables[i]->count; j++)
+            if (isfinite(figure_of(&series->tables[i]->figures[j], quantity)))
+                return true;
+    return false;
+}
+
+/* Of a quantity that does not follow from the time. The maximum is the greatest that any launch saw. */
+static ht_estimate estimate_over(const points *all, ht_quantity quantity)
+{
+    double *values = ht_new(all->count, sizeof *values);
+    ht_estimate range = {NAN, NAN, NAN}, estimate = range;
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const ht_saved_point *figure = all->items[i];
+        const double value = figure_of(figure, quantity);
+        if (!isfinite(value))
+            continue;
+        values[count++] = value;
+        range = (ht_estimate){NAN, fmin(range.low, value), fmax(range.high, value)};
+        if (quantity == HT_QUANTITY_OVERLAP)
+            estimate = (ht_estimate){value, figure->overlap.low_percent, figure->overlap.high_percent};
+        else
+            estimate.median = value;
+    }
+    if (count > 1) {
+        estimate = ht_stats_estimate(values, count);
+        if (count < HT_MIN_FOR_INTERVAL || quantity >= HT_QUANTITY_P50)
+            estimate = (ht_estimate){quantity == HT_QUANTITY_MAX ? range.high : estimate.median, range.low, range.high};
+    }
+    free(values);
+    return estimate;
+}
+
+/* Times are what is averaged. A rate is the inverse of the median time, and its interval that of the time's. */
+static ht_estimate estimate_of(const ht_cell *cell, const points *all, ht_quantity quantity)
+{
+    if (quantity >= HT_QUANTITY_OVERLAP || cell->launches == 0)
+        return estimate_over(all, quantity);
+    const ht_estimate time = ht_cell_estimate(cell);
+    if (quantity == HT_QUANTITY_TIME)
+        return (ht_estimate){time.median / 1000, time.low / 1000, time.high / 1000};
+    const double rate = figure_of(cell->first, quantity), at_ns = cell->first->time_ns;
+    return (ht_estimate){rate * (at_ns / time.median), rate * (at_ns / time.high), rate * (at_ns / time.low)};
+}
+
+/* Starts another remark. */
+static FILE *remark(FILE *note)
+{
+    fputs(ftell(note) ? "; " : "", note);
+    return note;
+}
+
+static void remark_on_tails(FILE *note, ht_dot *dot, const points *all, ht_quantity quantity)
+{
+    int64_t fewest = INT64_MAX;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i]->tails && all->items[i]->tails->count < fewest)
+            fewest = all->items[i]->tails->count;
+    if (fewest == INT64_MAX)
+        return;
+    dot->hollow = (quantity == HT_QUANTITY_P99 && fewest < 100) || (quantity == HT_QUANTITY_P999 && fewest < 1000);
+    if (dot->hollow)
+        fputs("too few timings", remark(note));
+    dot->hollow &= isfinite(dot->value);
+    if (quantity == HT_QUANTITY_MAX)
+        fprintf(remark(note), "of %s%s", ht_spell_count((size_t)fewest, "timing", "timings").text,
+                all->count > 1 ? " or more in each launch" : "");
+}
+
+static void remark_on_sampling(FILE *note, ht_dot *dot, const ht_series *series, const ht_cell *cell, const points *all)
+{
+    size_t unconverged = 0;
+    for (size_t i = 0; i < all->count; i++)
+        unconverged += ht_text_is(all->items[i]->outcome, "out-of-time");
+    dot->hollow = unconverged > 0;
+    if (unconverged > 0)
+        fprintf(remark(note), all->count > 1 ? "%zu of %zu not converged" : "not converged", unconverged, all->count);
+    if (cell->launches > 0 && cell->launches != series->launches)
+        fprintf(remark(note), "from %s", ht_spell_count(cell->launches, "launch", "launches").text);
+    if (cell->launches > 0 && cell->first->window > 0 && cell->first->window < series->test->window)
+        fprintf(remark(note), "window %lld", (long long)cell->first->window);
+}
+
+static ht_dot dot_of(const ht_series *series, const ht_cell *cell, const points *all, ht_quantity quantity)
+{
+    const ht_estimate estimate = estimate_of(cell, all, quantity);
+    ht_dot dot = {cell->first->bytes, estimate.median, estimate.low, estimate.high, .failed = cell->failed > 0};
+    if (ht_text_is(series->test->test, "barrier") && series->count == 1)
+        dot.bytes = HT_ABSENT;
+    dot.skipped = !dot.failed && cell->launches == 0 && ht_text_is(cell->first->outcome, "skipped");
+
+    ht_text text;
+    FILE *note = ht_text_open(&text);
+    if (dot.failed && cell->launches > 0)
+        fprintf(note, "FAILED in %zu of %zu: data arrived wrong", cell->failed, all->count);
+    else if (dot.failed)
+        fputs("FAILED: data arrived wrong", note);
+    else if (dot.skipped)
+        fprintf(note, "skipped: %s", cell->first->reason ? cell->first->reason : "no reason is recorded");
+    if (quantity >= HT_QUANTITY_P50)
+        remark_on_tails(note, &dot, all, quantity);
+    else if (isfinite(dot.value))
+        remark_on_sampling(note, &dot, series, cell, all);
+    dot.note = ht_text_close(&text);
+    if (!*dot.note) {
+        free(dot.note);
+        dot.note = NULL;
+    }
+    return dot;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const ht_saved_point *a = *(const ht_saved_point *const *)left, *b = *(const ht_saved_point *const *)right;
+    return (a->bytes > b->bytes) - (a->bytes < b->bytes);
+}
+
+static void add_landmark(ht_line *line, const ht_note_record *note)
+{
+    const ht_landmark landmark = {note->bytes, ht_text_is(note->code, "eager-limit"), 1};
+    if (landmark.bytes <= 0 || !(landmark.eager_limit || ht_text_is(note->code, "step")))
+        return;
+    for (ht_landmark *known = line->landmarks; known < line->landmarks + line->landmark_count; known++) {
+        if (known->bytes == landmark.bytes && known->eager_limit == landmark.eager_limit) {
+            known->launches++;
+            return;
+        }
+    }
+    if (line->landmark_count < HT_MAX_LANDMARKS)
+        line->landmarks[line->landmark_count++] = landmark;
+}
+
+static void keep_common_landmarks(ht_line *line, size_t launches)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < line->landmark_count; i++)
+        if (ht_jump_is_agreed(line->landmarks[i].launches, launches))
+            line->landmarks[kept++] = line->landmarks[i];
+    line->landmark_count = kept;
+}
+
+ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity quantity)
+{
+    ht_line line = {.dots = ht_new(series->count, sizeof *line.dots)};
+    points all = {ht_grow(NULL, 0, sizeof(const ht_saved_point *)), 0};
+    for (size_t i = 0; i < series->table_count; i++) {
+        const ht_table *table = series->tables[i];
+        for (size_t j = 0; j < table->count; j++) {
+            all.items = ht_grow(all.items, all.count, sizeof(const ht_saved_point *));
+            all.items[all.count++] = &table->figures[j];
+        }
+        const ht_saved_launch *launch = &input->results.launches[series->launch_of[i]];
+        for (size_t j = 0; j < launch->note_count; j++)
+            if (launch->notes[j].type == HT_RECORD_FINDING && launch->notes[j].as.note.test == table->test->id)
+                add_landmark(&line, &launch->notes[j].as.note);
+    }
+    keep_common_landmarks(&line, series->launches);
+    qsort(all.items, all.count, sizeof(const ht_saved_point *), by_size);
+
+    size_t next = 0;
+    for (const ht_cell *cell = series->cells; cell < series->cells + series->count; cell++) {
+        points here = {all.items + next, 0};
+        for (; next < all.count && all.items[next]->bytes == cell->first->bytes; next++)
+            here.count++;
+        if (here.count > 0)
+            line.dots[line.count++] = dot_of(series, cell, &here, quantity);
+    }
+    free(all.items);
+    return line;
+}

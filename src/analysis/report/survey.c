@@ -1,0 +1,149 @@
+/* The table and the answers of each input that holds a survey. */
+#include <stdlib.h>
+
+#include "analysis/report/markup.h"
+#include "analysis/report/sections.h"
+#include "common/survey/answers.h"
+
+static void tally_table(ht_survey_summary *tally, const ht_saved_launch *launch, const ht_table *table)
+{
+    ht_survey_summary_add(tally, &(ht_record){.type = HT_RECORD_TEST, .as.test = *table->test});
+    for (const ht_saved_point *figure = table->figures; figure < table->figures + table->count; figure++) {
+        const ht_point_record point = {
+            .of = table->test,
+            .bytes = figure->bytes,
+            .time_ns = figure->time_ns,
+            .low_ns = figure->low_ns,
+            .high_ns = figure->high_ns,
+            .mb_per_s = figure->mb_per_s,
+            .msgs_per_s = figure->msgs_per_s,
+            .verified = figure->verified,
+        };
+        ht_survey_summary_add(tally, &(ht_record){.type = HT_RECORD_POINT, .as.point = point});
+    }
+    /* What names no test is what ended the launch. */
+    const bool is_last = table == &launch->tables[launch->table_count - 1];
+    for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++)
+        if (note->type == HT_RECORD_FINDING &&
+            (note->as.note.test < 0 ? is_last : note->as.note.test == table->test->id))
+            ht_survey_summary_add(tally, note);
+}
+
+static const char *stated(const char *text)
+{
+    return text ? text : "";
+}
+
+/* Takes `value`. The first one that is given for a subject stands. */
+static bool agrees(json_t *said, const char *subject, char *value)
+{
+    const json_t *earlier = json_object_get(said, subject);
+    const bool same = !earlier || ht_text_is(json_string_value(earlier), value);
+    if (!earlier)
+        json_object_set_new_nocheck(said, subject, json_string_nocheck(value));
+    free(value);
+    return same;
+}
+
+/* What engines must share, to be ranked. */
+static char *conditions_of(const ht_test_record *test)
+{
+    ht_text text;
+    ht_text_open(&text);
+    fprintf(text.stream, "%lld %zu %s %s %s %d", (long long)test->run->ranks, test->run->hosts.count,
+            stated(test->origin_memory), stated(test->target_memory), stated(test->buffers),
+            ht_text_is(test->verify, "all"));
+    for (size_t i = 0; i < test->sizes.count; i++)
+        fprintf(text.stream, " %lld", (long long)((const int64_t *)test->sizes.items)[i]);
+    return ht_text_close(&text);
+}
+
+/* What one engine's launches must share, to be pooled. */
+static char *set_up_of(const ht_test_record *test)
+{
+    ht_measurement measurement = ht_measurement_of(test);
+    char *key = ht_measurement_key(&measurement);
+    ht_text text;
+    ht_text_open(&text);
+    fprintf(text.stream, "%s\n%s", key, stated(test->run->library));
+    const ht_variable *variables = test->run->tuning.items;
+    for (size_t i = 0; i < test->run->tuning.count; i++)
+        fprintf(text.stream, "\n%s=%s", stated(variables[i].name), stated(variables[i].value));
+    free(key);
+    ht_measurement_free(&measurement);
+    return ht_text_close(&text);
+}
+
+static bool is_like_later_ones(json_t *said, const ht_saved_launch *launch)
+{
+    bool alike = true;
+    for (size_t i = 0; alike && i < launch->table_count; i++) {
+        const ht_test_record *test = launch->tables[i].test;
+        char *subject = ht_format("%s %s", stated(test->engine), stated(test->test));
+        alike = agrees(said, stated(test->test), conditions_of(test)) && agrees(said, subject, set_up_of(test));
+        free(subject);
+    }
+    return alike;
+}
+
+/* An input may hold several surveys, and a median over different ones would describe none. So the last one counts. */
+static ht_answers answers_of(const ht_results *results, size_t *left_out)
+{
+    ht_survey_summary *tally = ht_survey_summary_new();
+    json_t *said = ht_must(json_object());
+    for (size_t index = results->count; index-- > 0;) {
+        const ht_saved_launch *launch = &results->launches[index];
+        if (launch->is_copy || launch->table_count == 0 || !launch->tables[0].test->part_of)
+            continue;
+        const bool alike = is_like_later_ones(said, launch);
+        *left_out += !alike;
+        for (size_t i = 0; alike && i < launch->table_count; i++)
+            tally_table(tally, launch, &launch->tables[i]);
+    }
+    json_decref(said);
+    const ht_answers answers = ht_answers_of(tally, "±");
+    ht_survey_summary_free(tally);
+    return answers;
+}
+
+static void write_answers(FILE *out, const ht_answers *answers)
+{
+    fputs("<dl class=\"answers\">\n", out);
+    for (size_t i = 0; i < answers->topics.count; i++)
+        ht_markup(out, "<dt>%s</dt><dd>%s</dd>\n", answers->topics.items[i], answers->answers.items[i]);
+    fputs("</dl>\n<div class=\"scroll\"><table class=\"engines\">\n<thead><tr>", out);
+    for (size_t column = 0; column < HT_SURVEY_COLUMNS; column++)
+        ht_markup(out, "<th>%s<br>%s</th>", answers->cells[0][column].text, answers->cells[1][column].text);
+    fputs("</tr></thead>\n<tbody>\n", out);
+    for (size_t row = 0; row < answers->engines; row++) {
+        const ht_label *cells = answers->cells[2 + row];
+        ht_markup(out, "<tr><th>%s</th>", cells[0].text);
+        for (size_t column = 1; column < HT_SURVEY_COLUMNS; column++)
+            ht_markup(out, "<td>%s</td>", cells[column].text);
+        fputs("</tr>\n", out);
+    }
+    ht_markup(out, "</tbody></table></div>\n<p class=\"key\">%s %s</p>\n", answers->legend, answers->data_use);
+}
+
+void ht_section_survey(ht_page *page, ht_findings *findings)
+{
+    (void)findings;
+    bool opened = false;
+    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+        size_t left_out = 0;
+        ht_answers answers = answers_of(&input->results, &left_out);
+        if (answers.engines > 0) {
+            if (!opened)
+                ht_page_section(page, "Survey");
+            opened = true;
+            if (page->count > 1)
+                ht_markup(page->out, "<h3>%s</h3>\n", input->name);
+            write_answers(page->out, &answers);
+            if (left_out > 0)
+                ht_markup(page->out, "<p class=\"key\">This leaves out %s with other options or another set-up.</p>\n",
+                          ht_spell_count(left_out, "earlier launch", "earlier launches").text);
+        }
+        ht_answers_free(&answers);
+    }
+    fputs(opened ? "</section>\n" : "", page->out);
+}

@@ -1,0 +1,103 @@
+/* halftrip doctor */
+#include "cli/doctor.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "worker/options.h"
+
+#define FIELD(name) .field = offsetof(ht_doctor_request, name)
+
+static const ht_flag ROWS[] = {
+    {"--launcher", "COMMAND", "Start the ranks with this, as in \"srun -N2\", in place of each worker's own launcher",
+     ht_flag_text, FIELD(launcher), .heading = "Options"},
+    {"--engine", "NAME", "Try only this engine", ht_flag_choice, FIELD(engine), .choices = &HT_ENGINE_NAMES},
+    {"--timeout", "T", "The longest that one job may take, with its wait in a queue", ht_flag_number, FIELD(timeout_ns),
+     .unit = HT_UNIT_NS, .least = 1000000000, .most = UINT64_C(3600000000000), .fallback = "30s"},
+};
+
+void ht_doctor_row(const char *label, const char *format, ...)
+{
+    ht_text text;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(ht_text_open(&text), format, arguments);
+    va_end(arguments);
+    char *whole = ht_text_close(&text);
+    for (char *rest = whole; rest && *rest; label = "")
+        printf("  %-11s%s\n", label, strsep(&rest, "\n"));
+    free(whole);
+    fflush(stdout);
+}
+
+static uint64_t engines_of(const char *worker)
+{
+    uint64_t engines = 0;
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
+        engines |= strcmp(HT_ENGINES[engine].worker, worker) == 0 ? HT_BIT(engine) : 0;
+    return engines;
+}
+
+static ht_status try_workers(const ht_doctor_request *request, ht_error *error)
+{
+    uint64_t left = request->engine ? HT_BIT(request->engine) : HT_BIT(HT_ENGINE_NAMES.count) - HT_BIT(1);
+    uint64_t absent = 0, broken = 0;
+    while (left) {
+        const ht_engine_id first = (ht_engine_id)__builtin_ctzll(left);
+        const uint64_t engines = left & engines_of(HT_ENGINES[first].worker);
+        left &= ~engines;
+        ht_worker worker;
+        if (ht_worker_find(first, &worker, error) != HT_OK) {
+            absent |= HT_BIT(first);
+            continue;
+        }
+        printf("%s: %s\n", HT_ENGINES[first].worker, worker.path);
+        const ht_status status = ht_doctor_worker(request, &worker, engines, error);
+        if (status == HT_USAGE)
+            return status;
+        broken |= status ? HT_BIT(first) : 0;
+    }
+
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
+        if (absent & HT_BIT(engine))
+            printf("%s: not built\n", HT_ENGINES[engine].worker);
+    if (absent)
+        puts("  to build one, put its compiler wrapper on PATH and configure again; that step lists what it lacks");
+    if (!ht_engines_built() || (request->engine && absent))
+        return ht_fail(error, HT_FAILED, "there is no worker to try, beside halftrip or on PATH");
+
+    ht_error_set(error, "not every worker works; see");
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
+        if (broken & HT_BIT(engine))
+            ht_error_append(error, " %s", HT_ENGINES[engine].worker);
+    return broken ? HT_FAILED : HT_OK;
+}
+
+static ht_status doctor(char *const *arguments, ht_error *error)
+{
+    ht_doctor_request request = {0};
+    ht_status status = ht_command_read(&HT_COMMAND_DOCTOR, arguments, &request, NULL, error);
+    if (status)
+        return status;
+
+    ht_doctor_node();
+    ht_doctor_gpus(request.timeout_ns);
+    status = try_workers(&request, error);
+    if (!status)
+        puts("Every worker that was tried works.");
+    fflush(stdout);
+    return status;
+}
+
+const ht_command HT_COMMAND_DOCTOR = {
+    .name = "doctor",
+    .usage = "[--launcher COMMAND] [--engine NAME] [--timeout T]",
+    .summary = "which workers, launchers and devices work here, and how to mend the rest",
+    .description =
+        "Describes this node and its GPUs, then starts each worker as `run` would, and checks the data of a short\n"
+        "run on each engine. It exits 0 if every worker that was built works, and 1 otherwise.",
+    .flags = {ROWS, HT_COUNT(ROWS)},
+    .run = doctor,
+};

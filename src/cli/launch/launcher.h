@@ -1,0 +1,44 @@
+/* Builds the command that starts a worker: its own library's launcher, binding, and known work-arounds. */
+#ifndef HT_CLI_LAUNCH_LAUNCHER_H
+#define HT_CLI_LAUNCH_LAUNCHER_H
+
+#include "cli/launch/allocation.h"
+#include "cli/launch/process.h"
+#include "cli/launch/workers.h"
+
+enum { HT_DEFAULT_RANKS = 2 };
+
+typedef struct {
+    uint64_t ranks;       /* 0: not given */
+    const char *launcher; /* the user's own command, or NULL */
+    uint64_t answer_ns;   /* the longest wait for its job to say how many ranks it has; 0: the default */
+    uint64_t heap_bytes;  /* that the buffers need on each rank; 0 where they are not on a runtime's heap */
+    uint64_t hosts;       /* of the allocation, to spread the ranks over; 0: not given */
+    bool cyclic;          /* ranks go to the hosts in turn, and not in blocks */
+    ht_allocation allocation;
+} ht_launch_request;
+
+/* Fills `process` up to the worker's own arguments, which the caller adds. Only the user's launcher may lack `ranks`.
+ */
+ht_status ht_launcher_command(const ht_worker *worker, const ht_launch_request *request, ht_process *process,
+                              ht_error *error);
+
+/* Whether the worker's runtime was built for one host only. */
+bool ht_launcher_is_local(const ht_worker *worker);
+
+/* Whether the runtime's own launcher refuses to start without a count of ranks. */
+bool ht_launcher_needs_count(const ht_worker *worker);
+
+/* Whether that command binds the ranks. Where it does not, the worker is to bind itself. */
+bool ht_launcher_binds(const ht_worker *worker);
+
+/* In words: the library that the worker was built with. */
+const char *ht_launcher_library(const ht_worker *worker);
+
+/* Whether the MPI launcher at `path` says that it is of another library than the worker's. */
+bool ht_launcher_is_foreign(const ht_worker *worker, const char *path);
+
+/* As ht_launcher_command, for a question that one process answers, such as `list`. */
+ht_status ht_query_command(const ht_worker *worker, ht_process *process, ht_error *error);
+
+#endif

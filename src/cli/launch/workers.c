@@ -1,0 +1,103 @@
+#include "cli/launch/workers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/launch/process.h"
+#include "common/environment/launch_note.h"
+
+static char *find_beside(const char *program)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!self)
+        return NULL;
+    char *path = ht_format("%.*s/%s", (int)(strrchr(self, '/') - self), self, program);
+    char *found = ht_find_program(path);
+    free(path);
+    free(self);
+    return found;
+}
+
+static bool locate(ht_engine_id engine, char *path, size_t capacity)
+{
+    char *found = find_beside(HT_ENGINES[engine].worker);
+    if (!found)
+        found = ht_find_program(HT_ENGINES[engine].worker);
+    const bool located = found != NULL;
+    snprintf(path, capacity, "%s", located ? found : "");
+    free(found);
+    return located;
+}
+
+uint64_t ht_engines_built(void)
+{
+    uint64_t built = 0;
+    char path[PATH_MAX];
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
+        built |= locate((ht_engine_id)engine, path, sizeof path) ? HT_BIT(engine) : 0;
+    return built;
+}
+
+static ht_status locate_or_explain(ht_engine_id engine, char *path, size_t capacity, ht_error *error)
+{
+    const uint64_t built = ht_engines_built();
+    if (!engine)
+        engine = built ? (ht_engine_id)__builtin_ctzll(built) : HT_ENGINE_MPI;
+    if (locate(engine, path, capacity))
+        return HT_OK;
+    ht_error_set(error,
+                 "engine %s needs %s, which is neither beside halftrip nor on PATH\n"
+                 "  put its compiler wrapper on PATH and build again; the configure step lists what it builds",
+                 HT_ENGINES[engine].name, HT_ENGINES[engine].worker);
+    if (built)
+        ht_error_append(error, "\n  the engines here are %s", ht_names_join(&HT_ENGINE_NAMES, built, ", ").text);
+    return HT_FAILED;
+}
+
+/* A worker that is a site's wrapper script has no note, and is left with an empty family. */
+static void read_note(ht_worker *worker)
+{
+    worker->family[0] = worker->launcher[0] = '\0';
+    FILE *file = fopen(worker->path, "rb");
+    if (!file)
+        return;
+    char *string = NULL;
+    size_t capacity = 0;
+    while (getdelim(&string, &capacity, '\0', file) > 0) {
+        char *note = strstr(string, HT_LAUNCH_NOTE_START);
+        if (!note)
+            continue;
+        note += strlen(HT_LAUNCH_NOTE_START);
+        snprintf(worker->family, sizeof worker->family, "%s", strsep(&note, " "));
+        snprintf(worker->launcher, sizeof worker->launcher, "%s", note ? note : "");
+        break;
+    }
+    free(string);
+    fclose(file);
+}
+
+ht_status ht_worker_find(ht_engine_id engine, ht_worker *worker, ht_error *error)
+{
+    const ht_status status = locate_or_explain(engine, worker->path, sizeof worker->path, error);
+    if (!status)
+        read_note(worker);
+    return status;
+}
+
+ht_status ht_worker_exec(ht_engine_id engine, char *const *arguments, ht_error *error)
+{
+    char path[PATH_MAX];
+    const ht_status status = locate_or_explain(engine, path, sizeof path, error);
+    if (status)
+        return status;
+
+    ht_words words = {0};
+    ht_words_add(&words, "%s", path);
+    ht_words_extend(&words, arguments);
+    execv(path, words.items);
+    ht_error_set(error, "cannot start %s: %s", path, strerror(errno));
+    ht_words_free(&words);
+    return HT_FAILED;
+}

@@ -1,0 +1,99 @@
+/* halftrip: the commands that need no runtime, and the way to the workers. */
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/launch/workers.h"
+#include "common/output/sink.h"
+#include "worker/compat/classic.h"
+#include "worker/options.h"
+
+enum { MAX_COMMANDS = 16 };
+
+static ht_status print_help(void)
+{
+    puts("halftrip measures communication on real runtimes, checks the data, and gives every figure an interval.\n");
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
+        printf("  halftrip %s%s%.*s\n      %s\n", (*command)->name, *(*command)->usage ? " " : "",
+               (int)strcspn((*command)->usage, "\n"), (*command)->usage, (*command)->summary);
+    puts("  mpirun -n 2 halftrip TEST [options]\n      be one rank of a test, under a launcher of your own\n"
+         "  halftrip run as NAME [its arguments], or mpirun -n 2 halftrip as NAME ...\n"
+         "      stand in for a classic program, such as osu_put_bw; `run as --help` lists them\n"
+         "  halftrip COMMAND --help | --version");
+    ht_options_help(stdout);
+    return HT_OK;
+}
+
+/* A launcher may have started this process many times, so a mistake is left to the worker, which reports it once. */
+static ht_status become_worker(char *const *arguments, ht_error *error)
+{
+    ht_engine_id engine = HT_ENGINE_NONE;
+    for (char *const *at = arguments; *at; at++) {
+        const char *name = strncmp(*at, "--engine=", strlen("--engine=")) == 0 ? strchr(*at, '=') + 1 : NULL;
+        if (strcmp(*at, "--engine") == 0)
+            name = at[1];
+        const int row = name ? ht_names_find(&HT_ENGINE_NAMES, name) : -1;
+        engine = row > 0 ? (ht_engine_id)row : engine;
+    }
+    return ht_worker_exec(engine, arguments, error);
+}
+
+static ht_status become_classic(char *const *arguments, ht_error *error)
+{
+    ht_plan_list list = {0};
+    const ht_status status = ht_classic_translate(arguments[1], arguments + 2, ht_engines_built(), &list, error);
+    const ht_engine_id engine = !status && list.count > 0 ? list.plans[0].engine : HT_ENGINE_NONE;
+    ht_plan_list_free(&list);
+    return ht_worker_exec(engine, arguments, error);
+}
+
+/* What follows `as` is another program's, its --help too. */
+static ht_status carry_out(const ht_command *command, char *const *arguments, ht_error *error)
+{
+    for (char *const *at = arguments; *at && !(command->takes_test && strcmp(*at, "as") == 0); at++) {
+        if (ht_options_want_help((char *[]){*at, NULL})) {
+            ht_command_help(command, stdout);
+            return HT_OK;
+        }
+    }
+    return command->run(arguments, error);
+}
+
+static ht_status dispatch(char *const *arguments, ht_error *error)
+{
+    const char *word = arguments[0];
+    if (!word) {
+        return ht_fail(error, HT_USAGE,
+                       "no command is named\n  `halftrip run` measures this machine; --help says more");
+    }
+    const char *words[MAX_COMMANDS];
+    ht_names names = {words, 0, sizeof *words};
+    for (; HT_COMMANDS[names.count]; names.count++)
+        words[names.count] = HT_COMMANDS[names.count]->name;
+    const int command = ht_names_find(&names, word);
+    if (command >= 0)
+        return carry_out(HT_COMMANDS[command], arguments + 1, error);
+    if (strcmp(word, "as") == 0)
+        return become_classic(arguments, error);
+    if (strcmp(word, "help") == 0 || ht_options_want_help(arguments))
+        return print_help();
+    if (strcmp(word, "--version") == 0) {
+        puts("halftrip " HT_VERSION);
+        return HT_OK;
+    }
+
+    const char *meant = ht_names_nearest(&HT_TEST_NAMES, word) ? NULL : ht_names_nearest(&names, word);
+    if (meant)
+        return ht_fail(error, HT_USAGE, "unknown command '%.60s'; did you mean '%s'?", word, meant);
+    return become_worker(arguments, error);
+}
+
+int main(int argc, char **argv)
+{
+    ht_error error = {""};
+    ht_status status = argc > 0 ? dispatch(argv + 1, &error) : HT_USAGE;
+    if (!status)
+        status = ht_flush_stdout(&error);
+    if (status && error.message[0])
+        ht_error_print(&error);
+    return (int)status;
+}

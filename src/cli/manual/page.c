@@ -1,0 +1,164 @@
+/* The manual page: halftrip.1.in, with its blanks filled. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/manual/manual.h"
+#include "cli/manual/template.h"
+#include "worker/compat/classic.h"
+#include "worker/options.h"
+
+static const unsigned char PAGE[] = {
+#include "cli/manual/halftrip.1.in.inc"
+};
+
+/* Left to itself, roff prints typographer's forms of these, which cannot be pasted into a shell. */
+static const char *escape_of(char letter)
+{
+    static const char *const ESCAPES[128] = {
+        ['\\'] = "\\e", ['-'] = "\\-", ['\''] = "\\(aq", ['"'] = "\\(dq", ['~'] = "\\(ti", ['^'] = "\\(ha"};
+    return (unsigned char)letter < HT_COUNT(ESCAPES) ? ESCAPES[(unsigned char)letter] : NULL;
+}
+
+/* What the help puts between backquotes is bold. */
+static void print_text(const char *text, FILE *out)
+{
+    bool bold = false;
+    for (const char *at = text; *at; at++) {
+        const bool starts_line = at == text || at[-1] == '\n';
+        if (starts_line && *at == '.')
+            fputs("\\&", out);
+        if (starts_line && *at == '\n') {
+            fputs(".PP\n", out);
+        } else if (*at == '`') {
+            bold = !bold;
+            fputs(bold ? "\\fB" : "\\fR", out);
+        } else if (escape_of(*at)) {
+            fputs(escape_of(*at), out);
+        } else {
+            fputc(*at, out);
+        }
+    }
+}
+
+static void print_between(const char *before, const char *text, const char *after, FILE *out)
+{
+    fputs(before, out);
+    print_text(text, out);
+    fputs(after, out);
+}
+
+static void print_flag(const ht_flag *flag, FILE *out)
+{
+    fputs(".TP\n", out);
+    if (flag->alias)
+        print_between("\\fB", flag->alias, "\\fR, ", out);
+    print_between("\\fB", flag->name, "\\fR", out);
+    if (flag->value)
+        print_between(" \\fI", flag->value, "\\fR", out);
+    print_between("\n", flag->help, "", out);
+    const char *separator = ": \\fB";
+    for (size_t row = 0; flag->choices && row < flag->choices->count; row++) {
+        if (ht_name(flag->choices, row)) {
+            print_between(separator, ht_name(flag->choices, row), "\\fR", out);
+            separator = ", \\fB";
+        }
+    }
+    if (flag->fallback)
+        print_between(" (default ", flag->fallback, ")", out);
+    fputs(".\n", out);
+}
+
+static void print_forms(const ht_command *command, FILE *out)
+{
+    char *forms = ht_format("%s", command->usage);
+    for (char *rest = forms; rest;) {
+        print_between(".SY \"halftrip ", command->name, "\"\n", out);
+        const char *form = strsep(&rest, "\n");
+        if (*form)
+            print_between("", form, "\n", out);
+    }
+    free(forms);
+}
+
+static void print_synopsis(const ht_command *const *commands, FILE *out)
+{
+    for (; *commands; commands++)
+        print_forms(*commands, out);
+}
+
+static void print_commands(const ht_command *const *commands, FILE *out)
+{
+    for (; *commands; commands++) {
+        const ht_command *command = *commands;
+        print_between(".SS \"halftrip ", command->name, "\"\n", out);
+        print_between("", command->description, "\n", out);
+        if (command->takes_test)
+            fputs("It takes the options of a test, and these:\n", out);
+        for (size_t row = 0; row < command->flags.count; row++)
+            print_flag(&command->flags.rows[row], out);
+    }
+}
+
+static void print_tests(const ht_command *const *commands, FILE *out)
+{
+    (void)commands;
+    for (size_t test = 1; test < HT_TEST_NAMES.count; test++) {
+        print_between(".TP 22\n.B ", HT_TESTS[test].name, "\n", out);
+        print_between("", HT_TESTS[test].summary, "\n", out);
+    }
+}
+
+/* A remark in brackets is too long for a title, and becomes a sentence below it. */
+static void print_heading(const char *heading, FILE *out)
+{
+    char *title = ht_format("%s", heading), *remark = strstr(title, " (");
+    if (remark)
+        *remark = '\0';
+    print_between(".SS \"", title, "\"\n", out);
+    if (remark) {
+        remark += strlen(" (");
+        remark[0] = (char)toupper((unsigned char)remark[0]);
+        remark[strcspn(remark, ")")] = '\0';
+        print_between("", remark, ".\n", out);
+    }
+    free(title);
+}
+
+static void print_options(const ht_command *const *commands, FILE *out)
+{
+    (void)commands;
+    for (const ht_flag *flag = HT_OPTIONS.rows; flag < HT_OPTIONS.rows + HT_OPTIONS.count; flag++) {
+        if (flag->heading)
+            print_heading(flag->heading, out);
+        print_flag(flag, out);
+    }
+}
+
+static void print_classic_names(const ht_command *const *commands, FILE *out)
+{
+    (void)commands;
+    ht_words names = {0};
+    ht_classic_names(&names);
+    for (size_t i = 0; i < names.count; i++)
+        print_between("", names.items[i], i + 1 < names.count ? ",\n" : ".\n", out);
+    ht_words_free(&names);
+}
+
+static void print_version(const ht_command *const *commands, FILE *out)
+{
+    (void)commands;
+    fputs(HT_VERSION, out);
+}
+
+void ht_manual_page(const ht_command *const *commands, FILE *out)
+{
+    static const ht_blank BLANKS[] = {{"@VERSION@", print_version},
+                                      {"@SYNOPSIS@\n", print_synopsis},
+                                      {"@COMMANDS@\n", print_commands},
+                                      {"@TESTS@\n", print_tests},
+                                      {"@OPTIONS@\n", print_options},
+                                      {"@CLASSIC@\n", print_classic_names},
+                                      {0}};
+    ht_template_fill(PAGE, BLANKS, commands, out);
+}

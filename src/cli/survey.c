@@ -1,0 +1,312 @@
+#include "cli/survey.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "analysis/read/reader.h"
+#include "analysis/report/files.h"
+#include "analysis/report/report.h"
+#include "common/base/clock.h"
+#include "common/base/quote.h"
+#include "common/output/reporter.h"
+#include "common/survey/screen.h"
+#include "worker/benchmarks/survey/plans.h"
+
+/* Launches differ by more than their intervals say, so engines are ranked over several, while the time lasts. */
+enum { MAX_ROUNDS = 5 };
+#define ROUNDS_WITHIN_NS UINT64_C(11000000000)
+
+typedef struct {
+    const ht_launch_request *request;
+    ht_words arguments; /* the user's, with the result file */
+    ht_plan plan;
+    char *result_path, *report_path;
+    char *copy_path; /* where the result file is added to, a file of this run's launches alone; or NULL */
+    ht_reservation reservation;
+    uint64_t engines; /* the first of each worker that has not failed */
+    bool launched;    /* a launch has written to the result file */
+    ht_status status;
+    ht_job_layout *layouts; /* by engine; with no ranks until its first launch */
+} survey;
+
+/* All zeros where there is no such file. */
+static struct stat state_of(const char *path)
+{
+    struct stat file;
+    return path && stat(path, &file) == 0 ? file : (struct stat){0};
+}
+
+static bool exists(const char *path)
+{
+    return state_of(path).st_size > 0;
+}
+
+static bool has_changed(const char *path, const struct stat *before)
+{
+    const struct stat now = state_of(path);
+    return now.st_size > 0 && (now.st_ino != before->st_ino || now.st_size != before->st_size);
+}
+
+static char *with_html_ending(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    const bool has_ending = dot && dot > path && dot[-1] != '/' && !strchr(dot, '/');
+    return ht_format("%.*s.html", (int)(has_ending ? (size_t)(dot - path) : strlen(path)), path);
+}
+
+/* Surveys of a job array can start in the same second. */
+static char *reserve_fresh_path(ht_reservation *reservation)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *folder = access(".", W_OK) == 0 ? ht_format("%s", "") : ht_format("%s/", temporary ? temporary : "/tmp");
+    char stamp[32];
+    const time_t now = time(NULL);
+    struct tm local;
+    strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    char *path = ht_format("%shalftrip-survey-%s.jsonl", folder, stamp);
+    ht_error taken;
+    for (int copy = 2; access(path, F_OK) == 0 || ht_result_file_reserve(reservation, path, HT_FILE_NEW, &taken);
+         copy++) {
+        ht_result_file_release(reservation, false);
+        *reservation = (ht_reservation){0};
+        free(path);
+        path = ht_format("%shalftrip-survey-%s-%d.jsonl", folder, stamp, copy);
+    }
+    free(folder);
+    return path;
+}
+
+/* Other jobs may add to the result file meanwhile, and the screen must not pool their launches with these. */
+static ht_status collect_copy(survey *self, ht_error *error)
+{
+    char *path = ht_format("%s.XXXXXX", self->result_path);
+    const int file = mkstemp(path);
+    if (file < 0) {
+        ht_error_set(error, "cannot make a file beside %.400s: %s", self->result_path, strerror(errno));
+        free(path);
+        return HT_FAILED;
+    }
+    close(file);
+    self->copy_path = path;
+    setenv(HT_RESULT_VARIABLE, path, 1);
+    return HT_OK;
+}
+
+static const char *own_launches(const survey *self)
+{
+    return self->copy_path ? self->copy_path : self->result_path;
+}
+
+static ht_status choose_files(survey *self, ht_error *error)
+{
+    ht_plan *plan = &self->plan;
+    if (ht_text_is(plan->output, "-"))
+        return ht_fail(error, HT_USAGE,
+                       "the survey reads its result file back, so -o cannot be standard output\n"
+                       "  name a file; --format jsonl prints the records too");
+    self->result_path = plan->output ? ht_format("%s", plan->output) : reserve_fresh_path(&self->reservation);
+    self->report_path = with_html_ending(self->result_path);
+    if (!plan->output)
+        ht_words_extend(&self->arguments, (char *[]){"-o", self->result_path, NULL});
+    plan->output = self->result_path;
+
+    const mode_t mode = state_of(self->result_path).st_mode;
+    if (mode && !S_ISREG(mode))
+        return ht_fail(error, HT_USAGE, "the survey reads its result file back, and %.400s is not a plain file",
+                       self->result_path);
+    if (strcmp(self->result_path, self->report_path) == 0)
+        return ht_fail(error, HT_USAGE,
+                       "-o names the result file, and %.400s is a report's name\n"
+                       "  give -o NAME.jsonl, and the report will be NAME.html",
+                       self->result_path);
+    const bool adds = plan->append && exists(self->result_path);
+    ht_status status = self->reservation.path ? HT_OK : ht_job_reserve(&self->reservation, plan, error);
+    const char *taken = exists(self->result_path) ? self->result_path : self->report_path;
+    if (!status && !adds && !plan->force && exists(taken))
+        return ht_fail(error, HT_FAILED,
+                       "the %s %.400s exists\n  choose another name with -o, or give --force to replace it",
+                       taken == self->result_path ? "result file" : "report", taken);
+    if (!status)
+        status = ht_file_check(self->report_path, HT_KIND_REPORT, true, error);
+    /* Under `compare --run` the variable is taken, and nobody sees the screen. */
+    return !status && plan->append && !getenv(HT_RESULT_VARIABLE) ? collect_copy(self, error) : status;
+}
+
+static ht_status choose_engines(survey *self, ht_error *error)
+{
+    ht_worker any;
+    const ht_status status = ht_worker_find(self->plan.engine, &any, error);
+    const uint64_t built = ht_engines_built(), with_gpus = built & HT_BIT(HT_ENGINE_MPI);
+    self->engines = ht_plan_uses_device(&self->plan) && with_gpus ? with_gpus : built;
+    for (size_t engine = 2; engine < HT_ENGINE_NAMES.count; engine++)
+        if (strcmp(HT_ENGINES[engine].worker, HT_ENGINES[engine - 1].worker) == 0)
+            self->engines &= ~HT_BIT(engine);
+    if (self->plan.engine)
+        self->engines = HT_BIT(self->plan.engine);
+    return status;
+}
+
+static bool has_screen(const survey *self)
+{
+    return self->plan.format == HT_FORMAT_TABLE && !self->plan.dry_run && !self->plan.quiet;
+}
+
+/* Returns whether the worker takes part. One host's shared memory cannot be ranked against the others' network. */
+static bool lay_out(survey *self, ht_engine_id engine)
+{
+    ht_plan plan = self->plan;
+    plan.engine = engine;
+    ht_job_layout *layout = &self->layouts[engine];
+    ht_error error;
+    const ht_status status = ht_job_lay_out(self->request, &plan, layout, &error);
+    if (!status)
+        return true;
+    if (layout->request.hosts > 1 && ht_launcher_is_local(&layout->worker) && self->engines != HT_BIT(engine)) {
+        fprintf(stderr, "halftrip: the survey leaves out %s, which was built for one host only\n",
+                HT_ENGINES[engine].worker);
+        self->engines &= ~HT_BIT(engine);
+        return false;
+    }
+    ht_error_print(&error);
+    self->status = ht_job_combine(self->status, status);
+    self->engines = 0; /* the others would be refused alike */
+    return false;
+}
+
+/* A worker that fails is left out from here on, so that one broken runtime does not hide the others. */
+static void launch_worker(survey *self, ht_engine_id engine)
+{
+    if (!self->layouts[engine].ranks && !lay_out(self, engine))
+        return;
+    ht_words arguments = {0};
+    ht_job_add_arguments(&arguments, &self->arguments, &self->plan, !self->launched);
+    if (has_screen(self))
+        ht_words_add(&arguments, "--quiet");
+    if (self->launched && !self->plan.no_links)
+        ht_words_add(&arguments, "--no-links");
+
+    ht_plan largest = ht_survey_plan(&self->plan, HT_TEST_BANDWIDTH);
+    largest.engine = engine;
+    const struct stat before = state_of(own_launches(self));
+    ht_process process = {0};
+    ht_error error;
+    ht_status status = ht_job_command(&self->layouts[engine], &arguments, largest, &process, &error);
+    const bool has_command = !status;
+    if (has_command && !has_screen(self))
+        ht_job_announce(&process);
+    if (has_command)
+        status = ht_process_run(&process, &error);
+    if (status && error.message[0])
+        ht_error_print(&error);
+    if (!has_command && status == HT_USAGE) {
+        self->engines = 0; /* the others would be refused alike */
+    } else if (!ht_status_is_measured(status) && !ht_process_was_interrupted()) {
+        self->engines &= ~HT_BIT(engine);
+        fprintf(stderr, "halftrip: %s did not finish its survey\n", HT_ENGINES[engine].worker);
+        if (has_command && has_screen(self))
+            ht_job_announce(&process);
+    }
+    self->launched |= ht_status_is_measured(status) || has_changed(own_launches(self), &before);
+    self->status = ht_job_combine(self->status, status);
+    ht_process_free(&process);
+    ht_words_free(&arguments);
+}
+
+static void launch_rounds(survey *self, uint64_t launches)
+{
+    const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
+    const uint64_t rounds = self->plan.dry_run ? 1 : launches ? launches : has_screen(self) ? MAX_ROUNDS : 1;
+    for (uint64_t round = 1; round <= rounds && self->engines && !ht_process_was_interrupted(); round++) {
+        for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
+            if (self->engines & HT_BIT(engine))
+                launch_worker(self, (ht_engine_id)engine);
+        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > ROUNDS_WITHIN_NS)
+            break;
+    }
+}
+
+typedef struct {
+    ht_sink *screen;
+    ht_words codes, warnings;
+} reading;
+
+static ht_status show_record(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    reading *self = context;
+    const ht_record *record = &decoded->record;
+    if (record->type == HT_RECORD_WARNING && !ht_words_have(&self->codes, record->as.note.code)) {
+        ht_words_add(&self->codes, "%s", record->as.note.code);
+        ht_words_add(&self->warnings, "%s", record->as.note.message);
+    }
+    return self->screen->write(self->screen, record, error);
+}
+
+static ht_status show_screen(const survey *self, ht_error *error)
+{
+    reading records = {.screen = ht_survey_sink()};
+    const ht_status status = ht_read_results(own_launches(self), show_record, &records, error);
+    ht_error closing;
+    const ht_status closed = records.screen->close(records.screen, status ? &closing : error);
+    fputs(records.codes.count ? "\n" : "", stderr);
+    for (size_t i = 0; i < records.codes.count; i++) {
+        char *text = ht_warning_text(records.codes.items[i], records.warnings.items[i]);
+        fputs(text, stderr);
+        free(text);
+    }
+    ht_words_free(&records.codes);
+    ht_words_free(&records.warnings);
+    return status ? status : closed;
+}
+
+static ht_status conclude(const survey *self, ht_error *error)
+{
+    if (!exists(self->result_path))
+        return ht_fail(error, HT_FAILED,
+                       "the result file %.400s cannot be seen from here\n"
+                       "  run the survey in a folder that the hosts share, or name one with -o",
+                       self->result_path);
+    ht_status status = has_screen(self) ? show_screen(self, error) : HT_OK;
+    const ht_html_request report = {self->report_path, .force = true};
+    if (!status)
+        status = ht_html_report((char *[]){self->result_path, NULL}, &report, error);
+    if (status)
+        return status;
+    FILE *out = has_screen(self) ? stdout : stderr;
+    fputs(has_screen(self) ? "\nResults: " : "Results: ", out);
+    ht_quote_terminal(out, self->result_path);
+    fputs("\nReport:  ", out);
+    ht_quote_terminal(out, self->report_path);
+    fputc('\n', out);
+    return HT_OK;
+}
+
+ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
+                        const ht_plan *plan, ht_error *error)
+{
+    survey self = {request, .plan = *plan, .layouts = ht_new(HT_ENGINE_NAMES.count, sizeof *self.layouts)};
+    ht_words_extend(&self.arguments, passed->items);
+    ht_status status = choose_engines(&self, error);
+    if (!status && !plan->dry_run)
+        status = choose_files(&self, error);
+    if (!status)
+        launch_rounds(&self, launches);
+    if (!status && self.launched && !plan->dry_run)
+        status = conclude(&self, error);
+    if (!status) {
+        status = self.status;
+        error->message[0] = '\0';
+    }
+    ht_result_file_release(&self.reservation, !ht_status_is_measured(status));
+    if (self.copy_path)
+        unlink(self.copy_path);
+    free(self.copy_path);
+    ht_words_free(&self.arguments);
+    free(self.layouts);
+    free(self.result_path);
+    free(self.report_path);
+    return status;
+}

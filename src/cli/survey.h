@@ -1,0 +1,11 @@
+/* `halftrip run survey`: every worker's survey, in turns, as one screen, one result file and one report. */
+#ifndef HT_CLI_SURVEY_H
+#define HT_CLI_SURVEY_H
+
+#include "cli/launch/job.h"
+
+/* `passed` are the test's arguments, and `plan` what they mean. With 0 `launches`, it makes as many as fit its time. */
+ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
+                        const ht_plan *plan, ht_error *error);
+
+#endif

@@ -1,0 +1,38 @@
+#include "common/base/clock.h"
+
+#include <math.h>
+#include <time.h>
+
+static uint64_t monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+const ht_clock HT_MONOTONIC_CLOCK = {"CLOCK_MONOTONIC", monotonic_ns};
+
+ht_clock_quality ht_clock_assess(const ht_clock *clock)
+{
+    enum { ROUNDS = 5, STEPS = 200, MAX_READINGS = 200000 };
+    ht_clock_quality quality = {NAN, NAN};
+
+    /* The cheapest round is the one that no interrupt fell into. A coarse clock ends a round by its readings. */
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint64_t start = clock->now_ns();
+        uint64_t last = start;
+        int readings = 0;
+        for (int steps = 0; steps < STEPS && readings < MAX_READINGS; readings++) {
+            const uint64_t now = clock->now_ns();
+            if (now == last)
+                continue;
+            if (!(quality.resolution_ns <= (double)(now - last)))
+                quality.resolution_ns = (double)(now - last);
+            last = now;
+            steps++;
+        }
+        if (last != start)
+            quality.cost_ns = fmin(quality.cost_ns, (double)(last - start) / readings);
+    }
+    return quality;
+}

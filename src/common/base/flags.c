@@ -1,0 +1,155 @@
+#include "common/base/flags.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { HELP_INDENT = 24, HELP_WIDTH = 100 };
+
+ht_status ht_flag_switch(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    (void)flag;
+    if (text)
+        return ht_fail(error, HT_USAGE, "it takes no value");
+    *(bool *)field = true;
+    return HT_OK;
+}
+
+ht_status ht_flag_text(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    if (!*text)
+        return ht_fail(error, HT_USAGE, "its %s is empty", flag->value);
+    *(const char **)field = text;
+    return HT_OK;
+}
+
+ht_status ht_flag_choice(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    int row = 0;
+    const ht_status status = ht_names_choose(flag->choices, "value", text, &row, error);
+    if (!status)
+        memcpy(field, &row, sizeof row);
+    return status;
+}
+
+ht_status ht_flag_number(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    uint64_t value = 0;
+    const ht_status status = ht_units_parse(text, flag->unit, &value, error);
+    if (status)
+        return status;
+    if (value < flag->least || value > flag->most)
+        return ht_fail(error, HT_USAGE, "%.60s is out of range: it goes from %s to %s", text,
+                       ht_label_value(flag->least, flag->unit).text, ht_label_value(flag->most, flag->unit).text);
+    *(uint64_t *)field = value;
+    return HT_OK;
+}
+
+void ht_flags_defaults(const ht_flags *flags, void *target)
+{
+    for (const ht_flag *flag = flags->rows; flag < flags->rows + flags->count; flag++) {
+        ht_error error;
+        if (flag->fallback && flag->read(flag, flag->fallback, (char *)target + flag->field, &error) != HT_OK)
+            abort(); /* the table itself is wrong */
+    }
+}
+
+bool ht_is_option(const char *argument)
+{
+    return argument[0] == '-' && argument[1] != '\0';
+}
+
+/* Sets `*attached` to the value within the argument, or to NULL. */
+static bool matches(const ht_flag *flag, const char *argument, const char **attached)
+{
+    const size_t length = strlen(flag->name);
+    *attached = NULL;
+    if (strncmp(argument, flag->name, length) == 0 && (argument[length] == '\0' || argument[length] == '=')) {
+        *attached = argument[length] ? argument + length + 1 : NULL;
+        return true;
+    }
+    if (!flag->alias || strncmp(argument, flag->alias, 2) != 0)
+        return false;
+    /* Only digits may be attached: "-offset" is a mistake for "--offset", not the file "ffset". */
+    if (argument[2] >= '0' && argument[2] <= '9')
+        *attached = argument + 2;
+    return argument[2] == '\0' || *attached;
+}
+
+int ht_flags_find(const ht_flags *flags, const char *argument)
+{
+    const char *attached = NULL;
+    for (size_t row = 0; row < flags->count; row++)
+        if (matches(&flags->rows[row], argument, &attached))
+            return (int)row;
+    return -1;
+}
+
+static ht_status refuse_unknown(const ht_flags *flags, const char *argument, ht_error *error)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
+    const ht_names names = {flags->rows, flags->count, sizeof *flags->rows};
+    const char *nearest = strlen(name) > 2 ? ht_names_nearest(&names, name) : NULL;
+    if (nearest)
+        return ht_fail(error, HT_USAGE, "unknown option '%s'; did you mean '%s'?", name, nearest);
+    return ht_fail(error, HT_USAGE, "unknown option '%s'\n  --help lists the options", name);
+}
+
+ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *target, uint64_t *given, ht_error *error)
+{
+    const char *argument = *(*arguments)++, *text = NULL;
+    const int row = ht_flags_find(flags, argument);
+    if (row < 0)
+        return refuse_unknown(flags, argument, error);
+
+    const ht_flag *flag = &flags->rows[row];
+    matches(flag, argument, &text);
+    if (flag->value && !text) {
+        if (!**arguments || strncmp(**arguments, "--", 2) == 0)
+            return ht_fail(error, HT_USAGE, "%s needs a value: %s %s", argument, argument, flag->value);
+        text = *(*arguments)++;
+    }
+    *given |= HT_BIT(row);
+    const ht_status status = flag->read(flag, text, (char *)target + flag->field, error);
+    if (status)
+        ht_error_prefix(error, "%s: ", argument[1] == '-' ? flag->name : flag->alias);
+    return status;
+}
+
+bool ht_flags_given(const ht_flags *flags, uint64_t given, const char *name)
+{
+    const int row = ht_flags_find(flags, name);
+    return row >= 0 && (given & HT_BIT(row));
+}
+
+static void print_wrapped(FILE *out, const char *text, int column)
+{
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length > HELP_WIDTH) {
+            fputc('\n', out);
+            column = 0;
+        }
+        column += fprintf(out, "%*s%.*s", column < HELP_INDENT ? HELP_INDENT - column : 1, "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    fputc('\n', out);
+}
+
+void ht_flags_help(const ht_flags *flags, FILE *out)
+{
+    for (const ht_flag *flag = flags->rows; flag < flags->rows + flags->count; flag++) {
+        if (flag->heading)
+            fprintf(out, "\n%s:\n", flag->heading);
+        const int column = fprintf(out, "  %s%s%s%s%s", flag->alias ? flag->alias : "", flag->alias ? ", " : "",
+                                   flag->name, flag->value ? " " : "", flag->value ? flag->value : "");
+        ht_error text;
+        ht_error_set(&text, "%s", flag->help);
+        if (flag->choices)
+            ht_error_append(&text, ": %s", ht_names_join(flag->choices, HT_EVERY_ROW, ", ").text);
+        if (flag->fallback)
+            ht_error_append(&text, " (default %s)", flag->fallback);
+        print_wrapped(out, text.message, column);
+    }
+}

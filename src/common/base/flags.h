@@ -1,0 +1,60 @@
+/* A table of command-line options that drives their parsing, their defaults and their help. */
+#ifndef HT_COMMON_BASE_FLAGS_H
+#define HT_COMMON_BASE_FLAGS_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "common/base/names.h"
+#include "common/base/units.h"
+
+typedef struct ht_flag ht_flag;
+
+/* Stores what `text` means in `field`. The caller puts the option's name before an error. */
+typedef ht_status ht_flag_reader(const ht_flag *flag, const char *text, void *field, ht_error *error);
+
+struct ht_flag {
+    const char *name;  /* with its dashes */
+    const char *value; /* the help's word for the value; NULL for a switch */
+    const char *help;
+    ht_flag_reader *read;
+    size_t field;         /* its offset in the structure that is filled */
+    const char *fallback; /* read before the arguments are, and shown in the help */
+    const char *alias;    /* a short form, with its dash */
+    const char *heading;  /* starts a new group in the help */
+    const ht_names *choices;
+    const ht_names *hints; /* for completion, where the help itself says what the values are */
+    ht_unit unit;
+    uint64_t least, most;
+};
+
+/* At most 64 rows. */
+typedef struct {
+    const ht_flag *rows;
+    size_t count;
+} ht_flags;
+
+ht_flag_reader ht_flag_switch; /* bool */
+ht_flag_reader ht_flag_text;   /* const char *, pointing into the arguments */
+ht_flag_reader ht_flag_choice; /* an enumeration, from `choices` */
+ht_flag_reader ht_flag_number; /* uint64_t, in `unit`, from `least` to `most` */
+
+void ht_flags_defaults(const ht_flags *flags, void *target);
+
+/* The row that `argument` names, as "--name", "--name=value", "-x" or "-xvalue"; or -1. */
+int ht_flags_find(const ht_flags *flags, const char *argument);
+
+/*
+ * Reads the option at `**arguments`, in a list that ends with NULL, and moves past it and its value. It sets the row's
+ * bit in `given`. An unknown option is an error that suggests the nearest.
+ */
+ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *target, uint64_t *given, ht_error *error);
+
+bool ht_flags_given(const ht_flags *flags, uint64_t given, const char *name);
+
+void ht_flags_help(const ht_flags *flags, FILE *out);
+
+/* Whether it is an option, and not a plain word. */
+bool ht_is_option(const char *argument);
+
+#endif

@@ -1,0 +1,46 @@
+#include "common/base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void format_at(ht_error *error, size_t at, const char *format, va_list arguments)
+{
+    vsnprintf(error->message + at, sizeof error->message - at, format, arguments);
+}
+
+void ht_error_set(ht_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    format_at(error, 0, format, arguments);
+    va_end(arguments);
+}
+
+void ht_error_append(ht_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    format_at(error, strlen(error->message), format, arguments);
+    va_end(arguments);
+}
+
+void ht_error_prefix(ht_error *error, const char *format, ...)
+{
+    const ht_error rest = *error;
+    va_list arguments;
+    va_start(arguments, format);
+    format_at(error, 0, format, arguments);
+    va_end(arguments);
+    ht_error_append(error, "%s", rest.message);
+}
+
+void ht_error_print(const ht_error *error)
+{
+    /* A file's name, or a piece of its contents, must not steer the terminal. */
+    ht_error shown = *error;
+    for (char *at = shown.message; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
+            *at = '?';
+    fprintf(stderr, "halftrip: %s\n", shown.message);
+}

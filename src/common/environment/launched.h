@@ -1,0 +1,27 @@
+/* What a launcher's variables say of this process. They may be stale, so they serve only to explain and to keep quiet.
+ */
+#ifndef HT_COMMON_ENVIRONMENT_LAUNCHED_H
+#define HT_COMMON_ENVIRONMENT_LAUNCHED_H
+
+#include <stdbool.h>
+
+#define HT_HOSTS_VARIABLE "HALFTRIP_HOSTS"
+
+typedef struct {
+    const char *launcher; /* NULL where none has left its variables */
+    const char *how_to_bind;
+    int rank, size; /* 0 and 1 where they are not known */
+} ht_launched;
+
+/* Call it before the runtime starts, which may set variables of its own. */
+ht_launched ht_launched_by(void);
+
+bool ht_launched_by_srun(const ht_launched *launched);
+
+/* How many hosts `halftrip run` has asked the launcher for, or 1. */
+int ht_hosts_expected(void);
+
+/* The socket on which Hydra listens to this process, or -1. */
+int ht_hydra_socket(void);
+
+#endif

@@ -1,0 +1,219 @@
+/* Points as a table for people. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "common/base/quote.h"
+#include "common/base/units.h"
+#include "common/output/heading.h"
+#include "common/output/sink.h"
+
+enum { DIGITS = 4 };
+#define SHOWN_ROUNDING 0.01
+
+/* Bits of the printer's memory. */
+enum { PRINTED_A_TABLE = 1, NEEDS_LEGEND = 2 };
+
+/* A column of numbers whose decimal points line up. */
+typedef struct {
+    int whole, fraction;
+} column;
+
+static const column TIME = {7, 5}, RATE = {8, 3}, MESSAGES = {11, 0};
+
+static int width(column shape)
+{
+    return shape.whole + 1 + shape.fraction;
+}
+
+static void print_number(FILE *out, double value, column shape)
+{
+    ht_label label = ht_label_real(value, DIGITS);
+    if (!label.text[0])
+        strcpy(label.text, "-"); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
+    const int whole = (int)strcspn(label.text, "."), fraction = (int)strlen(label.text) - whole;
+
+    /* Decimals past the column's are dropped, unless they are all that the number has. */
+    if (fraction > shape.fraction + 1 && value >= 10 * pow(10, -shape.fraction))
+        snprintf(label.text, sizeof label.text, "%.*f", shape.fraction, value);
+    fprintf(out, " %*.*s%-*s", shape.whole, whole, label.text, shape.fraction + 1, label.text + whole);
+}
+
+static void print_time(FILE *out, double time_ns)
+{
+    print_number(out, time_ns / 1000, TIME);
+}
+
+static bool has_spread(const ht_test_record *test)
+{
+    return !test->program && (test->pair_count > 1 || test->peers > 0 || test->collective);
+}
+
+/* An imported table may not know its datatype. */
+static bool moves_data(const ht_test_record *test)
+{
+    return test->type || (test->program && !ht_text_is(test->collective, HT_TESTS[HT_TEST_BARRIER].name));
+}
+
+/* Nor its window. */
+static bool has_message_rate(const ht_test_record *test)
+{
+    const int row = test->program ? ht_names_find(&HT_TEST_NAMES, test->test) : -1;
+    return ht_test_is_windowed(test) || (row > 0 && HT_PATTERNS[HT_TESTS[row].two_sided].windowed);
+}
+
+static bool is_overlap(const ht_test_record *test)
+{
+    return ht_text_is(test->test, HT_TESTS[HT_TEST_OVERLAP].name);
+}
+
+static void print_rate_heads(FILE *out, const ht_test_record *test)
+{
+    if (is_overlap(test))
+        fprintf(out, " %*s %*s %18s", width(TIME), "Comm. alone", width(TIME), "Comp. alone", "Overlap % (range)");
+    else if (test->collective && moves_data(test))
+        fprintf(out, " %*s %*s", width(RATE), "Alg MB/s ", width(RATE), "Bus MB/s ");
+    else if (!test->collective)
+        fprintf(out, " %*s", width(RATE), "MB/s   ");
+}
+
+static void print_overlap(FILE *out, const ht_overlap_record *overlap)
+{
+    char text[48] = "-";
+    if (isfinite(overlap->low_percent) && isfinite(overlap->high_percent))
+        snprintf(text, sizeof text, "%.0f (%3.0f to %3.0f)", overlap->percent, overlap->low_percent,
+                 overlap->high_percent);
+    else if (isfinite(overlap->percent))
+        snprintf(text, sizeof text, "%.0f", overlap->percent);
+    print_time(out, overlap->communication_ns);
+    print_time(out, overlap->computation_ns);
+    fprintf(out, " %18s", text);
+}
+
+static void print_rates(FILE *out, const ht_point_record *point)
+{
+    if (is_overlap(point->of)) {
+        print_overlap(out, &point->overlap);
+    } else if (!point->of->collective || moves_data(point->of)) {
+        print_number(out, point->mb_per_s, RATE);
+        if (point->of->collective)
+            print_number(out, point->bus_mb_per_s, RATE);
+    }
+}
+
+static void print_column_heads(FILE *out, const ht_test_record *test)
+{
+    const int time = width(TIME);
+    fprintf(out, "\n%10s %*s", "Size", time, "Time (us)  ");
+    if (!test->program)
+        fprintf(out, " %*s %*s", time, "95%: from  ", time, "to    ");
+    print_rate_heads(out, test);
+    if (has_message_rate(test))
+        fprintf(out, " %*s %6s", width(MESSAGES), "Messages/s ", "Window");
+    if (test->peers > 0)
+        fprintf(out, " %*s", time, "Per peer  ");
+    if (has_spread(test))
+        fprintf(out, " %*s %*s %*s", time, "Rank min  ", time, "Rank mean  ", time, "Rank max  ");
+    if (test->tails)
+        fprintf(out, " %*s %*s %*s %*s", time, "p50    ", time, "p99    ", time, "p99.9   ", time, "Max    ");
+    fprintf(out, "%s  Data\n", test->program ? "" : " Samples");
+}
+
+static void print_count(FILE *out, int64_t count, int places)
+{
+    if (count < 0)
+        fprintf(out, " %*s", places, "-");
+    else
+        fprintf(out, " %*" PRId64, places, count);
+}
+
+static void print_figures(FILE *out, const ht_point_record *point)
+{
+    print_time(out, point->time_ns);
+    if (!point->of->program) {
+        print_time(out, point->low_ns);
+        print_time(out, point->high_ns);
+    }
+    print_rates(out, point);
+    if (has_message_rate(point->of)) {
+        print_number(out, point->msgs_per_s, MESSAGES);
+        print_count(out, point->window, 6);
+    }
+    if (point->of->peers > 0)
+        print_time(out, point->per_peer_ns);
+    if (has_spread(point->of)) {
+        print_time(out, point->over_ranks.min_ns);
+        print_time(out, point->over_ranks.mean_ns);
+        print_time(out, point->over_ranks.max_ns);
+    }
+    if (point->of->tails) {
+        print_time(out, point->tails.p50_ns);
+        print_time(out, point->tails.p99_ns);
+        print_time(out, point->tails.p999_ns);
+        print_time(out, point->tails.max_ns);
+    }
+    if (!point->of->program)
+        print_count(out, point->samples, 7);
+}
+
+/* What only some rows of some logs have. */
+static void print_remarks(FILE *out, const ht_point_record *point)
+{
+    const ht_spread_record *spread = &point->over_ranks;
+    if (isfinite(spread->min_ns + spread->mean_ns + spread->max_ns))
+        fprintf(out, "  (ranks: %.2f to %.2f, mean %.2f)", spread->min_ns / 1000, spread->max_ns / 1000,
+                spread->mean_ns / 1000);
+    if (point->rounding >= SHOWN_ROUNDING)
+        fprintf(out, "  (rounded: +-%.0f%%)", 100 * point->rounding);
+}
+
+static void print_point(FILE *out, const ht_point_record *point, unsigned *memory)
+{
+    const bool has_size = point->bytes >= 0 && !(point->of->program && !moves_data(point->of));
+    fprintf(out, "%10s", !has_size ? "-" : ht_label_bytes((uint64_t)point->bytes).text);
+    const bool failed = ht_text_is(point->verified, "failed");
+    if (failed || ht_text_is(point->outcome, "skipped")) {
+        fputs(failed ? "       FAILED: " : "       skipped: ", out);
+        ht_quote_terminal(out, point->reason ? point->reason : "no reason is recorded");
+        fputc('\n', out);
+        return;
+    }
+    print_figures(out, point);
+    const bool marked = ht_text_is(point->outcome, "out-of-time");
+    fprintf(out, "  %s%s", ht_text_is(point->verified, "passed") ? "ok" : "unchecked", marked ? " *" : "");
+    if (point->of->program)
+        print_remarks(out, point);
+    fputc('\n', out);
+    if (marked)
+        *memory |= NEEDS_LEGEND;
+}
+
+static void print_legend(FILE *out, unsigned *memory)
+{
+    if (*memory & NEEDS_LEGEND)
+        fputs("\n  * did not converge: --time ran out while the interval was wider than --precision\n", out);
+    *memory &= ~(unsigned)NEEDS_LEGEND;
+}
+
+void ht_print_table(FILE *out, const ht_record *record, unsigned *memory)
+{
+    switch (record->type) {
+    case HT_RECORD_TEST:
+        print_legend(out, memory);
+        fputs(*memory & PRINTED_A_TABLE ? "\n" : "", out);
+        ht_print_heading(out, &record->as.test);
+        print_column_heads(out, &record->as.test);
+        *memory |= PRINTED_A_TABLE;
+        break;
+    case HT_RECORD_POINT:
+        print_point(out, &record->as.point, memory);
+        break;
+    case HT_RECORD_END:
+        print_legend(out, memory);
+        if (!record->as.end.complete && (*memory & PRINTED_A_TABLE))
+            fputs(HT_INCOMPLETE_LINE, out);
+        break;
+    default:
+        break;
+    }
+}

@@ -1,0 +1,178 @@
+#include "common/plan/catalog.h"
+
+#include "common/base/arith.h"
+
+#define SHAPE(sends, receives, root, reduces, displaced)                        \
+    {                                                                           \
+        HT_PART_##sends, HT_PART_##receives, HT_ROOT_##root, reduces, displaced \
+    }
+#define COLLECTIVE(...) HT_PATTERN_COLLECTIVE, HT_PATTERN_COLLECTIVE, false, SHAPE(__VA_ARGS__)
+
+const ht_test_info HT_TESTS[] = {
+    [HT_TEST_LATENCY] = {"latency", "half a round trip of sends; a one-sided operation, to completion",
+                         HT_PATTERN_ROUND_TRIP, HT_PATTERN_SINGLE, .aggregate = false},
+    [HT_TEST_PINGPONG] = {"pingpong", "data arrives and the peer knows it, there and back", HT_PATTERN_ROUND_TRIP,
+                          HT_PATTERN_ROUND_TRIP, .aggregate = false},
+    [HT_TEST_EXCHANGE] = {"exchange", "both ranks send and receive at once", HT_PATTERN_EXCHANGE, HT_PATTERN_EXCHANGE,
+                          .aggregate = false},
+    [HT_TEST_BANDWIDTH] = {"bandwidth", "a window of transfers one way", HT_PATTERN_STREAM, HT_PATTERN_STREAM,
+                           .aggregate = false},
+    [HT_TEST_BIBANDWIDTH] = {"bibandwidth", "a window of transfers each way", HT_PATTERN_BISTREAM, HT_PATTERN_BISTREAM,
+                             .aggregate = false},
+    [HT_TEST_RATE] = {"rate", "bandwidth on all pairs at once, added up", HT_PATTERN_STREAM, HT_PATTERN_STREAM,
+                      .aggregate = true},
+    [HT_TEST_LINKS] = {"links", "every directed pair of hosts; names the slow host or link", HT_PATTERN_STREAM,
+                       HT_PATTERN_STREAM, .aggregate = false},
+    [HT_TEST_OVERLAP] = {"overlap", "a non-blocking operation, or --collective, with computation in it",
+                         HT_PATTERN_OVERLAP, HT_PATTERN_OVERLAP, .aggregate = false},
+    [HT_TEST_SURVEY] = {"survey", "short sweeps on each engine, and what they say about the system",
+                        .aggregate = false},
+    [HT_TEST_ALLTOALL] = {"alltoall", "the size from each rank to each: a collective, or one-sided",
+                          HT_PATTERN_COLLECTIVE, HT_PATTERN_ALLTOALL, false, SHAPE(EACH, EACH, NONE, false, false)},
+    [HT_TEST_BARRIER] = {"barrier", "no rank leaves before all have come",
+                         COLLECTIVE(NOTHING, NOTHING, NONE, false, false)},
+    [HT_TEST_BCAST] = {"bcast", "from the root to all", COLLECTIVE(ONE, ONE, SENDS, false, false)},
+    [HT_TEST_REDUCE] = {"reduce", "combines a vector from all at the root",
+                        COLLECTIVE(ONE, ONE, RECEIVES, true, false)},
+    [HT_TEST_ALLREDUCE] = {"allreduce", "combines a vector from all, for all", COLLECTIVE(ONE, ONE, NONE, true, false)},
+    [HT_TEST_GATHER] = {"gather", "the size from each rank to the root", COLLECTIVE(ONE, EACH, RECEIVES, false, false)},
+    [HT_TEST_GATHERV] = {"gatherv", "gather, with a count for each rank", COLLECTIVE(ONE, EACH, RECEIVES, false, true)},
+    [HT_TEST_SCATTER] = {"scatter", "the size from the root to each rank", COLLECTIVE(EACH, ONE, SENDS, false, false)},
+    [HT_TEST_SCATTERV] = {"scatterv", "scatter, with a count for each rank", COLLECTIVE(EACH, ONE, SENDS, false, true)},
+    [HT_TEST_ALLGATHER] = {"allgather", "the size from each rank to all", COLLECTIVE(ONE, EACH, NONE, false, false)},
+    [HT_TEST_ALLGATHERV] = {"allgatherv", "allgather, with a count for each rank",
+                            COLLECTIVE(ONE, EACH, NONE, false, true)},
+    [HT_TEST_ALLTOALLV] = {"alltoallv", "alltoall, with a count for each rank",
+                           COLLECTIVE(EACH, EACH, NONE, false, true)},
+    [HT_TEST_ALLTOALLW] = {"alltoallw", "alltoall, with a type for each rank",
+                           COLLECTIVE(EACH, EACH, NONE, false, true)},
+    [HT_TEST_REDUCE_SCATTER] = {"reduce-scatter", "combines a vector; each rank gets a share",
+                                COLLECTIVE(ONE, SHARE, NONE, true, false)},
+    [HT_TEST_REDUCE_SCATTER_BLOCK] = {"reduce-scatter-block", "the same, with equal shares",
+                                      COLLECTIVE(ONE, EQUAL_SHARE, NONE, true, false)},
+    [HT_TEST_REDUCE_SCALAR] = {"reduce-scalar", "combines every rank's elements into one, at the root",
+                               COLLECTIVE(ONE, ELEMENT, RECEIVES, true, false)},
+};
+
+const ht_pattern_info HT_PATTERNS[] = {
+    [HT_PATTERN_SINGLE] = {"one whole operation", .legs = 1},
+    [HT_PATTERN_ROUND_TRIP] = {"half the round trip", .legs = 2, .two_way = true},
+    [HT_PATTERN_EXCHANGE] = {"one exchange", .legs = 1, .two_way = true, .symmetric = true},
+    [HT_PATTERN_STREAM] = {"the window's time per message", .legs = 1, .windowed = true},
+    [HT_PATTERN_BISTREAM] = {"the window's time per message", .legs = 1, .windowed = true, .two_way = true,
+                             .symmetric = true},
+    [HT_PATTERN_ALLTOALL] = {"the slowest rank's transfers with all of its peers", .legs = 1, .two_way = true,
+                             .all_ranks = true},
+    [HT_PATTERN_COLLECTIVE] = {"one call after a barrier, on its slowest rank", .legs = 1, .all_ranks = true,
+                               .collective = true},
+    [HT_PATTERN_OVERLAP] = {"one whole operation", .legs = 1},
+};
+
+const ht_engine_info HT_ENGINES[] = {
+    [HT_ENGINE_MPI] = {"mpi", "halftrip-mpi"},       [HT_ENGINE_RMA] = {"rma", "halftrip-mpi"},
+    [HT_ENGINE_SHMEM] = {"shmem", "halftrip-shmem"}, [HT_ENGINE_UPCXX] = {"upcxx", "halftrip-upcxx"},
+    [HT_ENGINE_UPC] = {"upc", "halftrip-upc"},
+};
+
+const ht_op_info HT_OPS[] = {
+    [HT_OP_SEND] = {"send", HT_EFFECT_PUSH, .two_sided = true},
+    [HT_OP_ISEND] = {"isend", HT_EFFECT_PUSH, .two_sided = true},
+    [HT_OP_BLOCKING] = {"blocking", HT_EFFECT_PUSH, .two_sided = true},
+    [HT_OP_NONBLOCKING] = {"nonblocking", HT_EFFECT_PUSH, .two_sided = true},
+    [HT_OP_PERSISTENT] = {"persistent", HT_EFFECT_PUSH, .two_sided = true},
+    [HT_OP_PUT_BARRIER] = {"put-barrier", HT_EFFECT_PUSH, .two_sided = true},
+    [HT_OP_PUT] = {"put", .effect = HT_EFFECT_PUSH},
+    [HT_OP_GET] = {"get", .effect = HT_EFFECT_PULL},
+    [HT_OP_PUT_NBI] = {"put-nbi", .effect = HT_EFFECT_PUSH},
+    [HT_OP_GET_NBI] = {"get-nbi", .effect = HT_EFFECT_PULL},
+    [HT_OP_COPY] = {"copy", .effect = HT_EFFECT_PUSH},
+    [HT_OP_RPC] = {"rpc", .effect = HT_EFFECT_PUSH},
+    [HT_OP_ACCUMULATE] = {"accumulate", .effect = HT_EFFECT_ADD},
+    [HT_OP_GET_ACCUMULATE] = {"get-accumulate", HT_EFFECT_ADD, .fetches = true},
+    [HT_OP_FETCH_ADD] = {"fetch-add", HT_EFFECT_ADD, .fetches = true, .one_word = true},
+    [HT_OP_COMPARE_SWAP] = {"compare-swap", HT_EFFECT_SWAP, .fetches = true, .one_word = true},
+    [HT_OP_FETCH_INC] = {"fetch-inc", HT_EFFECT_INCREMENT, .fetches = true, .one_word = true},
+    [HT_OP_SWAP] = {"swap", HT_EFFECT_SET, .fetches = true, .one_word = true},
+    [HT_OP_FETCH] = {"fetch", HT_EFFECT_KEEP, .fetches = true, .one_word = true},
+    [HT_OP_ADD] = {"add", HT_EFFECT_ADD, .one_word = true},
+    [HT_OP_INC] = {"inc", HT_EFFECT_INCREMENT, .one_word = true},
+    [HT_OP_SET] = {"set", HT_EFFECT_SET, .one_word = true},
+};
+
+const ht_type_info HT_TYPES[] = {
+    [HT_TYPE_BYTE] = {"byte", 1, false, false},    [HT_TYPE_CHAR] = {"char", 1, false, false},
+    [HT_TYPE_INT8] = {"int8", 1, true, true},      [HT_TYPE_INT] = {"int", 4, true, true},
+    [HT_TYPE_LONG] = {"long", 8, true, true},      [HT_TYPE_FLOAT] = {"float", 4, true, false},
+    [HT_TYPE_DOUBLE] = {"double", 8, true, false},
+};
+
+static const char *const REDUCTIONS[] = {
+    [HT_REDUCE_SUM] = "sum", [HT_REDUCE_PROD] = "prod", [HT_REDUCE_MIN] = "min", [HT_REDUCE_MAX] = "max"};
+
+static const char *const SYNCS[] = {
+    [HT_SYNC_FLUSH] = "flush", [HT_SYNC_FLUSH_LOCAL] = "flush-local",
+    [HT_SYNC_LOCK] = "lock",   [HT_SYNC_LOCK_ALL] = "lock-all",
+    [HT_SYNC_PSCW] = "pscw",   [HT_SYNC_FENCE] = "fence",
+};
+
+static const char *const ALLOCS[] = {
+    [HT_ALLOC_MALLOC] = "malloc",
+    [HT_ALLOC_MEM] = "alloc-mem",
+    [HT_ALLOC_WIN_ALLOCATE] = "win-allocate",
+    [HT_ALLOC_WIN_CREATE] = "win-create",
+    [HT_ALLOC_WIN_DYNAMIC] = "win-dynamic",
+    [HT_ALLOC_HEAP] = "heap",
+    [HT_ALLOC_GLOBAL] = "global",
+};
+
+static const char *const MEMORIES[] = {[HT_MEMORY_HOST] = "host",
+                                       [HT_MEMORY_CUDA] = "cuda",
+                                       [HT_MEMORY_MANAGED] = "managed",
+                                       [HT_MEMORY_MANAGED_HOST] = "managed-host"};
+static const char *const GRANULARITIES[] = {[HT_GRANULARITY_BULK] = "bulk", [HT_GRANULARITY_ELEMENT] = "element"};
+static const char *const STREAMS[] = {[HT_STREAMS_SERIAL] = "serial", [HT_STREAMS_CONCURRENT] = "concurrent"};
+static const char *const ORDERS[] = {[HT_ORDER_RANDOM] = "random", [HT_ORDER_SHIFT] = "shift"};
+static const char *const BUFFERS[] = {
+    [HT_BUFFERS_REUSE] = "reuse", [HT_BUFFERS_ROTATE] = "rotate", [HT_BUFFERS_TOUCH] = "touch"};
+static const char *const VERIFIES[] = {[HT_VERIFY_PASS] = "pass", [HT_VERIFY_ALL] = "all", [HT_VERIFY_OFF] = "off"};
+static const char *const FORMATS[] = {
+    [HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv", [HT_FORMAT_JSONL] = "jsonl"};
+
+const ht_names HT_TEST_NAMES = HT_NAMES(HT_TESTS);
+const ht_names HT_COLLECTIVE_NAMES = {&HT_TESTS[HT_TEST_ALLTOALL], HT_COUNT(HT_TESTS) - HT_TEST_ALLTOALL,
+                                      sizeof HT_TESTS[0]};
+const ht_names HT_ENGINE_NAMES = HT_NAMES(HT_ENGINES);
+const ht_names HT_OP_NAMES = HT_NAMES(HT_OPS);
+const ht_names HT_TYPE_NAMES = HT_NAMES(HT_TYPES);
+const ht_names HT_REDUCE_NAMES = HT_NAMES(REDUCTIONS);
+const ht_names HT_SYNC_NAMES = HT_NAMES(SYNCS);
+const ht_names HT_ALLOC_NAMES = HT_NAMES(ALLOCS);
+const ht_names HT_MEMORY_NAMES = HT_NAMES(MEMORIES);
+const ht_names HT_GRANULARITY_NAMES = HT_NAMES(GRANULARITIES);
+const ht_names HT_STREAMS_NAMES = HT_NAMES(STREAMS);
+const ht_names HT_ORDER_NAMES = HT_NAMES(ORDERS);
+const ht_names HT_BUFFERS_NAMES = HT_NAMES(BUFFERS);
+const ht_names HT_VERIFY_NAMES = HT_NAMES(VERIFIES);
+const ht_names HT_FORMAT_NAMES = HT_NAMES(FORMATS);
+
+ht_pattern ht_test_pattern(ht_test test, ht_op op)
+{
+    if (test == HT_TEST_OVERLAP && op == HT_OP_NONBLOCKING)
+        return HT_PATTERN_COLLECTIVE;
+    return HT_OPS[op].two_sided ? HT_TESTS[test].two_sided : HT_TESTS[test].one_sided;
+}
+
+bool ht_op_is_atomic(ht_op op)
+{
+    return HT_OPS[op].effect != HT_EFFECT_PUSH && HT_OPS[op].effect != HT_EFFECT_PULL;
+}
+
+bool ht_memory_is_device(ht_memory memory)
+{
+    return memory == HT_MEMORY_CUDA || ht_memory_is_managed(memory);
+}
+
+bool ht_memory_is_managed(ht_memory memory)
+{
+    return memory == HT_MEMORY_MANAGED || memory == HT_MEMORY_MANAGED_HOST;
+}

@@ -1,0 +1,216 @@
+/* The vocabulary: tests, the patterns that they run, engines, operations and the other named choices. */
+#ifndef HT_COMMON_PLAN_CATALOG_H
+#define HT_COMMON_PLAN_CATALOG_H
+
+#include <stdbool.h>
+
+#include "common/base/names.h"
+
+/* In every enumeration, 0 is "not chosen" or "does not apply", and has no name. */
+typedef enum {
+    HT_TEST_NONE,
+    HT_TEST_LATENCY,
+    HT_TEST_PINGPONG,
+    HT_TEST_EXCHANGE,
+    HT_TEST_BANDWIDTH,
+    HT_TEST_BIBANDWIDTH,
+    HT_TEST_RATE,
+    HT_TEST_LINKS,
+    HT_TEST_OVERLAP,
+    HT_TEST_SURVEY,
+    HT_TEST_ALLTOALL, /* the collectives are from here on */
+    HT_TEST_BARRIER,
+    HT_TEST_BCAST,
+    HT_TEST_REDUCE,
+    HT_TEST_ALLREDUCE,
+    HT_TEST_GATHER,
+    HT_TEST_GATHERV,
+    HT_TEST_SCATTER,
+    HT_TEST_SCATTERV,
+    HT_TEST_ALLGATHER,
+    HT_TEST_ALLGATHERV,
+    HT_TEST_ALLTOALLV,
+    HT_TEST_ALLTOALLW,
+    HT_TEST_REDUCE_SCATTER,
+    HT_TEST_REDUCE_SCATTER_BLOCK,
+    HT_TEST_REDUCE_SCALAR
+} ht_test;
+
+/* The shape of one iteration. */
+typedef enum {
+    HT_PATTERN_NONE,
+    HT_PATTERN_SINGLE,
+    HT_PATTERN_ROUND_TRIP,
+    HT_PATTERN_EXCHANGE,
+    HT_PATTERN_STREAM,
+    HT_PATTERN_BISTREAM,
+    HT_PATTERN_ALLTOALL,
+    HT_PATTERN_COLLECTIVE,
+    HT_PATTERN_OVERLAP
+} ht_pattern;
+
+typedef enum {
+    HT_ENGINE_NONE,
+    HT_ENGINE_MPI,
+    HT_ENGINE_RMA,
+    HT_ENGINE_SHMEM,
+    HT_ENGINE_UPCXX,
+    HT_ENGINE_UPC
+} ht_engine_id;
+
+typedef enum {
+    HT_OP_NONE,
+    HT_OP_SEND,
+    HT_OP_ISEND,
+    HT_OP_BLOCKING,
+    HT_OP_NONBLOCKING,
+    HT_OP_PERSISTENT,
+    HT_OP_PUT_BARRIER,
+    HT_OP_PUT,
+    HT_OP_GET,
+    HT_OP_PUT_NBI,
+    HT_OP_GET_NBI,
+    HT_OP_COPY,
+    HT_OP_RPC,
+    HT_OP_ACCUMULATE,
+    HT_OP_GET_ACCUMULATE,
+    HT_OP_FETCH_ADD,
+    HT_OP_COMPARE_SWAP,
+    HT_OP_FETCH_INC,
+    HT_OP_SWAP,
+    HT_OP_FETCH,
+    HT_OP_ADD,
+    HT_OP_INC,
+    HT_OP_SET
+} ht_op;
+
+typedef enum {
+    HT_SYNC_NONE,
+    HT_SYNC_FLUSH,
+    HT_SYNC_FLUSH_LOCAL,
+    HT_SYNC_LOCK,
+    HT_SYNC_LOCK_ALL,
+    HT_SYNC_PSCW,
+    HT_SYNC_FENCE
+} ht_sync;
+
+typedef enum {
+    HT_ALLOC_NONE,
+    HT_ALLOC_MALLOC,
+    HT_ALLOC_MEM,
+    HT_ALLOC_WIN_ALLOCATE,
+    HT_ALLOC_WIN_CREATE,
+    HT_ALLOC_WIN_DYNAMIC,
+    HT_ALLOC_HEAP,
+    HT_ALLOC_GLOBAL
+} ht_alloc;
+
+typedef enum { HT_MEMORY_NONE, HT_MEMORY_HOST, HT_MEMORY_CUDA, HT_MEMORY_MANAGED, HT_MEMORY_MANAGED_HOST } ht_memory;
+typedef enum { HT_GRANULARITY_NONE, HT_GRANULARITY_BULK, HT_GRANULARITY_ELEMENT } ht_granularity;
+typedef enum { HT_STREAMS_NONE, HT_STREAMS_SERIAL, HT_STREAMS_CONCURRENT } ht_streams;
+typedef enum { HT_ORDER_NONE, HT_ORDER_RANDOM, HT_ORDER_SHIFT } ht_order;
+typedef enum { HT_BUFFERS_NONE, HT_BUFFERS_REUSE, HT_BUFFERS_ROTATE, HT_BUFFERS_TOUCH } ht_buffers;
+typedef enum { HT_VERIFY_NONE, HT_VERIFY_PASS, HT_VERIFY_ALL, HT_VERIFY_OFF } ht_verify;
+typedef enum { HT_FORMAT_NONE, HT_FORMAT_TABLE, HT_FORMAT_CSV, HT_FORMAT_JSONL } ht_output_format;
+
+typedef enum {
+    HT_TYPE_NONE,
+    HT_TYPE_BYTE,
+    HT_TYPE_CHAR,
+    HT_TYPE_INT8,
+    HT_TYPE_INT,
+    HT_TYPE_LONG,
+    HT_TYPE_FLOAT,
+    HT_TYPE_DOUBLE
+} ht_type;
+typedef enum { HT_REDUCE_NONE, HT_REDUCE_SUM, HT_REDUCE_PROD, HT_REDUCE_MIN, HT_REDUCE_MAX } ht_reduce;
+
+typedef struct {
+    const char *name;
+    size_t bytes;
+    bool arithmetic, integer;
+} ht_type_info;
+
+/* What a rank sends, or receives, in a collective. */
+typedef enum {
+    HT_PART_NOTHING,
+    HT_PART_ELEMENT,    /* one element, whatever the size */
+    HT_PART_ONE,        /* the size */
+    HT_PART_EACH,       /* the size, for each rank */
+    HT_PART_SHARE,      /* its share of the size, which is divided as evenly as it can be */
+    HT_PART_EQUAL_SHARE /* the same, rounded up so that all are equal */
+} ht_part;
+
+typedef enum { HT_ROOT_NONE, HT_ROOT_SENDS, HT_ROOT_RECEIVES } ht_root;
+
+/* A collective's buffers, its check and its bandwidths all follow from this. */
+typedef struct {
+    ht_part sends, receives;
+    ht_root root;
+    bool reduces;
+    bool displaced; /* blocks are given by int displacements */
+} ht_shape;
+
+typedef struct {
+    const char *name, *summary;
+    ht_pattern two_sided, one_sided;
+    bool aggregate; /* rates count the messages of all pairs */
+    ht_shape shape;
+} ht_test_info;
+
+typedef struct {
+    const char *time_means;
+    int legs; /* `time` is an iteration over its legs and its window */
+    bool windowed;
+    bool two_way;    /* both ranks receive data */
+    bool symmetric;  /* both ranks do the same at once: both are timed, and both directions' bytes count */
+    bool all_ranks;  /* there are no pairs: every rank is an origin, and every other its peer */
+    bool collective; /* one call of the runtime's, timed by itself after a barrier */
+} ht_pattern_info;
+
+typedef struct {
+    const char *name;
+    const char *worker; /* the program that has it */
+} ht_engine_info;
+
+/* What one operation does to memory. The data check derives what to expect from this alone. */
+typedef enum {
+    HT_EFFECT_PUSH,      /* the peer's destination becomes the caller's source */
+    HT_EFFECT_PULL,      /* the caller's destination becomes the peer's source */
+    HT_EFFECT_ADD,       /* the caller's source is added to the peer's destination, as integers */
+    HT_EFFECT_SWAP,      /* as PUSH, if the peer's destination equals the job's comparand */
+    HT_EFFECT_SET,       /* as PUSH, of an integer */
+    HT_EFFECT_INCREMENT, /* the peer's destination grows by 1 */
+    HT_EFFECT_KEEP       /* the peer's destination stays as it is */
+} ht_effect;
+
+typedef struct {
+    const char *name;
+    ht_effect effect;
+    bool two_sided; /* or collective: every rank makes calls */
+    bool fetches;   /* what the peer's destination held comes back into the caller's */
+    bool one_word;  /* takes one element only */
+} ht_op_info;
+
+/* Each is indexed by its enumeration. */
+extern const ht_test_info HT_TESTS[];
+extern const ht_pattern_info HT_PATTERNS[];
+extern const ht_engine_info HT_ENGINES[];
+extern const ht_op_info HT_OPS[];
+extern const ht_type_info HT_TYPES[];
+
+extern const ht_names HT_TEST_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES, HT_BUFFERS_NAMES,
+    HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES, HT_MEMORY_NAMES,
+    HT_TYPE_NAMES, HT_REDUCE_NAMES;
+/* The tests from HT_TEST_ALLTOALL on. */
+extern const ht_names HT_COLLECTIVE_NAMES;
+
+ht_pattern ht_test_pattern(ht_test test, ht_op op);
+
+/* Whether it works on aligned integers, not on bytes. */
+bool ht_op_is_atomic(ht_op op);
+
+bool ht_memory_is_device(ht_memory memory);
+bool ht_memory_is_managed(ht_memory memory);
+
+#endif

@@ -1,0 +1,154 @@
+#include "common/plan/collective.h"
+
+#include <math.h>
+
+const ht_test_info *ht_plan_collective(const ht_plan *plan)
+{
+    if (!ht_plan_pattern(plan)->collective)
+        return NULL;
+    return &HT_TESTS[plan->test == HT_TEST_OVERLAP ? plan->collective : plan->test];
+}
+
+static uint64_t ranks_of(const ht_plan *plan)
+{
+    return ht_max((uint64_t)plan->ranks, 1);
+}
+
+/* Equal shares are rounded up, so that each rank gets something at any size. */
+static uint64_t vector_bytes(const ht_plan *plan, uint64_t bytes)
+{
+    const bool equal = ht_plan_collective(plan)->shape.receives == HT_PART_EQUAL_SHARE;
+    return equal ? ht_round_up(bytes, ranks_of(plan) * ht_plan_element_bytes(plan)) : bytes;
+}
+
+static uint64_t bytes_of(ht_part part, const ht_plan *plan, uint64_t bytes)
+{
+    if (part == HT_PART_NOTHING)
+        return 0;
+    if (part == HT_PART_ELEMENT)
+        return ht_plan_element_bytes(plan);
+    return part == HT_PART_EACH ? ht_mul(bytes, ranks_of(plan)) : vector_bytes(plan, bytes);
+}
+
+uint64_t ht_collective_send_bytes(const ht_plan *plan, uint64_t bytes)
+{
+    return bytes_of(ht_plan_collective(plan)->shape.sends, plan, bytes);
+}
+
+/* In place, a share's buffer first holds the whole vector. */
+uint64_t ht_collective_recv_bytes(const ht_plan *plan, uint64_t bytes)
+{
+    return bytes_of(ht_plan_collective(plan)->shape.receives, plan, bytes);
+}
+
+uint64_t ht_collective_work_bytes(const ht_plan *plan, uint64_t bytes)
+{
+    if (plan->engine != HT_ENGINE_SHMEM || !plan->reduction)
+        return 0;
+    return ht_round_up(bytes / 2, HT_MIN_WORK_BYTES) + HT_MIN_WORK_BYTES;
+}
+
+ht_share ht_collective_share(const ht_plan *plan, uint64_t bytes, int rank)
+{
+    const ht_part part = ht_plan_collective(plan)->shape.receives;
+    const uint64_t elements = vector_bytes(plan, bytes) / ht_plan_element_bytes(plan);
+    if (part != HT_PART_SHARE && part != HT_PART_EQUAL_SHARE)
+        return (ht_share){0, part == HT_PART_ELEMENT ? 1 : elements};
+    const uint64_t each = elements / ranks_of(plan), longer = elements % ranks_of(plan), place = (uint64_t)rank;
+    return (ht_share){place * each + ht_min(place, longer), each + (place < longer)};
+}
+
+int ht_collective_blocks(const ht_plan *plan)
+{
+    const ht_shape *shape = &ht_plan_collective(plan)->shape;
+    return shape->sends == HT_PART_EACH || shape->receives == HT_PART_EACH ? (int)ranks_of(plan) : 1;
+}
+
+uint64_t ht_collective_counted_bytes(const ht_plan *plan, uint64_t bytes)
+{
+    return ht_max(ht_collective_send_bytes(plan, bytes), ht_collective_recv_bytes(plan, bytes));
+}
+
+double ht_collective_bus_factor(const ht_plan *plan)
+{
+    const ht_shape *shape = &ht_plan_collective(plan)->shape;
+    const double others = 1 - 1 / (double)ranks_of(plan);
+    if (shape->receives == HT_PART_ELEMENT)
+        return NAN; /* each rank combines its own elements first, so the size never crosses a link */
+    if (shape->sends != HT_PART_ONE || shape->receives != HT_PART_ONE)
+        return others;
+    return shape->root == HT_ROOT_NONE ? 2 * others : 1;
+}
+
+static ht_status refuse_option(const ht_plan *plan, const char *option, const char *applies_to, ht_error *error)
+{
+    const ht_test_info *collective = ht_plan_collective(plan);
+    return ht_fail(error, HT_USAGE, "%s does not apply to %s with --op %s\n  it applies to %s", option,
+                   collective ? collective->name : HT_TESTS[plan->test].name, HT_OPS[plan->op].name, applies_to);
+}
+
+static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_error *error)
+{
+    const bool moves_data = shape->sends != HT_PART_NOTHING;
+    if (plan->reduction && !shape->reduces)
+        return refuse_option(plan, "--reduction", "reduce, allreduce, reduce-scalar and the reduce-scatters", error);
+    if (plan->root != HT_ROOT_UNSET && shape->root == HT_ROOT_NONE)
+        return refuse_option(plan, "--root", "bcast, reduce, and the gathers and scatters that have one", error);
+    if (plan->in_place &&
+        (!moves_data || plan->engine != HT_ENGINE_MPI || ht_plan_collective(plan) == &HT_TESTS[HT_TEST_BCAST]))
+        return refuse_option(plan, "--in-place", "engine mpi's collectives, but for barrier and bcast", error);
+    if (plan->type && !moves_data && !(plan->engine == HT_ENGINE_MPI && !ht_plan_collective(plan)) &&
+        !(plan->engine != HT_ENGINE_UPCXX && ht_op_is_atomic(plan->op)))
+        return refuse_option(plan, "--type", "collectives that move data, engine mpi's sends, and atomics", error);
+    return HT_OK;
+}
+
+static ht_status check_fits_together(const ht_plan *plan, const ht_shape *shape, ht_error *error)
+{
+    if (plan->engine == HT_ENGINE_SHMEM && plan->type && HT_TYPES[plan->type].bytes == 1)
+        return ht_fail(error, HT_USAGE, "OpenSHMEM 1.4 has no such call on --type %s\n  use --type int or long",
+                       HT_TYPES[plan->type].name);
+    if (shape->reduces && !HT_TYPES[plan->type].arithmetic)
+        return ht_fail(error, HT_USAGE,
+                       "--type %s is not one that can be reduced\n  use int8, int, long, float or double",
+                       HT_TYPES[plan->type].name);
+    if (ht_op_is_atomic(plan->op) && plan->type && !HT_TYPES[plan->type].integer)
+        return ht_fail(error, HT_USAGE, "--op %s works on integers\n  use --type int8, int or long",
+                       HT_OPS[plan->op].name);
+    if (plan->op == HT_OP_PERSISTENT && (plan->buffers == HT_BUFFERS_ROTATE || plan->root == HT_ROOT_ROTATING))
+        return ht_fail(
+            error, HT_USAGE,
+            "a persistent request keeps its buffers and its root, so neither can rotate\n  use another --op");
+    if (ht_plan_collective(plan) && plan->iterations != HT_AUTO && plan->iterations > HT_MAX_CALLS)
+        return ht_fail(error, HT_USAGE, "each call of a collective is a sample, so there may be at most %d iterations",
+                       HT_MAX_CALLS);
+    if (plan->test == HT_TEST_OVERLAP && (plan->verify == HT_VERIFY_ALL || plan->buffers == HT_BUFFERS_TOUCH))
+        return ht_fail(error, HT_USAGE,
+                       "overlap must time communication and computation alone, so it cannot check or touch the data in "
+                       "between\n  use --verify pass, and --buffers reuse or rotate");
+    if (ht_plan_collective(plan) == &HT_TESTS[HT_TEST_BARRIER] && plan->verify == HT_VERIFY_ALL)
+        return ht_fail(error, HT_USAGE,
+                       "a barrier is checked by making a rank late, so --verify all would time only that wait\n"
+                       "  use --verify pass");
+    if (ht_plan_collective(plan) && plan->order == HT_ORDER_SHIFT)
+        return refuse_option(plan, "--order", "the one-sided alltoall", error);
+    return HT_OK;
+}
+
+ht_status ht_collective_complete(ht_plan *plan, ht_error *error)
+{
+    static const ht_shape NO_COLLECTIVE = {0};
+    const ht_test_info *collective = ht_plan_collective(plan);
+    const ht_shape *shape = collective ? &collective->shape : &NO_COLLECTIVE;
+    const ht_status status = check_applies(plan, shape, error);
+    if (status)
+        return status;
+
+    if (!plan->type && shape->sends != HT_PART_NOTHING)
+        plan->type = shape->reduces || plan->engine == HT_ENGINE_SHMEM ? HT_TYPE_INT : HT_TYPE_BYTE;
+    if (!plan->reduction && shape->reduces)
+        plan->reduction = HT_REDUCE_SUM;
+    if (plan->root == HT_ROOT_UNSET && shape->root != HT_ROOT_NONE)
+        plan->root = 0;
+    return check_fits_together(plan, shape, error);
+}

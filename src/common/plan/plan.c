@@ -1,0 +1,158 @@
+#include "common/plan/plan.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/plan/collective.h"
+
+enum { LINKS_WINDOW = 4, LINKS_BYTES = 512 * 1024 };
+
+const ht_pattern_info *ht_plan_pattern(const ht_plan *plan)
+{
+    return &HT_PATTERNS[plan->collective ? HT_PATTERN_COLLECTIVE : ht_test_pattern(plan->test, plan->op)];
+}
+
+ht_counts ht_plan_counts(const ht_plan *plan, uint64_t bytes)
+{
+    if (plan->large_from != 0 && bytes >= plan->large_from)
+        return plan->large;
+    return (ht_counts){plan->window, plan->iterations, plan->warmup, plan->warmup_window};
+}
+
+void ht_plan_set_counts(ht_plan *plan, const ht_counts *counts)
+{
+    plan->window = counts->window;
+    plan->iterations = counts->iterations;
+    plan->warmup = counts->warmup;
+    plan->warmup_window = counts->warmup_window;
+}
+
+ht_assignment ht_plan_assignment(const ht_plan *plan, int ranks, int rank)
+{
+    if (ht_plan_pattern(plan)->all_ranks)
+        return (ht_assignment){HT_ROLE_ORIGIN, (rank + 1) % ranks};
+    return ht_pairs_assignment(&plan->pairs, ranks, rank);
+}
+
+bool ht_plan_uses_device(const ht_plan *plan)
+{
+    return ht_memory_is_device(plan->memory.origin) || ht_memory_is_device(plan->memory.target);
+}
+
+ht_memory ht_plan_memory(const ht_plan *plan, int ranks, int rank)
+{
+    const ht_role role = ht_plan_assignment(plan, ranks, rank).role;
+    if (role == HT_ROLE_IDLE)
+        return HT_MEMORY_HOST;
+    return role == HT_ROLE_ORIGIN ? plan->memory.origin : plan->memory.target;
+}
+
+ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error)
+{
+    plan->ranks = ranks;
+    if (plan->root >= ranks)
+        return ht_fail(error, HT_USAGE, "%s %d is a rank that this job lacks: its ranks are 0 to %d",
+                       plan->stands_in_for ? "root" : "--root", plan->root, ranks - 1);
+    return ht_pairs_check(&plan->pairs, ranks, error);
+}
+
+void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error)
+{
+    const char *how = plan->stands_in_for ? plan->smaller_buffers : "lower --window or --sizes";
+    if (how)
+        ht_error_append(error, "%s%s", strchr(error->message, '\n') ? ", or " : "\n  ", how);
+}
+
+size_t ht_plan_element_bytes(const ht_plan *plan)
+{
+    if (plan->type)
+        return HT_TYPES[plan->type].bytes;
+    return ht_op_is_atomic(plan->op) || plan->granularity == HT_GRANULARITY_ELEMENT ? HT_ELEMENT_BYTES : 1;
+}
+
+static bool is_barrier(const ht_plan *plan)
+{
+    return ht_plan_collective(plan) == &HT_TESTS[HT_TEST_BARRIER];
+}
+
+/* For messages: the option that limits the plan's sizes. */
+static ht_label word_option(const ht_plan *plan)
+{
+    ht_label label = {"--granularity element"};
+    if (is_barrier(plan))
+        snprintf(label.text, sizeof label.text, "barrier");
+    else if (ht_op_is_atomic(plan->op))
+        snprintf(label.text, sizeof label.text, "--op %s", HT_OPS[plan->op].name);
+    else if (plan->type)
+        snprintf(label.text, sizeof label.text, "--type %s", HT_TYPES[plan->type].name);
+    return label;
+}
+
+const char *ht_plan_refuses_size(const ht_plan *plan, uint64_t bytes)
+{
+    const size_t element = ht_plan_element_bytes(plan);
+    if (is_barrier(plan))
+        return bytes == 0 ? NULL : "it moves no data";
+    if (HT_OPS[plan->op].one_word && bytes != element)
+        return element == HT_ELEMENT_BYTES ? "this operation works on exactly 8 bytes"
+                                           : "this operation works on exactly one element";
+    if (bytes % element != 0)
+        return element == HT_ELEMENT_BYTES ? "this operation works on whole 8-byte words"
+                                           : "this operation works on whole 4-byte words";
+    return NULL;
+}
+
+static ht_label default_sizes(const ht_plan *plan)
+{
+    ht_label label = {"0"};
+    const char *end = HT_OPS[plan->op].one_word ? "" : ht_plan_pattern(plan)->all_ranks ? ":1M" : ":4M";
+    if (!is_barrier(plan))
+        snprintf(label.text, sizeof label.text, "%zu%s", ht_plan_element_bytes(plan), end);
+    return label;
+}
+
+static ht_status check_some_size_fits(const ht_plan *plan, ht_error *error)
+{
+    for (size_t i = 0; i < plan->sizes.count; i++)
+        if (!ht_plan_refuses_size(plan, plan->sizes.bytes[i]))
+            return HT_OK;
+    return ht_fail(error, HT_USAGE, "%s can take none of these sizes: %s\n  leave --sizes out, or use --sizes %s",
+                   word_option(plan).text, ht_plan_refuses_size(plan, plan->sizes.bytes[0]), default_sizes(plan).text);
+}
+
+/* Enough to fill a fast link, and little enough that a slow one does not hold the scan up. */
+static ht_status complete_links(ht_plan *plan, ht_error *error)
+{
+    if (plan->window == HT_AUTO)
+        plan->window = LINKS_WINDOW;
+    if (plan->sizes.count == 0)
+        plan->sizes.bytes[plan->sizes.count++] = LINKS_BYTES;
+    if (plan->sizes.count > 1 || plan->sizes.bytes[0] == 0)
+        return ht_fail(error, HT_USAGE, "links takes one size, above 0");
+    if (plan->iterations != HT_AUTO && plan->iterations > HT_MAX_LINK_SAMPLES)
+        return ht_fail(error, HT_USAGE, "links takes at most %d iterations for each pair", HT_MAX_LINK_SAMPLES);
+    if (plan->verify == HT_VERIFY_ALL)
+        return ht_fail(error, HT_USAGE,
+                       "links judges by time, so it cannot check inside the timing\n  use --verify pass");
+    return HT_OK;
+}
+
+ht_status ht_plan_complete(ht_plan *plan, ht_error *error)
+{
+    if (plan->window != HT_AUTO && plan->window != 1 && !ht_plan_pattern(plan)->windowed)
+        return ht_fail(error, HT_USAGE,
+                       "%s has no window of transfers, so --window does not apply\n"
+                       "  it applies to bandwidth, bibandwidth and rate",
+                       HT_TESTS[plan->test].name);
+    const ht_status status =
+        plan->test == HT_TEST_LINKS ? complete_links(plan, error) : ht_collective_complete(plan, error);
+    if (status)
+        return status;
+    const size_t element = ht_plan_element_bytes(plan);
+    if (plan->offsets.send % element || plan->offsets.recv % element)
+        return ht_fail(error, HT_USAGE, "%s needs aligned words\n  give --offset a multiple of %zu",
+                       word_option(plan).text, element);
+    if (plan->sizes.count == 0)
+        return ht_sizes_parse(default_sizes(plan).text, &plan->sizes, error);
+    return check_some_size_fits(plan, error);
+}

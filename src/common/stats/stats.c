@@ -1,0 +1,65 @@
+#include "common/stats/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+
+size_t ht_stats_interval_rank(size_t count)
+{
+    /* The number of samples below the median is Binomial(count, 1/2). Its terms underflow, so they are logarithms. */
+    double log_term = -(double)count * log(2.0), tail = 0;
+    size_t rank = 0;
+    for (; rank < count; rank++) {
+        tail += exp(log_term);
+        if (tail > 0.025)
+            break;
+        log_term += log((double)(count - rank) / (double)(rank + 1));
+    }
+    return rank;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double *ht_stats_sorted(const double *samples, size_t count)
+{
+    double *sorted = ht_new(count, sizeof *sorted);
+    memcpy(sorted, samples, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return sorted;
+}
+
+ht_estimate ht_stats_estimate(const double *samples, size_t count)
+{
+    double *sorted = ht_stats_sorted(samples, count);
+    const size_t rank = ht_stats_interval_rank(count);
+    const ht_estimate estimate = {
+        .median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
+        .low = rank ? sorted[rank - 1] : NAN,
+        .high = rank ? sorted[count - rank] : NAN,
+    };
+    free(sorted);
+    return estimate;
+}
+
+ht_estimate ht_stats_estimate_in_time(const double *samples, size_t count)
+{
+    ht_estimate estimate = ht_stats_estimate(samples, count);
+    for (size_t stretch = 0; count >= HT_MIN_FOR_STRETCHES && stretch < HT_MIN_FOR_INTERVAL; stretch++) {
+        const size_t start = stretch * count / HT_MIN_FOR_INTERVAL, end = (stretch + 1) * count / HT_MIN_FOR_INTERVAL;
+        const double median = ht_stats_estimate(samples + start, end - start).median;
+        estimate.low = fmin(estimate.low, median);
+        estimate.high = fmax(estimate.high, median);
+    }
+    return estimate;
+}
+
+double ht_stats_half_width(const ht_estimate *estimate)
+{
+    return fmax(estimate->high - estimate->median, estimate->median - estimate->low) / estimate->median;
+}

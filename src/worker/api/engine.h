@@ -1,0 +1,128 @@
+/* One way to communicate on a runtime: its timed loops, and the set-up that they need. */
+#ifndef HT_WORKER_API_ENGINE_H
+#define HT_WORKER_API_ENGINE_H
+
+#include "common/plan/plan.h"
+#include "worker/api/team.h"
+
+typedef struct ht_job ht_job;
+
+/* Runs whole iterations. It reads no clock, allocates nothing and prints nothing. */
+typedef void ht_loop(ht_job *job, uint64_t iterations);
+
+/*
+ * Defines the loop `name` around `iteration(&view, ...)`. The engine's file has a `view` type, with what its iterations
+ * need of the job, and `view_of(job)`. An iteration is HT_INLINE and its further arguments are constants, so it is
+ * written once, and each loop still compiles to the runtime's calls alone, with no branch on the operation.
+ */
+#define HT_LOOP(name, iteration, ...)                  \
+    static void name(ht_job *job, uint64_t iterations) \
+    {                                                  \
+        const view v = view_of(job);                   \
+        for (; iterations > 0; iterations--)           \
+            iteration(&v, __VA_ARGS__);                \
+    }
+
+#ifdef __BERKELEY_UPC__ /* its translator does not know the attribute */
+#define HT_INLINE static inline
+#else
+#define HT_INLINE static inline __attribute__((always_inline))
+#endif
+
+typedef struct {
+    ht_pattern pattern;
+    ht_op op;
+    ht_loop *origin;
+    ht_loop *target; /* NULL where the target makes no calls */
+    ht_sync sync;
+    ht_loop *idle;         /* where ranks with no partner must take part, as in a fence */
+    bool by_element;       /* moves 8 bytes at a time */
+    bool concurrent;       /* an all-to-all with its peers in the inner loop, and one completion */
+    bool local_completion; /* an iteration may end before its data has arrived */
+    bool timed_at_target;  /* only the target knows when data has arrived, so its time counts too */
+    ht_test collective;    /* which one, in HT_PATTERN_COLLECTIVE */
+
+    /* An origin's iteration in two halves, between which `overlap` computes. Each is called for one iteration. */
+    ht_loop *start, *finish;
+    /* Makes a persistent request, or the like; called on every rank when the size, window or stride has changed. */
+    void (*bind)(ht_job *job);
+    /* The two halves in one loop, from HT_OVERLAPPED_LOOP, which saves calling each in every iteration; or NULL. */
+    ht_loop *overlapped;
+} ht_kernel;
+
+typedef struct {
+    const ht_kernel *rows;
+    size_t count;
+} ht_kernels;
+
+/* One rank's part in a test. */
+struct ht_job {
+    const ht_plan *plan;
+    const ht_team *team;
+    const ht_kernel *kernel;
+    size_t region_bytes; /* the same on every rank */
+
+    /* Set by `open`. */
+    char *base; /* of the region; page-aligned */
+    void *state;
+    char *device; /* the region on the GPU, or NULL; it is `base` too, unless that is the pinned copy of --stage */
+    size_t window_offset; /* with the plan's `keeps_offset`: less than a page, for which the region has room */
+
+    /* Set before `aim`. */
+    ht_role role;
+    int peer;
+    size_t bytes;
+
+    /* These may change between calls of a loop. The offsets are of the first slot, in this and the peer's region. */
+    size_t send_at, recv_at;
+    int window;         /* never more than at `aim` */
+    int slots;          /* distinct ones; engine shmem starts over where the window has more transfers */
+    size_t stride;      /* between slots; 0 where transfers in flight share one */
+    uint64_t comparand; /* of a compare-and-swap */
+    const int *peers;   /* that an all-to-all visits, in order, in place of `peer` */
+    int peer_count;
+    int root;      /* of a collective */
+    uint64_t work; /* that `overlap` does in each iteration */
+};
+
+/* Every rank makes each call but `refuses`, idle ranks too. All but `open` and `close` may be NULL. */
+typedef struct {
+    ht_engine_id id;
+    /* For each pattern, the first row has the default operation; for each operation, the default synchronisation. */
+    const ht_kernel *kernels;
+    size_t kernel_count;
+    uint64_t allocs; /* a set of ht_alloc; the lowest is the default */
+
+    /* Before the runtime starts, and so while it can still be configured. */
+    void (*before_start)(const ht_plan *plan);
+    /* Why this library cannot move a message of this size, or NULL. */
+    const char *(*refuses)(const ht_plan *plan, uint64_t bytes);
+    /* Provides the region. Before each collective call of its own, it has the ranks agree that none has failed. */
+    ht_status (*open)(ht_job *job, ht_error *error);
+    /* The size or the peer has changed. */
+    void (*configure)(ht_job *job);
+    /* Completes what is in flight, and orders every rank's loads and stores against the others' accesses. */
+    void (*quiesce)(ht_job *job);
+    /* Follows every `open`, also one that failed. */
+    void (*close)(ht_job *job);
+
+    uint64_t device_allocs;          /* as `allocs`, for GPU buffers; 0 where the engine has none */
+    const ht_kernels *const *staged; /* as `more_kernels`, for --stage; or NULL */
+
+    const ht_kernels *const *more_kernels; /* further tables, from other files; the list ends with NULL */
+
+    /* Whether the origin's send of the job's size ends before its receive is posted. Other ranks say true. */
+    bool (*sends_eagerly)(ht_job *job);
+} ht_engine;
+
+static inline char *ht_send_buffer(const ht_job *job)
+{
+    return job->base + job->send_at;
+}
+
+static inline char *ht_recv_buffer(const ht_job *job)
+{
+    return job->base + job->recv_at;
+}
+
+#endif

@@ -1,0 +1,92 @@
+/* What the kernels of the one-sided engines share. */
+#ifndef HT_WORKER_API_ONE_SIDED_H
+#define HT_WORKER_API_ONE_SIDED_H
+
+#include "worker/api/engine.h"
+
+/* clang-format off */
+/* Rows give every member, in order, for the sake of C++. */
+#define HT_NO_EXTRAS HT_TEST_NONE, NULL, NULL, NULL, NULL
+#define HT_ROW(pattern, op, origin, target, by_element) \
+    {HT_PATTERN_##pattern, op, origin, target, HT_SYNC_NONE, NULL, by_element, false, false, false, HT_NO_EXTRAS}
+
+#define HT_OVERLAP_ROW(op, whole, start, finish) \
+    {HT_PATTERN_OVERLAP, op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_TEST_NONE, start, finish, NULL, NULL}
+
+#define HT_COLLECTIVE_ROW(test, op, whole, start, finish, bind) \
+    {HT_PATTERN_COLLECTIVE, HT_OP_##op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_TEST_##test, start, finish, bind, NULL}
+#define HT_BLOCKING_ROW(test, whole, bind) HT_COLLECTIVE_ROW(test, BLOCKING, whole, NULL, NULL, bind)
+
+/* The rows of every test on pairs, from the loops single_NAME, stream_NAME, ping_NAME and pong_NAME. */
+#define HT_PAIR_ROWS(op, name, by_element) \
+    HT_ROW(SINGLE, op, single_##name, NULL, by_element), \
+    HT_ROW(STREAM, op, stream_##name, NULL, by_element), \
+    HT_ROW(BISTREAM, op, stream_##name, stream_##name, by_element), \
+    HT_ROW(ROUND_TRIP, op, ping_##name, pong_##name, by_element), \
+    HT_ROW(EXCHANGE, op, ping_##name, ping_##name, by_element)
+/* clang-format on */
+
+typedef struct {
+    const int *peers;
+    int count; /* at least 1 */
+    size_t bytes;
+} ht_visits;
+
+static inline ht_visits ht_visits_of(const ht_job *job)
+{
+    ht_visits visits = {job->peers, job->peer_count, job->bytes};
+    return visits;
+}
+
+/*
+ * The loops of the one-sided all-to-all, for any engine. The engine's `view` has an `ht_visits visits`, and it defines:
+ *
+ *     move_with(v, op, peer, at, by_element, concurrent)   starts moving the element at `at`, or the whole message
+ *     complete_with(v, op, peer, concurrent)               waits for that peer's transfers or, if concurrent, for all
+ *
+ * It then expands HT_ALLTOALL_LOOPS, and has HT_ALLTOALL_ROWS in its table of kernels. The counters are declared
+ * apart, since Berkeley UPC 2.8's translator loses track of scopes when a `for` that declares one holds another.
+ */
+/* clang-format off */
+#define HT_ALLTOALL_LOOPS \
+    HT_INLINE void serial_peers(const view *v, ht_op op, bool by_element) \
+    { \
+        const size_t end = by_element ? v->visits.bytes : 1; \
+        size_t at; \
+        const int *next = v->visits.peers, *const past = next + v->visits.count; \
+        do { \
+            const int peer = *next++; \
+            for (at = 0; at < end; at += HT_ELEMENT_BYTES) \
+                move_with(v, op, peer, at, by_element, false); \
+            complete_with(v, op, peer, false); \
+        } while (next != past); \
+    } \
+    HT_INLINE void concurrent_peers(const view *v, ht_op op, bool by_element) \
+    { \
+        const size_t end = by_element ? v->visits.bytes : 1; \
+        size_t at; \
+        int i; \
+        for (at = 0; at < end; at += HT_ELEMENT_BYTES) \
+            for (i = 0; i < v->visits.count; i++) \
+                move_with(v, op, v->visits.peers[i], at, by_element, true); \
+        complete_with(v, op, -1, true); \
+    } \
+    HT_ALLTOALL_LOOPS_OF(PUT) \
+    HT_ALLTOALL_LOOPS_OF(GET)
+
+#define HT_ALLTOALL_LOOPS_OF(op) \
+    HT_LOOP(serial_bulk_##op, serial_peers, HT_OP_##op, false) \
+    HT_LOOP(serial_element_##op, serial_peers, HT_OP_##op, true) \
+    HT_LOOP(concurrent_bulk_##op, concurrent_peers, HT_OP_##op, false) \
+    HT_LOOP(concurrent_element_##op, concurrent_peers, HT_OP_##op, true)
+
+#define HT_ALLTOALL_ROWS(sync) HT_ALLTOALL_ROWS_OF(PUT, sync), HT_ALLTOALL_ROWS_OF(GET, sync)
+
+#define HT_ALLTOALL_ROWS_OF(op, sync) \
+    {HT_PATTERN_ALLTOALL, HT_OP_##op, serial_bulk_##op, NULL, sync, NULL, false, false, false, false, HT_NO_EXTRAS}, \
+    {HT_PATTERN_ALLTOALL, HT_OP_##op, concurrent_bulk_##op, NULL, sync, NULL, false, true, false, false, HT_NO_EXTRAS}, \
+    {HT_PATTERN_ALLTOALL, HT_OP_##op, serial_element_##op, NULL, sync, NULL, true, false, false, false, HT_NO_EXTRAS}, \
+    {HT_PATTERN_ALLTOALL, HT_OP_##op, concurrent_element_##op, NULL, sync, NULL, true, true, false, false, HT_NO_EXTRAS}
+/* clang-format on */
+
+#endif

@@ -1,0 +1,58 @@
+#include "worker/api/team.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/base/alloc.h"
+#include "common/base/arith.h"
+
+enum { BYTES_AT_ONCE = 256 * 1024 };
+
+void ht_team_visit(const ht_team *team, const void *mine, size_t bytes, bool to_all, ht_rank_visitor *visit,
+                   void *context)
+{
+    const int at_once = (int)ht_min(BYTES_AT_ONCE / bytes, (uint64_t)team->size);
+    char *all = to_all || team->rank == 0 ? ht_new((size_t)at_once, bytes) : NULL;
+    for (int first = 0; first < team->size; first += at_once) {
+        const int count = team->size - first < at_once ? team->size - first : at_once;
+        team->gather(team, first, count, mine, bytes, all);
+        if (to_all)
+            team->broadcast(team, all, (size_t)count * bytes, 0);
+        for (int i = 0; all && i < count; i++)
+            visit(context, first + i, all + (size_t)i * bytes);
+    }
+    free(all);
+}
+
+void ht_combine(double *values, const double *others, size_t count, ht_reduction reduction)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (reduction == HT_SUM)
+            values[i] += others[i];
+        else
+            values[i] = reduction == HT_MIN ? fmin(values[i], others[i]) : fmax(values[i], others[i]);
+    }
+}
+
+double ht_team_reduce(const ht_team *team, double value, ht_reduction reduction)
+{
+    team->allreduce(team, &value, 1, reduction);
+    return value;
+}
+
+ht_status ht_team_agree(const ht_team *team, ht_status status, ht_error *error)
+{
+    const int first = (int)ht_team_reduce(team, status ? team->rank : team->size, HT_MIN);
+    if (first == team->size)
+        return status;
+
+    struct {
+        ht_status status;
+        ht_error error;
+    } failure = {status, {""}};
+    if (team->rank == first)
+        ht_error_set(&failure.error, "%s", error->message);
+    team->broadcast(team, &failure, sizeof failure, first);
+    *error = failure.error;
+    return failure.status;
+}

@@ -1,0 +1,60 @@
+/* The untimed control plane of one runtime. Every rank makes each call, in the same order. */
+#ifndef HT_WORKER_API_TEAM_H
+#define HT_WORKER_API_TEAM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/base/clock.h"
+#include "common/base/status.h"
+
+enum { HT_HOST_BYTES = 256, HT_LIBRARY_BYTES = 160, HT_MAX_GATHERED_BYTES = 1024 };
+
+typedef enum { HT_MIN, HT_MAX, HT_SUM } ht_reduction;
+
+typedef enum { HT_AWARE_UNKNOWN, HT_AWARE_NO, HT_AWARE_YES } ht_aware;
+
+/* Whether a runtime takes device pointers. `why` and `remedy` are clauses. */
+typedef struct {
+    ht_aware answer;
+    char why[160], remedy[160];
+} ht_awareness;
+
+typedef struct ht_team {
+    int rank, size;
+    char host[HT_HOST_BYTES];
+    char library[HT_LIBRARY_BYTES]; /* name and version */
+    const char *conduit;            /* the network that a PGAS runtime was built for, or NULL */
+    uint64_t start_ns;              /* how long MPI_Init took on this rank; 0 in other runtimes */
+    ht_clock clock;
+    bool simulated; /* all ranks are one process, so its CPUs, sockets and timers say nothing of theirs */
+    void *state;
+    const struct ht_messenger *messenger; /* NULL where the runtime has none */
+
+    void (*barrier)(const struct ht_team *team);
+    void (*broadcast)(const struct ht_team *team, void *data, size_t bytes, int root);
+    void (*allreduce)(const struct ht_team *team, double *values, size_t count, ht_reduction reduction);
+    /* Rank 0 gets `mine`, of at most HT_MAX_GATHERED_BYTES, from the `count` ranks that start at `first`. */
+    void (*gather)(const struct ht_team *team, int first, int count, const void *mine, size_t bytes, void *all);
+
+    /* Any one rank may call it, to end all with this status. NULL where a rank's exit does that. */
+    void (*abort)(int status);
+    /* Not collective, and it passes the runtime no device pointer. NULL where no engine has GPU buffers. */
+    ht_awareness (*cuda_awareness)(const struct ht_team *team);
+} ht_team;
+
+/* The status and message of the lowest rank that has failed, on every rank; HT_OK where none has. */
+ht_status ht_team_agree(const ht_team *team, ht_status status, ht_error *error);
+
+typedef void ht_rank_visitor(void *context, int rank, const void *its);
+
+/* Shows each rank's `mine`, in order, to rank 0 or with `to_all` to every rank. Memory does not grow with the ranks. */
+void ht_team_visit(const ht_team *team, const void *mine, size_t bytes, bool to_all, ht_rank_visitor *visit,
+                   void *context);
+
+/* Folds another rank's values into these. */
+void ht_combine(double *values, const double *others, size_t count, ht_reduction reduction);
+
+double ht_team_reduce(const ht_team *team, double value, ht_reduction reduction);
+
+#endif

@@ -1,0 +1,55 @@
+/*
+ * From a scan's pairs to findings. It touches no runtime: what it wants measured again, it asks a retester for. The
+ * scan only raises suspects: first hosts, then groups of hosts, then the pairs that neither explains.
+ */
+#ifndef HT_WORKER_BENCHMARKS_LINKS_DIAGNOSIS_H
+#define HT_WORKER_BENCHMARKS_LINKS_DIAGNOSIS_H
+
+#include "worker/benchmarks/links/retest.h"
+
+/* Retests stop at this many faults, and once this many pairs have passed, which is more than a terminal's map has. */
+enum { HT_MAX_FAULTS = 256, HT_MAX_PASSED = 144 };
+
+typedef enum {
+    HT_SLOW_SENDER,
+    HT_SLOW_RECEIVER,
+    HT_SLOW_HOST,
+    HT_SLOW_LINK,
+    HT_SLOW_UPLINK,
+    HT_SLOW_FABRIC,
+    HT_CONTENTION
+} ht_finding_kind;
+
+typedef struct {
+    ht_finding_kind kind;
+    int from, to; /* the same for an endpoint; an example for an uplink or contention; -1 for the fabric */
+    double measured, expected;
+    int group; /* behind an uplink */
+} ht_finding;
+
+typedef struct {
+    ht_finding findings[HT_MAX_FAULTS + 1];
+    int count;
+    int *groups; /* by endpoint: a number that the members of a group share */
+    int main_group;
+    ht_pair passed[HT_MAX_PASSED]; /* slow in the scan and not alone: `level` is the retest's, and `back` the scan's */
+    int passed_count;
+    double healthy;    /* the level of a good pair */
+    double threshold;  /* under which a pair was a suspect */
+    double detectable; /* any pair under this level would have been named */
+    int undecided;     /* suspects that are neither named nor cleared */
+} ht_diagnosis;
+
+/* The pairs between hosts, or those inside hosts. */
+typedef struct {
+    ht_pair_list *pairs; /* not empty; they get sorted */
+    int endpoints;
+    bool symmetric;    /* a pair's two directions are one figure */
+    bool within_hosts; /* where caches and sockets make some pairs faster by design */
+} ht_pair_class;
+
+/* The caller frees `diagnosis->groups`. */
+void ht_diagnose(const ht_pair_class *class, const ht_rules *rules, const ht_retester *retester,
+                 ht_diagnosis *diagnosis);
+
+#endif

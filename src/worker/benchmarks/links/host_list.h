@@ -1,0 +1,18 @@
+/* The file of --exclude-file: one line of host names, with commas between them. Only rank 0 calls these. */
+#ifndef HT_WORKER_BENCHMARKS_LINKS_HOST_LIST_H
+#define HT_WORKER_BENCHMARKS_LINKS_HOST_LIST_H
+
+#include "common/base/alloc.h"
+
+/* Adds the file's hosts. A file that is absent, or is a device, has none; one that holds anything else is refused. */
+ht_status ht_host_list_read(const char *path, ht_words *hosts, ht_error *error);
+
+/* Whether `path` can be read and replaced, and is not `result_file`, which may be NULL. It changes nothing. */
+ht_status ht_host_list_check(const char *path, const char *result_file, ht_error *error);
+
+/* Sorts the hosts, and returns the file's text, with each once. The caller frees it. */
+char *ht_host_list_text(ht_words *hosts);
+
+ht_status ht_host_list_write(const char *path, ht_words *hosts, ht_error *error);
+
+#endif

@@ -1,0 +1,39 @@
+#include "worker/benchmarks/links/retest.h"
+
+#include <math.h>
+
+enum { MIN_TURNS = 3, MAX_TURNS = 7, DEVIATIONS_TO_BLAME = 3 };
+
+/* ln 3. Where processes share CPUs, the scheduler's choice of places can hold one pair back for seconds. */
+#define BUSY_DROP 1.099
+
+double ht_threshold(const ht_rules *rules, const ht_pair *pair, double good)
+{
+    const bool busy = rules->busy && (rules->busy[pair->from] || rules->busy[pair->to]);
+    const double for_noise = fmin(fmax(DEVIATIONS_TO_BLAME * rules->noise, busy ? BUSY_DROP : 0), HT_GROSS_DROP);
+    return fmax(good - fmax(rules->margin, for_noise), good >= rules->floor ? rules->floor : -INFINITY);
+}
+
+ht_retest ht_retest_in_turns(const ht_retester *retester, const ht_rules *rules, const ht_pair *suspects, int count,
+                             const ht_pair *good)
+{
+    ht_retest retest = {HT_PASSED, suspects[0], good->level};
+    double good_levels[MAX_TURNS];
+    size_t turns = 0;
+    while (turns < MAX_TURNS) {
+        ht_pair pair = turns < (size_t)count ? suspects[turns] : retest.best;
+        pair.level = (float)retester->alone(retester->context, pair.from, pair.to);
+        if (turns == 0 || !(pair.level <= retest.best.level))
+            retest.best = pair;
+        if (!(retest.best.level < ht_threshold(rules, &retest.best, good->level)))
+            return retest;
+
+        good_levels[turns++] = retester->alone(retester->context, good->from, good->to);
+        if (turns >= MIN_TURNS && turns >= (size_t)count &&
+            retest.best.level < ht_quantile(good_levels, turns, 0) - HT_GROSS_DROP)
+            break;
+    }
+    retest.expected = ht_quantile(good_levels, turns, 0.5);
+    retest.result = retest.best.level < ht_threshold(rules, &retest.best, retest.expected) ? HT_SLOW : HT_UNDECIDED;
+    return retest;
+}

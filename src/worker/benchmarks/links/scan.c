@@ -1,0 +1,153 @@
+#include "worker/benchmarks/links/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/base/alloc.h"
+#include "worker/system/watchdog.h"
+
+static const ht_team *team_of(const ht_scan *scan)
+{
+    return scan->probe.driver.job.team;
+}
+
+void ht_scan_start(ht_scan *scan)
+{
+    for (int metric = 0; team_of(scan)->rank == 0 && metric < HT_METRICS; metric++)
+        scan->figures[metric] = ht_new((size_t)scan->probe.roster->count, sizeof *scan->figures[metric]);
+}
+
+void ht_scan_free(ht_scan *scan)
+{
+    for (int metric = 0; metric < HT_METRICS; metric++) {
+        free(scan->figures[metric]);
+        free(scan->pairs[metric][false].items);
+        free(scan->pairs[metric][true].items);
+    }
+    ht_driver_free(&scan->probe.driver);
+}
+
+typedef struct {
+    int endpoint, partner; /* -1 on a rank that has not sent */
+    ht_pair_metrics figure;
+} sent;
+
+static void take_bandwidth(void *figures, int rank, const void *its)
+{
+    const sent *pair = its;
+    (void)rank;
+    if (pair->endpoint >= 0)
+        ((ht_pair_metrics *)figures)[pair->endpoint] = pair->figure;
+}
+
+static void take_latency(void *figures, int rank, const void *its)
+{
+    const sent *pair = its;
+    take_bandwidth(figures, rank, its);
+    if (pair->endpoint >= 0)
+        ((ht_pair_metrics *)figures)[pair->partner] = pair->figure;
+}
+
+/* Bandwidth is streamed up the roster and then down it; one ping-pong serves both directions. */
+static ht_status measure_round(ht_scan *scan, ht_metric metric, int round, ht_error *error)
+{
+    const ht_endpoints *roster = scan->probe.roster;
+    sent own = {.endpoint = -1};
+    for (int downwards = 0; downwards < (metric == HT_BANDWIDTH ? 2 : 1); downwards++) {
+        const ht_turn turn = {roster->count, round, .downwards = downwards};
+        ht_pair_metrics figure;
+        const ht_status status = ht_probe_pairs(&scan->probe, metric, &turn, &figure, error);
+        if (status)
+            return status;
+        if (ht_turn_sends(&turn, roster->own))
+            own = (sent){roster->own, ht_turn_partner(&turn, roster->own), figure};
+    }
+    ht_team_visit(team_of(scan), &own, sizeof own, false, metric == HT_BANDWIDTH ? take_bandwidth : take_latency,
+                  scan->figures[metric]);
+    return HT_OK;
+}
+
+static void keep_round(ht_scan *scan, ht_metric metric, int round)
+{
+    const ht_endpoints *roster = scan->probe.roster;
+    const ht_pair_metrics *figures = scan->figures[metric];
+    for (int from = 0; from < roster->count; from++) {
+        const int to = ht_schedule_partner(roster->count, round, from);
+        if (to >= 0)
+            ht_pair_list_add(&scan->pairs[metric][ht_on_one_host(roster, from, to)],
+                             (ht_pair){from, to, (float)ht_log_speed_of(figures[from].time_ns),
+                                       (float)ht_log_speed_of(figures[to].time_ns), (float)figures[from].noise});
+    }
+}
+
+ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error)
+{
+    ht_status status = HT_OK;
+    for (ht_metric metric = 0; !status && metric < HT_METRICS; metric++) {
+        status = measure_round(scan, metric, round, error);
+        const bool is_judged = metric == HT_BANDWIDTH || scan->probe.driver.job.plan->max_latency_ns;
+        if (!status && is_judged && team_of(scan)->rank == 0)
+            keep_round(scan, metric, round);
+    }
+    return status;
+}
+
+typedef struct {
+    ht_scan *scan;
+    ht_metric metric;
+    bool within_hosts;
+    ht_status status;
+    ht_error *error;
+} retests;
+
+/* Rank 0 broadcasts each turn that its diagnosis wants, and at last one of no endpoints. All ranks run them. */
+static double run_turn(retests *self, ht_turn *turn)
+{
+    const ht_team *team = team_of(self->scan);
+    if (self->status)
+        return NAN;
+    team->broadcast(team, turn, sizeof *turn, 0);
+    if (turn->endpoints == 0)
+        return NAN;
+
+    ht_pair_metrics figure;
+    self->status = ht_probe_pairs(&self->scan->probe, self->metric, turn, &figure, self->error);
+    const bool is_sender = self->scan->probe.roster->own == turn->from;
+    return self->status ? NAN : ht_log_speed_of(ht_team_reduce(team, is_sender ? figure.time_ns : 0, HT_SUM));
+}
+
+static double retest_alone(void *context, int from, int to)
+{
+    const int count = ((const retests *)context)->scan->probe.roster->count;
+    return run_turn(context, &(ht_turn){count, HT_NO_ROUND, from, to, from > to});
+}
+
+static double retest_in_round(void *context, int from, int to)
+{
+    const int count = ((const retests *)context)->scan->probe.roster->count;
+    return run_turn(context, &(ht_turn){count, ht_schedule_round_of(count, from, to), from, to, from > to});
+}
+
+static bool in_class(void *context, int from, int to)
+{
+    const retests *self = context;
+    return ht_on_one_host(self->scan->probe.roster, from, to) == self->within_hosts;
+}
+
+ht_status ht_scan_diagnose(ht_scan *scan, ht_metric metric, bool within_hosts, const ht_rules *rules,
+                           ht_diagnosis *diagnosis, ht_error *error)
+{
+    retests self = {scan, metric, within_hosts, HT_OK, error};
+    const ht_pair_class class = {&scan->pairs[metric][within_hosts], scan->probe.roster->count, metric == HT_LATENCY,
+                                 within_hosts};
+    ht_watchdog_phase("diagnosis", 0);
+    diagnosis->groups = NULL;
+    if (class.pairs->count > 0)
+        ht_diagnose(&class, rules, &(ht_retester){&self, in_class, retest_alone, retest_in_round}, diagnosis);
+
+    ht_turn next = {0};
+    do
+        run_turn(&self, &next);
+    while (!self.status && next.endpoints > 0);
+    return self.status;
+}

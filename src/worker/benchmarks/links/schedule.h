@@ -1,0 +1,33 @@
+/* A round-robin tournament: in each round the endpoints meet in disjoint pairs, and over all rounds each meets each
+ * once. */
+#ifndef HT_WORKER_BENCHMARKS_LINKS_SCHEDULE_H
+#define HT_WORKER_BENCHMARKS_LINKS_SCHEDULE_H
+
+#include <stdbool.h>
+
+enum { HT_QUICK_ROUNDS = 8 };
+
+int ht_schedule_rounds(int endpoints);
+
+/* -1 where the endpoint sits the round out, as each does once when their count is odd. */
+int ht_schedule_partner(int endpoints, int round, int endpoint);
+int ht_schedule_round_of(int endpoints, int one, int other);
+
+/* How many rounds a scan runs, and which the `index`-th is. A quick one takes a few that are far apart. */
+int ht_scan_rounds(int endpoints, bool quick);
+int ht_scan_round(int endpoints, bool quick, int index);
+
+enum { HT_NO_ROUND = -1 };
+
+/* The pairs that transfer at once, all in one direction: those of a round, or with HT_NO_ROUND only the one named. */
+typedef struct {
+    int endpoints, round;
+    int from, to;
+    int downwards; /* whether the later endpoint of each pair sends */
+} ht_turn;
+
+/* `endpoint` may be -1, which has no partner. */
+int ht_turn_partner(const ht_turn *turn, int endpoint);
+bool ht_turn_sends(const ht_turn *turn, int endpoint);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * Names the pair that a scan stalls on. A rank inside a library's collective cannot say whom it waits for, so the
+ * team's calls become messages to and from rank 0. Rank 0 then always knows the pair: its own, or that of the rank
+ * which is late. Where the team has no messenger, these calls do nothing, and each rank reports its own stall.
+ */
+#ifndef HT_WORKER_BENCHMARKS_LINKS_STALL_H
+#define HT_WORKER_BENCHMARKS_LINKS_STALL_H
+
+#include "common/plan/plan.h"
+#include "worker/benchmarks/links/endpoints.h"
+#include "worker/benchmarks/links/schedule.h"
+
+/*
+ * Every rank calls it; a second call does nothing. It tries the link between rank 0 and each other rank. If one is dead
+ * and `has_run_record` is false, it starts the result file itself. It keeps `team` and `plan`.
+ */
+void ht_stall_watch(ht_team *team, const ht_plan *plan, bool has_run_record);
+
+/* These pairs now transfer, until it is called with NULL. It keeps both. */
+void ht_stall_turn(const ht_endpoints *roster, const ht_turn *turn);
+
+/* The scan is over, and a stall is no longer a finding. */
+void ht_stall_end(void);
+
+#endif

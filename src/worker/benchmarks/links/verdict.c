@@ -1,0 +1,347 @@
+#include "worker/benchmarks/links/verdict.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "worker/benchmarks/links/host_list.h"
+
+enum { MAX_HOSTS_NAMED = 8 };
+
+static const char *const KINDS[] = {
+    [HT_SLOW_SENDER] = "slow-sender", [HT_SLOW_RECEIVER] = "slow-receiver", [HT_SLOW_HOST] = "slow-host",
+    [HT_SLOW_LINK] = "slow-link",     [HT_SLOW_UPLINK] = "slow-uplink",     [HT_SLOW_FABRIC] = "slow-fabric",
+    [HT_CONTENTION] = "contention",
+};
+
+const char *ht_verdict_host(const ht_verdict *verdict, int endpoint)
+{
+    return verdict->places[verdict->roster->endpoints[endpoint].rank].host;
+}
+
+typedef struct {
+    char text[HT_HOST_BYTES + 32];
+} endpoint_name;
+
+static endpoint_name name_of(const ht_verdict *verdict, int endpoint)
+{
+    endpoint_name name = {""};
+    if (endpoint >= 0 && verdict->roster->all_ranks)
+        snprintf(name.text, sizeof name.text, "rank %d on %s", verdict->roster->endpoints[endpoint].rank,
+                 ht_verdict_host(verdict, endpoint));
+    else if (endpoint >= 0)
+        snprintf(name.text, sizeof name.text, "%s", ht_verdict_host(verdict, endpoint));
+    return name;
+}
+
+/* In the unit that `note` gets. */
+static double figure_of(const ht_verdict *verdict, ht_metric metric, double level)
+{
+    return metric == HT_BANDWIDTH ? (double)verdict->plan->sizes.bytes[0] / ht_time_of(level) * 1e3 : ht_time_of(level);
+}
+
+static ht_label label_of(ht_metric metric, double figure)
+{
+    ht_label label;
+    snprintf(label.text, sizeof label.text, "%.30s %s",
+             ht_label_real(metric == HT_BANDWIDTH ? figure : figure / 1000, 3).text,
+             metric == HT_BANDWIDTH ? "MB/s" : "us");
+    return label;
+}
+
+/* The hosts of a group, or with NULL those of the whole scan, each once and in natural order. */
+static ht_words hosts_of(const ht_verdict *verdict, const int *groups, int group)
+{
+    ht_words hosts = {0};
+    for (int i = 0; i < verdict->roster->count; i++)
+        if ((!groups || groups[i] == group) &&
+            (hosts.count == 0 || strcmp(hosts.items[hosts.count - 1], ht_verdict_host(verdict, i)) != 0))
+            ht_words_add(&hosts, "%s", ht_verdict_host(verdict, i));
+    return hosts;
+}
+
+static void name_group(const ht_verdict *verdict, const int *groups, int group, ht_error *words)
+{
+    ht_words hosts = hosts_of(verdict, groups, group);
+    for (size_t i = 0; i < hosts.count && i < MAX_HOSTS_NAMED; i++)
+        ht_error_append(words, "%s%.40s", i ? ", " : "(", hosts.items[i]);
+    ht_error_append(words, hosts.count > MAX_HOSTS_NAMED ? " and %zu more)" : ")", hosts.count - MAX_HOSTS_NAMED);
+    ht_words_free(&hosts);
+}
+
+static void describe(const ht_verdict *verdict, const ht_diagnosis *diagnosis, const ht_finding *finding,
+                     ht_metric metric, bool within_hosts, ht_error *words)
+{
+    const endpoint_name from = name_of(verdict, finding->from), to = name_of(verdict, finding->to);
+    const ht_label measured = label_of(metric, figure_of(verdict, metric, finding->measured));
+    const ht_label expected = label_of(metric, figure_of(verdict, metric, finding->expected));
+    const char *const verbs[] = {[HT_SLOW_SENDER] = "sends at",
+                                 [HT_SLOW_RECEIVER] = "receives at",
+                                 [HT_SLOW_HOST] = "is slow both ways, down to"};
+    const char *reaches = metric == HT_BANDWIDTH ? "reaches" : "has a latency of";
+
+    if (finding->kind == HT_CONTENTION) {
+        ht_error_set(words,
+                     "pairs slow each other down: %s to %s reaches %s while others run, and %s alone; no host or link "
+                     "is at fault for that",
+                     from.text, to.text, measured.text, expected.text);
+        return;
+    }
+    if (finding->kind == HT_SLOW_UPLINK) {
+        ht_error_set(words, "two groups, ");
+        name_group(verdict, diagnosis->groups, finding->group, words);
+        ht_error_append(words, " and ");
+        name_group(verdict, diagnosis->groups, diagnosis->main_group, words);
+        ht_error_append(words, ", are each fast within, but a pair between them %s %s", reaches, measured.text);
+    } else if (finding->kind == HT_SLOW_FABRIC && within_hosts)
+        ht_error_set(words, "a typical pair of ranks inside a host %s %s", reaches, measured.text);
+    else if (finding->kind == HT_SLOW_FABRIC)
+        ht_error_set(words, "the whole fabric is slow: a typical pair %s %s", reaches, measured.text);
+    else if (finding->kind == HT_SLOW_LINK)
+        ht_error_set(words, "the link from %s to %s %s %s", from.text, to.text, reaches, measured.text);
+    else
+        ht_error_set(words, "%s %s %s", from.text, metric == HT_BANDWIDTH ? verbs[finding->kind] : reaches,
+                     measured.text);
+    ht_error_append(words, ", where %s is expected", expected.text);
+}
+
+/* Where all ranks take part, a bad host has the same finding for each of them, and a bad link for each pair. */
+static bool is_news(ht_verdict *verdict, const ht_finding *finding, ht_metric metric)
+{
+    const ht_endpoints *roster = verdict->roster;
+    if (finding->kind > HT_SLOW_LINK || ht_on_one_host(roster, 0, roster->count - 1) ||
+        (finding->kind == HT_SLOW_LINK && ht_on_one_host(roster, finding->from, finding->to)))
+        return true;
+    const bool turned = metric == HT_LATENCY && finding->from > finding->to; /* a round trip has no direction */
+    ht_words_add(&verdict->said, "%d %d %s %s", finding->kind, metric,
+                 ht_verdict_host(verdict, turned ? finding->to : finding->from),
+                 ht_verdict_host(verdict, turned ? finding->from : finding->to));
+    for (size_t i = 0; i + 1 < verdict->said.count; i++)
+        if (strcmp(verdict->said.items[i], verdict->said.items[verdict->said.count - 1]) == 0)
+            return false;
+    return true;
+}
+
+static void blame(ht_verdict *verdict, int from, int to)
+{
+    ht_words_add(&verdict->blamed, "%s", ht_verdict_host(verdict, from));
+    ht_words_add(&verdict->blamed, "%s", ht_verdict_host(verdict, to));
+}
+
+static void report_finding(ht_verdict *verdict, const ht_diagnosis *diagnosis, const ht_finding *finding,
+                           ht_metric metric, bool within_hosts)
+{
+    ht_error words;
+    ht_words group = {0};
+    describe(verdict, diagnosis, finding, metric, within_hosts, &words);
+    ht_record record = ht_record_blank(HT_RECORD_FINDING);
+    ht_note_record *note = &record.as.note;
+    note->code = KINDS[finding->kind];
+    note->message = words.message;
+    *(metric == HT_BANDWIDTH ? &note->measured_mb_per_s : &note->measured_ns) =
+        figure_of(verdict, metric, finding->measured);
+    *(metric == HT_BANDWIDTH ? &note->expected_mb_per_s : &note->expected_ns) =
+        figure_of(verdict, metric, finding->expected);
+    if (finding->kind <= HT_SLOW_HOST) {
+        note->host = ht_verdict_host(verdict, finding->from);
+    } else if (finding->kind == HT_SLOW_LINK) {
+        note->from = ht_verdict_host(verdict, finding->from);
+        note->to = ht_verdict_host(verdict, finding->to);
+    } else if (finding->kind == HT_SLOW_UPLINK) {
+        group = hosts_of(verdict, diagnosis->groups, finding->group);
+        note->hosts = (ht_list){group.items, group.count};
+    }
+    ht_report(verdict->reporter, &record);
+    ht_words_free(&group);
+
+    if (finding->kind != HT_CONTENTION && verdict->faults++ == 0)
+        verdict->first = words;
+    verdict->slow_fabric |= finding->kind == HT_SLOW_FABRIC;
+    if (finding->kind <= HT_SLOW_LINK)
+        blame(verdict, finding->from, finding->to);
+}
+
+/* The summary's levels are of the first class of pairs, and its retests of both. */
+static void add_to_summary(ht_verdict *verdict, const ht_diagnosis *diagnosis)
+{
+    ht_scan_record *summary = &verdict->summary;
+    if (!(summary->healthy_mb_per_s > 0)) {
+        summary->healthy_mb_per_s = figure_of(verdict, HT_BANDWIDTH, diagnosis->healthy);
+        summary->threshold_mb_per_s = figure_of(verdict, HT_BANDWIDTH, diagnosis->threshold);
+        summary->detectable_mb_per_s = figure_of(verdict, HT_BANDWIDTH, diagnosis->detectable);
+    }
+    for (const ht_pair *pair = diagnosis->passed; pair < diagnosis->passed + diagnosis->passed_count; pair++) {
+        ht_retest_record *retests = ht_grow((void *)summary->retests.items, summary->retests.count, sizeof *retests);
+        summary->retests.items = retests;
+        retests[summary->retests.count++] =
+            (ht_retest_record){ht_verdict_host(verdict, pair->from), ht_verdict_host(verdict, pair->to),
+                               verdict->roster->endpoints[pair->from].rank, verdict->roster->endpoints[pair->to].rank,
+                               figure_of(verdict, HT_BANDWIDTH, pair->level)};
+    }
+}
+
+void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metric metric, bool within_hosts)
+{
+    for (const ht_finding *finding = diagnosis->findings; finding < diagnosis->findings + diagnosis->count; finding++)
+        if (is_news(verdict, finding, metric))
+            report_finding(verdict, diagnosis, finding, metric, within_hosts);
+    if (metric == HT_BANDWIDTH)
+        add_to_summary(verdict, diagnosis);
+    verdict->undecided += diagnosis->undecided;
+    if (diagnosis->undecided > 0)
+        ht_report_warning(verdict->reporter, "untested-suspects",
+                          "suspects that are neither named nor cleared: %d. They were too many to retest, or a good "
+                          "pair was as slow at the time\n"
+                          "  leave out any hosts that were named, and scan again; or scan fewer hosts at once",
+                          diagnosis->undecided);
+}
+
+/* The list keeps all that it has, but for `cleared`. */
+static ht_status update_host_list(ht_verdict *verdict, const ht_words *cleared, ht_error *error)
+{
+    const char *path = verdict->plan->exclude_file;
+    ht_words old = {0};
+    ht_status status = path ? ht_host_list_read(path, &old, error) : HT_OK;
+    size_t listed = 0;
+    for (size_t i = 0; i < cleared->count; i++)
+        listed += ht_words_have(&old, cleared->items[i]) || ht_words_have(&verdict->blamed, cleared->items[i]);
+    /* To be equal to other listed hosts clears none. */
+    const bool clears = listed < cleared->count || verdict->plan->min_bytes_per_s;
+    for (size_t i = 0; i < old.count; i++)
+        if (!clears || !ht_words_have(cleared, old.items[i]))
+            ht_words_add(&verdict->blamed, "%s", old.items[i]);
+    if (path && !status)
+        status = ht_host_list_write(path, &verdict->blamed, error);
+    ht_words_free(&old);
+    return status;
+}
+
+void ht_verdict_add_corrupt(ht_verdict *verdict, int from, int to, const char *message)
+{
+    ht_record record = ht_record_blank(HT_RECORD_FINDING);
+    record.as.note.code = "corrupt-data";
+    record.as.note.message = message;
+    record.as.note.from = ht_verdict_host(verdict, from);
+    record.as.note.to = ht_verdict_host(verdict, to);
+    ht_report(verdict->reporter, &record);
+    blame(verdict, from, to);
+    ht_error error;
+    if (update_host_list(verdict, &(ht_words){0}, &error))
+        ht_error_print(&error);
+}
+
+static size_t pairs_measured(const ht_verdict *verdict)
+{
+    const int count = verdict->roster->count;
+    return (size_t)ht_scan_rounds(count, verdict->plan->quick) * (size_t)(count - count % 2);
+}
+
+static bool is_whole(const ht_verdict *verdict)
+{
+    return pairs_measured(verdict) == (size_t)verdict->roster->count * (size_t)(verdict->roster->count - 1);
+}
+
+static char *describe_coverage(const ht_verdict *verdict, size_t hosts)
+{
+    const ht_scan_record *summary = &verdict->summary;
+    const size_t endpoints = (size_t)verdict->roster->count;
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    if (is_whole(verdict))
+        fprintf(out, "all %zu directed pairs of ", pairs_measured(verdict));
+    else
+        fprintf(out, "%zu of the %zu directed pairs of ", pairs_measured(verdict), endpoints * (endpoints - 1));
+    if (verdict->roster->all_ranks)
+        fprintf(out, "%zu ranks on ", endpoints);
+    fprintf(out, "%zu host%s, at %s; ", hosts, hosts == 1 ? "" : "s",
+            ht_label_bytes(verdict->plan->sizes.bytes[0]).text);
+    fprintf(out, "one of them would have shown if under %s, which is %.0f%% slower than a good pair",
+            label_of(HT_BANDWIDTH, summary->detectable_mb_per_s).text,
+            100 * (1 - summary->detectable_mb_per_s / summary->healthy_mb_per_s));
+    if (verdict->plan->max_latency_ns)
+        fprintf(out, ", or with a latency over %s", label_of(HT_LATENCY, (double)verdict->plan->max_latency_ns).text);
+    return ht_text_close(&text);
+}
+
+/* Returns whether a scan that found nothing could have found something; if not, `words` says what is missing. */
+static bool could_show_a_fault(const ht_verdict *verdict, size_t hosts, ht_error *words)
+{
+    if (hosts == 1)
+        ht_error_set(words,
+                     "all ranks are on one host, so no link was measured; start a rank on each of three or more");
+    else if (hosts == 2 && !verdict->plan->min_bytes_per_s)
+        ht_error_set(words,
+                     "two hosts reach %s, and there is no other pair to compare that with; scan three or more, or give "
+                     "--min-bandwidth",
+                     label_of(HT_BANDWIDTH, verdict->summary.healthy_mb_per_s).text);
+    else if (verdict->undecided > 0)
+        ht_error_set(words, "not every suspect could be named or cleared; scan fewer hosts at once, or idle ones");
+    else
+        return true;
+    return false;
+}
+
+static void describe_health(const ht_verdict *verdict, size_t hosts, ht_error *words)
+{
+    const ht_plan *plan = verdict->plan;
+    ht_error_set(words, "the %zu hosts are equal to each other, at %s", hosts,
+                 label_of(HT_BANDWIDTH, verdict->summary.healthy_mb_per_s).text);
+    if (plan->min_bytes_per_s)
+        ht_error_append(words, ", and reach the limit of %s",
+                        label_of(HT_BANDWIDTH, (double)plan->min_bytes_per_s / 1e6).text);
+    else
+        ht_error_append(words, "; nothing else was checked%s (--min-bandwidth checks the speed itself)",
+                        plan->max_latency_ns ? " but latency" : "");
+}
+
+static void describe_retests(const ht_list *list, ht_error *words)
+{
+    const ht_retest_record *retests = list->items;
+    double slowest = INFINITY;
+    for (size_t i = 0; i < list->count; i++)
+        slowest = fmin(slowest, retests[i].mb_per_s);
+    if (list->count > 0)
+        ht_error_append(words, "%s%zu %s slow in the scan, and reached %s%s when retested alone",
+                        *words->message ? "; " : "", list->count, list->count == 1 ? "pair was" : "pairs were",
+                        label_of(HT_BANDWIDTH, slowest).text, list->count == 1 ? "" : " or more");
+}
+
+ht_status ht_verdict_conclude(ht_verdict *verdict, ht_error *error)
+{
+    ht_words hosts = hosts_of(verdict, NULL, 0);
+    ht_error missing, words = {""};
+    const bool could_show = could_show_a_fault(verdict, hosts.count, &missing);
+    if (verdict->faults == 0 && could_show)
+        describe_health(verdict, hosts.count, &words);
+    else if (verdict->faults == 0)
+        words = missing;
+    describe_retests(&verdict->summary.retests, &words);
+
+    ht_scan_record *summary = &verdict->reporter->scan;
+    *summary = verdict->summary;
+    summary->verdict = verdict->faults > 0 ? "fault" : could_show ? "no-fault" : "none";
+    summary->message = *words.message ? ht_format("%s", words.message) : NULL;
+    summary->covered = describe_coverage(verdict, hosts.count);
+    verdict->summary.retests.items = NULL;
+
+    if (!could_show || !is_whole(verdict) || verdict->slow_fabric)
+        ht_words_free(&hosts);
+    const ht_status status = update_host_list(verdict, &hosts, error);
+    ht_words_free(&hosts);
+    if (status)
+        return HT_FAILED;
+    if (verdict->faults == 1)
+        return ht_fail(error, HT_VERDICT, "1 fault: %s", verdict->first.message);
+    if (verdict->faults > 1)
+        return ht_fail(error, HT_VERDICT, "%d faults; the first: %s", verdict->faults, verdict->first.message);
+    /* A survey is asked for figures, and its scan's own line says that there is no verdict. */
+    return could_show || verdict->plan->surveying ? HT_OK
+                                                  : ht_fail(error, HT_NO_VERDICT, "no verdict: %s", missing.message);
+}
+
+void ht_verdict_free(ht_verdict *verdict)
+{
+    ht_words_free(&verdict->blamed);
+    ht_words_free(&verdict->said);
+    free((void *)verdict->summary.retests.items);
+}

@@ -1,0 +1,84 @@
+#include "worker/benchmarks/survey/jumps.h"
+
+#include <math.h>
+
+#include "common/base/arith.h"
+#include "common/stats/stats.h"
+
+#define MIN_JUMP 1.2
+#define MIN_HINT 0.1 /* of the time: less than this is not followed up */
+
+enum { THIRDS = HT_JUMP_SIZES - 1, CONFIRMATIONS = 3, CACHE_LINE_BYTES = 64 };
+
+/* Other work on the host only adds time, and may hit most rounds. The very fastest may be a fluke. */
+static double second_fastest(const double *times_ns)
+{
+    double first = INFINITY, second = INFINITY;
+    for (int round = 0; round < HT_JUMP_ROUNDS; round++) {
+        second = fmin(second, fmax(first, times_ns[round]));
+        first = fmin(first, times_ns[round]);
+    }
+    return second;
+}
+
+static void time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *calm_ns)
+{
+    double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS];
+    timer(context, bytes, times_ns);
+    for (int i = 0; i < HT_JUMP_SIZES; i++)
+        calm_ns[i] = second_fastest(times_ns[i]);
+}
+
+/*
+ * A size that is not a multiple of a cache line may be slower by itself, so a neighbour on each side must agree. Noise
+ * would have to hit both sizes of one side, in most rounds, three times running.
+ */
+bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t most, uint64_t unit, ht_jump *jump)
+{
+    const uint64_t reach = ht_round_up(ht_clamp(bytes / 8, 1, CACHE_LINE_BYTES), unit);
+    const uint64_t sizes[] = {bytes - ht_min(reach - unit, bytes), bytes, bytes + unit, ht_min(bytes + reach, most)};
+    double below_ns[CONFIRMATIONS], above_ns[CONFIRMATIONS];
+    int ups = 0, downs = 0;
+    for (int i = 0; i < CONFIRMATIONS; i++) {
+        double t[HT_JUMP_SIZES];
+        time_sizes(timer, context, sizes, t);
+        ups += fmin(t[2], t[3]) > MIN_JUMP * fmax(t[0], t[1]);
+        downs += fmin(t[0], t[1]) > MIN_JUMP * fmax(t[2], t[3]);
+        if (ups <= i && downs <= i)
+            return false;
+        below_ns[i] = t[1];
+        above_ns[i] = t[2];
+    }
+    *jump = (ht_jump){bytes, ht_stats_estimate(below_ns, CONFIRMATIONS).median,
+                      ht_stats_estimate(above_ns, CONFIRMATIONS).median};
+    return jump->below_ns > 0 && jump->above_ns > 0;
+}
+
+/* Time grows alike over the three thirds of a range, but for the one that holds a jump. Returns that one, or -1. */
+static int odd_third(const double *t)
+{
+    const double rises[THIRDS] = {t[1] - t[0], t[2] - t[1], t[3] - t[2]};
+    const double usual = ht_stats_estimate(rises, THIRDS).median;
+    int odd = 0;
+    for (int i = 1; i < THIRDS; i++)
+        odd = fabs(rises[i] - usual) > fabs(rises[odd] - usual) ? i : odd;
+    return fabs(rises[odd] - usual) > MIN_HINT * fmin(t[odd], t[odd + 1]) ? odd : -1;
+}
+
+bool ht_jump_find(ht_jump_timer *timer, void *context, uint64_t low, uint64_t high, uint64_t unit, ht_jump *jump)
+{
+    const uint64_t most = high;
+    while (high - low > unit) {
+        uint64_t sizes[HT_JUMP_SIZES];
+        for (uint64_t i = 0; i < HT_JUMP_SIZES; i++)
+            sizes[i] = low + (high - low) / unit * i / THIRDS * unit;
+        double times_ns[HT_JUMP_SIZES];
+        time_sizes(timer, context, sizes, times_ns);
+        const int third = odd_third(times_ns);
+        if (third < 0 || sizes[third] == sizes[third + 1])
+            return false;
+        low = sizes[third];
+        high = sizes[third + 1];
+    }
+    return ht_jump_confirm(timer, context, low, most, unit, jump);
+}

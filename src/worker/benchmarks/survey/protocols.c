@@ -1,0 +1,182 @@
+#include "worker/benchmarks/survey/protocols.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "worker/benchmarks/survey/jumps.h"
+#include "worker/measure/steps.h"
+#include "worker/system/watchdog.h"
+
+#define LARGEST_STEP_BYTES HT_MIB
+#define BATCH_NS 3e4
+
+/* Looking for steps may take as long as this many sizes of the sweep. */
+enum { BUDGET_SIZES = 40 };
+
+/* Every rank gets the same times, and so takes the same way through the search. */
+typedef struct {
+    const ht_open_sweep *sweep;
+    ht_layout layout; /* the same for all sizes of a range, so that only the size differs */
+} prober;
+
+/* Checks inside the timed loop would hide the library's steps. */
+static bool can_time(const prober *self)
+{
+    return self->sweep->budget->plan->verify != HT_VERIFY_ALL;
+}
+
+static void configure(const prober *self, uint64_t bytes)
+{
+    ht_driver *driver = self->sweep->driver;
+    ht_driver_configure(driver, (ht_assignment){driver->job.role, driver->job.peer}, bytes, &self->layout);
+}
+
+static void lay_out(prober *self, uint64_t bytes)
+{
+    self->layout = ht_layout_of(self->sweep->budget->plan, &self->sweep->budget->geometry, bytes);
+}
+
+static double time_batch(const prober *self, uint64_t bytes, uint64_t iterations)
+{
+    ht_driver *driver = self->sweep->driver;
+    configure(self, bytes);
+    ht_steps_begin(driver, "looking for steps", iterations + 1, 0);
+    ht_steps_synchronise(driver, true);
+    const uint64_t start = driver->job.team->clock.now_ns();
+    ht_driver_run(driver, iterations);
+    const uint64_t end = driver->job.team->clock.now_ns();
+    ht_watchdog_transferring(false);
+    ht_driver_quiesce(driver);
+    return driver->timed ? (double)(end - start) / (double)iterations / HT_PATTERNS[HT_PATTERN_ROUND_TRIP].legs : 0;
+}
+
+static void time_sizes(void *context, const uint64_t bytes[HT_JUMP_SIZES],
+                       double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS])
+{
+    const prober *self = context;
+    const ht_team *team = self->sweep->driver->job.team;
+    const double first_ns = time_batch(self, bytes[0], 2), last_ns = time_batch(self, bytes[HT_JUMP_SIZES - 1], 2);
+    const double one_ns = ht_team_reduce(team, fmax(first_ns, last_ns), HT_MAX);
+    const uint64_t iterations = ht_clamp(ht_to_count(BATCH_NS / fmax(one_ns, 1)), 1, 1000);
+    for (int round = 0; round < HT_JUMP_ROUNDS; round++)
+        for (int i = 0; i < HT_JUMP_SIZES; i++)
+            times_ns[i][round] = time_batch(self, bytes[i], iterations);
+    team->allreduce(team, (double *)times_ns, (size_t)HT_JUMP_SIZES * HT_JUMP_ROUNDS, HT_MAX);
+}
+
+static bool is_eager(const prober *self, uint64_t bytes)
+{
+    ht_driver *driver = self->sweep->driver;
+    configure(self, bytes);
+    ht_steps_begin(driver, "looking for the eager limit", 1, 0);
+    return ht_team_reduce(driver->job.team, driver->engine->sends_eagerly(&driver->job), HT_MIN) > 0;
+}
+
+static void report(const prober *self, const char *kind, const ht_jump *jump, const char *what)
+{
+    const ht_test_record *test = self->sweep->test;
+    ht_error text;
+    ht_error_set(&text, "on engine %s, %s", HT_ENGINES[self->sweep->driver->engine->id].name, what);
+    if (isfinite(jump->below_ns))
+        ht_error_append(&text, "; past it, pingpong goes from %s to %s us",
+                        ht_label_real(jump->below_ns / 1000, 3).text, ht_label_real(jump->above_ns / 1000, 3).text);
+    ht_record finding = ht_record_blank(HT_RECORD_FINDING);
+    ht_note_record *note = &finding.as.note;
+    note->code = kind;
+    note->message = text.message;
+    note->test = test->id;
+    note->bytes = (int64_t)jump->bytes;
+    note->below_ns = jump->below_ns;
+    note->above_ns = jump->above_ns;
+    ht_report(self->sweep->reporter, &finding);
+}
+
+/* The times of a jump are figures too, so the data of both its sizes is checked. */
+static ht_status check_jump(const prober *self, const ht_jump *jump, uint64_t unit, ht_error *error)
+{
+    ht_driver *driver = self->sweep->driver;
+    for (uint64_t above = 0; above <= 1 && driver->job.plan->verify != HT_VERIFY_OFF; above++) {
+        configure(self, jump->bytes + above * unit);
+        ht_driver_check(driver);
+    }
+    const ht_status status = ht_driver_agree(driver, error);
+    if (status)
+        ht_report_finding(self->sweep->reporter, "corrupt-data", error->message);
+    return status;
+}
+
+/* `*limit` stays as it is where even `most` bytes go eagerly, or nothing does. */
+static ht_status find_eager_limit(prober *self, uint64_t most, uint64_t unit, uint64_t *limit, ht_error *error)
+{
+    lay_out(self, most);
+    if (!self->sweep->driver->engine->sends_eagerly || !is_eager(self, 0))
+        return HT_OK;
+    uint64_t eager = 0, waits = unit;
+    for (; is_eager(self, waits); waits = ht_min(2 * waits, most)) {
+        if (waits == most)
+            return HT_OK;
+        eager = waits;
+    }
+    while (waits - eager > unit) {
+        const uint64_t middle = eager + (waits - eager) / unit / 2 * unit;
+        *(is_eager(self, middle) ? &eager : &waits) = middle;
+    }
+
+    ht_jump jump;
+    if (!can_time(self) || !ht_jump_confirm(time_sizes, self, eager, most, unit, &jump))
+        jump = (ht_jump){eager, NAN, NAN};
+    const ht_status status = check_jump(self, &jump, unit, error);
+    ht_error what;
+    ht_error_set(&what, "the largest eager message is %" PRIu64 " B", eager);
+    if (!status)
+        report(self, "eager-limit", &jump, what.message);
+    *limit = eager;
+    return status;
+}
+
+static ht_status find_steps(prober *self, uint64_t least, uint64_t most, uint64_t unit, uint64_t eager_limit,
+                            ht_error *error)
+{
+    const ht_job *job = &self->sweep->driver->job;
+    const uint64_t start = job->team->clock.now_ns();
+    ht_status status = HT_OK;
+    for (uint64_t low = least, high = 0; !status && low < most; low = high) {
+        const double spent_ns = ht_team_reduce(job->team, (double)(job->team->clock.now_ns() - start), HT_MAX);
+        if (low > least && spent_ns > BUDGET_SIZES * (double)job->plan->time_ns)
+            break;
+        high = ht_min(2 * low, most);
+        lay_out(self, high);
+        ht_jump jump;
+        if (!ht_jump_find(time_sizes, self, low, high, unit, &jump) || jump.bytes == eager_limit)
+            continue;
+        ht_error what;
+        ht_error_set(&what, "the curve has a step at %" PRIu64 " B", jump.bytes);
+        status = check_jump(self, &jump, unit, error);
+        if (!status)
+            report(self, "step", &jump, what.message);
+    }
+    return status;
+}
+
+ht_status ht_find_protocols(const ht_open_sweep *sweep, ht_error *error)
+{
+    const ht_plan *plan = sweep->budget->plan;
+    const uint64_t unit = ht_plan_element_bytes(plan);
+    uint64_t least = UINT64_MAX, most = 0, eager_limit = UINT64_MAX;
+    for (const uint64_t *bytes = plan->sizes.bytes; bytes < plan->sizes.bytes + plan->sizes.count; bytes++) {
+        ht_error reason;
+        if (*bytes > 0 && !ht_memory_budget_skips(sweep->budget, *bytes, &reason)) {
+            least = ht_min(least, *bytes);
+            most = ht_max(most, *bytes);
+        }
+    }
+    if (most == 0)
+        return HT_OK;
+
+    prober self = {.sweep = sweep};
+    ht_progress_show(&sweep->reporter->progress, "looking for steps");
+    const ht_status status = find_eager_limit(&self, most, unit, &eager_limit, error);
+    if (status || !can_time(&self))
+        return status;
+    return find_steps(&self, least, ht_min(most, LARGEST_STEP_BYTES), unit, eager_limit, error);
+}

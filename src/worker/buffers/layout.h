@@ -1,0 +1,34 @@
+/*
+ * Where the messages of one size lie in a rank's memory. Every rank has the same layout:
+ *
+ *     | page | send area: sets of slots | page | receive area: sets of slots |
+ *
+ * With HT_SLOTS_ONE_ARRAY, the two areas are one. A set holds one window. There is one, unless buffers rotate. Guard
+ * bytes lie around a set and between its slots.
+ */
+#ifndef HT_WORKER_BUFFERS_LAYOUT_H
+#define HT_WORKER_BUFFERS_LAYOUT_H
+
+#include "common/plan/plan.h"
+
+enum { HT_DEFAULT_WINDOW = 64, HT_GUARD_BYTES = 64 };
+
+/* The default window shrinks so that it holds no more than this. */
+#define HT_DEFAULT_WINDOW_BYTES (16 * HT_MIB)
+
+typedef struct {
+    uint64_t page_bytes, cache_bytes;
+} ht_geometry;
+
+/* Sizes saturate at UINT64_MAX. */
+typedef struct {
+    uint64_t window, slots; /* transfers in flight, and the distinct places for them */
+    uint64_t stride;        /* between slots */
+    uint64_t sets, set_stride;
+    uint64_t send_at, recv_at; /* of the first slot, from the page-aligned base */
+    uint64_t total_bytes;
+} ht_layout;
+
+ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_t bytes);
+
+#endif

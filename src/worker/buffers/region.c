@@ -1,0 +1,102 @@
+#include "worker/buffers/region.h"
+
+#include <stdlib.h>
+
+#include "worker/buffers/host.h"
+#include "worker/buffers/payload.h"
+#include "worker/system/cuda.h"
+
+/* Up to this size, OSU brings managed memory to the host by touching it, and above by a prefetch. */
+enum { MAX_TOUCHED_BYTES = 128 * 1024 };
+
+static ht_memory own_memory(const ht_job *job)
+{
+    return ht_plan_memory(job->plan, job->team->size, job->team->rank);
+}
+
+static ht_status allocate(ht_region *region, ht_job *job, ht_error *error)
+{
+    const ht_memory memory = own_memory(job);
+    if (!ht_memory_is_device(memory)) {
+        const ht_status status = ht_host_allocate(job->region_bytes, &region->host, error);
+        job->base = region->host;
+        return status;
+    }
+
+    const size_t padded = ht_host_padded(job->region_bytes);
+    if (ht_cuda_allocate(padded, ht_memory_is_managed(memory), &region->device, error) ||
+        (job->plan->stage && ht_cuda_allocate_pinned(padded, &region->pinned, error))) {
+        ht_error_prefix(error, "on rank %d (%s), ", job->team->rank, job->team->host);
+        return HT_FAILED;
+    }
+    job->device = ht_host_align(region->device);
+    job->base = region->pinned ? ht_host_align(region->pinned) : job->device;
+    ht_region_make_resident(job);
+    return HT_OK;
+}
+
+ht_status ht_region_allocate(ht_region *region, ht_job *job, ht_error *error)
+{
+    const ht_status status = allocate(region, job, error);
+    if (status)
+        ht_plan_advise_smaller(job->plan, error);
+    return status;
+}
+
+void ht_region_free(ht_region *region)
+{
+    free(region->host);
+    ht_cuda_free(region->device);
+    ht_cuda_free_pinned(region->pinned);
+}
+
+void ht_region_make_resident(const ht_job *job)
+{
+    if (job->device && ht_memory_is_managed(own_memory(job))) {
+        ht_cuda_prefetch(job->device, job->region_bytes, own_memory(job) == HT_MEMORY_MANAGED_HOST);
+        ht_cuda_finish();
+    }
+}
+
+static void migrate(const ht_job *job, size_t at)
+{
+    const ht_memory memory = own_memory(job);
+    if (!ht_memory_is_managed(memory))
+        return;
+    const bool to_host = memory == HT_MEMORY_MANAGED_HOST, touches = to_host && job->bytes <= MAX_TOUCHED_BYTES;
+    for (int slot = 0; slot < job->window; slot++, at += job->stride) {
+        if (touches)
+            ht_payload_read(job->device + at, job->bytes);
+        else
+            ht_cuda_prefetch(job->device + at, job->bytes, to_host);
+    }
+    if (!touches)
+        ht_cuda_finish();
+}
+
+static void stage(const ht_job *job, size_t at, bool outward)
+{
+    if (!job->device || job->bytes == 0)
+        return;
+    if (job->plan->migrates) {
+        migrate(job, at);
+        return;
+    }
+    for (int slot = 0; slot < job->window; slot++, at += job->stride) {
+        if (outward)
+            ht_cuda_copy_out(job->base + at, job->device + at, job->bytes);
+        else
+            ht_cuda_copy_in(job->device + at, job->base + at, job->bytes);
+    }
+    ht_cuda_finish();
+}
+
+void ht_stage_out(const ht_job *job)
+{
+    stage(job, job->send_at, true);
+}
+
+void ht_stage_in(const ht_job *job)
+{
+    stage(job, job->recv_at, false);
+}

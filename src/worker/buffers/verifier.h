@@ -1,0 +1,36 @@
+/* What a rank's buffers hold before an iteration, and what they must hold after it. */
+#ifndef HT_WORKER_BUFFERS_VERIFIER_H
+#define HT_WORKER_BUFFERS_VERIFIER_H
+
+#include "worker/api/engine.h"
+#include "worker/buffers/payload.h"
+
+typedef struct {
+    /* Fills what this rank sends in `epoch`, poisons what it receives, and sets guard bytes around that. */
+    void (*prepare)(ht_job *job, uint64_t epoch);
+    /* HT_CORRUPT, with the rank, size, offset and both values, unless all arrived as it should. */
+    ht_status (*check)(ht_job *job, uint64_t epoch, ht_error *error);
+    /* Writes every buffer in use, so that its pages exist, with contents that suit any number of iterations. */
+    void (*prefill)(ht_job *job);
+    /* Writes what this rank sends, as `prime` did; reads what it receives. */
+    void (*write)(const ht_job *job);
+    void (*read)(const ht_job *job);
+} ht_verifier;
+
+extern const ht_verifier HT_PAIR_VERIFIER, HT_COLLECTIVE_VERIFIER;
+
+/* What those two share. */
+typedef struct {
+    const char *start;
+    int index, count;
+    int sender; /* -1 where there is no single one */
+} ht_slot;
+
+void ht_verifier_set_guard(const ht_job *job, char *start, size_t bytes);
+/* The guard starts `from` bytes into the slot. */
+ht_status ht_verifier_check_guard(const ht_job *job, const ht_slot *slot, int64_t from, size_t bytes, ht_error *error);
+/* `before` is what the slot held before the iteration. */
+ht_status ht_verifier_check_message(const ht_job *job, const ht_slot *slot, ht_payload before, ht_payload after,
+                                    ht_error *error);
+
+#endif

@@ -1,0 +1,151 @@
+/* Records as an OSU program's text. */
+#include <string.h>
+
+#include "worker/compat/osu.h"
+
+enum { FIRST_WIDTH = 10, WIDTH = 18, COUNT_WIDTH = 12 };
+
+static const char *const WINDOWS[] = {
+    [HT_ALLOC_WIN_ALLOCATE] = "MPI_Win_allocate",
+    [HT_ALLOC_WIN_CREATE] = "MPI_Win_create",
+    [HT_ALLOC_WIN_DYNAMIC] = "MPI_Win_create_dynamic",
+};
+
+static const char *const SYNCS[] = {
+    [HT_SYNC_FLUSH] = "MPI_Win_flush",
+    [HT_SYNC_FLUSH_LOCAL] = "MPI_Win_flush_local",
+    [HT_SYNC_LOCK] = "MPI_Win_lock/unlock",
+    [HT_SYNC_LOCK_ALL] = "MPI_Win_lock_all/unlock_all",
+    [HT_SYNC_PSCW] = "MPI_Win_post/start/complete/wait",
+    [HT_SYNC_FENCE] = "MPI_Win_fence",
+};
+
+const ht_names HT_OSU_WINDOW_NAMES = HT_NAMES(WINDOWS), HT_OSU_SYNC_NAMES = HT_NAMES(SYNCS);
+
+static const char *const MEMORIES[] = {
+    [HT_MEMORY_HOST] = "HOST (H)", [HT_MEMORY_CUDA] = "DEVICE (D)", [HT_MEMORY_MANAGED] = "MANAGED (M)"};
+
+static const char *const DATATYPES[] = {
+    [HT_TYPE_CHAR] = "MPI_CHAR", [HT_TYPE_INT8] = "MPI_CHAR", [HT_TYPE_INT] = "MPI_INT", [HT_TYPE_FLOAT] = "MPI_FLOAT"};
+
+void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda)
+{
+    const char *title = program->title;
+    const size_t mark = strcspn(title, "|");
+    fprintf(out, "# OSU %.*s%s%s Test v7.4\n", (int)mark, title, cuda && title[mark] ? "-CUDA" : "",
+            title[mark] ? title + mark + 1 : "");
+}
+
+static bool has_sizes(const ht_osu_text *text)
+{
+    return text->program->collective != HT_TEST_BARRIER;
+}
+
+/* 0 for a column that the flags leave out. With no sizes, the first column is as wide as "# " and its head. */
+static int width_of(const ht_osu_text *text, const ht_osu_column *column)
+{
+    if ((column->shown == HT_OSU_WITH_FULL && !text->full) || (column->shown == HT_OSU_WITH_RATE && text->without_rate))
+        return 0;
+    if (!has_sizes(text) && column == text->program->kind->columns)
+        return (int)strlen(column->head) + 2;
+    return column->is_count ? COUNT_WIDTH : WIDTH;
+}
+
+static void print_heads(const ht_osu_text *text, const ht_test_record *test)
+{
+    const ht_osu_column *column = text->program->kind->columns;
+    if (has_sizes(text))
+        printf("%-*s", FIRST_WIDTH, "# Size");
+    else
+        printf("# %s", column++->head);
+    for (; column->head; column++)
+        if (width_of(text, column))
+            printf("%*s", width_of(text, column), column->head);
+    if (text->validation)
+        printf("%*s", WIDTH, "Validation");
+    for (size_t i = 0; i < text->percentile_count; i++) {
+        char head[32];
+        snprintf(head, sizeof head, "P%d Tail %s", text->percentiles[i], test->window > 0 ? "BW(MB/s)" : "Lat(us)");
+        printf("%*s", WIDTH, head);
+    }
+    putchar('\n');
+}
+
+static void print_opening(const ht_osu_program *program, const ht_test_record *test, bool cuda)
+{
+    const unsigned lines = program->kind->heading;
+    if (lines & HT_OSU_EMPTY_FIRST)
+        putchar('\n');
+    ht_osu_print_title(stdout, program, cuda);
+    if (lines & HT_OSU_OVERALL)
+        puts("# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n");
+    if (lines & HT_OSU_WINDOW_SIZE)
+        printf("# [ pairs: %d ] [ window size: %d ]\n", (int)test->pair_count, (int)test->window);
+    else if (lines & HT_OSU_PAIRS)
+        printf("# [ pairs: %d ]\n", (int)test->pair_count);
+    if (program->engine == HT_ENGINE_RMA)
+        printf("# Window creation: %s\n# Synchronization: %s\n", WINDOWS[ht_names_find(&HT_ALLOC_NAMES, test->alloc)],
+               SYNCS[ht_names_find(&HT_SYNC_NAMES, test->sync)]);
+}
+
+/* The record says what was really used, where the plan only wished for a device. */
+static void print_heading(const ht_osu_text *text, const ht_test_record *test)
+{
+    const ht_osu_program *program = text->program;
+    const int origin = ht_names_find(&HT_MEMORY_NAMES, test->origin_memory),
+              target = ht_names_find(&HT_MEMORY_NAMES, test->target_memory);
+    const bool cuda = origin != HT_MEMORY_HOST || target != HT_MEMORY_HOST, rma = program->engine == HT_ENGINE_RMA;
+
+    /* Only the one-sided programs start afresh for each datatype. */
+    if (rma || test->id == text->warm_ups)
+        print_opening(program, test, cuda);
+    if ((program->kind->heading & HT_OSU_DATATYPE) && has_sizes(text))
+        printf("# Datatype: %s.\n", DATATYPES[test->type ? ht_names_find(&HT_TYPE_NAMES, test->type) : HT_TYPE_CHAR]);
+    if (rma && cuda)
+        printf("# Rank 0 Memory on %s and Rank 1 Memory on %s\n", MEMORIES[origin], MEMORIES[target]);
+    print_heads(text, test);
+}
+
+/* A bandwidth's percentiles are of the bandwidth, so a high one is a short time. */
+static double tail_of(const ht_point_record *point, int percent)
+{
+    if (point->of->window > 0)
+        return ht_osu_mb_per_s(point, point->percentiles_ns[100 - percent]);
+    return point->percentiles_ns[percent] / 1e3;
+}
+
+/* A row that failed has blanks for figures. */
+static void print_row(const ht_osu_text *text, const ht_point_record *point, bool passed)
+{
+    if (has_sizes(text))
+        printf("%-*lld", FIRST_WIDTH, (long long)point->bytes);
+    for (const ht_osu_column *column = text->program->kind->columns; column->head; column++) {
+        const int width = width_of(text, column) - ((text->program->kind->heading & HT_OSU_NARROW_ROWS) != 0);
+        if (width && passed)
+            printf("%*.*f", width, column->is_count ? 0 : 2, column->value(point));
+        else
+            printf("%*s", width, "");
+    }
+    if (text->validation)
+        printf("%*s", WIDTH, passed ? "Pass" : "Fail");
+    for (size_t i = 0; passed && i < text->percentile_count; i++)
+        printf("%*.2f", WIDTH, tail_of(point, text->percentiles[i]));
+    putchar('\n');
+}
+
+ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *error)
+{
+    (void)error;
+    ht_osu_text *text = list->state;
+    if (record->type == HT_RECORD_TEST && record->as.test.id >= text->warm_ups)
+        print_heading(text, &record->as.test);
+    if (record->type != HT_RECORD_POINT || record->as.point.test < text->warm_ups)
+        return HT_OK;
+
+    const ht_point_record *point = &record->as.point;
+    const bool passed = ht_has_metrics(point);
+    if (passed || (text->validation && ht_text_is(point->verified, "failed")))
+        print_row(text, point, passed);
+    text->incomplete |= !passed;
+    return HT_OK;
+}

@@ -1,0 +1,54 @@
+#include "worker/compat/programs.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/base/flags.h"
+
+/* At an unknown letter inside a word, as in -Gtty, getopt has not yet left that word, and `word` is the one before. */
+static ht_status refuse_flag(const char *word, const char *letters, int outcome, ht_error *error)
+{
+    const char letter[] = {'-', (char)optopt, '\0'};
+    const bool is_long = optopt == 0 || (strchr(letters, optopt) && strncmp(word, "--", 2) == 0);
+    const char *flag = is_long ? word : letter;
+    if (outcome == ':')
+        return ht_fail(error, HT_USAGE, "%.60s needs a value", flag);
+    return ht_fail(error, HT_USAGE, "halftrip has no flag %.60s for this program\n  -h lists those that it has", flag);
+}
+
+ht_status ht_read_letters(const ht_invocation *invocation, const char *letters, const struct option *longs,
+                          ht_letter_reader *read, void *state, char ***operands, ht_error *error)
+{
+    static const struct option ONLY_HELP[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    char quiet_letters[96];
+    snprintf(quiet_letters, sizeof quiet_letters, ":%s", letters);
+
+    optind = 0; /* starts getopt afresh */
+    for (;;) {
+        const int letter =
+            getopt_long(invocation->argc, invocation->argv, quiet_letters, longs ? longs : ONLY_HELP, NULL);
+        if (letter == -1)
+            break;
+        if (letter == '?' || letter == ':')
+            return refuse_flag(invocation->argv[optind - 1], letters, letter, error);
+        if (read(state, letter, optarg, error) != HT_OK) {
+            ht_error_prefix(error, "-%c: ", letter);
+            return HT_USAGE;
+        }
+    }
+    *operands = invocation->argv + optind;
+    return HT_OK;
+}
+
+ht_status ht_read_number(const char *text, ht_unit unit, uint64_t least, uint64_t most, uint64_t *value,
+                         ht_error *error)
+{
+    return ht_flag_number(&(ht_flag){.unit = unit, .least = least, .most = most}, text, value, error);
+}
+
+bool ht_has_metrics(const ht_point_record *point)
+{
+    if (!isfinite(point->mean_ns) && !ht_text_is(point->verified, "failed"))
+        fprintf(stderr, "halftrip: size %lld is skipped: %s\n", (long long)point->bytes, point->reason);
+    return isfinite(point->mean_ns);
+}

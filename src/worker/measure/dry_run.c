@@ -1,0 +1,46 @@
+#include "worker/measure/dry_run.h"
+
+#include <inttypes.h>
+
+#include "common/output/heading.h"
+#include "common/output/sink.h"
+
+static ht_label sampling_of(const ht_plan *plan, uint64_t bytes)
+{
+    const uint64_t iterations = ht_plan_counts(plan, bytes).iterations;
+    ht_label label;
+    if (iterations == HT_AUTO)
+        snprintf(label.text, sizeof label.text, "to %.12s, or for %.16s",
+                 ht_label_value(plan->precision_ppm, HT_UNIT_PER_MILLION).text,
+                 ht_label_value(plan->time_ns, HT_UNIT_NS).text);
+    else
+        snprintf(label.text, sizeof label.text, "%" PRIu64 " iterations", iterations);
+    return label;
+}
+
+static void print_plan(const ht_test_record *test, const ht_memory_budget *budget, const ht_node *node)
+{
+    const ht_sizes *sizes = &budget->plan->sizes;
+    ht_print_heading(stdout, test);
+    printf("\n%10s %8s %14s  %s\n", "Size", "Window", "Memory a rank", "Sampling");
+    for (size_t i = 0; i < sizes->count; i++) {
+        const uint64_t bytes = sizes->bytes[i];
+        const ht_layout layout = ht_layout_of(budget->plan, &budget->geometry, bytes);
+        ht_error reason;
+        const bool skipped = ht_memory_budget_skips(budget, bytes, &reason);
+        printf("%10s %8" PRIu64 " %14s  %s%s\n", ht_label_bytes(bytes).text, layout.window,
+               ht_label_memory(layout.total_bytes).text, skipped ? "skipped: " : "",
+               skipped ? reason.message : sampling_of(budget->plan, bytes).text);
+    }
+    printf("\n  Dry run: nothing was measured. The buffers would take %s on each rank, and %s on rank 0's host.\n",
+           ht_label_memory(budget->region_bytes).text,
+           ht_label_memory(ht_mul(budget->region_bytes, (uint64_t)node->ranks)).text);
+}
+
+ht_status ht_dry_run(const ht_launch *launch, const ht_test_record *test, const ht_memory_budget *budget,
+                     ht_error *error)
+{
+    if (launch->team->rank == 0)
+        print_plan(test, budget, &launch->node);
+    return ht_team_agree(launch->team, ht_flush_stdout(error), error);
+}

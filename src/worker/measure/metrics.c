@@ -1,0 +1,228 @@
+#include "worker/measure/metrics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/base/alloc.h"
+#include "common/plan/collective.h"
+#include "worker/measure/shuffle.h"
+
+static const char *const OUTCOMES[] = {
+    [HT_CONVERGED] = "converged", [HT_COUNTED] = "counted", [HT_OUT_OF_TIME] = "out-of-time"};
+
+static void describe_time(char *text, size_t capacity, const ht_job *job)
+{
+    const ht_pattern_info *pattern = &HT_PATTERNS[job->kernel->pattern];
+    const char *completion = "", *rates = "", *included = "";
+    if (pattern->symmetric)
+        rates = "; rates count both directions";
+    else if (job->plan->test == HT_TEST_OVERLAP)
+        rates = ", with computation between its start and its finish";
+    else if (pattern->all_ranks && !pattern->collective)
+        rates = "; rates are of one rank";
+    if (job->kernel->local_completion)
+        completion = ", to LOCAL completion only (the data may not have arrived)";
+    else if (pattern->legs == 1 && !pattern->collective)
+        completion = ", to remote completion";
+    if (job->plan->verify == HT_VERIFY_ALL)
+        included = "; INCLUDES filling and checking every message";
+    else if (job->plan->reads_clock)
+        included = "; includes two readings of the clock in each iteration, as in OSU";
+    else if (job->plan->migrates)
+        included = "; includes moving managed memory back to its side";
+    else if (job->plan->buffers == HT_BUFFERS_TOUCH)
+        included = job->kernel->target || pattern->all_ranks
+                       ? "; includes writing and reading the buffers"
+                       : "; includes the origin's writing or reading of its buffers";
+    snprintf(text, capacity, "%s%s%s%s%s", pattern->time_means, completion, rates,
+             job->plan->stage ? "; INCLUDES staging through pinned host memory" : "", included);
+}
+
+static void describe_pairs(ht_test_metrics *figures, const ht_plan *plan, int ranks)
+{
+    ht_test_record *test = &figures->record.as.test;
+    figures->pairs = ht_pairs_label(&plan->pairs);
+    test->pairs = figures->pairs.text;
+    test->pair_count = ht_pairs_count(&plan->pairs, ranks);
+    test->messages =
+        (ht_plan_pattern(plan)->symmetric ? 2 : 1) * (HT_TESTS[plan->test].aggregate ? test->pair_count : 1);
+
+    figures->idle_ranks = ht_new((size_t)(ranks - 2 * test->pair_count), sizeof *figures->idle_ranks);
+    test->idle_ranks.items = figures->idle_ranks;
+    for (int rank = 0; rank < ranks; rank++)
+        if (ht_pairs_assignment(&plan->pairs, ranks, rank).role == HT_ROLE_IDLE)
+            figures->idle_ranks[test->idle_ranks.count++] = rank;
+}
+
+static void describe_peers(ht_test_record *test, const ht_plan *plan, int ranks)
+{
+    test->messages = test->peers = ranks - 1;
+    test->streams = ht_name(&HT_STREAMS_NAMES, plan->streams);
+    test->order = ht_name(&HT_ORDER_NAMES, plan->order);
+}
+
+static void describe_collective(ht_test_metrics *figures, const ht_plan *plan)
+{
+    ht_test_record *test = &figures->record.as.test;
+    test->collective = ht_plan_collective(plan)->name;
+    test->messages = ht_collective_blocks(plan);
+    test->reduction = ht_name(&HT_REDUCE_NAMES, plan->reduction);
+    test->in_place = plan->in_place;
+    snprintf(figures->root.text, sizeof figures->root.text, "%d", plan->root);
+    if (plan->root != HT_ROOT_UNSET)
+        test->root = plan->root == HT_ROOT_ROTATING ? "rotate" : figures->root.text;
+}
+
+static void describe_sampling(ht_test_record *test, const ht_plan *plan)
+{
+    if (plan->iterations == HT_AUTO) {
+        test->precision = (double)plan->precision_ppm / 1e6;
+        test->budget_ns = (double)plan->time_ns;
+    } else {
+        test->iterations = (int64_t)plan->iterations;
+    }
+    if (plan->warmup != HT_AUTO)
+        test->warmup = (int64_t)plan->warmup;
+    test->tails = plan->tails;
+    if (plan->shuffle)
+        test->visits = HT_SHUFFLE_VISITS;
+}
+
+void ht_metrics_of_test(ht_test_metrics *figures, const ht_run_record *run, const ht_job *job)
+{
+    const ht_plan *plan = job->plan;
+    const ht_pattern_info *pattern = ht_plan_pattern(plan);
+    *figures = (ht_test_metrics){.record = ht_record_blank(HT_RECORD_TEST)};
+    ht_test_record *test = &figures->record.as.test;
+    test->run = run;
+    test->id = 0;
+    test->test = HT_TESTS[plan->test].name;
+    test->engine = HT_ENGINES[plan->engine].name;
+    test->op = HT_OPS[plan->op].name;
+    test->sync = ht_name(&HT_SYNC_NAMES, plan->sync);
+    test->alloc = ht_name(&HT_ALLOC_NAMES, plan->alloc);
+    test->origin_memory = ht_name(&HT_MEMORY_NAMES, plan->memory.origin);
+    test->target_memory = ht_name(&HT_MEMORY_NAMES, plan->memory.target);
+    test->staged = plan->stage;
+
+    describe_time(figures->time_means, sizeof figures->time_means, job);
+    test->time_means = figures->time_means;
+    test->stands_in_for = plan->stands_in_for;
+    test->part_of = plan->surveying ? HT_TESTS[HT_TEST_SURVEY].name : NULL;
+    test->completion = job->kernel->local_completion ? "local" : "remote";
+    test->type = ht_name(&HT_TYPE_NAMES, plan->type);
+    if (pattern->collective)
+        describe_collective(figures, plan);
+    else if (pattern->all_ranks)
+        describe_peers(test, plan, job->team->size);
+    else
+        describe_pairs(figures, plan, job->team->size);
+    test->granularity = ht_name(&HT_GRANULARITY_NAMES, plan->granularity);
+    if (pattern->windowed)
+        test->window = plan->window == HT_AUTO ? HT_DEFAULT_WINDOW : (int64_t)plan->window;
+
+    test->buffers = ht_name(&HT_BUFFERS_NAMES, plan->buffers);
+    test->send_offset = (int64_t)plan->offsets.send;
+    test->recv_offset = (int64_t)plan->offsets.recv;
+    describe_sampling(test, plan);
+    test->verify = ht_name(&HT_VERIFY_NAMES, plan->verify);
+    test->seed = (int64_t)plan->seed;
+    test->sizes = (ht_list){plan->sizes.bytes, plan->sizes.count};
+}
+
+void ht_test_metrics_free(ht_test_metrics *figures)
+{
+    free(figures->idle_ranks);
+}
+
+ht_record ht_skipped_point(const ht_test_record *test, uint64_t bytes, const char *reason)
+{
+    ht_record record = ht_record_blank(HT_RECORD_POINT);
+    ht_point_record *point = &record.as.point;
+    point->of = test;
+    point->test = test->id;
+    point->bytes = (int64_t)bytes;
+    point->samples = 0;
+    point->verified = "unchecked";
+    point->outcome = "skipped";
+    point->reason = reason;
+    return record;
+}
+
+/* A time of 0 is one that the clock did not see, so it is absent. */
+static double share(double iteration_ns, double parts)
+{
+    return iteration_ns > 0 ? iteration_ns / parts : NAN;
+}
+
+static const double *share_each(double *times_ns, size_t count, double parts)
+{
+    for (size_t i = 0; times_ns && i < count; i++)
+        times_ns[i] /= parts;
+    return times_ns;
+}
+
+/* Past the limit, the samples that are kept are evenly spaced over the whole run. */
+static void keep_samples(ht_point_metrics *figures, const ht_sampler *sampler, double parts)
+{
+    const size_t kept = ht_min(sampler->count, HT_MAX_RAW_SAMPLES);
+    for (size_t i = 0; i < kept; i++)
+        figures->samples_ns[i] = sampler->samples[i * sampler->count / kept] / parts;
+    figures->record.as.point.samples_ns = (ht_list){figures->samples_ns, kept};
+}
+
+static void set_rates(ht_point_record *point, const ht_test_record *test, const ht_job *job)
+{
+    point->msgs_per_s = (double)test->messages * 1e9 / point->time_ns;
+    if (job->bytes > 0 && test->collective) {
+        point->mb_per_s = (double)ht_collective_counted_bytes(job->plan, job->bytes) * 1e3 / point->time_ns;
+        point->bus_mb_per_s = point->mb_per_s * ht_collective_bus_factor(job->plan);
+    } else if (job->bytes > 0) {
+        point->mb_per_s = point->msgs_per_s * (double)job->bytes / 1e6;
+    }
+}
+
+void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, const ht_job *job, ht_timing *timing)
+{
+    const ht_sampler *sampler = &timing->sampler;
+    const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
+    figures->record =
+        ht_skipped_point(test, job->bytes,
+                         job->plan->stands_in_for ? "the batches were too short for the clock"
+                                                  : "the batches were too short for the clock; raise --iterations");
+    if (!(estimate.median > 0))
+        return;
+
+    const double parts = (double)HT_PATTERNS[job->kernel->pattern].legs * job->window;
+    ht_point_record *point = &figures->record.as.point;
+    point->reason = NULL;
+    point->outcome = OUTCOMES[sampler->outcome];
+    point->verified = job->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
+    point->samples = (int64_t)sampler->count;
+    point->iterations = (int64_t)sampler->iterations;
+    point->window = job->window;
+    point->stride = (int64_t)job->stride;
+
+    point->time_ns = share(estimate.median, parts);
+    point->low_ns = share(estimate.low, parts);
+    point->high_ns = share(estimate.high, parts);
+    point->mean_ns = share(sampler->total_ns / (double)sampler->iterations, parts);
+    if (test->peers > 0)
+        point->per_peer_ns = point->time_ns / (double)test->peers;
+    /* The time of `overlap` holds computation, so a rate would not be one of communication. */
+    if (job->plan->test != HT_TEST_OVERLAP)
+        set_rates(point, test, job);
+    point->overlap = timing->overlap;
+    point->overlap_means = timing->overlap_means;
+
+    const ht_spread_record *spread = &timing->over_ranks;
+    const ht_tails_record *tails = &timing->tails;
+    if (timing->timed_ranks > 1)
+        point->over_ranks = (ht_spread_record){share(spread->min_ns, parts), share(spread->mean_ns, parts),
+                                               share(spread->max_ns, parts)};
+    point->tails = (ht_tails_record){tails->count, share(tails->p50_ns, parts), share(tails->p99_ns, parts),
+                                     share(tails->p999_ns, parts), share(tails->max_ns, parts)};
+    keep_samples(figures, sampler, parts);
+    point->by_rank_ns = share_each(timing->by_rank_ns, (size_t)job->team->size, parts);
+    point->percentiles_ns = share_each(timing->percentiles_ns, HT_COUNT(timing->percentiles_ns), parts);
+}

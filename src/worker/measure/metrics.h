@@ -1,0 +1,30 @@
+/* The formulas: from a plan and the times of its iterations to the records of a test and its points. */
+#ifndef HT_WORKER_MEASURE_METRICS_H
+#define HT_WORKER_MEASURE_METRICS_H
+
+#include "worker/measure/timing.h"
+
+/* A test record, and what it points to. It must not move. */
+typedef struct {
+    ht_record record;
+    char time_means[256];
+    ht_label pairs, root;
+    int64_t *idle_ranks;
+} ht_test_metrics;
+
+void ht_metrics_of_test(ht_test_metrics *figures, const ht_run_record *run, const ht_job *job);
+void ht_test_metrics_free(ht_test_metrics *figures);
+
+/* A point record, and what it points to. It must not move. */
+typedef struct {
+    ht_record record;
+    double samples_ns[HT_MAX_RAW_SAMPLES];
+} ht_point_metrics;
+
+/* The record also points into `timing`, whose times by rank and percentiles it divides as it does the others. */
+void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, const ht_job *job, ht_timing *timing);
+
+/* A point with no figures. It keeps `reason`. */
+ht_record ht_skipped_point(const ht_test_record *test, uint64_t bytes, const char *reason);
+
+#endif

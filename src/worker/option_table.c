@@ -1,0 +1,161 @@
+/* The options of a test, each by itself. */
+#include "worker/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+
+#define FIELD(name) .field = offsetof(ht_plan, name)
+#define RANGE(in_unit, from, to) .unit = (in_unit), .least = (from), .most = (to)
+#define HOUR_NS UINT64_C(3600000000000)
+
+static ht_status read_sizes(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    (void)flag;
+    return ht_sizes_parse(text, field, error);
+}
+
+static ht_status read_pairs(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    (void)flag;
+    return ht_pairs_parse(text, field, error);
+}
+
+/* "A" or "A,B", each read by `read`; a lone value stands for both. */
+static ht_status read_two(const ht_flag *flag, const char *text, ht_flag_reader *read, void *first, void *second,
+                          ht_error *error)
+{
+    char *copy = ht_format("%s", text), *rest = copy;
+    ht_status status = read(flag, strsep(&rest, ","), first, error);
+    if (!status)
+        status = read(flag, rest ? rest : copy, second, error);
+    free(copy);
+    return status;
+}
+
+static ht_status read_offsets(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    ht_offsets *offsets = field;
+    return read_two(flag, text, ht_flag_number, &offsets->send, &offsets->recv, error);
+}
+
+static ht_status read_memories(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    ht_memories *memory = field;
+    return read_two(flag, text, ht_flag_choice, &memory->origin, &memory->target, error);
+}
+
+static ht_status read_root(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    uint64_t rank = 0;
+    if (strcmp(text, "rotate") != 0 && ht_flag_number(flag, text, &rank, error) != HT_OK)
+        return ht_fail(error, HT_USAGE, "'%.60s' is neither a rank nor 'rotate'", text);
+    *(int *)field = strcmp(text, "rotate") == 0 ? HT_ROOT_ROTATING : (int)rank;
+    return HT_OK;
+}
+
+static ht_status read_collective(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    int row = 0;
+    const ht_status status = ht_names_choose(flag->hints, "collective", text, &row, error);
+    if (!status)
+        *(ht_test *)field = (ht_test)(HT_TEST_ALLTOALL + row);
+    return status;
+}
+
+static const char *const PAIRS_WORDS[] = {"halves", "neighbours"}, *const ROOT_WORDS[] = {"rotate"};
+static const ht_names PAIRS_HINTS = HT_NAMES(PAIRS_WORDS), ROOT_HINTS = HT_NAMES(ROOT_WORDS);
+
+static const ht_flag ROWS[] = {
+    {"--engine", "NAME", "How to communicate", ht_flag_choice, FIELD(engine), .choices = &HT_ENGINE_NAMES,
+     .heading = "What to measure (`list` shows the combinations, defaults first)"},
+    {"--op", "NAME", "The operation", ht_flag_choice, FIELD(op), .choices = &HT_OP_NAMES},
+    {"--sync", "NAME", "How engine rma completes an operation", ht_flag_choice, FIELD(sync), .choices = &HT_SYNC_NAMES},
+    {"--alloc", "NAME", "Where buffers come from", ht_flag_choice, FIELD(alloc), .choices = &HT_ALLOC_NAMES},
+    {"--memory", "KIND[,KIND]", "On engines mpi and rma, the memory of both sides' buffers or as ORIGIN,TARGET",
+     read_memories, FIELD(memory), .choices = &HT_MEMORY_NAMES, .fallback = "host"},
+    {"--stage", NULL, "Copy GPU buffers through pinned host memory, inside the timing; needs no CUDA-aware MPI",
+     ht_flag_switch, FIELD(stage)},
+    {"--granularity", "HOW", "In alltoall and on engine upc, whole messages or 8 bytes at a time", ht_flag_choice,
+     FIELD(granularity), .choices = &HT_GRANULARITY_NAMES, .fallback = "bulk"},
+    {"--streams", "HOW", "In alltoall, peers one after another or all at once", ht_flag_choice, FIELD(streams),
+     .choices = &HT_STREAMS_NAMES, .fallback = "serial"},
+    {"--order", "HOW", "In alltoall, each rank's peers in its own seeded order or from the next rank on",
+     ht_flag_choice, FIELD(order), .choices = &HT_ORDER_NAMES, .fallback = "random"},
+    {"--sizes", "LIST",
+     "Message sizes: 8 or 8,64,4k; 1:4M doubles; 0:1k:+64, 1:4M:x4 and 800:100M:log50 step otherwise. k is 1024 "
+     "(default 1:4M, in collectives 1:1M, or those of them that the operation takes)",
+     read_sizes, FIELD(sizes)},
+    {"--pairs", "HOW", "halves (r with r + n/2), neighbours (r with r xor 1), or A:B for one pair", read_pairs,
+     FIELD(pairs), .fallback = "halves", .hints = &PAIRS_HINTS},
+    {"--window", "N", "Transfers in flight (default 64, and fewer where that would be over 16 MiB)", ht_flag_number,
+     FIELD(window), RANGE(HT_UNIT_COUNT, 1, HT_MAX_WINDOW)},
+    {"--buffers", "HOW", "Cache-hot, rotated past the last cache level, or written before and read after",
+     ht_flag_choice, FIELD(buffers), .choices = &HT_BUFFERS_NAMES, .fallback = "reuse"},
+    {"--offset", "N[,N]", "Bytes past a page boundary, of both buffers or as SEND,RECV", read_offsets, FIELD(offsets),
+     RANGE(HT_UNIT_BYTES, 0, 64 * HT_KIB), .fallback = "0"},
+    {"--bind", NULL, "Bind each rank to a core, where its launcher has not", ht_flag_switch, FIELD(bind)},
+
+    {"--type", "NAME",
+     "The elements of a collective, an MPI send or an atomic (default: byte; int in reductions; 64 bits in atomics)",
+     ht_flag_choice, FIELD(type), .choices = &HT_TYPE_NAMES, .heading = "Collectives"},
+    {"--reduction", "NAME", "How elements are combined (default sum)", ht_flag_choice, FIELD(reduction),
+     .choices = &HT_REDUCE_NAMES},
+    {"--root", "RANK", "A rank, or rotate for the next rank in each call (default 0)", read_root, FIELD(root),
+     RANGE(HT_UNIT_COUNT, 0, INT32_MAX), .hints = &ROOT_HINTS},
+    {"--in-place", NULL, "Pass MPI_IN_PLACE", ht_flag_switch, FIELD(in_place)},
+    {"--collective", "NAME", "The collective that overlap runs, in its non-blocking form", read_collective,
+     FIELD(collective), .hints = &HT_COLLECTIVE_NAMES},
+
+    {"--quick", NULL, "Only 8 rounds, whatever the number of hosts: enough to find bad hosts, but not every bad link",
+     ht_flag_switch, FIELD(quick), .heading = "Links (it streams 512k, in a window of 4, unless told otherwise)"},
+    {"--all-ranks", NULL, "Every pair of ranks, not one rank on each host", ht_flag_switch, FIELD(all_ranks)},
+    {"--tolerance", "P%", "Report a link that is this much slower than a good one; noise widens this", ht_flag_number,
+     FIELD(tolerance_ppm), RANGE(HT_UNIT_PER_MILLION, 10000, 990000), .fallback = "20%"},
+    {"--min-bandwidth", "RATE", "Less than this is a fault, as in 11GB/s or 90Gbit/s; a bare number is MB/s",
+     ht_flag_number, FIELD(min_bytes_per_s), RANGE(HT_UNIT_RATE, 1000, UINT64_C(100000000000000))},
+    {"--max-latency", "T", "More than this is a fault, as in 3us", ht_flag_number, FIELD(max_latency_ns),
+     RANGE(HT_UNIT_NS, 1, 500000000)},
+    {"--exclude-file", "FILE", "Write the hosts at fault there, for Slurm's --exclude", ht_flag_text,
+     FIELD(exclude_file)},
+
+    {"--no-links", NULL, "Leave the quick link scan out of a survey", ht_flag_switch, FIELD(no_links)},
+
+    {"--precision", "P%",
+     "Stop a size when its 95% interval is within this of the median, after at least 6 samples; in survey, 5%",
+     ht_flag_number, FIELD(precision_ppm), RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
+     .heading = "How long"},
+    {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms; in links, 30ms", ht_flag_number,
+     FIELD(time_ns), RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "15ms"},
+    {"--iterations", "N", "Time exactly this many iterations, in place of --precision and --time", ht_flag_number,
+     FIELD(iterations), RANGE(HT_UNIT_COUNT, 1, HT_MAX_ITERATIONS)},
+    {"--warmup", "N",
+     "Untimed iterations at each size (default: as many as it takes to size a batch, and 8 if half of --time allows)",
+     ht_flag_number, FIELD(warmup), RANGE(HT_UNIT_COUNT, 0, HT_MAX_ITERATIONS)},
+    {"--shuffle", NULL,
+     "Spread each size's samples over the whole sweep, in shuffled rounds: truer intervals, but "
+     "the rows come at the end",
+     ht_flag_switch, FIELD(shuffle)},
+    {"--tails", NULL, "Also time single iterations, for p50, p99, p99.9 and the maximum", ht_flag_switch, FIELD(tails)},
+
+    {"--verify", "HOW", "Check data in untimed passes, in every message (inside the timing), or not", ht_flag_choice,
+     FIELD(verify), .choices = &HT_VERIFY_NAMES, .fallback = "pass", .heading = "Checking"},
+    {"--seed", "N", "The seed of the messages' contents and of --order random", ht_flag_number, FIELD(seed),
+     RANGE(HT_UNIT_COUNT, 0, UINT32_MAX), .fallback = "1"},
+    {"--timeout", "T", "The longest wait without progress; 0 turns it off, as --attach does unless this is given",
+     ht_flag_number, FIELD(timeout_ns), RANGE(HT_UNIT_NS, 0, 24 * HOUR_NS), .fallback = "60s"},
+    {"--attach", "T", "Print each rank's host and pid, then wait this long for a debugger", ht_flag_number,
+     FIELD(attach_ns), RANGE(HT_UNIT_NS, 0, HOUR_NS)},
+
+    {"--format", "NAME", "What goes to stdout", ht_flag_choice, FIELD(format), .choices = &HT_FORMAT_NAMES,
+     .fallback = "table", .heading = "Output"},
+    {"--dry-run", NULL, "Print the plan and its memory, and measure nothing", ht_flag_switch, FIELD(dry_run)},
+    {"--quiet", NULL, "Print no results and no warnings; the result file has them", ht_flag_switch, FIELD(quiet)},
+    {"--no-header", NULL, "Leave out the CSV header, to add rows to earlier ones", ht_flag_switch, FIELD(no_header)},
+    {"--output", "FILE", "Also write the result file (JSON Lines)", ht_flag_text, FIELD(output), .alias = "-o"},
+    {"--force", NULL, "Replace the result file if it exists", ht_flag_switch, FIELD(force)},
+    {"--append", NULL, "Add this launch to the result file if it exists", ht_flag_switch, FIELD(append)},
+};
+
+const ht_flags HT_OPTIONS = {ROWS, HT_COUNT(ROWS)};

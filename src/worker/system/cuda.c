@@ -1,0 +1,197 @@
+#include "worker/system/cuda.h"
+
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/units.h"
+#include "worker/buffers/host.h"
+#include "worker/system/cuda_api.h"
+
+#define LIBRARY "libcuda.so.1"
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define MEMBER(symbol, parameters) ht_cu_result(*symbol) parameters;
+static struct {
+    HT_CUDA_FUNCTIONS(MEMBER)
+} driver;
+
+static ht_cu_device current;
+static void *scratch;
+
+static ht_status status_of(ht_cu_result result, const char *call, ht_error *error)
+{
+    if (result == HT_CUDA_SUCCESS)
+        return HT_OK;
+    const char *reason = NULL;
+    driver.cuGetErrorString(result, &reason);
+    return ht_fail(error, HT_FAILED, "the CUDA driver's %s failed: %s (error %u)", call,
+                   reason ? reason : "no reason given", result);
+}
+
+#define CALL(error, symbol, ...) status_of(driver.symbol(__VA_ARGS__), #symbol, error)
+
+static void must(ht_cu_result result, const char *call)
+{
+    ht_error error;
+    if (status_of(result, call, &error)) {
+        ht_error_print(&error);
+        exit(HT_FAILED);
+    }
+}
+
+#define MUST(symbol, ...) must(driver.symbol(__VA_ARGS__), #symbol)
+
+static ht_status load(ht_error *error)
+{
+    void *library = dlopen(LIBRARY, RTLD_NOW);
+    if (!library)
+        return ht_fail(error, HT_FAILED,
+                       "no CUDA driver can be loaded: %.300s\n"
+                       "  run on a node that has an NVIDIA GPU; in a container, pass the GPU and its driver in",
+                       dlerror());
+
+#define ROW(symbol, parameters) {#symbol, &driver.symbol},
+    const struct {
+        const char *name;
+        void *member;
+    } symbols[] = {HT_CUDA_FUNCTIONS(ROW)};
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
+        void *address = dlsym(library, symbols[i].name);
+        if (!address)
+            return ht_fail(error, HT_FAILED, LIBRARY " has no %s\n  it takes a driver for CUDA 8 or later",
+                           symbols[i].name);
+        memcpy(symbols[i].member, &address, sizeof address);
+    }
+    return HT_OK;
+}
+
+static ht_status count_devices(int *count, ht_error *error)
+{
+    const ht_cu_result started = driver.cuInit(0);
+    if (started != HT_CUDA_ERROR_NO_DEVICE &&
+        (status_of(started, "cuInit", error) || CALL(error, cuDeviceGetCount, count))) {
+        ht_error_append(error, "\n  check that nvidia-smi works there, and that " LIBRARY " is not the toolkit's stub");
+        return HT_FAILED;
+    }
+    if (*count > 0)
+        return HT_OK;
+
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    ht_error_set(error, "the CUDA driver sees no device");
+    if (visible)
+        ht_error_append(error, ", with CUDA_VISIBLE_DEVICES='%.200s'", visible);
+    ht_error_append(error, "\n  ask the scheduler for GPUs, as with srun --gpus-per-node");
+    return HT_FAILED;
+}
+
+ht_status ht_cuda_describe(int place, ht_cuda_device *device, ht_error *error)
+{
+    *device = (ht_cuda_device){0};
+    if (load(error) || count_devices(&device->visible, error))
+        return HT_FAILED;
+
+    device->index = place % device->visible;
+    int cache_bytes = 0;
+    if (CALL(error, cuDeviceGet, &current, device->index) ||
+        CALL(error, cuDeviceGetName, device->name, (int)sizeof device->name - 1, current) ||
+        CALL(error, cuDeviceGetPCIBusId, device->bus_id, (int)sizeof device->bus_id - 1, current) ||
+        CALL(error, cuDeviceGetAttribute, &cache_bytes, HT_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, current))
+        return HT_FAILED;
+    device->cache_bytes = (size_t)cache_bytes;
+    return HT_OK;
+}
+
+ht_status ht_cuda_open(int place, ht_cuda_device *device, ht_error *error)
+{
+    if (ht_cuda_describe(place, device, error))
+        return HT_FAILED;
+    ht_cu_context context = NULL;
+    if (CALL(error, cuDevicePrimaryCtxRetain, &context, current) || CALL(error, cuCtxSetCurrent, context)) {
+        ht_error_append(error, "\n  device %d may be full, or in exclusive mode with another process on it",
+                        device->index);
+        return HT_FAILED;
+    }
+    return ht_cuda_allocate_pinned(HT_CUDA_SCRATCH_BYTES, &scratch, error);
+}
+
+unsigned char *ht_cuda_scratch(void)
+{
+    return scratch;
+}
+
+static ht_cu_address address_of(const void *memory)
+{
+    return (uintptr_t)memory;
+}
+
+static ht_status no_room(size_t bytes, size_t free_bytes, size_t total_bytes, ht_error *error)
+{
+    return ht_fail(error, HT_FAILED,
+                   "the GPU is out of memory: the buffers need %s, and %s of its %s are free\n"
+                   "  put fewer ranks on each GPU",
+                   ht_label_memory(bytes).text, ht_label_memory(free_bytes).text, ht_label_memory(total_bytes).text);
+}
+
+ht_status ht_cuda_allocate(size_t bytes, bool managed, void **memory, ht_error *error)
+{
+    *memory = NULL;
+    size_t free_bytes = 0, total_bytes = 0;
+    if (CALL(error, cuMemGetInfo_v2, &free_bytes, &total_bytes))
+        return HT_FAILED;
+    /* The driver would give more managed memory than fits, and what was measured would be its paging. */
+    if (managed && bytes > free_bytes)
+        return no_room(bytes, free_bytes, total_bytes, error);
+
+    ht_cu_address address = 0;
+    const ht_cu_result result = managed ? driver.cuMemAllocManaged(&address, bytes, HT_CU_MEM_ATTACH_GLOBAL)
+                                        : driver.cuMemAlloc_v2(&address, bytes);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers, and MPI's are pointers */
+    *memory = result == HT_CUDA_SUCCESS ? (void *)(uintptr_t)address : NULL;
+    if (result != HT_CUDA_ERROR_OUT_OF_MEMORY)
+        return status_of(result, managed ? "cuMemAllocManaged" : "cuMemAlloc", error);
+    return no_room(bytes, free_bytes, total_bytes, error);
+}
+
+void ht_cuda_free(void *memory)
+{
+    if (memory)
+        driver.cuMemFree_v2(address_of(memory));
+}
+
+ht_status ht_cuda_allocate_pinned(size_t bytes, void **memory, ht_error *error)
+{
+    const ht_cu_result result = driver.cuMemHostAlloc(memory, bytes, 0);
+    if (result != HT_CUDA_SUCCESS)
+        *memory = NULL;
+    if (result == HT_CUDA_ERROR_OUT_OF_MEMORY)
+        return ht_out_of_memory("pinned host memory", bytes, error);
+    return status_of(result, "cuMemHostAlloc", error);
+}
+
+void ht_cuda_free_pinned(void *memory)
+{
+    if (memory)
+        driver.cuMemFreeHost(memory);
+}
+
+void ht_cuda_copy_in(void *device, const void *pinned, size_t bytes)
+{
+    MUST(cuMemcpyHtoDAsync_v2, address_of(device), pinned, bytes, NULL);
+}
+
+void ht_cuda_copy_out(void *pinned, const void *device, size_t bytes)
+{
+    MUST(cuMemcpyDtoHAsync_v2, pinned, address_of(device), bytes, NULL);
+}
+
+void ht_cuda_prefetch(void *managed, size_t bytes, bool to_host)
+{
+    MUST(cuMemPrefetchAsync, address_of(managed), bytes, to_host ? HT_CU_DEVICE_CPU : current, NULL);
+}
+
+void ht_cuda_finish(void)
+{
+    MUST(cuStreamSynchronize, NULL);
+}

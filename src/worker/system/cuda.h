@@ -1,0 +1,44 @@
+/* This process's GPU, through the CUDA driver, which is loaded only when it is asked for. */
+#ifndef HT_WORKER_SYSTEM_CUDA_H
+#define HT_WORKER_SYSTEM_CUDA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/base/status.h"
+
+typedef struct {
+    int index, visible; /* its place among the devices that this process sees, and their number */
+    char name[96], bus_id[32];
+    size_t cache_bytes;
+} ht_cuda_device;
+
+/* Loads the driver and describes device `place`, modulo those visible. It makes no context. */
+ht_status ht_cuda_describe(int place, ht_cuda_device *device, ht_error *error);
+
+/*
+ * Loads the driver, and makes the primary context of device `place`, modulo those visible, current. The context lasts
+ * as long as the process, since MPI uses it up to its own end. All else here needs this to have succeeded.
+ */
+ht_status ht_cuda_open(int place, ht_cuda_device *device, ht_error *error);
+
+/* None of these promises page alignment. NULL may be freed. */
+ht_status ht_cuda_allocate(size_t bytes, bool managed, void **memory, ht_error *error);
+void ht_cuda_free(void *memory);
+ht_status ht_cuda_allocate_pinned(size_t bytes, void **memory, ht_error *error);
+void ht_cuda_free_pinned(void *memory);
+
+/*
+ * These only start the work, which is complete when ht_cuda_finish returns. A failure ends the process with a message
+ * and status 1, so that loops need not test for one.
+ */
+void ht_cuda_copy_in(void *device, const void *pinned, size_t bytes);
+void ht_cuda_copy_out(void *pinned, const void *device, size_t bytes);
+void ht_cuda_prefetch(void *managed, size_t bytes, bool to_host);
+void ht_cuda_finish(void);
+
+/* Pinned memory that lasts as long as the context. */
+enum { HT_CUDA_SCRATCH_BYTES = 1 << 20 };
+unsigned char *ht_cuda_scratch(void);
+
+#endif

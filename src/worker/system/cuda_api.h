@@ -1,0 +1,53 @@
+/*
+ * The part of the CUDA driver's interface that halftrip uses, declared here so that building needs no toolkit.
+ * A test compares all of it with the toolkit's cuda.h.
+ */
+#ifndef HT_WORKER_SYSTEM_CUDA_API_H
+#define HT_WORKER_SYSTEM_CUDA_API_H
+
+#include <stddef.h>
+
+typedef unsigned ht_cu_result;
+typedef int ht_cu_device;
+typedef unsigned long long ht_cu_address;
+typedef struct CUctx_st *ht_cu_context;
+typedef struct CUstream_st *ht_cu_stream;
+
+/* Each is cuda.h's name, after HT_. */
+enum {
+    HT_CUDA_SUCCESS = 0,
+    HT_CUDA_ERROR_OUT_OF_MEMORY = 2,
+    HT_CUDA_ERROR_NO_DEVICE = 100,
+    HT_CU_MEM_ATTACH_GLOBAL = 1,
+    HT_CU_DEVICE_CPU = -1,
+    HT_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE = 38
+};
+
+/*
+ * X(symbol, parameters). Without its suffix, a symbol is the 32-bit version. The prefetch is its first version on
+ * purpose: drivers keep that one, and those before CUDA 12.2 have no other.
+ */
+/* clang-format off */
+#define HT_CUDA_FUNCTIONS(X) \
+    X(cuInit, (unsigned flags)) \
+    X(cuGetErrorString, (ht_cu_result result, const char **text)) \
+    X(cuDeviceGetCount, (int *count)) \
+    X(cuDeviceGet, (ht_cu_device *device, int index)) \
+    X(cuDeviceGetName, (char *name, int capacity, ht_cu_device device)) \
+    X(cuDeviceGetPCIBusId, (char *id, int capacity, ht_cu_device device)) \
+    X(cuDeviceGetAttribute, (int *value, unsigned attribute, ht_cu_device device)) \
+    X(cuDevicePrimaryCtxRetain, (ht_cu_context *context, ht_cu_device device)) \
+    X(cuCtxSetCurrent, (ht_cu_context context)) \
+    X(cuMemGetInfo_v2, (size_t *free_bytes, size_t *total_bytes)) \
+    X(cuMemAlloc_v2, (ht_cu_address *address, size_t bytes)) \
+    X(cuMemAllocManaged, (ht_cu_address *address, size_t bytes, unsigned flags)) \
+    X(cuMemFree_v2, (ht_cu_address address)) \
+    X(cuMemHostAlloc, (void **memory, size_t bytes, unsigned flags)) \
+    X(cuMemFreeHost, (void *memory)) \
+    X(cuMemcpyHtoDAsync_v2, (ht_cu_address to, const void *from, size_t bytes, ht_cu_stream stream)) \
+    X(cuMemcpyDtoHAsync_v2, (void *to, ht_cu_address from, size_t bytes, ht_cu_stream stream)) \
+    X(cuMemPrefetchAsync, (ht_cu_address address, size_t bytes, ht_cu_device device, ht_cu_stream stream)) \
+    X(cuStreamSynchronize, (ht_cu_stream stream))
+/* clang-format on */
+
+#endif

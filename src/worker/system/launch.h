@@ -1,0 +1,31 @@
+/* The facts about a launch that hold for all of its tests. */
+#ifndef HT_WORKER_SYSTEM_LAUNCH_H
+#define HT_WORKER_SYSTEM_LAUNCH_H
+
+#include "common/environment/launched.h"
+#include "worker/buffers/layout.h"
+#include "worker/system/node.h"
+#include "worker/system/placement.h"
+#include "worker/system/tuning.h"
+
+/* It must not move. */
+typedef struct {
+    const ht_team *team;
+    ht_geometry geometry; /* the largest page and cache of any rank, so that all have one layout */
+    double clock_ns;      /* the worst cost or resolution of any rank's clock */
+    ht_launched launched;
+    ht_node node; /* its peer is the one that the first plan gives */
+    ht_placement placement;
+    ht_tuning tuning;
+
+    /* On rank 0. */
+    ht_record record;
+    char started[32];
+    char *command;
+} ht_launch;
+
+/* Every rank calls it. `arguments` is the whole command, up to NULL. The caller then fills in `launched` and `node`. */
+void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arguments);
+void ht_launch_free(ht_launch *launch);
+
+#endif
