@@ -13,7 +13,7 @@ set(side_by_side allocations alltoall alltoall_calls calls classic classic_allto
                  gpu_driver heaps import_jobs interruptions links_simulated memory options osu_flags output overhead
                  pgas_collectives run sanitizers secrets sends shared_files shuffle simulated_link slurm stalls usage)
 
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
 if(NOT HALFTRIP_SANITIZE MATCHES address)
   list(FILTER files EXCLUDE REGEX "/test_sanitizers\\.py$")
 endif()

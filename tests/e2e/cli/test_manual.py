@@ -13,7 +13,7 @@ from harness.shells import COMPINIT, interactive
 
 pytestmark = pytest.mark.no_runtime
 
-SOURCE = Path(__file__).parents[2]
+SOURCE = Path(__file__).parents[3]
 ROW = re.compile(r"^  (?:(-\w), )?(--[\w-]+)( \S+)? +(.*(?:\n {24}.*)*)", re.MULTILINE)
 
 

@@ -1,4 +1,4 @@
-"""`halftrip compare` on saved launches. Its rates of false alarms and of detection are tested in unit/compare."""
+"""`halftrip compare` on saved launches. Its rates of false alarms and of detection are tested in unit/analysis."""
 
 import itertools
 import json

@@ -12,7 +12,7 @@ from harness.engines import MPI, RMA, SHMEM
 from harness.faults import fault_variables, with_fault
 from harness.jobs import BIN, TINY, halftrip, launch, launcher, record, run, run_command
 from harness.processes import execute, started
-from harness.results import csv_rows
+from harness.results import SAMPLES, csv_rows
 from namespaces import NIC, OVER_TCP
 
 SET_UP_WARNINGS = ["shared-cpu", "unbound", "same-host", "tcp-on-one-host", "coarse-clock", "no-room"]
@@ -151,7 +151,7 @@ def test_a_locale_with_a_decimal_comma_changes_no_input_and_no_output(tmp_path):
     assert (job.column("bytes"), job.only("test")["precision"]) == ([1536], 0.025)
     (row,) = csv_rows(job.stdout)
     assert float(row["time_us"]) == pytest.approx(job.only("point")["time_ns"] / 1000, rel=1e-4)
-    sample = Path(__file__).with_name("samples") / "version-1.jsonl"
+    sample = SAMPLES / "version-1.jsonl"
     assert halftrip("export", sample, env=users).stdout == halftrip("export", sample).stdout != ""
 
 

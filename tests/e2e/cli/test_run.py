@@ -12,7 +12,7 @@ from harness.engines import MPI, SHMEM
 from harness.faults import FOLDER, fault_variables, preloading
 from harness.jobs import BIN, HALFTRIP, TINY, halftrip, launch, launcher, printed_commands, record, require, run
 from harness.processes import execute
-from harness.results import of_type, read_records
+from harness.results import SAMPLES, of_type, read_records
 
 
 def test_the_printed_command_is_one_that_a_shell_can_repeat(engine, tmp_path):
@@ -159,7 +159,7 @@ def test_a_slow_start_under_gasnets_own_spawner_is_no_stall(tmp_path):
 def test_launches_go_on_after_one_with_no_verdict_and_pass_its_status_on(tmp_path, test, statuses, overall, made):
     require(MPI)
     log, result = tmp_path / "log", tmp_path / "result.jsonl"
-    sample = Path(__file__).parent / "samples" / "version-1.jsonl"
+    sample = SAMPLES / "version-1.jsonl"
     body = f"echo >>{log}\ncat {sample} >>{result}\nset -- 0 {statuses}\nshift $(wc -l <{log})\nexit $1"
     given = ["--launcher", script(tmp_path / "start", body), "-n", 2]
 
