@@ -3,6 +3,7 @@
 import re
 import shlex
 import socket
+from pathlib import Path
 
 import pytest
 from harness.classic import record_classic, stand_in
@@ -13,6 +14,7 @@ from harness.processes import execute
 from harness.results import of_type, read_records
 
 PING = "mpi-ping -r 2"
+LINK_LIST = next(up for up in Path(__file__).parents if (up / "cmake").is_dir()) / "cmake" / "classic-links.txt"
 LINKS = {
     "classic/mpi-ping": MPI,
     "classic/osu_put_bw_cuda": RMA,
@@ -46,6 +48,18 @@ def test_each_name_is_a_link_to_its_worker_where_that_is_built(trees, tree):
         link = trees[tree] / "libexec" / "halftrip" / path
         assert link.is_symlink() == is_built(engine), link
         assert not is_built(engine) or link.resolve() == trees[tree] / "bin" / engine.worker
+
+
+@pytest.mark.parametrize("tree", ["build", "moved"])
+def test_the_links_are_the_programs_that_as_help_lists(trees, tree):
+    require(MPI)
+    listed = re.findall(r"^  (\S+)$", execute([BIN / MPI.worker, "as", "--help"]).stdout, re.MULTILINE)
+    rows = [line.split() for line in LINK_LIST.read_text().splitlines() if not line.startswith("#")]
+    assert sorted(Path(path).name for _, path in rows) == sorted(listed)
+
+    folder = trees[tree] / "libexec" / "halftrip"
+    links = {str(link.relative_to(folder)): link.resolve().name for link in folder.rglob("*") if link.is_symlink()}
+    assert links == {path: f"halftrip-{worker}" for worker, path in rows if (BIN / f"halftrip-{worker}").exists()}
 
 
 @pytest.mark.parametrize(
