@@ -13,25 +13,17 @@ file(GLOB_RECURSE analysis_sources CONFIGURE_DEPENDS ../analysis/*.c)
 add_library(halftrip_analysis STATIC EXCLUDE_FROM_ALL ${analysis_sources})
 target_include_directories(halftrip_analysis SYSTEM PUBLIC "${JANSSON_INCLUDE_DIR}")
 target_link_libraries(halftrip_analysis PUBLIC halftrip_core "${JANSSON_LIBRARY}")
-
-# Puts files of src/analysis/report into the library, as the ht_asset `name`.
-function(halftrip_embed name)
-  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/src/analysis/report/" OUTPUT_VARIABLE inputs)
-  set(script "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
-  set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.c")
-  add_custom_command(
-    OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DINPUTS=${inputs}" "-DOUTPUT=${output}" -P "${script}"
-    DEPENDS ${inputs} "${script}"
-    VERBATIM)
-  target_sources(halftrip_analysis PRIVATE "${output}")
-endfunction()
-halftrip_embed(HT_ASSET_STYLE report.css)
-halftrip_embed(HT_ASSET_SCRIPT report.js heat_map.js)
+include(Embed)
+halftrip_embed(halftrip_analysis report_style ../analysis/report/report.css)
+halftrip_embed(halftrip_analysis report_script ../analysis/report/report.js ../analysis/report/heat_map.js)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c launch/*.c)
 add_executable(halftrip ${sources})
-target_link_libraries(halftrip PRIVATE halftrip_analysis halftrip_manual)
+target_link_libraries(halftrip PRIVATE halftrip_analysis)
+halftrip_embed(halftrip manual_page manual/halftrip.1.in)
+foreach(shell sh bash zsh)
+  halftrip_embed(halftrip complete_${shell} manual/complete.${shell})
+endforeach()
 install(TARGETS halftrip)
 
 # Never in a worker: an MPI library may bring its own hwloc.

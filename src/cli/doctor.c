@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "worker/options.h"
+#include "common/base/arith.h"
 
 #define FIELD(name) .field = offsetof(ht_doctor_request, name)
 
@@ -32,22 +32,14 @@ void ht_doctor_row(const char *label, const char *format, ...)
     fflush(stdout);
 }
 
-static uint64_t engines_of(const char *worker)
-{
-    uint64_t engines = 0;
-    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
-        engines |= strcmp(HT_ENGINES[engine].worker, worker) == 0 ? HT_BIT(engine) : 0;
-    return engines;
-}
-
 static ht_status try_workers(const ht_doctor_request *request, ht_error *error)
 {
-    uint64_t left = request->engine ? HT_BIT(request->engine) : HT_BIT(HT_ENGINE_NAMES.count) - HT_BIT(1);
+    const uint64_t wanted = request->engine ? HT_BIT(request->engine) : HT_EVERY_ROW;
     uint64_t absent = 0, broken = 0;
-    while (left) {
-        const ht_engine_id first = (ht_engine_id)__builtin_ctzll(left);
-        const uint64_t engines = left & engines_of(HT_ENGINES[first].worker);
-        left &= ~engines;
+    for (ht_engine_id first = 1; first < HT_ENGINE_NAMES.count; first++) {
+        const uint64_t engines = wanted & ht_worker_engines(first);
+        if (!engines)
+            continue;
         ht_worker worker;
         if (ht_worker_find(first, &worker, error) != HT_OK) {
             absent |= HT_BIT(first);

@@ -3,24 +3,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/report/assets.h"
 #include "analysis/report/markup.h"
 #include "analysis/report/sections.h"
+#include "embedded/report_script.h"
+#include "embedded/report_style.h"
 
-enum { MAX_NAMED = 4, DATE_LENGTH = 10 };
+enum { MAX_NAMED = 4, DATE_LENGTH = 10, SHA256_BYTES = 32 };
 
 /* In the page's order, after the findings. */
 static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_survey, ht_section_links,
                                        ht_section_curves,     ht_section_tails,  ht_section_set_up};
 
-static void write_hash(FILE *out, const ht_asset *asset)
+/* In base 64, as the page's security policy names a script or a style sheet. */
+static void write_hash(FILE *out, const unsigned char sha256[SHA256_BYTES])
 {
     static const char BASE64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     fputs("'sha256-", out);
-    for (size_t bit = 0; bit < 8 * sizeof asset->sha256; bit += 6) {
+    for (size_t bit = 0; bit / 8 < SHA256_BYTES; bit += 6) {
         const size_t byte = bit / 8;
-        const unsigned next = byte + 1 < sizeof asset->sha256 ? asset->sha256[byte + 1] : 0;
-        fputc(BASE64[((unsigned)asset->sha256[byte] << 8 | next) >> (10 - bit % 8) & 63], out);
+        const unsigned next = byte + 1 < SHA256_BYTES ? sha256[byte + 1] : 0;
+        fputc(BASE64[((unsigned)sha256[byte] << 8 | next) >> (10 - bit % 8) & 63], out);
     }
     fputs("='", out);
 }
@@ -40,15 +42,15 @@ static void write_head(FILE *out, const ht_page *page)
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; base-uri 'none'; "
           "form-action 'none'; img-src data:; style-src ",
           out);
-    write_hash(out, &HT_ASSET_STYLE);
+    write_hash(out, REPORT_STYLE_SHA256);
     fputs("; script-src ", out);
-    write_hash(out, &HT_ASSET_SCRIPT);
+    write_hash(out, REPORT_SCRIPT_SHA256);
     fputs("\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
           "<meta name=\"generator\" content=\"halftrip " HT_VERSION "\">\n<link rel=\"icon\" href=\"data:,\">\n"
           "<title>halftrip report: ",
           out);
     write_names(out, page);
-    fprintf(out, "</title>\n<style>%s</style>\n</head>\n", (const char *)HT_ASSET_STYLE.text);
+    fprintf(out, "</title>\n<style>%s</style>\n</head>\n", REPORT_STYLE);
 }
 
 typedef struct {
@@ -115,7 +117,7 @@ char *ht_document_of(ht_page *page)
             "</section>\n%s</main>\n<footer>Made by halftrip " HT_VERSION ". MB is 10<sup>6</sup> bytes, and KiB is "
             "1,024. An interval within one launch does not show how launches differ, which is often by more.</footer>\n"
             "<script>%s</script>\n</body>\n</html>\n",
-            body, (const char *)HT_ASSET_SCRIPT.text);
+            body, REPORT_SCRIPT);
     page->out = NULL;
     free(body);
     free(links);

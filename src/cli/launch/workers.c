@@ -40,6 +40,15 @@ uint64_t ht_engines_built(void)
     return built;
 }
 
+uint64_t ht_worker_engines(size_t engine)
+{
+    uint64_t engines = 0;
+    for (size_t other = 1; other < HT_ENGINE_NAMES.count; other++)
+        if (strcmp(HT_ENGINES[other].worker, HT_ENGINES[engine].worker) == 0)
+            engines |= HT_BIT(other);
+    return engines & (HT_BIT(engine) - 1) ? 0 : engines;
+}
+
 static ht_status locate_or_explain(ht_engine_id engine, char *path, size_t capacity, ht_error *error)
 {
     const uint64_t built = ht_engines_built();

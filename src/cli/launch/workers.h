@@ -19,6 +19,10 @@ ht_status ht_worker_find(ht_engine_id engine, ht_worker *worker, ht_error *error
 /* The engines whose workers are here, as a set. */
 uint64_t ht_engines_built(void);
 
+/* The set of engines in the worker of `engine`. It is 0 for all but a worker's first, so a loop meets each worker once.
+ */
+uint64_t ht_worker_engines(size_t engine);
+
 /* Replaces this process. It returns only on failure. */
 ht_status ht_worker_exec(ht_engine_id engine, char *const *arguments, ht_error *error);
 

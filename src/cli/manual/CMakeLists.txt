@@ -1,19 +1,5 @@
 # The manual page and the shells' completion, which the program halftrip prints. The build asks it for them.
 
-# The fixed texts, as the bytes of C strings.
-file(GLOB texts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" complete.* *.in)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${texts})
-foreach(text IN LISTS texts)
-  file(READ ${text} bytes HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/include/cli/manual/${text}.inc" CONTENT "${bytes}0\n")
-endforeach()
-
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(halftrip_manual STATIC EXCLUDE_FROM_ALL ${sources})
-target_include_directories(halftrip_manual PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
-target_link_libraries(halftrip_manual PUBLIC halftrip_core)
-
 halftrip_part(MANUAL "the manual page and the shells' completion")
 if(CMAKE_CROSSCOMPILING OR NOT HALFTRIP_MANUAL)
   halftrip_not_built(MANUAL "manual page and completion"

@@ -1,16 +1,13 @@
-/* The manual page: halftrip.1.in, with its blanks filled. */
+/* halftrip manual: manual/halftrip.1.in, with its blanks filled. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/manual/manual.h"
-#include "cli/manual/template.h"
+#include "cli/command.h"
+#include "cli/template.h"
+#include "embedded/manual_page.h"
 #include "worker/compat/classic.h"
 #include "worker/options.h"
-
-static const unsigned char PAGE[] = {
-#include "cli/manual/halftrip.1.in.inc"
-};
 
 /* Left to itself, roff prints typographer's forms of these, which cannot be pasted into a shell. */
 static const char *escape_of(char letter)
@@ -81,16 +78,16 @@ static void print_forms(const ht_command *command, FILE *out)
     free(forms);
 }
 
-static void print_synopsis(const ht_command *const *commands, FILE *out)
+static void print_synopsis(FILE *out)
 {
-    for (; *commands; commands++)
-        print_forms(*commands, out);
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
+        print_forms(*command, out);
 }
 
-static void print_commands(const ht_command *const *commands, FILE *out)
+static void print_commands(FILE *out)
 {
-    for (; *commands; commands++) {
-        const ht_command *command = *commands;
+    for (const ht_command *const *each = HT_COMMANDS; *each; each++) {
+        const ht_command *command = *each;
         print_between(".SS \"halftrip ", command->name, "\"\n", out);
         print_between("", command->description, "\n", out);
         if (command->takes_test)
@@ -100,9 +97,8 @@ static void print_commands(const ht_command *const *commands, FILE *out)
     }
 }
 
-static void print_tests(const ht_command *const *commands, FILE *out)
+static void print_tests(FILE *out)
 {
-    (void)commands;
     for (size_t test = 1; test < HT_TEST_NAMES.count; test++) {
         print_between(".TP 22\n.B ", HT_TESTS[test].name, "\n", out);
         print_between("", HT_TESTS[test].summary, "\n", out);
@@ -125,9 +121,8 @@ static void print_heading(const char *heading, FILE *out)
     free(title);
 }
 
-static void print_options(const ht_command *const *commands, FILE *out)
+static void print_options(FILE *out)
 {
-    (void)commands;
     for (const ht_flag *flag = HT_OPTIONS.rows; flag < HT_OPTIONS.rows + HT_OPTIONS.count; flag++) {
         if (flag->heading)
             print_heading(flag->heading, out);
@@ -135,9 +130,8 @@ static void print_options(const ht_command *const *commands, FILE *out)
     }
 }
 
-static void print_classic_names(const ht_command *const *commands, FILE *out)
+static void print_classic_names(FILE *out)
 {
-    (void)commands;
     ht_words names = {0};
     ht_classic_names(&names);
     for (size_t i = 0; i < names.count; i++)
@@ -145,13 +139,12 @@ static void print_classic_names(const ht_command *const *commands, FILE *out)
     ht_words_free(&names);
 }
 
-static void print_version(const ht_command *const *commands, FILE *out)
+static void print_version(FILE *out)
 {
-    (void)commands;
     fputs(HT_VERSION, out);
 }
 
-void ht_manual_page(const ht_command *const *commands, FILE *out)
+static ht_status manual(char *const *arguments, ht_error *error)
 {
     static const ht_blank BLANKS[] = {{"@VERSION@", print_version},
                                       {"@SYNOPSIS@\n", print_synopsis},
@@ -160,5 +153,16 @@ void ht_manual_page(const ht_command *const *commands, FILE *out)
                                       {"@OPTIONS@\n", print_options},
                                       {"@CLASSIC@\n", print_classic_names},
                                       {0}};
-    ht_template_fill(PAGE, BLANKS, commands, out);
+    const ht_status status = ht_command_read(&HT_COMMAND_MANUAL, arguments, NULL, NULL, error);
+    if (!status)
+        ht_template_fill(MANUAL_PAGE, BLANKS, stdout);
+    return status;
 }
+
+const ht_command HT_COMMAND_MANUAL = {
+    .name = "manual",
+    .usage = "",
+    .summary = "print the manual page",
+    .description = "Prints the manual page, in roff. To read it: `halftrip manual | man -l -`",
+    .run = manual,
+};

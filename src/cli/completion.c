@@ -1,32 +1,24 @@
 /*
- * The completion scripts. complete.sh reads a command line, in the language that bash and zsh share, with tables that
- * are printed here. complete.bash and complete.zsh each take it in, and hand its answer to their shell.
+ * halftrip completion. manual/complete.sh reads a command line, in the language that bash and zsh share, with tables
+ * that are printed here. complete.bash and complete.zsh each take it in, and hand its answer to their shell.
  */
 #include <string.h>
 
-#include "cli/manual/manual.h"
-#include "cli/manual/template.h"
+#include "cli/command.h"
+#include "cli/launch/workers.h"
+#include "cli/template.h"
+#include "embedded/complete_bash.h"
+#include "embedded/complete_sh.h"
+#include "embedded/complete_zsh.h"
 #include "worker/compat/classic.h"
 #include "worker/options.h"
 
-static const unsigned char SHARED[] = {
-#include "cli/manual/complete.sh.inc"
-};
-static const unsigned char BASH[] = {
-#include "cli/manual/complete.bash.inc"
-};
-static const unsigned char ZSH[] = {
-#include "cli/manual/complete.zsh.inc"
-};
-
 static const struct {
-    const char *name;
-    const unsigned char *text;
-} SHELLS[] = {[HT_SHELL_BASH] = {"bash", BASH}, [HT_SHELL_ZSH] = {"zsh", ZSH}};
-const ht_names HT_SHELL_NAMES = HT_NAMES(SHELLS);
+    const char *name, *text;
+} SHELLS[] = {{"bash", COMPLETE_BASH}, {"zsh", COMPLETE_ZSH}};
+static const ht_names SHELL_NAMES = HT_NAMES(SHELLS);
 
-/* An element of an array, as 'word:description'. Backquotes, which would look like commands to a linter, are left out.
- */
+/* An array element, 'word:description'. Backquotes are left out: a linter would take them for commands. */
 static void print_offer(const char *word, const char *description, FILE *out)
 {
     fprintf(out, "        '%s%s", word, description ? ":" : "");
@@ -56,10 +48,10 @@ static void close_row(FILE *out)
     fputs("    ) ;;\n", out);
 }
 
-static void print_words(const ht_command *const *commands, FILE *out)
+static void print_words(FILE *out)
 {
     open_row("halftrip", out);
-    for (const ht_command *const *command = commands; *command; command++)
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
         print_offer((*command)->name, (*command)->summary, out);
     close_row(out);
 
@@ -74,12 +66,12 @@ static void print_words(const ht_command *const *commands, FILE *out)
     close_row(out);
     ht_words_free(&classic);
 
-    for (; *commands; commands++) {
-        if ((*commands)->takes_files) {
-            fprintf(out, "    %s) kind=files ;;\n", (*commands)->name);
-        } else if ((*commands)->words) {
-            open_row((*commands)->name, out);
-            print_names((*commands)->words, out);
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++) {
+        if ((*command)->takes_files) {
+            fprintf(out, "    %s) kind=files ;;\n", (*command)->name);
+        } else if ((*command)->words) {
+            open_row((*command)->name, out);
+            print_names((*command)->words, out);
             close_row(out);
         }
     }
@@ -98,13 +90,13 @@ static void print_flags(const char *place, const ht_flags *flags, bool (*wanted)
     close_row(out);
 }
 
-static void print_options(const ht_command *const *commands, FILE *out)
+static void print_options(FILE *out)
 {
     print_flags("test", &HT_OPTIONS, NULL, out);
     print_flags("as", &HT_OPTIONS, ht_classic_shares_option, out);
-    for (; *commands; commands++)
-        if ((*commands)->flags.count > 0)
-            print_flags((*commands)->name, &(*commands)->flags, NULL, out);
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
+        if ((*command)->flags.count > 0)
+            print_flags((*command)->name, &(*command)->flags, NULL, out);
 }
 
 /* The help's word for a value says what it is. */
@@ -138,58 +130,68 @@ static void print_values_of(const char *place, const ht_flags *flags, FILE *out)
     }
 }
 
-static void print_values(const ht_command *const *commands, FILE *out)
+static void print_values(FILE *out)
 {
     print_values_of("test", &HT_OPTIONS, out);
-    for (; *commands; commands++)
-        print_values_of((*commands)->name, &(*commands)->flags, out);
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
+        print_values_of((*command)->name, &(*command)->flags, out);
 }
 
-static void print_places(const ht_command *const *commands, FILE *out)
+static void print_places(FILE *out)
 {
-    for (; *commands; commands++)
-        fprintf(out, "    %s) places=(%s%s) ;;\n", (*commands)->name, (*commands)->name,
-                (*commands)->takes_test ? " test" : "");
+    for (const ht_command *const *command = HT_COMMANDS; *command; command++)
+        fprintf(out, "    %s) places=(%s%s) ;;\n", (*command)->name, (*command)->name,
+                (*command)->takes_test ? " test" : "");
 }
 
-/* The set of engines that the worker of `engine` has, or 0 if an earlier engine has the same worker. */
-static uint64_t engines_beside(size_t engine)
+static void print_engines(FILE *out)
 {
-    uint64_t engines = 0;
-    for (size_t other = 1; other < HT_ENGINE_NAMES.count; other++)
-        if (strcmp(HT_ENGINES[other].worker, HT_ENGINES[engine].worker) == 0)
-            engines |= HT_BIT(other);
-    return engines & (HT_BIT(engine) - 1) ? 0 : engines;
-}
-
-static void print_engines(const ht_command *const *commands, FILE *out)
-{
-    (void)commands;
     for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
-        if (engines_beside(engine))
+        if (ht_worker_engines(engine))
             fprintf(out, "    %s) engines=(%s) ;;\n", HT_ENGINES[engine].worker,
-                    ht_names_join(&HT_ENGINE_NAMES, engines_beside(engine), " ").text);
+                    ht_names_join(&HT_ENGINE_NAMES, ht_worker_engines(engine), " ").text);
 }
 
-static void print_programs(const ht_command *const *commands, FILE *out)
+static void print_programs(FILE *out)
 {
-    (void)commands;
     fputs("halftrip", out);
     for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
-        if (engines_beside(engine))
+        if (ht_worker_engines(engine))
             fprintf(out, " %s", HT_ENGINES[engine].worker);
 }
 
-static void print_shared(const ht_command *const *commands, FILE *out)
+static void print_shared(FILE *out)
 {
     static const ht_blank BLANKS[] = {{"    # @WORDS@\n", print_words},     {"    # @OPTIONS@\n", print_options},
                                       {"    # @VALUES@\n", print_values},   {"    # @PLACES@\n", print_places},
                                       {"    # @ENGINES@\n", print_engines}, {0}};
-    ht_template_fill(SHARED, BLANKS, commands, out);
+    ht_template_fill(COMPLETE_SH, BLANKS, out);
 }
 
-void ht_manual_completion(const ht_command *const *commands, ht_shell shell, FILE *out)
+static ht_status completion(char *const *arguments, ht_error *error)
 {
     static const ht_blank BLANKS[] = {{"# @SHARED@\n", print_shared}, {"@PROGRAMS@", print_programs}, {0}};
-    ht_template_fill(SHELLS[shell].text, BLANKS, commands, out);
+    ht_words words = {0};
+    int shell = 0;
+    ht_status status = ht_command_read(&HT_COMMAND_COMPLETION, arguments, NULL, &words, error);
+    if (!status && words.count != 1)
+        status = ht_fail(error, HT_USAGE, "completion takes the name of one shell: %s",
+                         ht_names_join(&SHELL_NAMES, HT_EVERY_ROW, " or ").text);
+    if (!status)
+        status = ht_names_choose(&SHELL_NAMES, "shell", words.items[0], &shell, error);
+    if (!status)
+        ht_template_fill(SHELLS[shell].text, BLANKS, stdout);
+    ht_words_free(&words);
+    return status;
 }
+
+const ht_command HT_COMMAND_COMPLETION = {
+    .name = "completion",
+    .usage = "bash|zsh",
+    .summary = "print a shell's completion script",
+    .description =
+        "Prints the script with which a shell completes the arguments of halftrip and its workers.\n"
+        "In ~/.bashrc: `eval \"$(halftrip completion bash)\"`. In ~/.zshrc, after compinit: the same, with zsh.",
+    .words = &SHELL_NAMES,
+    .run = completion,
+};
