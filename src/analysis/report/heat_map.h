@@ -1,10 +1,10 @@
-/* Draws one metric of a link scan. heat_map.js draws parts of it in the same way, from the same settings. */
+/* Draws one metric of a link scan. This is the only drawing of it: heat_map.js moves the view, and adds no shape. */
 #ifndef HT_ANALYSIS_REPORT_HEAT_MAP_H
 #define HT_ANALYSIS_REPORT_HEAT_MAP_H
 
 #include "analysis/report/matrix.h"
 
-/* For a page, with the figures that its script needs. */
+/* For a page, with the finer layers and the values that its script needs. */
 void ht_heat_map_draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, const char *title);
 
 /* As a file. The caller frees it. */

@@ -1,5 +1,6 @@
 
-// Zooming and searching in a link scan. heat_map.c draws the whole map, and describes the figures' encoding.
+// Zooming and searching in a link scan. heat_map.c draws the map, and describes how the values are packed.
+// This script only chooses the part that is in view, and moves the labels and marks with it.
 
 const PACKED_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const CLOSEST_VIEW = 16;
@@ -45,40 +46,38 @@ function firstAtOrAfter(places, place) {
 // One metric's picture. A view is its first row, its first column and its side, in endpoints.
 class HeatMap {
   constructor(svg, scan) {
-    Object.assign(this, { svg, scan, step: Number(svg.dataset.step), edges: numbers(svg.dataset.edges) });
-    [this.left, this.top, this.side, this.mostSquares, this.mostLabels] = numbers(svg.dataset.layout);
-    this.faults = svg.dataset.faults.split(",").filter(Boolean).map(numbers);
+    Object.assign(this, { svg, scan, step: Number(svg.dataset.step), squares: svg.querySelector(".squares") });
+    [this.left, this.top, this.side] = ["x", "y", "width"].map((name) => Number(this.squares.getAttribute(name)));
+    this.marks = [...svg.querySelector(".faults").children];
+    this.faults = this.marks.map((mark) => numbers(mark.dataset.spans));
     this.cursor = make(svg, "path", { class: "cursor" });
   }
 
   // Not before they are needed, so that the page opens at once.
   get pairs() {
-    return (this.unpacked ??= unpack(this.svg.dataset.figures));
+    return (this.unpacked ??= unpack(this.svg.dataset.values));
   }
 
-  // Endpoints to a square, squares to a side, and the width of an endpoint.
+  // The layer for this view, its endpoints to a square, the view's side in whole squares, and an endpoint's width.
   get grid() {
-    const each = Math.ceil(this.scan.view.side / this.mostSquares);
-    const squares = Math.ceil(this.scan.view.side / each);
-    return { each, squares, width: this.side / (squares * each) };
+    const { side } = this.scan.view;
+    const layer = [...this.squares.children].filter((layer) => side <= layer.dataset.maxSide).pop();
+    const each = Number(layer.dataset.each);
+    const extent = Math.ceil(side / each) * each;
+    return { layer, each, extent, width: this.side / extent };
   }
 
-  // Calls `visit` with the row, the column and the steps of each measured pair in a block.
-  each(row, column, rows, columns, visit) {
+  // The slowest measured pair in a block, or null.
+  worst(row, column, rows, columns) {
     const { places, steps } = this.pairs;
     const count = this.scan.names.length;
+    let found = null;
     for (let from = row; from < Math.min(row + rows, count); from++) {
       const start = from * count;
       const end = start + Math.min(column + columns, count);
-      for (let i = firstAtOrAfter(places, start + column); places[i] < end; i++) visit(from, places[i] - start, steps[i]);
+      for (let i = firstAtOrAfter(places, start + column); places[i] < end; i++)
+        if (!found || steps[i] > found.steps) found = { from, to: places[i] - start, steps: steps[i] };
     }
-  }
-
-  worst(row, column, rows, columns) {
-    let found = null;
-    this.each(row, column, rows, columns, (from, to, steps) => {
-      if (!found || steps > found.steps) found = { from, to, steps };
-    });
     return found;
   }
 
@@ -92,75 +91,53 @@ class HeatMap {
     return `${rounded ? "about " : ""}${value} ${unit}, ${Math.round(100 * share)}% of ${reference}`;
   }
 
-  drawSquares() {
-    const { row, column, side } = this.scan.view;
-    const { each, squares } = this.grid;
-    const worst = new Float64Array(squares * squares).fill(-Infinity);
-    this.each(row, column, side, side, (from, to, steps) => {
-      const square = Math.floor((from - row) / each) * squares + Math.floor((to - column) / each);
-      worst[square] = Math.max(worst[square], steps);
-    });
-    const group = this.svg.querySelector(".squares");
-    const paths = [...group.children].map(() => "");
-    worst.forEach((steps, square) => {
-      if (steps === -Infinity) return;
-      const shade = this.edges.filter((edge) => Math.exp(steps * this.step) > edge).length;
-      paths[shade] += `M${square % squares} ${Math.floor(square / squares)}h1v1h-1z`;
-    });
-    group.setAttribute("transform", `translate(${this.left} ${this.top}) scale(${this.side / squares})`);
-    paths.forEach((path, shade) => group.children[shade].setAttribute("d", path));
-  }
-
-  drawLabels() {
+  showView() {
     const { view, labels, found } = this.scan;
-    const group = this.svg.querySelector("[data-part=labels]");
-    const every = view.side <= this.mostLabels ? 1 : Math.ceil(view.side / (this.mostLabels / 2));
-    group.replaceChildren();
-    for (let i = 0; i < view.side; i += every) {
-      const place = (i + 0.5) * this.grid.width + 4;
-      const label = (end, attributes) => make(group, "text", { ...attributes, class: end === found ? "found" : "" }, labels[end]);
-      label(view.row + i, { x: this.left - 5, y: this.top + place, "text-anchor": "end" });
-      label(view.column + i, { transform: `translate(${this.left + place} ${this.top - 5}) rotate(-90)` });
-    }
-  }
+    const { layer, extent, width } = this.grid;
+    this.squares.setAttribute("viewBox", `${view.column} ${view.row} ${extent} ${extent}`);
+    for (const other of this.squares.children) other.setAttribute("display", other === layer ? "inline" : "none");
 
-  drawFaults() {
-    const { view } = this.scan;
-    const { width } = this.grid;
-    const group = this.svg.querySelector(".faults");
+    this.svg.querySelectorAll("[data-part=labels]").forEach((axis, isColumns) => {
+      const every = Math.ceil(view.side / axis.children.length);
+      [...axis.children].forEach((label, i) => {
+        const endpoint = (isColumns ? view.column : view.row) + i * every;
+        label.textContent = i * every < view.side ? labels[endpoint] : "";
+        label.setAttribute("y", (i * every + 0.5) * width);
+        label.classList.toggle("found", endpoint === found);
+      });
+    });
+
+    // Of the part of a span that is in view, or NaN. An arrowhead has no span in one direction, and stays put in it.
     const middle = (first, end, start) => {
       const [low, high] = [Math.max(first, start), Math.min(end, start + view.side)];
-      return low < high ? ((low + high) / 2 - start) * width : NaN;
+      return end === 0 ? 0 : low < high ? ((low + high) / 2 - start) * width : NaN;
     };
-    group.replaceChildren();
-    for (const [firstRow, endRow, firstColumn, endColumn] of this.faults) {
-      const y = this.top + middle(firstRow, endRow, view.row);
-      const x = this.left + middle(firstColumn, endColumn, view.column);
-      if (x && y) make(group, "circle", { fill: "none", cx: x, cy: y, r: Math.max(8, 0.71 * width + 2) });
-      else if (y && !endColumn) make(group, "path", { d: `M${this.left + this.side + 3} ${y}l9-5v10z` });
-      else if (x && !endRow) make(group, "path", { d: `M${x} ${this.top + this.side + 3}l-5 9h10z` });
-    }
+    this.faults.forEach(([firstRow, endRow, firstColumn, endColumn], i) => {
+      const [x, y] = [middle(firstColumn, endColumn, view.column), middle(firstRow, endRow, view.row)];
+      this.marks[i].setAttribute("transform", isNaN(x + y) ? "scale(0)" : `translate(${x} ${y})`);
+      this.marks[i].setAttribute("r", Math.max(8, Math.SQRT1_2 * width + 2));
+    });
   }
 
   // The corner and the size of the square that holds a pair.
   squareOf(from, to) {
     const { each, width } = this.grid;
-    const corner = (offset) => Math.floor(offset / each) * each * width;
+    const corner = (endpoint, start) => (endpoint - (endpoint % each) - start) * width;
     const { row, column } = this.scan.view;
-    return { x: this.left + corner(to - column), y: this.top + corner(from - row), size: each * width };
+    return { x: this.left + corner(to, column), y: this.top + corner(from, row), size: each * width };
   }
 }
 
 class Scan {
   constructor(root, number) {
     const list = root.querySelector("datalist");
-    list.id = `ends_of_scan_${number}`;
+    list.id = `endpoints_of_scan_${number}`;
     this.names = [...list.options].map((option) => option.value);
     this.labels = [...list.options].map((option) => option.dataset.label);
     this.view = { row: 0, column: 0, side: this.names.length };
     this.at = { from: 0, to: 0 };
     this.maps = [...root.querySelectorAll("figure > svg")].map((svg) => new HeatMap(svg, this));
-    this.maps.forEach((map) => this.animate(map));
+    this.maps.forEach((map) => this.addControls(map));
     if (this.names.length > CLOSEST_VIEW) this.addTools(root, list);
   }
 
@@ -185,24 +162,20 @@ class Scan {
     this.status.textContent = whole ? "Click a square to zoom in." : `From ${range(row)} to ${range(column)}`;
   }
 
-  look(row, column, side) {
+  setView(row, column, side) {
     const last = this.names.length - side;
     const view = { row: clamp(row, 0, last), column: clamp(column, 0, last), side };
     if (!this.status) return;
     this.view = view;
     hideTip();
-    for (const map of this.maps) {
-      map.drawSquares();
-      map.drawLabels();
-      map.drawFaults();
-    }
+    for (const map of this.maps) map.showView();
     this.updateTools();
   }
 
   // Around the pair that was last pointed at.
   zoom(factor) {
     const side = clamp(Math.round(this.view.side * factor), CLOSEST_VIEW, this.names.length);
-    this.look(this.at.from - (side >> 1), this.at.to - (side >> 1), side);
+    this.setView(this.at.from - (side >> 1), this.at.to - (side >> 1), side);
   }
 
   // Goes to the host's slowest pair, in either direction, which also works where few pairs were measured.
@@ -223,11 +196,10 @@ class Scan {
     this.status.textContent = `The slowest pair of ${this.names[this.found]}`;
   }
 
-  // Tells of the worst pair in the square that holds this one.
+  // Describes the worst pair in the square that holds this one.
   show(map, from, to) {
     const { each } = map.grid;
-    const first = (end, start) => end - ((end - start) % each);
-    const pair = map.worst(first(from, this.view.row), first(to, this.view.column), each, each);
+    const pair = map.worst(from - (from % each), to - (to % each), each, each);
     this.at = pair ?? { from, to };
     ({ from, to } = this.at);
 
@@ -257,11 +229,11 @@ class Scan {
     const from = clamp(this.at.from + down * map.grid.each, 0, last);
     const to = clamp(this.at.to + right * map.grid.each, 0, last);
     const [newRow, newColumn] = [clamp(row, from - side + 1, from), clamp(column, to - side + 1, to)];
-    if (newRow !== row || newColumn !== column) this.look(newRow, newColumn, side);
+    if (newRow !== row || newColumn !== column) this.setView(newRow, newColumn, side);
     this.show(map, from, to);
   }
 
-  animate(map) {
+  addControls(map) {
     const point = ({ x, y }) => {
       const { row, column, side } = this.view;
       const [down, right] = [y - map.top, x - map.left].map((offset) => Math.floor(offset / map.grid.width));

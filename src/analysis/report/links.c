@@ -11,19 +11,19 @@ enum { SLOWEST_LISTED = 10, MAX_LISTED_WHOLE = 8 * 7 };
 
 static void write_lead(FILE *out, const ht_saved_launch *launch, const ht_test_record *test, const ht_matrix *matrix)
 {
-    const size_t ends = ht_max(matrix->end_count, test->endpoints > 0 ? (uint64_t)test->endpoints : 0);
+    const size_t endpoints = ht_max(matrix->endpoint_count, test->endpoints > 0 ? (uint64_t)test->endpoints : 0);
     const bool by_rank = ht_text_is(test->pairs, "ranks");
-    const double possible = (double)ends * ((double)ends - 1);
+    const double possible = (double)endpoints * ((double)endpoints - 1);
     fputs("<p class=\"lead\">", out);
     if ((double)matrix->count == possible)
         fputs("All ", out);
     else
         ht_markup(out, "%s of the ", ht_spell_number((double)matrix->count, 1).text);
     ht_markup(out, "%s directed pairs among %s", ht_spell_number(fabs(possible), 1).text,
-              ht_spell_count(ends, by_rank ? "rank" : "host", by_rank ? "ranks" : "hosts").text);
+              ht_spell_count(endpoints, by_rank ? "rank" : "host", by_rank ? "ranks" : "hosts").text);
     if (matrix->count > 0 && test->window > 0)
         ht_markup(out, ", streaming %lld × %s", (long long)test->window,
-                  ht_spell_size(matrix->pairs[0].figure->bytes).text);
+                  ht_spell_size(matrix->pairs[0].point->bytes).text);
     fputs(".", out);
     if (isfinite(matrix->medians[HT_METRIC_BANDWIDTH]))
         ht_markup(out, " Median bandwidth: <b>%s MB/s</b>.",
@@ -50,17 +50,17 @@ static void write_lead(FILE *out, const ht_saved_launch *launch, const ht_test_r
               scan->message, scan->covered);
 }
 
-static void write_retest(FILE *out, const ht_list *list, const ht_saved_point *figure)
+static void write_retest(FILE *out, const ht_list *list, const ht_saved_point *point)
 {
     const ht_retest_record *retests = list->items;
     for (size_t i = 0; i < list->count; i++)
-        if (retests[i].from_rank == figure->from_rank && retests[i].to_rank == figure->to_rank)
+        if (retests[i].from_rank == point->from_rank && retests[i].to_rank == point->to_rank)
             ht_markup(out, " <small>retested alone: %s</small>", ht_spell_number(retests[i].mb_per_s, 4).text);
 }
 
-static void write_slowest(FILE *out, const ht_matrix *matrix, const ht_list *retests)
+static void write_slowest_pairs(FILE *out, const ht_matrix *matrix, const ht_list *retests)
 {
-    const size_t most = matrix->count <= MAX_LISTED_WHOLE ? MAX_LISTED_WHOLE : SLOWEST_LISTED;
+    const size_t listed = matrix->count <= MAX_LISTED_WHOLE ? MAX_LISTED_WHOLE : SLOWEST_LISTED;
     const ht_map_pair *slowest[MAX_LISTED_WHOLE + 1];
     size_t count = 0;
     for (const ht_map_pair *pair = matrix->pairs; pair < matrix->pairs + matrix->count; pair++) {
@@ -71,7 +71,7 @@ static void write_slowest(FILE *out, const ht_matrix *matrix, const ht_list *ret
         for (; place > 0 && ht_pair_value(slowest[place - 1], HT_METRIC_BANDWIDTH) > value; place--)
             slowest[place] = slowest[place - 1];
         slowest[place] = pair;
-        count += count < most;
+        count += count < listed;
     }
 
     ht_markup(out,
@@ -79,18 +79,18 @@ static void write_slowest(FILE *out, const ht_matrix *matrix, const ht_list *ret
               "class=\"pairs\">\n<thead><tr><th>From</th><th>To</th>"
               "<th>MB/s</th><th>95%% interval</th><th>Of %s</th><th>Latency (µs)</th></tr></thead>\n<tbody>\n",
               matrix->fault_count ? " open" : "",
-              most == SLOWEST_LISTED ? "The slowest pairs" : "The pairs, slowest first",
+              listed == SLOWEST_LISTED ? "The slowest pairs" : "The pairs, slowest first",
               matrix->reference_names[HT_METRIC_BANDWIDTH]);
     for (size_t i = 0; i < count; i++) {
         const ht_map_pair *pair = slowest[i];
-        const ht_saved_point *figure = pair->figure;
-        ht_markup(out, "<tr><th>%s</th><th>%s</th><td><b>%s</b>", matrix->ends[pair->from].name,
-                  matrix->ends[pair->to].name, ht_spell_number(figure->mb_per_s, 4).text);
-        write_retest(out, retests, figure);
+        const ht_saved_point *point = pair->point;
+        ht_markup(out, "<tr><th>%s</th><th>%s</th><td><b>%s</b>", matrix->endpoints[pair->from].name,
+                  matrix->endpoints[pair->to].name, ht_spell_number(point->mb_per_s, 4).text);
+        write_retest(out, retests, point);
         fputs("</td><td>", out);
-        if (figure->low_ns > 0 && figure->high_ns > 0 && figure->time_ns > 0)
-            ht_markup(out, "%s to %s", ht_spell_number(figure->mb_per_s * figure->time_ns / figure->high_ns, 4).text,
-                      ht_spell_number(figure->mb_per_s * figure->time_ns / figure->low_ns, 4).text);
+        if (point->low_ns > 0 && point->high_ns > 0 && point->time_ns > 0)
+            ht_markup(out, "%s to %s", ht_spell_number(point->mb_per_s * point->time_ns / point->high_ns, 4).text,
+                      ht_spell_number(point->mb_per_s * point->time_ns / point->low_ns, 4).text);
         ht_markup(out, "</td><td>%s%%</td><td>%s</td></tr>\n",
                   ht_spell_number(100 / ht_pair_slowness(matrix, pair, HT_METRIC_BANDWIDTH), 2).text,
                   ht_spell_number(ht_pair_value(pair, HT_METRIC_LATENCY), 3).text);
@@ -98,66 +98,58 @@ static void write_slowest(FILE *out, const ht_matrix *matrix, const ht_list *ret
     fputs("</tbody></table></div></details>\n", out);
 }
 
-/* What an endpoint typically sends and receives at, in MB/s. */
+enum { SENDS, RECEIVES, DIRECTIONS };
+
+/* The bandwidths of one endpoint's pairs, in MB/s. */
 typedef struct {
-    size_t end;
-    double medians[2];
-} standing;
+    size_t endpoint;
+    double *values[DIRECTIONS], medians[DIRECTIONS];
+    size_t counts[DIRECTIONS];
+} bandwidths;
 
-typedef struct {
-    size_t end;
-    double value;
-} reading;
-
-static int by_end_and_value(const void *left, const void *right)
+/* One for each endpoint, with only its medians left. The caller frees them. */
+static bandwidths *bandwidths_of(const ht_matrix *matrix)
 {
-    const reading *a = left, *b = right;
-    return a->end != b->end ? (a->end > b->end) - (a->end < b->end) : (a->value > b->value) - (a->value < b->value);
-}
-
-static void find_medians(const ht_matrix *matrix, bool receiving, standing *standings)
-{
-    reading *readings = ht_new(matrix->count, sizeof *readings);
-    size_t count = 0;
+    bandwidths *rows = ht_new(matrix->endpoint_count, sizeof *rows);
     for (const ht_map_pair *pair = matrix->pairs; pair < matrix->pairs + matrix->count; pair++) {
-        readings[count] = (reading){receiving ? pair->to : pair->from, ht_pair_value(pair, HT_METRIC_BANDWIDTH)};
-        count += readings[count].value > 0;
+        const double value = ht_pair_value(pair, HT_METRIC_BANDWIDTH);
+        for (int way = 0; value > 0 && way < DIRECTIONS; way++) {
+            bandwidths *row = &rows[way == SENDS ? pair->from : pair->to];
+            row->values[way] = ht_grow(row->values[way], row->counts[way], sizeof value);
+            row->values[way][row->counts[way]++] = value;
+        }
     }
-    qsort(readings, count, sizeof *readings, by_end_and_value);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && readings[end].end == readings[first].end)
-            end++;
-        standings[readings[first].end].medians[receiving] =
-            readings[(first + end - 1) / 2].value / 2 + readings[(first + end) / 2].value / 2;
+    for (bandwidths *row = rows; row < rows + matrix->endpoint_count; row++) {
+        row->endpoint = (size_t)(row - rows);
+        for (int way = 0; way < DIRECTIONS; way++) {
+            row->medians[way] = row->counts[way] ? ht_stats_estimate(row->values[way], row->counts[way]).median : NAN;
+            free(row->values[way]);
+        }
     }
-    free(readings);
+    return rows;
 }
 
 static int slowest_first(const void *left, const void *right)
 {
-    const standing *a = left, *b = right;
+    const bandwidths *a = left, *b = right;
     const double x = fmin(fmin(a->medians[0], a->medians[1]), INFINITY);
     const double y = fmin(fmin(b->medians[0], b->medians[1]), INFINITY);
-    return x != y ? (x > y) - (x < y) : (a->end > b->end) - (a->end < b->end);
+    return x != y ? (x > y) - (x < y) : (a->endpoint > b->endpoint) - (a->endpoint < b->endpoint);
 }
 
 /* One slow host fills the list of slow pairs, and would hide the next. */
-static void write_standings(FILE *out, const ht_matrix *matrix)
+static void write_slowest_endpoints(FILE *out, const ht_matrix *matrix)
 {
-    standing *standings = ht_new(matrix->end_count, sizeof *standings);
-    for (size_t i = 0; i < matrix->end_count; i++)
-        standings[i] = (standing){i, {NAN, NAN}};
-    find_medians(matrix, false, standings);
-    find_medians(matrix, true, standings);
-    qsort(standings, matrix->end_count, sizeof *standings, slowest_first);
+    bandwidths *rows = bandwidths_of(matrix);
+    qsort(rows, matrix->endpoint_count, sizeof *rows, slowest_first);
 
     ht_markup(out,
               "<details%s><summary>The slowest %s, by the median of their pairs</summary><div class=\"scroll\">"
               "<table class=\"ends\">\n<thead><tr><th>Name</th><th>Sends (MB/s)</th><th>Receives (MB/s)</th></tr>"
               "</thead>\n<tbody>\n",
-              matrix->fault_count ? " open" : "", matrix->ends[0].rank < 0 ? "hosts" : "ranks");
-    for (const standing *row = standings; row < standings + ht_min(matrix->end_count, SLOWEST_LISTED); row++) {
-        ht_markup(out, "<tr><th>%s</th>", matrix->ends[row->end].name);
+              matrix->fault_count ? " open" : "", matrix->endpoints[0].rank < 0 ? "hosts" : "ranks");
+    for (const bandwidths *row = rows; row < rows + ht_min(matrix->endpoint_count, SLOWEST_LISTED); row++) {
+        ht_markup(out, "<tr><th>%s</th>", matrix->endpoints[row->endpoint].name);
         for (size_t way = 0; way < HT_COUNT(row->medians); way++) {
             if (row->medians[way] > 0)
                 ht_markup(out, "<td><b>%s</b> <small>%.0f%%</small></td>", ht_spell_number(row->medians[way], 4).text,
@@ -168,7 +160,7 @@ static void write_standings(FILE *out, const ht_matrix *matrix)
         fputs("</tr>\n", out);
     }
     fputs("</tbody></table></div></details>\n", out);
-    free(standings);
+    free(rows);
 }
 
 static void write_maps(ht_page *page, const ht_matrix *matrix)
@@ -176,8 +168,9 @@ static void write_maps(ht_page *page, const ht_matrix *matrix)
     static const char *const TITLES[] = {"links: bandwidth", "links: latency"};
     FILE *out = page->out;
     fputs("<div class=\"scan\">\n<datalist>", out);
-    for (size_t i = 0; i < matrix->end_count; i++)
-        ht_markup(out, "<option value=\"%s\" data-label=\"%s\">", matrix->ends[i].name, matrix->ends[i].label);
+    for (size_t i = 0; i < matrix->endpoint_count; i++)
+        ht_markup(out, "<option value=\"%s\" data-label=\"%s\">", matrix->endpoints[i].name,
+                  matrix->endpoints[i].label);
     fputs("</datalist>\n<div class=\"pair\">\n", out);
     for (ht_map_metric metric = 0; metric < HT_METRICS; metric++) {
         if (!isfinite(matrix->medians[metric]))
@@ -205,8 +198,8 @@ static void write_scan(ht_page *page, const ht_input *input, const ht_saved_laun
         write_maps(page, &matrix);
     if (isfinite(matrix.medians[HT_METRIC_BANDWIDTH])) {
         fputs("<div class=\"lists\">\n", page->out);
-        write_standings(page->out, &matrix);
-        write_slowest(page->out, &matrix, &launch->end.scan.retests);
+        write_slowest_endpoints(page->out, &matrix);
+        write_slowest_pairs(page->out, &matrix, &launch->end.scan.retests);
         fputs("</div>\n", page->out);
     }
     ht_matrix_free(&matrix);

@@ -7,12 +7,12 @@
 #include "analysis/report/markup.h"
 #include "analysis/report/page.h"
 
-enum { LONGEST_LABEL = 12, MAX_PAIRS_WITH_UPLINK_RINGS = 16 * 15 };
+enum { MAX_LABEL_LENGTH = 12, MAX_PAIRS_WITH_UPLINK_RINGS = 16 * 15 };
 
 double ht_pair_value(const ht_map_pair *pair, ht_map_metric metric)
 {
-    const double value = metric == HT_METRIC_BANDWIDTH ? pair->figure->mb_per_s : pair->figure->latency_ns / 1000;
-    return value > 0 && !ht_text_is(pair->figure->verified, "failed") ? value : NAN;
+    const double value = metric == HT_METRIC_BANDWIDTH ? pair->point->mb_per_s : pair->point->latency_ns / 1000;
+    return value > 0 && !ht_text_is(pair->point->verified, "failed") ? value : NAN;
 }
 
 double ht_pair_slowness(const ht_matrix *matrix, const ht_map_pair *pair, ht_map_metric metric)
@@ -22,21 +22,21 @@ double ht_pair_slowness(const ht_matrix *matrix, const ht_map_pair *pair, ht_map
 }
 
 /* Equal names are one pointer, so the index needs no copy of them. */
-static size_t end_of(ht_matrix *self, json_t *rows, const char *host, int64_t rank)
+static size_t endpoint_of(ht_matrix *self, json_t *rows, const char *host, int64_t rank)
 {
     char key[48];
     snprintf(key, sizeof key, "%p %lld", (const void *)host, (long long)rank);
     const size_t row = ht_index_row(rows, key);
-    if (row == self->end_count) {
-        self->ends = ht_grow(self->ends, self->end_count++, sizeof *self->ends);
-        self->ends[row] = (ht_map_end){.host = host, .rank = rank};
+    if (row == self->endpoint_count) {
+        self->endpoints = ht_grow(self->endpoints, self->endpoint_count++, sizeof *self->endpoints);
+        self->endpoints[row] = (ht_map_endpoint){.host = host, .rank = rank};
     }
     return row;
 }
 
-static int order_ends(const void *left, const void *right)
+static int order_endpoints(const void *left, const void *right)
 {
-    const ht_map_end *a = left, *b = right;
+    const ht_map_endpoint *a = left, *b = right;
     const int order = strverscmp(a->host, b->host);
     return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
 }
@@ -51,17 +51,17 @@ static int order_pairs(const void *left, const void *right)
         return a->to < b->to ? -1 : 1;
     const double x = fmin(ht_pair_value(a, HT_METRIC_BANDWIDTH), INFINITY);
     const double y = fmin(ht_pair_value(b, HT_METRIC_BANDWIDTH), INFINITY);
-    return x != y ? (x > y) - (x < y) : (a->figure > b->figure) - (a->figure < b->figure);
+    return x != y ? (x > y) - (x < y) : (a->point > b->point) - (a->point < b->point);
 }
 
 static void put_in_order(ht_matrix *self, json_t *rows)
 {
-    size_t *places = ht_new(self->end_count, sizeof *places);
-    qsort(self->ends, self->end_count, sizeof *self->ends, order_ends);
-    for (size_t i = 0; i < self->end_count; i++)
-        places[end_of(self, rows, self->ends[i].host, self->ends[i].rank)] = i;
+    size_t *places = ht_new(self->endpoint_count, sizeof *places);
+    qsort(self->endpoints, self->endpoint_count, sizeof *self->endpoints, order_endpoints);
+    for (size_t i = 0; i < self->endpoint_count; i++)
+        places[endpoint_of(self, rows, self->endpoints[i].host, self->endpoints[i].rank)] = i;
     for (ht_map_pair *pair = self->pairs; pair < self->pairs + self->count; pair++)
-        *pair = (ht_map_pair){places[pair->from], places[pair->to], pair->figure};
+        *pair = (ht_map_pair){places[pair->from], places[pair->to], pair->point};
     free(places);
 
     qsort(self->pairs, self->count, sizeof *self->pairs, order_pairs);
@@ -73,34 +73,34 @@ static void put_in_order(ht_matrix *self, json_t *rows)
 }
 
 /* Labels leave out a domain that all hosts share. */
-static void name_ends(ht_matrix *self)
+static void name_endpoints(ht_matrix *self)
 {
-    const char *domain = strchr(self->ends[0].host, '.');
-    for (size_t i = 0; domain && i < self->end_count; i++)
-        if (!ht_text_is(strchr(self->ends[i].host, '.'), domain))
+    const char *domain = strchr(self->endpoints[0].host, '.');
+    for (size_t i = 0; domain && i < self->endpoint_count; i++)
+        if (!ht_text_is(strchr(self->endpoints[i].host, '.'), domain))
             domain = NULL;
-    for (ht_map_end *end = self->ends; end < self->ends + self->end_count; end++) {
+    for (ht_map_endpoint *end = self->endpoints; end < self->endpoints + self->endpoint_count; end++) {
         ht_label rank = {""};
         if (end->rank >= 0)
             snprintf(rank.text, sizeof rank.text, ":%lld", (long long)end->rank);
         char *brief = ht_format("%.*s%s", (int)strcspn(end->host, domain ? "." : ""), end->host, rank.text);
         end->name = ht_format("%s%s", end->host, rank.text);
-        end->label = ht_shorten(brief, LONGEST_LABEL);
+        end->label = ht_shorten(brief, MAX_LABEL_LENGTH);
         free(brief);
     }
 }
 
 static ht_span span_of(const ht_matrix *self, const char *host)
 {
-    ht_span span = {0, host ? self->end_count : 0};
+    ht_span span = {0, host ? self->endpoint_count : 0};
     while (span.first < span.end) {
         const size_t middle = (span.first + span.end) / 2;
-        if (strverscmp(self->ends[middle].host, host) < 0)
+        if (strverscmp(self->endpoints[middle].host, host) < 0)
             span.first = middle + 1;
         else
             span.end = middle;
     }
-    while (span.end < self->end_count && ht_text_is(host, self->ends[span.end].host))
+    while (span.end < self->endpoint_count && ht_text_is(host, self->endpoints[span.end].host))
         span.end++;
     return span;
 }
@@ -112,8 +112,9 @@ static void add_fault(ht_matrix *self, const ht_note_record *note, const char *s
                                 note->measured_ns > 0 ? HT_METRIC_LATENCY : HT_METRIC_BANDWIDTH};
     const size_t senders = fault.senders.end - fault.senders.first;
     const size_t receivers = fault.receivers.end - fault.receivers.first;
-    if ((sender && senders == 0) || (receiver && receivers == 0) || ht_max(senders, receivers) == self->end_count ||
-        senders + receivers == 0 || (receiver && ht_text_is(sender, receiver)))
+    if ((sender && senders == 0) || (receiver && receivers == 0) ||
+        ht_max(senders, receivers) == self->endpoint_count || senders + receivers == 0 ||
+        (receiver && ht_text_is(sender, receiver)))
         return;
     self->faults = ht_grow(self->faults, self->fault_count, sizeof *self->faults);
     self->faults[self->fault_count++] = fault;
@@ -122,7 +123,7 @@ static void add_fault(ht_matrix *self, const ht_note_record *note, const char *s
 static void add_faults(ht_matrix *self, const ht_note_record *note)
 {
     for (size_t i = 0; note->hosts.count > 0 && self->count <= MAX_PAIRS_WITH_UPLINK_RINGS && i < self->count; i++) {
-        const char *from = self->pairs[i].figure->from, *to = self->pairs[i].figure->to;
+        const char *from = self->pairs[i].point->from, *to = self->pairs[i].point->to;
         if (ht_finding_covers(note, from, to))
             add_fault(self, note, from, to);
     }
@@ -152,16 +153,16 @@ ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table)
     const bool by_rank = ht_text_is(table->test->pairs, "ranks");
     ht_matrix self = {.pairs = ht_new(table->count, sizeof *self.pairs)};
     json_t *rows = ht_must(json_object());
-    for (const ht_saved_point *figure = table->figures; figure < table->figures + table->count; figure++) {
-        if (!figure->from || !figure->to)
+    for (const ht_saved_point *point = table->figures; point < table->figures + table->count; point++) {
+        if (!point->from || !point->to)
             continue;
-        const size_t from = end_of(&self, rows, figure->from, by_rank ? figure->from_rank : HT_ABSENT);
-        const size_t to = end_of(&self, rows, figure->to, by_rank ? figure->to_rank : HT_ABSENT);
-        self.pairs[self.count++] = (ht_map_pair){from, to, figure};
+        const size_t from = endpoint_of(&self, rows, point->from, by_rank ? point->from_rank : HT_ABSENT);
+        const size_t to = endpoint_of(&self, rows, point->to, by_rank ? point->to_rank : HT_ABSENT);
+        self.pairs[self.count++] = (ht_map_pair){from, to, point};
     }
-    if (self.end_count > 0) {
+    if (self.endpoint_count > 0) {
         put_in_order(&self, rows);
-        name_ends(&self);
+        name_endpoints(&self);
         for (size_t i = 0; i < launch->note_count; i++)
             if (launch->notes[i].type == HT_RECORD_FINDING)
                 add_faults(&self, &launch->notes[i].as.note);
@@ -182,11 +183,11 @@ ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table)
 
 void ht_matrix_free(ht_matrix *matrix)
 {
-    for (size_t i = 0; i < matrix->end_count; i++) {
-        free(matrix->ends[i].name);
-        free(matrix->ends[i].label);
+    for (size_t i = 0; i < matrix->endpoint_count; i++) {
+        free(matrix->endpoints[i].name);
+        free(matrix->endpoints[i].label);
     }
-    free(matrix->ends);
+    free(matrix->endpoints);
     free(matrix->pairs);
     free(matrix->faults);
 }

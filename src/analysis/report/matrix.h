@@ -10,11 +10,11 @@ typedef struct {
     const char *host;
     int64_t rank;       /* HT_ABSENT in a scan of hosts */
     char *name, *label; /* in full, and short enough for an axis */
-} ht_map_end;
+} ht_map_endpoint;
 
 typedef struct {
     size_t from, to;
-    const ht_saved_point *figure;
+    const ht_saved_point *point;
 } ht_map_pair;
 
 /* Endpoints from `first` up to `end`. */
@@ -29,8 +29,8 @@ typedef struct {
 } ht_map_fault;
 
 typedef struct {
-    ht_map_end *ends;
-    size_t end_count;
+    ht_map_endpoint *endpoints;
+    size_t endpoint_count;
     ht_map_pair *pairs; /* by row, then by column; each once */
     size_t count;
     ht_map_fault *faults;

@@ -280,7 +280,7 @@ def test_a_map_has_hosts_in_natural_order_and_senders_in_rows(report):
     page = report(scan(["n10", "n1", "n9", "n2"], {("n2", "n10"): 3000}, blame))
 
     assert [option.get("value") for option in page.iter("option")] == ["n1", "n2", "n9", "n10"]
-    assert of_class(page, "h5")[0].get("d") == "M3 1h1v1h-1z"
+    assert of_class(page, "h5")[0].get("d") == "m3 1h1"
     assert [len(figure.findall(".//circle")) for figure in page.iter("figure")] == [1, 0]
     assert rows_of(of_class(page, "pairs")[0])[1] == ["n2", "n10", "3,000", "2,727 to 3,333", "30%", "1.50"]
 

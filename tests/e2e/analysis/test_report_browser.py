@@ -45,8 +45,23 @@ class Browser:
         self.run("arguments[0].scrollIntoView({block: 'center'})", self.find(selector))
         webdriver.ActionChains(self.driver, duration=0).move_to_element(self.find(selector)).perform()
 
-    def click(self):
-        webdriver.ActionChains(self.driver, duration=0).click().perform()
+    def point_at_shade(self, shade):
+        """Points at the middle of the first square of a shade in the first map. Returns its place and side."""
+        box = self.run(
+            """const path = document.querySelector(`.squares > [display=inline] .h${arguments[0]}`);
+            path.closest("figure").scrollIntoView({block: "center"});
+            const {x, y} = path.getPointAtLength(0.5).matrixTransform(path.getScreenCTM());
+            return document.elementFromPoint(x, y) === path && {x, y, side: path.getScreenCTM().a};""",
+            shade,
+        )
+        assert box, f"no square of shade {shade} is in view"
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": box["x"], "y": box["y"]})
+        return box
+
+    def click_at(self, box):
+        for kind in ("mousePressed", "mouseReleased"):
+            event = {"type": kind, "x": box["x"], "y": box["y"], "button": "left", "clickCount": 1}
+            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
 
     @property
     def tip(self):
@@ -167,7 +182,7 @@ def test_charts_and_maps_are_there_without_scripts(browser, everything):
         browser.open(everything)
 
         assert browser.each(".tip, .tools", "1") == []
-        widths = browser.each("#pingpong figure .line, .squares .h1", "e.getBoundingClientRect().width")
+        widths = browser.each("#pingpong figure .line, .squares .h1:first-child", "e.getBoundingClientRect().width")
         assert len(widths) == 2 * len(ENGINES) + 2 and min(widths) > 300
 
 
@@ -181,7 +196,7 @@ def test_text_lines_and_shades_stand_out_in_light_in_dark_and_on_paper(browser, 
         (paper,) = browser.each("body", "getComputedStyle(e).backgroundColor")
         words = browser.each("main *, figure text", "getComputedStyle(e)[e.tagName == 'text' ? 'fill' : 'color']")
         lines = set(browser.each("#pingpong figure .line", "getComputedStyle(e).stroke"))
-        shades = browser.each(".scan figure:first-child .squares path", "getComputedStyle(e).fill")
+        shades = browser.each(".scan figure:first-child .shade", "getComputedStyle(e).stroke")
 
     assert (luminance(paper) < 0.1) == dark
     assert min(contrast(colour, paper) for colour in set(words)) >= 4.5
@@ -223,20 +238,44 @@ def test_one_bad_link_in_a_full_scan_is_seen_and_zoomed_to(browser, tmp_path):
     browser.open(page)
 
     assert page.stat().st_size < 150_000 + 3 * count**2
-    assert browser.each(".squares .h5", "e.getBoundingClientRect().width")[0] >= 3
     for _ in range(4):
-        browser.point_at(".squares .h5")
+        square = browser.point_at_shade(5)
+        assert square["side"] >= 3
         found = re.match(r"node37 → node101 about ([\d,]+) MB/s, 30% of the median about 1.5 µs", browser.tip)
         assert found and int(found[1].replace(",", "")) == pytest.approx(3000, rel=0.005), browser.tip
-        browser.click()
+        browser.click_at(square)
     labels = browser.each(".scan figure:first-child [data-part=labels] text", "e.textContent")
-    assert (labels[::2], labels[1::2]) == (hosts[29:45], hosts[93:109])
+    assert [label for label in labels if label] == hosts[29:45] + hosts[93:109]
 
     picture = browser.find(".scan figure > svg")
     picture.send_keys(Keys.DOWN * 10, Keys.LEFT)
     assert browser.tip.startswith("node47 → node100 about ")
     picture.send_keys("0")
     assert browser.each(".scan [data-part=labels] text", "e.textContent")[0] == "node0"
+
+
+@pytest.mark.parametrize("count", [20, 129])
+def test_the_whole_map_is_as_it_was_drawn_after_zooming_in_and_out(browser, tmp_path, count):
+    hosts = [f"node{index}" for index in range(count)]
+    blame = finding("slow-link", "slow", to=hosts[0], **{"from": hosts[-1]})
+    page = write_report(
+        tmp_path,
+        scan(hosts, {(hosts[-1], hosts[0]): 3000}, blame, finding("slow-host", "slow", host="node7"), rounds=2),
+    )
+    parts = ".squares > [display=inline], .faults *, [data-part=labels] text:not(:empty)"
+    boxes = "{ const box = e.getBoundingClientRect(); return [box.x + scrollX, box.y + scrollY, box.width]; }"
+
+    def positions():
+        return [number for box in browser.each(parts, boxes) for number in box]
+
+    browser.open(page)
+    whole = positions()
+
+    assert browser.point_at_shade(5)["side"] >= 3
+    browser.find(".scan figure > svg").send_keys("+")
+    assert positions() != pytest.approx(whole, abs=0.2)
+    browser.find(".scan figure > svg").send_keys("0")
+    assert positions() == pytest.approx(whole, abs=0.2)
 
 
 def test_a_host_is_found_in_a_quick_scan_of_1024(browser, tmp_path):
@@ -249,10 +288,9 @@ def test_a_host_is_found_in_a_quick_scan_of_1024(browser, tmp_path):
     browser.find(".tools input").send_keys("node700", Keys.ENTER)
     assert browser.tip.startswith("node700 → node703 1,235 MB/s, 12% of the median 1.5 µs")
     assert browser.tip.endswith("Fault: a slow sender")
-    (arrow,), (square, _) = (
-        browser.each(path, "e.getBoundingClientRect().toJSON()") for path in (".faults path", ".squares .h6")
-    )
-    assert square["top"] < arrow["top"] < arrow["bottom"] < square["bottom"]
+    square = browser.point_at_shade(6)
+    (arrow,) = browser.each(".faults path", "e.getBoundingClientRect().toJSON()")
+    assert square["y"] - square["side"] / 2 < arrow["top"] < arrow["bottom"] < square["y"] + square["side"] / 2
 
     browser.find(".scan figure > svg").send_keys(Keys.LEFT * 4)
     assert browser.tip.startswith("node700 → node699 not measured")
