@@ -123,6 +123,9 @@ typedef enum {
     HT_TYPE_FLOAT,
     HT_TYPE_DOUBLE
 } ht_type;
+/* MPI's thread levels, in its order. Any above the first turns on locks in a library, which changes what is measured.
+ */
+typedef enum { HT_THREAD_SINGLE, HT_THREAD_FUNNELED, HT_THREAD_SERIALIZED, HT_THREAD_MULTIPLE } ht_thread_level;
 typedef enum { HT_REDUCE_NONE, HT_REDUCE_SUM, HT_REDUCE_PROD, HT_REDUCE_MIN, HT_REDUCE_MAX } ht_reduce;
 
 typedef struct {

@@ -29,7 +29,7 @@ HT_INLINE view view_of(const ht_job *job)
         .type = state->message.type,
         .op = state->message.reduction,
         .each = state->vectors,
-        .comm = MPI_COMM_WORLD,
+        .comm = ht_mpi_comm(job->team),
         .request = state->requests,
     };
 }
@@ -113,8 +113,8 @@ void ht_mpi_vectors_set(ht_mpi_vectors *vectors, const ht_job *job, const ht_mpi
     for (size_t rank = 0; rank < ranks; rank++) {
         vectors->counts[rank] = message->count;
         vectors->displacements[rank] = (int)ht_min(rank * (size_t)message->count, INT_MAX);
-        vectors->byte_displacements[rank] = (int)ht_min(rank * job->bytes, INT_MAX);
-        vectors->shares[rank] = (int)ht_collective_share(job->plan, job->bytes, (int)rank).count;
+        vectors->byte_displacements[rank] = (int)ht_min(rank * job->extent_bytes, INT_MAX);
+        vectors->shares[rank] = (int)ht_collective_share(job->plan, job->payload_bytes, (int)rank).count;
         vectors->types[rank] = message->type;
     }
 }

@@ -18,9 +18,9 @@ ht_status ht_p2p_open(ht_job *job, ht_error *error)
     if (job->plan->alloc != HT_ALLOC_MEM)
         return ht_region_allocate(&state->region, job, error);
 
-    ht_mpi_return_errors();
+    ht_mpi_return_errors(job->team);
     const int code = MPI_Alloc_mem((MPI_Aint)ht_host_padded(job->region_bytes), MPI_INFO_NULL, &state->memory);
-    ht_mpi_abort_on_errors();
+    ht_mpi_abort_on_errors(job->team);
     if (code != MPI_SUCCESS) {
         state->memory = NULL;
         ht_out_of_memory("MPI_Alloc_mem", job->region_bytes, error);

@@ -35,23 +35,24 @@ static void on_window_error(MPI_Win *win, int *code, ...) /* NOLINT(readability-
 }
 
 /* Errors that belong to no object go to MPI_COMM_WORLD up to MPI 3.1, and to MPI_COMM_SELF from 4.0. */
-static void set_handler(MPI_Errhandler handler)
+static void set_handler(const ht_team *team, MPI_Errhandler handler)
 {
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    if (ht_mpi_comm(team) != MPI_COMM_WORLD)
+        MPI_Comm_set_errhandler(ht_mpi_comm(team), handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
 }
 
-void ht_mpi_return_errors(void)
+void ht_mpi_return_errors(const ht_team *team)
 {
-    set_handler(MPI_ERRORS_RETURN);
+    set_handler(team, MPI_ERRORS_RETURN);
 }
 
-void ht_mpi_abort_on_errors(void)
+void ht_mpi_abort_on_errors(const ht_team *team)
 {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     MPI_Comm_create_errhandler(on_comm_error, &handler);
-    set_handler(handler);
+    set_handler(team, handler);
     MPI_Errhandler_free(&handler);
 }
 

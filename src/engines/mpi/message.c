@@ -51,7 +51,7 @@ void ht_mpi_message_set(ht_mpi_message *message, const ht_job *job)
                                  [HT_REDUCE_MIN] = MPI_MIN,
                                  [HT_REDUCE_MAX] = MPI_MAX};
     const uint64_t elements =
-        job->kernel->by_element ? HT_ELEMENT_BYTES : job->bytes / ht_plan_element_bytes(job->plan);
+        job->kernel->by_element ? HT_ELEMENT_BYTES : job->payload_bytes / ht_plan_element_bytes(job->plan);
     message->type = type_of(job->plan);
     message->reduction = reductions[job->plan->reduction];
     message->count = elements > INT_MAX ? 1 : (int)elements;

@@ -1,7 +1,5 @@
-/* Like the rest of the team, it uses the PMPI_ names, so that a profiler sees just the calls that are measured. */
-#include "engines/mpi/messenger.h"
-
-#include <mpi.h>
+/* The whole job's messenger. Like the team, it uses the PMPI_ names, so that a profiler sees only measured calls. */
+#include "engines/mpi/runtime.h"
 
 /* The highest tags that every MPI must have. Kernels count theirs from 0. */
 enum { TAG_TRANSFER = 32766, TAG_POSTED };

@@ -1,7 +1,12 @@
-/* Engine mpi: two-sided sends. */
+/* Engine mpi's sends: each loop is written once, and compiled for every operation, with and without --stage. */
 #include "engines/mpi/p2p.h"
 
 #include "worker/api/work.h"
+
+enum { TAG_DATA, TAG_ARRIVED, TAG_FIRST_SLOT };
+
+/* MPI_Startall may start requests in any order, so each slot has a tag. Every library has tags up to 32767. */
+enum { SLOT_TAGS = 32000 };
 
 /* The job as a loop needs it, in locals that the library's calls cannot change. */
 typedef struct {
@@ -9,7 +14,8 @@ typedef struct {
     size_t stride;
     int count, peer, window;
     MPI_Datatype type;
-    MPI_Request *requests;
+    MPI_Comm comm;
+    MPI_Request *receives, *sends; /* a window of each, end to end */
     bool replies;
     const ht_job *job;
 } view;
@@ -17,211 +23,234 @@ typedef struct {
 HT_INLINE view view_of(const ht_job *job)
 {
     const ht_p2p_state *state = job->state;
-    return (view){ht_send_buffer(job), ht_recv_buffer(job), job->stride,     state->message.count,      job->peer,
-                  job->window,         state->message.type, state->requests, !job->plan->omits_replies, job};
+    return (view){
+        .send = ht_send_buffer(job),
+        .recv = ht_recv_buffer(job),
+        .stride = job->stride,
+        .count = state->message.count,
+        .peer = job->peer,
+        .window = job->window,
+        .type = state->message.type,
+        .comm = ht_mpi_comm(job->team),
+        .receives = state->requests,
+        .sends = state->requests + job->window,
+        .replies = !job->plan->omits_replies,
+        .job = job,
+    };
 }
 
-HT_INLINE void send_one(const view *v, bool blocking)
-{
-    if (blocking) {
-        MPI_Send(v->send, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD);
-    } else {
-        MPI_Isend(v->send, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, v->requests);
-        MPI_Wait(v->requests, MPI_STATUS_IGNORE);
-    }
-}
+#define BLOCKS(op) ((op) != HT_OP_ISEND && (op) != HT_OP_PERSISTENT)
 
-HT_INLINE void receive_one(const view *v, bool blocking)
+HT_INLINE void start_send(const view *v, ht_op op, const char *slot, MPI_Request *request)
 {
-    if (blocking) {
-        MPI_Recv(v->recv, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    } else {
-        MPI_Irecv(v->recv, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, v->requests);
-        MPI_Wait(v->requests, MPI_STATUS_IGNORE);
-    }
-}
-
-HT_INLINE void post_receives(const view *v, int window)
-{
-    char *slot = v->recv;
-    for (int i = 0; i < window; i++, slot += v->stride)
-        MPI_Irecv(slot, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, &v->requests[i]);
-}
-
-/* Returns how many requests it started. */
-HT_INLINE int send_window(const view *v, int window, MPI_Request *requests, bool blocking)
-{
-    const char *slot = v->send;
-    for (int i = 0; i < window; i++, slot += v->stride) {
-        if (blocking)
-            MPI_Send(slot, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD);
-        else
-            MPI_Isend(slot, v->count, v->type, v->peer, HT_TAG_DATA, MPI_COMM_WORLD, &requests[i]);
-    }
-    return blocking ? 0 : window;
-}
-
-HT_INLINE void ping(const view *v, bool blocking)
-{
-    send_one(v, blocking);
-    receive_one(v, blocking);
-}
-
-HT_INLINE void pong(const view *v, bool blocking)
-{
-    receive_one(v, blocking);
-    send_one(v, blocking);
-}
-
-HT_INLINE void exchange(const view *v, bool blocking)
-{
-    if (blocking) {
-        MPI_Sendrecv(v->send, v->count, v->type, v->peer, HT_TAG_DATA, v->recv, v->count, v->type, v->peer, HT_TAG_DATA,
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    } else {
-        post_receives(v, 1);
-        send_window(v, 1, v->requests + 1, false);
-        MPI_Waitall(2, v->requests, MPI_STATUSES_IGNORE);
-    }
-}
-
-/* A finished send may still be on its way, so the origin waits for the target's empty answer. */
-HT_INLINE void stream_origin(const view *v, bool blocking)
-{
-    const int started = send_window(v, v->window, v->requests, blocking);
-    if (!blocking)
-        MPI_Waitall(started, v->requests, MPI_STATUSES_IGNORE);
-    MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
-/* Receives are posted ahead, whether or not sends block. */
-HT_INLINE void receive_window(const view *v, bool staged)
-{
-    post_receives(v, v->window);
-    MPI_Waitall(v->window, v->requests, MPI_STATUSES_IGNORE);
-    if (staged)
-        ht_stage_in(v->job);
-    MPI_Send(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD);
-}
-
-HT_INLINE void stream_target(const view *v, bool blocking)
-{
-    (void)blocking;
-    receive_window(v, false);
-}
-
-HT_INLINE void swap_windows(const view *v, bool blocking, bool staged)
-{
-    post_receives(v, v->window);
-    const int started = send_window(v, v->window, v->requests + v->window, blocking);
-    MPI_Waitall(v->window + started, v->requests, MPI_STATUSES_IGNORE);
-    if (staged)
-        ht_stage_in(v->job);
-    if (v->replies)
-        MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED,
-                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
-HT_INLINE void bistream(const view *v, bool blocking)
-{
-    swap_windows(v, blocking, false);
+    if (op == HT_OP_SEND)
+        MPI_Send(slot, v->count, v->type, v->peer, TAG_DATA, v->comm);
+    else if (op == HT_OP_ISEND)
+        MPI_Isend(slot, v->count, v->type, v->peer, TAG_DATA, v->comm, request);
+    else
+        MPI_Start(request);
 }
 
 /* With --stage, a reply of any kind follows the copy of what arrived, so that no copy hides behind another. */
-HT_INLINE void staged_ping(const view *v, bool blocking)
+HT_INLINE void send_one(const view *v, ht_op op, bool staged)
 {
-    ht_stage_out(v->job);
-    ping(v, blocking);
-    ht_stage_in(v->job);
+    if (staged)
+        ht_stage_out(v->job);
+    start_send(v, op, v->send, v->sends);
+    if (!BLOCKS(op))
+        MPI_Wait(v->sends, MPI_STATUS_IGNORE);
 }
 
-HT_INLINE void staged_pong(const view *v, bool blocking)
+HT_INLINE void receive_one(const view *v, ht_op op, bool staged)
 {
-    receive_one(v, blocking);
-    ht_stage_in(v->job);
-    ht_stage_out(v->job);
-    send_one(v, blocking);
+    if (BLOCKS(op))
+        MPI_Recv(v->recv, v->count, v->type, v->peer, TAG_DATA, v->comm, MPI_STATUS_IGNORE);
+    else if (op == HT_OP_ISEND)
+        MPI_Irecv(v->recv, v->count, v->type, v->peer, TAG_DATA, v->comm, v->receives);
+    else
+        MPI_Start(v->receives);
+    if (!BLOCKS(op))
+        MPI_Wait(v->receives, MPI_STATUS_IGNORE);
+    if (staged)
+        ht_stage_in(v->job);
 }
 
-HT_INLINE void staged_exchange(const view *v, bool blocking)
+HT_INLINE void send_window(const view *v, ht_op op, int window)
 {
-    ht_stage_out(v->job);
-    exchange(v, blocking);
-    ht_stage_in(v->job);
+    if (op == HT_OP_PERSISTENT)
+        MPI_Startall(window, v->sends);
+    const char *slot = v->send;
+    for (int i = 0; op != HT_OP_PERSISTENT && i < window; i++, slot += v->stride)
+        start_send(v, op, slot, &v->sends[i]);
 }
 
-HT_INLINE void staged_stream_origin(const view *v, bool blocking)
+/* Receives are posted ahead, whether or not sends block. */
+HT_INLINE void post_receives(const view *v, ht_op op, int window)
 {
-    ht_stage_out(v->job);
-    stream_origin(v, blocking);
+    if (op == HT_OP_PERSISTENT)
+        MPI_Startall(window, v->receives);
+    char *slot = v->recv;
+    for (int i = 0; op != HT_OP_PERSISTENT && i < window; i++, slot += v->stride)
+        MPI_Irecv(slot, v->count, v->type, v->peer, TAG_DATA, v->comm, &v->receives[i]);
 }
 
-HT_INLINE void staged_stream_target(const view *v, bool blocking)
+HT_INLINE void swap_windows(const view *v, ht_op op, int window)
 {
-    (void)blocking;
-    receive_window(v, true);
+    post_receives(v, op, window);
+    send_window(v, op, window);
+    MPI_Waitall(BLOCKS(op) ? window : 2 * window, v->receives, MPI_STATUSES_IGNORE);
 }
 
-HT_INLINE void staged_bistream(const view *v, bool blocking)
+HT_INLINE void swap_replies(const view *v)
 {
-    ht_stage_out(v->job);
-    swap_windows(v, blocking, true);
+    MPI_Sendrecv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm,
+                 MPI_STATUS_IGNORE);
+}
+
+HT_INLINE void ping(const view *v, ht_op op, bool staged)
+{
+    send_one(v, op, staged);
+    receive_one(v, op, staged);
+}
+
+HT_INLINE void pong(const view *v, ht_op op, bool staged)
+{
+    receive_one(v, op, staged);
+    send_one(v, op, staged);
+}
+
+HT_INLINE void exchange(const view *v, ht_op op, bool staged)
+{
+    if (staged)
+        ht_stage_out(v->job);
+    if (op == HT_OP_SEND)
+        MPI_Sendrecv(v->send, v->count, v->type, v->peer, TAG_DATA, v->recv, v->count, v->type, v->peer, TAG_DATA,
+                     v->comm, MPI_STATUS_IGNORE);
+    else
+        swap_windows(v, op, 1);
+    if (staged)
+        ht_stage_in(v->job);
+}
+
+/* A finished send may still be on its way, so the origin waits for the target's empty reply. */
+HT_INLINE void stream_origin(const view *v, ht_op op, bool staged)
+{
+    if (staged)
+        ht_stage_out(v->job);
+    send_window(v, op, v->window);
+    if (!BLOCKS(op))
+        MPI_Waitall(v->window, v->sends, MPI_STATUSES_IGNORE);
+    MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+}
+
+HT_INLINE void stream_target(const view *v, ht_op op, bool staged)
+{
+    post_receives(v, op, v->window);
+    MPI_Waitall(v->window, v->receives, MPI_STATUSES_IGNORE);
+    if (staged)
+        ht_stage_in(v->job);
+    MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm);
+}
+
+HT_INLINE void bistream(const view *v, ht_op op, bool staged)
+{
+    if (staged)
+        ht_stage_out(v->job);
+    swap_windows(v, op, v->window);
+    if (staged)
+        ht_stage_in(v->job);
+    if (v->replies)
+        swap_replies(v);
 }
 
 /* One send in two halves, for `overlap`; its target is a stream's. */
 HT_INLINE void half_of_send(const view *v, ht_op op, bool first_half)
 {
-    (void)op;
     if (first_half) {
-        send_window(v, 1, v->requests, false);
+        start_send(v, op, v->send, v->sends);
     } else {
-        MPI_Wait(v->requests, MPI_STATUS_IGNORE);
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, HT_TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Wait(v->sends, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
     }
 }
 
-HT_OVERLAPPED_LOOP(send, half_of_send, HT_OP_ISEND)
-
-#define LOOPS(iteration)                                         \
-    HT_LOOP(iteration##_send, iteration, true)                   \
-    HT_LOOP(iteration##_isend, iteration, false)                 \
-    HT_LOOP(staged_##iteration##_send, staged_##iteration, true) \
-    HT_LOOP(staged_##iteration##_isend, staged_##iteration, false)
-
-LOOPS(ping)
-LOOPS(pong)
-LOOPS(exchange)
-LOOPS(stream_origin)
-LOOPS(stream_target)
-LOOPS(bistream)
-
-#define ROW(pattern, op, suffix, at_origin, at_target)                                             \
-    {                                                                                              \
-        HT_PATTERN_##pattern, HT_OP_##op, .origin = at_origin##suffix, .target = at_target##suffix \
+static void make_persistent(ht_job *job)
+{
+    ht_p2p_state *state = job->state;
+    const view v = view_of(job);
+    ht_p2p_free_persistent(state);
+    for (int slot = 0; job->role != HT_ROLE_IDLE && slot < v.window; slot++, state->persistent += 2) {
+        const size_t at = (size_t)slot * v.stride;
+        const int tag = TAG_FIRST_SLOT + slot % SLOT_TAGS;
+        MPI_Recv_init(v.recv + at, v.count, v.type, v.peer, tag, v.comm, &v.receives[slot]);
+        MPI_Send_init(v.send + at, v.count, v.type, v.peer, tag, v.comm, &v.sends[slot]);
     }
+}
 
-/* The first row is the default. Blocking sends would leave one message of a window in flight. */
-#define ROWS(pattern, ...) ROW(pattern, SEND, _send, __VA_ARGS__), ROW(pattern, ISEND, _isend, __VA_ARGS__)
-#define WINDOW_ROWS(pattern, ...) ROW(pattern, ISEND, _isend, __VA_ARGS__), ROW(pattern, SEND, _send, __VA_ARGS__)
+/* Some transports end an eager send only when the receiver's library has handed its buffer back. */
+enum { EAGER_ROUND_TRIPS = 16 };
 
+/* It needs no clock: empty round trips keep both libraries moving, while the receive is held back. */
+bool ht_p2p_sends_eagerly(ht_job *job)
+{
+    if (job->role == HT_ROLE_IDLE)
+        return true;
+    const view v = view_of(job);
+    int ended = job->role == HT_ROLE_TARGET;
+    MPI_Request send = MPI_REQUEST_NULL;
+    if (job->role == HT_ROLE_ORIGIN)
+        start_send(&v, HT_OP_ISEND, v.send, &send);
+    for (int trip = 0; trip < EAGER_ROUND_TRIPS; trip++) {
+        swap_replies(&v);
+        /* The target may leave the last round trip first, so nothing is concluded after that one. */
+        if (!ended && trip + 1 < EAGER_ROUND_TRIPS)
+            MPI_Test(&send, &ended, MPI_STATUS_IGNORE);
+    }
+    if (job->role == HT_ROLE_TARGET)
+        receive_one(&v, HT_OP_SEND, false);
+    MPI_Wait(&send, MPI_STATUS_IGNORE);
+    return ended;
+}
+
+/* clang-format off */
+#define BLOCKING_SENDS(X) X(SEND)
+
+#define LOOP(iteration, op) \
+    HT_LOOP(iteration##_##op, iteration, HT_OP_##op, false) \
+    HT_LOOP(staged_##iteration##_##op, iteration, HT_OP_##op, true)
+#define LOOPS(op) \
+    LOOP(ping, op) LOOP(pong, op) LOOP(exchange, op) LOOP(stream_origin, op) LOOP(stream_target, op) LOOP(bistream, op)
+
+BLOCKING_SENDS(LOOPS)
+LOOPS(ISEND)
+LOOPS(PERSISTENT)
+HT_OVERLAPPED_LOOP(ISEND, half_of_send, HT_OP_ISEND)
+
+#define BIND(op) .bind = HT_OP_##op == HT_OP_PERSISTENT ? make_persistent : NULL
+#define ROW(pattern, op, origin, target) \
+    {HT_PATTERN_##pattern, HT_OP_##op, origin##_##op, target##_##op, BIND(op)},
+#define SINGLE_ROWS(op) ROW(ROUND_TRIP, op, ping, pong) ROW(EXCHANGE, op, exchange, exchange)
+#define WINDOW_ROWS(op) ROW(STREAM, op, stream_origin, stream_target) ROW(BISTREAM, op, bistream, bistream)
+
+/* A pattern's first row is its default. Blocking sends would leave one message of a window in flight. */
 static const ht_kernel KERNELS[] = {
-    ROWS(ROUND_TRIP, ping, pong),
-    ROWS(EXCHANGE, exchange, exchange),
-    WINDOW_ROWS(STREAM, stream_origin, stream_target),
-    WINDOW_ROWS(BISTREAM, bistream, bistream),
-    {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_isend, stream_target_isend, HT_HALVES(send)},
+    BLOCKING_SENDS(SINGLE_ROWS) SINGLE_ROWS(ISEND) SINGLE_ROWS(PERSISTENT)
+    WINDOW_ROWS(ISEND) BLOCKING_SENDS(WINDOW_ROWS) WINDOW_ROWS(PERSISTENT)
+    {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_ISEND, stream_target_ISEND, HT_HALVES(ISEND)},
 };
 
+#undef ROW
+#define ROW(pattern, op, origin, target) \
+    {HT_PATTERN_##pattern, HT_OP_##op, staged_##origin##_##op, staged_##target##_##op, BIND(op)},
 static const ht_kernel STAGED_KERNELS[] = {
-    ROWS(ROUND_TRIP, staged_ping, staged_pong),
-    ROWS(EXCHANGE, staged_exchange, staged_exchange),
-    WINDOW_ROWS(STREAM, staged_stream_origin, staged_stream_target),
-    WINDOW_ROWS(BISTREAM, staged_bistream, staged_bistream),
+    BLOCKING_SENDS(SINGLE_ROWS) SINGLE_ROWS(ISEND) SINGLE_ROWS(PERSISTENT)
+    WINDOW_ROWS(ISEND) BLOCKING_SENDS(WINDOW_ROWS) WINDOW_ROWS(PERSISTENT)
 };
+/* clang-format on */
 
 static const ht_kernels STAGED_SENDS = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};
-static const ht_kernels *const STAGED[] = {&STAGED_SENDS, &HT_STAGED_PERSISTENT_KERNELS, NULL};
-static const ht_kernels *const MORE_KERNELS[] = {&HT_PERSISTENT_KERNELS, &HT_COLLECTIVE_KERNELS, NULL};
+static const ht_kernels *const STAGED[] = {&STAGED_SENDS, NULL};
+static const ht_kernels *const MORE_KERNELS[] = {&HT_COLLECTIVE_KERNELS, NULL};
 
 const ht_engine HT_P2P_ENGINE = {
     .id = HT_ENGINE_MPI,

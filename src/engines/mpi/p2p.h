@@ -1,10 +1,8 @@
-/* What the files of engine mpi share: its set-up (engine.c), sends (p2p.c, persistent.c) and collectives. */
+/* What the files of engine mpi share: its set-up (engine.c), sends (p2p.c) and collectives. */
 #ifndef HT_ENGINES_MPI_P2P_H
 #define HT_ENGINES_MPI_P2P_H
 
 #include "engines/mpi/runtime.h"
-
-enum { HT_TAG_DATA, HT_TAG_ARRIVED, HT_TAG_FIRST_SLOT };
 
 /* The arguments of the collectives that take one for each rank. */
 typedef struct {
@@ -21,7 +19,7 @@ typedef struct {
     ht_mpi_vectors vectors;
 } ht_p2p_state;
 
-extern const ht_kernels HT_PERSISTENT_KERNELS, HT_STAGED_PERSISTENT_KERNELS, HT_COLLECTIVE_KERNELS;
+extern const ht_kernels HT_COLLECTIVE_KERNELS;
 
 ht_status ht_p2p_open(ht_job *job, ht_error *error);
 void ht_p2p_configure(ht_job *job);

@@ -42,8 +42,8 @@ static ht_status allocate_window(ht_job *job, MPI_Aint *displacement, ht_error *
     ht_rma_state *state = job->state;
     char *start = NULL;
     const size_t bytes = job->plan->keeps_offset ? ht_host_padded(job->region_bytes) : job->region_bytes;
-    const int code =
-        MPI_Win_allocate((MPI_Aint)ht_host_padded(bytes), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &start, &state->win);
+    const int code = MPI_Win_allocate((MPI_Aint)ht_host_padded(bytes), 1, MPI_INFO_NULL, ht_mpi_comm(job->team), &start,
+                                      &state->win);
     if (code == MPI_SUCCESS) {
         job->base = ht_host_align(start);
         *displacement = job->base - start;
@@ -56,14 +56,14 @@ static ht_status create_window(ht_job *job, MPI_Aint *displacement, ht_error *er
     ht_rma_state *state = job->state;
     *displacement = 0;
     return ht_mpi_status(
-        MPI_Win_create(job->base, (MPI_Aint)job->region_bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &state->win),
+        MPI_Win_create(job->base, (MPI_Aint)job->region_bytes, 1, MPI_INFO_NULL, ht_mpi_comm(job->team), &state->win),
         "MPI_Win_create", error);
 }
 
 static ht_status attach_window(ht_job *job, MPI_Aint *displacement, ht_error *error)
 {
     ht_rma_state *state = job->state;
-    const ht_status status = ht_mpi_status(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &state->win),
+    const ht_status status = ht_mpi_status(MPI_Win_create_dynamic(MPI_INFO_NULL, ht_mpi_comm(job->team), &state->win),
                                            "MPI_Win_create_dynamic", error);
     if (status)
         return status;
@@ -83,12 +83,12 @@ static ht_status make_window(ht_job *job, MPI_Aint *displacement, ht_error *erro
             return status;
     }
 
-    ht_mpi_return_errors();
+    ht_mpi_return_errors(job->team);
     if (alloc == HT_ALLOC_WIN_ALLOCATE)
         status = allocate_window(job, displacement, error);
     else
         status = (alloc == HT_ALLOC_WIN_CREATE ? create_window : attach_window)(job, displacement, error);
-    ht_mpi_abort_on_errors();
+    ht_mpi_abort_on_errors(job->team);
     if (status) {
         ht_error_append(error, "\n  the window is %s: %scheck that the library has one-sided support on this network",
                         ht_label_memory(job->region_bytes).text,
@@ -98,9 +98,9 @@ static ht_status make_window(ht_job *job, MPI_Aint *displacement, ht_error *erro
     return ht_team_agree(job->team, status, error);
 }
 
-static void open_flag(ht_rma_flag *flag)
+static void open_flag(const ht_job *job, ht_rma_flag *flag)
 {
-    MPI_Win_allocate(FLAG_WINDOW_BYTES, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &flag->own, &flag->win);
+    MPI_Win_allocate(FLAG_WINDOW_BYTES, 1, MPI_INFO_NULL, ht_mpi_comm(job->team), &flag->own, &flag->win);
     ht_mpi_abort_on_window_errors(flag->win);
     MPI_Win_lock_all(0, flag->win);
 }
@@ -116,13 +116,13 @@ ht_status ht_rma_open(ht_job *job, ht_error *error)
         return status;
     ht_mpi_abort_on_window_errors(state->win);
     state->bases = ht_new((size_t)job->team->size, sizeof *state->bases);
-    MPI_Allgather(&displacement, 1, MPI_AINT, state->bases, 1, MPI_AINT, MPI_COMM_WORLD);
+    MPI_Allgather(&displacement, 1, MPI_AINT, state->bases, 1, MPI_AINT, ht_mpi_comm(job->team));
     /* Rank 1 is the target of the plans that ask for this. Atomics need whole words. */
     if (job->plan->keeps_offset && job->plan->alloc == HT_ALLOC_WIN_ALLOCATE)
         job->window_offset = -(size_t)state->bases[1] % ht_machine_page_bytes() / HT_ELEMENT_BYTES * HT_ELEMENT_BYTES;
 
     if (needs_flag(job))
-        open_flag(&state->flag);
+        open_flag(job, &state->flag);
     if (stays_locked(job))
         MPI_Win_lock_all(0, state->win);
     state->ready = true;
@@ -142,7 +142,7 @@ void ht_rma_configure(ht_job *job)
     free_peer_group(state);
     if (job->kernel->sync == HT_SYNC_PSCW && job->role != HT_ROLE_IDLE) {
         MPI_Group all = MPI_GROUP_NULL;
-        MPI_Comm_group(MPI_COMM_WORLD, &all);
+        MPI_Comm_group(ht_mpi_comm(job->team), &all);
         MPI_Group_incl(all, 1, &job->peer, &state->peer_group);
         MPI_Group_free(&all);
     }
@@ -190,7 +190,7 @@ static void free_windows(const ht_job *job)
         MPI_Win_free(&state->flag.win);
     }
     if (job->plan->alloc == HT_ALLOC_WIN_DYNAMIC) {
-        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Barrier(ht_mpi_comm(job->team));
         MPI_Win_detach(state->win, job->base);
     }
     MPI_Win_free(&state->win);

@@ -14,6 +14,7 @@ typedef struct {
     int count, peer, window;
     MPI_Datatype type;
     MPI_Win win;
+    MPI_Comm comm;
     MPI_Group peer_group;
     const uint64_t *comparand;
     ht_rma_flag *flag;
@@ -38,6 +39,7 @@ HT_INLINE view view_of(const ht_job *job)
         .window = job->window,
         .type = state->message.type,
         .win = state->win,
+        .comm = ht_mpi_comm(job->team),
         .peer_group = state->peer_group,
         .comparand = &job->comparand,
         .flag = &state->flag,
@@ -132,7 +134,7 @@ static inline void await_flag(const view *v)
     const unsigned char before = (unsigned char)(v->flag->turn - 1);
     while (*v->flag->own == before && !changes_soon(v->flag->own, before)) {
         int found = 0;
-        MPI_Iprobe(v->peer, TAG_NEVER_SENT, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        MPI_Iprobe(v->peer, TAG_NEVER_SENT, v->comm, &found, MPI_STATUS_IGNORE);
         MPI_Win_sync(v->flag->win);
     }
     MPI_Win_sync(v->flag->win);

@@ -14,14 +14,14 @@ HT_INLINE void one_way(const view *v, ht_op op, ht_sync sync, int window)
 {
     access_peer(v, op, sync, window);
     if (sync == HT_SYNC_PSCW && IS_WRITE_ONLY(op))
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
 }
 
 HT_INLINE void active_target(const view *v, ht_op op, ht_sync sync)
 {
     await_peer(v, sync);
     if (sync == HT_SYNC_PSCW && IS_WRITE_ONLY(op))
-        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD);
+        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm);
 }
 
 HT_INLINE void single(const view *v, ht_op op, ht_sync sync)

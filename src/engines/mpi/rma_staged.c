@@ -32,9 +32,9 @@ HT_INLINE void staged_await(const view *v, ht_op op, ht_sync sync)
 HT_INLINE void acknowledge(const view *v, bool has_data)
 {
     if (has_data)
-        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD);
+        MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm);
     else
-        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
 }
 
 HT_INLINE void staged_origin(const view *v, ht_op op, ht_sync sync)

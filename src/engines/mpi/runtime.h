@@ -1,7 +1,4 @@
-/*
- * What the MPI engines share. They use MPI_COMM_WORLD itself: making a duplicate runs a reduction of the library's own,
- * which team.c has reason to avoid.
- */
+/* What the MPI engines share. */
 #ifndef HT_ENGINES_MPI_RUNTIME_H
 #define HT_ENGINES_MPI_RUNTIME_H
 
@@ -10,6 +7,23 @@
 #include "worker/buffers/region.h"
 
 extern const ht_engine HT_P2P_ENGINE, HT_RMA_ENGINE;
+
+/* The state of a team. */
+typedef struct {
+    /*
+     * Of the whole job, it is MPI_COMM_WORLD itself: making a duplicate runs a reduction of the library's own, which
+     * team.c has reason to avoid.
+     */
+    MPI_Comm comm;
+    MPI_Op reductions[HT_SUM + 1];
+} ht_mpi_team;
+
+static inline MPI_Comm ht_mpi_comm(const ht_team *team)
+{
+    return ((const ht_mpi_team *)team->state)->comm;
+}
+
+extern const ht_messenger HT_MPI_MESSENGER;
 
 void ht_mpi_start(ht_team *team);
 void ht_mpi_stop(ht_team *team);
@@ -20,8 +34,8 @@ ht_awareness ht_mpi_cuda_awareness(const ht_team *team);
  * An MPI error ends the job with a message and status 1, so that loops need not test for one. Between these two
  * calls, errors that belong to no window are returned instead.
  */
-void ht_mpi_return_errors(void);
-void ht_mpi_abort_on_errors(void);
+void ht_mpi_return_errors(const ht_team *team);
+void ht_mpi_abort_on_errors(const ht_team *team);
 void ht_mpi_abort_on_window_errors(MPI_Win win);
 
 /* HT_OK for MPI_SUCCESS; otherwise a failure that names `call` and gives the library's reason. */

@@ -6,19 +6,16 @@
 #include <string.h>
 
 #include "common/base/alloc.h"
-#include "engines/mpi/messenger.h"
 #include "engines/mpi/runtime.h"
 
 static void barrier(const ht_team *team)
 {
-    (void)team;
-    PMPI_Barrier(MPI_COMM_WORLD);
+    PMPI_Barrier(ht_mpi_comm(team));
 }
 
 static void broadcast(const ht_team *team, void *data, size_t bytes, int root)
 {
-    (void)team;
-    PMPI_Bcast(data, (int)bytes, MPI_BYTE, root, MPI_COMM_WORLD);
+    PMPI_Bcast(data, (int)bytes, MPI_BYTE, root, ht_mpi_comm(team));
 }
 
 /*
@@ -33,17 +30,17 @@ static void broadcast(const ht_team *team, void *data, size_t bytes, int root)
     }
 
 /* NOLINTBEGIN(readability-non-const-parameter): MPI's type */
-COMBINER(least, HT_MIN)
-COMBINER(greatest, HT_MAX)
-COMBINER(total, HT_SUM)
+COMBINER(minimum, HT_MIN)
+COMBINER(maximum, HT_MAX)
+COMBINER(sum, HT_SUM)
 /* NOLINTEND(readability-non-const-parameter) */
 
-static MPI_User_function *const COMBINERS[] = {[HT_MIN] = least, [HT_MAX] = greatest, [HT_SUM] = total};
+static MPI_User_function *const COMBINERS[] = {[HT_MIN] = minimum, [HT_MAX] = maximum, [HT_SUM] = sum};
 
 static void allreduce(const ht_team *team, double *values, size_t count, ht_reduction reduction)
 {
-    const MPI_Op *ops = team->state;
-    PMPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, ops[reduction], MPI_COMM_WORLD);
+    const ht_mpi_team *state = team->state;
+    PMPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, state->reductions[reduction], state->comm);
 }
 
 static void gather(const ht_team *team, int first, int count, const void *mine, size_t bytes, void *all)
@@ -55,7 +52,7 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
         offsets[first + i] = i * (int)bytes;
     }
     const bool asked = team->rank >= first && team->rank - first < count;
-    PMPI_Gatherv(mine, asked ? (int)bytes : 0, MPI_BYTE, all, lengths, offsets, MPI_BYTE, 0, MPI_COMM_WORLD);
+    PMPI_Gatherv(mine, asked ? (int)bytes : 0, MPI_BYTE, all, lengths, offsets, MPI_BYTE, 0, ht_mpi_comm(team));
     free(lengths);
     free(offsets);
 }
@@ -63,6 +60,38 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
 static void abort_job(int status)
 {
     MPI_Abort(MPI_COMM_WORLD, status);
+}
+
+static void use_comm(ht_team *team, MPI_Comm comm)
+{
+    ht_mpi_team *state = team->state = ht_new(1, sizeof *state);
+    state->comm = comm;
+    for (size_t i = 0; i < HT_COUNT(COMBINERS); i++)
+        MPI_Op_create(COMBINERS[i], true, &state->reductions[i]);
+    MPI_Comm_rank(comm, &team->rank);
+    MPI_Comm_size(comm, &team->size);
+    team->barrier = barrier;
+    team->broadcast = broadcast;
+    team->allreduce = allreduce;
+    team->gather = gather;
+    team->messenger = comm == MPI_COMM_WORLD ? &HT_MPI_MESSENGER : NULL;
+}
+
+static void split(const ht_team *team, int color, ht_team *part)
+{
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_split(ht_mpi_comm(team), color, team->rank, &comm);
+    use_comm(part, comm);
+}
+
+static void free_team(ht_team *team)
+{
+    ht_mpi_team *state = team->state;
+    for (size_t i = 0; i < HT_COUNT(COMBINERS); i++)
+        MPI_Op_free(&state->reductions[i]);
+    if (state->comm != MPI_COMM_WORLD)
+        MPI_Comm_free(&state->comm);
+    free(state);
 }
 
 #ifdef HT_SIMGRID
@@ -90,15 +119,27 @@ static void name_library(char *name, size_t capacity)
     free(version);
 }
 
+/* Returns the level that the library gave, or the one that was asked for if that is lower. */
+static ht_thread_level initialise(ht_thread_level asked)
+{
+    const int levels[] = {MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE};
+    int provided = MPI_THREAD_SINGLE;
+    if (asked == HT_THREAD_SINGLE)
+        MPI_Init(NULL, NULL);
+    else
+        MPI_Init_thread(NULL, NULL, levels[asked], &provided);
+    while (levels[asked] > provided)
+        asked--;
+    return asked;
+}
+
 void ht_mpi_start(ht_team *team)
 {
     const uint64_t before_ns = team->clock.now_ns();
-    /* Not MPI_Init_thread: a higher thread level turns on locks in the library, which changes what is measured. */
-    MPI_Init(NULL, NULL);
+    team->thread_level = initialise(team->thread_level);
     team->start_ns = team->clock.now_ns() - before_ns;
-    ht_mpi_abort_on_errors();
-    MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &team->size);
+    use_comm(team, MPI_COMM_WORLD);
+    ht_mpi_abort_on_errors(team);
 
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     int length = 0;
@@ -109,23 +150,14 @@ void ht_mpi_start(ht_team *team)
 #ifdef HT_SIMGRID
     team->clock = (ht_clock){"MPI_Wtime", simulated_ns};
 #endif
-    MPI_Op *ops = team->state = ht_new(HT_COUNT(COMBINERS), sizeof(MPI_Op));
-    for (size_t i = 0; i < HT_COUNT(COMBINERS); i++)
-        MPI_Op_create(COMBINERS[i], true, &ops[i]);
-    team->barrier = barrier;
-    team->broadcast = broadcast;
-    team->allreduce = allreduce;
-    team->gather = gather;
-    team->messenger = &HT_MPI_MESSENGER;
+    team->split = split;
+    team->free_part = free_team;
     team->abort = abort_job;
     team->cuda_awareness = ht_mpi_cuda_awareness;
 }
 
 void ht_mpi_stop(ht_team *team)
 {
-    MPI_Op *ops = team->state;
-    for (size_t i = 0; i < HT_COUNT(COMBINERS); i++)
-        MPI_Op_free(&ops[i]);
-    free(ops);
+    free_team(team);
     MPI_Finalize();
 }

@@ -28,16 +28,16 @@ static void clear_psync(ht_job *job)
     { \
         void *const send = ht_send_buffer(job), *const recv = ht_recv_buffer(job); \
         if (HT_TYPES[job->plan->type].bytes == 4) \
-            REPEAT(shmem_##name##32(recv, send, job->bytes / 4, __VA_ARGS__, psync)); \
+            REPEAT(shmem_##name##32(recv, send, job->payload_bytes / 4, __VA_ARGS__, psync)); \
         else \
-            REPEAT(shmem_##name##64(recv, send, job->bytes / 8, __VA_ARGS__, psync)); \
+            REPEAT(shmem_##name##64(recv, send, job->payload_bytes / 8, __VA_ARGS__, psync)); \
     }
 
 #define REDUCE(type, op) \
     static void type##_##op(ht_job *job, uint64_t iterations) \
     { \
         void *const send = ht_send_buffer(job), *const recv = ht_recv_buffer(job), *const work = job->base + work_at; \
-        REPEAT(shmem_##type##_##op##_to_all(recv, send, (int)(job->bytes / sizeof(type)), ALL_PES, work, psync)); \
+        REPEAT(shmem_##type##_##op##_to_all(recv, send, (int)(job->payload_bytes / sizeof(type)), ALL_PES, work, psync)); \
     }
 #define REDUCTIONS(type) REDUCE(type, sum) REDUCE(type, prod) REDUCE(type, min) REDUCE(type, max)
 #define REDUCTIONS_OF(type) \
@@ -57,7 +57,7 @@ REDUCTIONS(double)
 
 static void bind_reduction(ht_job *job)
 {
-    work_at = job->region_bytes - ht_collective_work_bytes(job->plan, job->bytes);
+    work_at = job->region_bytes - ht_collective_work_bytes(job->plan, job->payload_bytes);
     clear_psync(job);
 }
 

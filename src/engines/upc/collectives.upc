@@ -25,11 +25,11 @@ static ht_upc_address address_of(const ht_job *job, size_t at, bool on_root)
         while (iterations--) \
             call; \
     }
-#define MOVE(name, from_root, to_root) LOOP(loop_##name, from_root, to_root, upc_all_##name(recv, send, job->bytes, SYNC))
+#define MOVE(name, from_root, to_root) LOOP(loop_##name, from_root, to_root, upc_all_##name(recv, send, job->payload_bytes, SYNC))
 #define REDUCE(letter, type) \
     LOOP(reduce_##letter, false, true, \
-         upc_all_reduce##letter(recv, send, operator_of(job), job->bytes / sizeof(type) * THREADS, \
-                                job->bytes / sizeof(type), NULL, SYNC))
+         upc_all_reduce##letter(recv, send, operator_of(job), job->payload_bytes / sizeof(type) * THREADS, \
+                                job->payload_bytes / sizeof(type), NULL, SYNC))
 
 HT_INLINE upc_op_t operator_of(const ht_job *job)
 {

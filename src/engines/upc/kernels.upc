@@ -45,7 +45,7 @@ HT_INLINE view view_of(const ht_job *job)
     v.recv = ht_recv_buffer(job);
     v.peer_send = v.state->regions[job->peer] + job->send_at;
     v.peer_recv = v.state->regions[job->peer] + job->recv_at;
-    v.bytes = job->bytes;
+    v.bytes = job->payload_bytes;
     v.stride = job->stride;
     v.send_at = job->send_at;
     v.recv_at = job->recv_at;

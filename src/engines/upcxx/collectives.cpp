@@ -19,7 +19,7 @@ upcxx::future<> barrier(const ht_job *)
 
 upcxx::future<> broadcast(const ht_job *job)
 {
-    return upcxx::broadcast(ht_recv_buffer(job), job->bytes, job->root);
+    return upcxx::broadcast(ht_recv_buffer(job), job->payload_bytes, job->root);
 }
 
 template <typename T, typename Op> upcxx::future<> reduce_by(const ht_job *job, Op op)
@@ -27,8 +27,8 @@ template <typename T, typename Op> upcxx::future<> reduce_by(const ht_job *job, 
     const auto *send = reinterpret_cast<const T *>(ht_send_buffer(job));
     auto *recv = reinterpret_cast<T *>(ht_recv_buffer(job));
     if (job->kernel->collective == HT_TEST_ALLREDUCE)
-        return upcxx::reduce_all(send, recv, job->bytes / sizeof(T), op);
-    return upcxx::reduce_one(send, recv, job->bytes / sizeof(T), op, job->root);
+        return upcxx::reduce_all(send, recv, job->payload_bytes / sizeof(T), op);
+    return upcxx::reduce_one(send, recv, job->payload_bytes / sizeof(T), op, job->root);
 }
 
 /* The `fast` operators are those that a network may offload. */
@@ -86,12 +86,12 @@ void put_blocks(const ht_job *job, const ht_shape &shape)
     const auto rank = static_cast<std::size_t>(job->team->rank), ranks = static_cast<std::size_t>(job->team->size);
     const bool to_root = shape.root == HT_ROOT_RECEIVES;
     const std::size_t first = to_root ? static_cast<std::size_t>(job->root) : rank;
-    const std::size_t recv_at = job->recv_at + (shape.receives == HT_PART_EACH ? rank * job->bytes : 0);
+    const std::size_t recv_at = job->recv_at + (shape.receives == HT_PART_EACH ? rank * job->extent_bytes : 0);
     upcxx::promise<> all;
     for (std::size_t step = 0; step < (to_root ? 1 : ranks); step++) {
         const std::size_t to = (first + step) % ranks;
-        upcxx::rput(ht_send_buffer(job) + (shape.sends == HT_PART_EACH ? to * job->bytes : 0),
-                    (to == rank ? self->region : self->regions[to]) + recv_at, job->bytes,
+        upcxx::rput(ht_send_buffer(job) + (shape.sends == HT_PART_EACH ? to * job->extent_bytes : 0),
+                    (to == rank ? self->region : self->regions[to]) + recv_at, job->payload_bytes,
                     upcxx::operation_cx::as_promise(all));
     }
     all.finalize().wait();

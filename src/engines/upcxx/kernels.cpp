@@ -37,7 +37,7 @@ HT_INLINE view view_of(const ht_job *job)
             self->region + job->send_at,
             peer + job->send_at,
             peer + job->recv_at,
-            job->bytes,
+            job->payload_bytes,
             job->stride,
             job->send_at,
             job->recv_at,

@@ -71,7 +71,8 @@ struct ht_job {
     /* Set before `aim`. */
     ht_role role;
     int peer;
-    size_t bytes;
+    size_t payload_bytes; /* that one message moves, and that rates count */
+    size_t extent_bytes;  /* that it spans in memory: the same, while messages are contiguous */
 
     /* These may change between calls of a loop. The offsets are of the first slot, in this and the peer's region. */
     size_t send_at, recv_at;

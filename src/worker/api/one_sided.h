@@ -34,7 +34,7 @@ typedef struct {
 
 static inline ht_visits ht_visits_of(const ht_job *job)
 {
-    ht_visits visits = {job->peers, job->peer_count, job->bytes};
+    ht_visits visits = {job->peers, job->peer_count, job->payload_bytes};
     return visits;
 }
 

@@ -14,7 +14,7 @@ static void fetch(const ht_team_buffer *buffer, void *into, int64_t rank, size_t
     memcpy(into, words, bytes);
 }
 
-/* Copies the root's mailbox, posted before a barrier, into every other. It ends with a barrier. */
+/* Copies the root's buffer, posted before a barrier, into every other. It ends with a barrier. */
 static void pass_down(const ht_team *team, size_t bytes, int root)
 {
     const ht_team_buffer *buffer = team->state;
@@ -83,6 +83,7 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
 void ht_one_sided_team_init(ht_team *team, ht_team_buffer *buffer, void (*barrier)(const ht_team *team))
 {
     team->state = buffer;
+    team->thread_level = HT_THREAD_SINGLE;
     team->barrier = barrier;
     team->broadcast = broadcast;
     team->allreduce = allreduce;

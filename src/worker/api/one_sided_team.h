@@ -1,4 +1,7 @@
-/* A team for any one-sided runtime, made from its barrier and a way to read another rank's memory. */
+/*
+ * A team for any one-sided runtime, made from its barrier and a way to read another rank's memory. It cannot split:
+ * in OpenSHMEM 1.4 and UPC every rank must take part in an allocation, and engine upcxx uses the world's team only.
+ */
 #ifndef HT_WORKER_API_ONE_SIDED_TEAM_H
 #define HT_WORKER_API_ONE_SIDED_TEAM_H
 
@@ -9,11 +12,11 @@ enum { HT_TEAM_BUFFER_BYTES = 8192 };
 typedef struct {
     /* This rank's HT_TEAM_BUFFER_BYTES. The team's barrier makes stores to them visible to the others. */
     void *own;
-    /* Copies the first `words` 8-byte words of a rank's mailbox. */
+    /* Copies the first `words` 8-byte words of a rank's buffer. */
     void (*fetch)(void *into, int rank, size_t words);
 } ht_team_buffer;
 
-/* Fills in the team's barrier, broadcast, allreduce and gather. The mailbox outlives the team. */
+/* Fills in the team's barrier, broadcast, allreduce and gather. The buffer outlives the team. */
 void ht_one_sided_team_init(ht_team *team, ht_team_buffer *buffer, void (*barrier)(const ht_team *team));
 
 #endif

@@ -56,3 +56,24 @@ ht_status ht_team_agree(const ht_team *team, ht_status status, ht_error *error)
     *error = failure.error;
     return failure.status;
 }
+
+ht_status ht_team_split(const ht_team *team, int color, ht_team *part, ht_error *error)
+{
+    if (!team->split)
+        return ht_fail(error, HT_USAGE, "halftrip cannot split the ranks of %s into groups\n  use halftrip-mpi",
+                       team->library);
+    *part = *team;
+    team->split(team, color, part);
+    return HT_OK;
+}
+
+ht_status ht_team_check_threads(const ht_team *team, ht_thread_level needed, ht_error *error)
+{
+    static const char *const NAMES[] = {"single", "funneled", "serialized", "multiple"};
+    const ht_thread_level given = (ht_thread_level)ht_team_reduce(team, team->thread_level, HT_MIN);
+    if (given >= needed)
+        return HT_OK;
+    return ht_fail(error, HT_FAILED,
+                   "this test needs the thread level %s, and %s gives %s\n  use a library that was built with threads",
+                   NAMES[needed], team->library, NAMES[given]);
+}

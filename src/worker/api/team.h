@@ -7,6 +7,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/status.h"
+#include "common/plan/catalog.h"
 
 enum { HT_HOST_BYTES = 256, HT_LIBRARY_BYTES = 160, HT_MAX_GATHERED_BYTES = 1024 };
 
@@ -20,22 +21,36 @@ typedef struct {
     char why[160], remedy[160];
 } ht_awareness;
 
+/* Untimed messages between two ranks. Unlike a runtime's collectives, they let a rank know whom it waits for. */
+typedef struct {
+    /* Sends or receives. It calls `while_waiting`, unless that is NULL, until the message is through. */
+    void (*transfer)(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void));
+    /* A second channel, on which nobody waits. `data` must last as long as the process. */
+    void (*post)(int peer, const void *data, size_t bytes);
+    /* Returns whether any rank's posted message had arrived. */
+    bool (*take)(void *data, size_t bytes);
+} ht_messenger;
+
 typedef struct ht_team {
     int rank, size;
     char host[HT_HOST_BYTES];
     char library[HT_LIBRARY_BYTES]; /* name and version */
     const char *conduit;            /* the network that a PGAS runtime was built for, or NULL */
     uint64_t start_ns;              /* how long MPI_Init took on this rank; 0 in other runtimes */
+    ht_thread_level thread_level;   /* before the runtime starts, what to ask it for; then, what it gave */
     ht_clock clock;
     bool simulated; /* all ranks are one process, so its CPUs, sockets and timers say nothing of theirs */
     void *state;
-    const struct ht_messenger *messenger; /* NULL where the runtime has none */
+    const ht_messenger *messenger; /* NULL where the runtime has none, and in a part of a team */
 
     void (*barrier)(const struct ht_team *team);
     void (*broadcast)(const struct ht_team *team, void *data, size_t bytes, int root);
     void (*allreduce)(const struct ht_team *team, double *values, size_t count, ht_reduction reduction);
     /* Rank 0 gets `mine`, of at most HT_MAX_GATHERED_BYTES, from the `count` ranks that start at `first`. */
     void (*gather)(const struct ht_team *team, int first, int count, const void *mine, size_t bytes, void *all);
+    /* See ht_team_split. Both are NULL where the runtime cannot split. */
+    void (*split)(const struct ht_team *team, int color, struct ht_team *part);
+    void (*free_part)(struct ht_team *part);
 
     /* Any one rank may call it, to end all with this status. NULL where a rank's exit does that. */
     void (*abort)(int status);
@@ -45,6 +60,15 @@ typedef struct ht_team {
 
 /* The status and message of the lowest rank that has failed, on every rank; HT_OK where none has. */
 ht_status ht_team_agree(const ht_team *team, ht_status status, ht_error *error);
+
+/*
+ * Gives each rank, as `part`, the team of those that passed its color (0 or more), in their present order. An engine
+ * that is opened on a part communicates within it alone. After a success, every rank calls `free_part`.
+ */
+ht_status ht_team_split(const ht_team *team, int color, ht_team *part, ht_error *error);
+
+/* Fails on every rank if the runtime gave any of them less than `needed`. */
+ht_status ht_team_check_threads(const ht_team *team, ht_thread_level needed, ht_error *error);
 
 typedef void ht_rank_visitor(void *context, int rank, const void *its);
 

@@ -46,12 +46,12 @@ static int blocks_in(const ht_job *job, ht_part part)
 
 static size_t send_bytes(const ht_job *job)
 {
-    return ht_collective_send_bytes(job->plan, job->bytes);
+    return ht_collective_send_bytes(job->plan, job->payload_bytes);
 }
 
 static size_t recv_bytes(const ht_job *job)
 {
-    return ht_collective_recv_bytes(job->plan, job->bytes);
+    return ht_collective_recv_bytes(job->plan, job->payload_bytes);
 }
 
 /* Less than the buffer, where a share arrives in one that need not hold the whole vector first. */
@@ -59,7 +59,7 @@ static size_t written_bytes(const ht_job *job)
 {
     if (!shape_of(job)->reduces || in_place(job))
         return recv_bytes(job);
-    return ht_collective_share(job->plan, job->bytes, job->team->rank).count * ht_plan_element_bytes(job->plan);
+    return ht_collective_share(job->plan, job->payload_bytes, job->team->rank).count * ht_plan_element_bytes(job->plan);
 }
 
 static ht_payload sent(const ht_job *job, int sender, int block, uint64_t epoch)
@@ -104,8 +104,8 @@ static void write_operands(const ht_job *job, char *vector, uint64_t epoch)
     for (size_t at = 0; at < send_bytes(job); at += CHUNK_BYTES) {
         const size_t length = ht_min(send_bytes(job) - at, CHUNK_BYTES);
         if (shape_of(job)->receives == HT_PART_ELEMENT)
-            ht_operands_write_sparse(&operands, job->team->rank, job->bytes / element, at / element, length / element,
-                                     chunk);
+            ht_operands_write_sparse(&operands, job->team->rank, job->payload_bytes / element, at / element,
+                                     length / element, chunk);
         else
             ht_operands_write(&operands, job->team->rank, at / element, length / element, chunk);
         ht_access_store(job->device, vector + at, chunk, length);
@@ -126,17 +126,17 @@ static void prepare(ht_job *job, uint64_t epoch)
         return;
     }
     for (int block = 0; sends(job) && block < blocks_in(job, shape->sends); block++)
-        ht_access_write(job->device, ht_send_buffer(job) + (size_t)block * job->bytes, job->bytes,
+        ht_access_write(job->device, ht_send_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
                         sent(job, job->team->rank, block, epoch));
     for (int block = 0; receives(job) && block < blocks_in(job, shape->receives); block++)
-        ht_access_write(job->device, ht_recv_buffer(job) + (size_t)block * job->bytes, job->bytes,
+        ht_access_write(job->device, ht_recv_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
                         initial(job, block, epoch));
 }
 
 static ht_status check_result(const ht_job *job, uint64_t epoch, ht_error *error)
 {
     const ht_operands operands = operands_of(job, epoch);
-    const ht_share share = ht_collective_share(job->plan, job->bytes, job->team->rank);
+    const ht_share share = ht_collective_share(job->plan, job->payload_bytes, job->team->rank);
     const size_t element = ht_plan_element_bytes(job->plan), bytes = share.count * element;
     unsigned char expected[CHUNK_BYTES], actual[CHUNK_BYTES];
     for (size_t at = 0; at < bytes; at += CHUNK_BYTES) {
@@ -151,7 +151,8 @@ static ht_status check_result(const ht_job *job, uint64_t epoch, ht_error *error
         return ht_fail(error, HT_CORRUPT,
                        "data arrived wrong on rank %d (%s), in the result of a reduction: size %zu, offset %zu: "
                        "expected 0x%02x, actual 0x%02x\n  suspect the library's algorithm, a link or the memory",
-                       job->team->rank, job->team->host, job->bytes, at + wrong, expected[wrong], actual[wrong]);
+                       job->team->rank, job->team->host, job->payload_bytes, at + wrong, expected[wrong],
+                       actual[wrong]);
     }
     return HT_OK;
 }
@@ -161,7 +162,8 @@ static ht_status check_blocks(const ht_job *job, uint64_t epoch, ht_error *error
     const int blocks = blocks_in(job, shape_of(job)->receives);
     ht_status status = HT_OK;
     for (int block = 0; !status && block < blocks; block++) {
-        const ht_slot slot = {ht_recv_buffer(job) + (size_t)block * job->bytes, block, blocks, sender_of(job, block)};
+        const ht_slot slot = {ht_recv_buffer(job) + (size_t)block * job->extent_bytes, block, blocks,
+                              sender_of(job, block)};
         status = ht_verifier_check_message(job, &slot, initial(job, block, epoch), arriving(job, block, epoch), error);
     }
     return status;
@@ -193,7 +195,7 @@ static bool sends_from_destination(const ht_job *job)
 
 static void write_sources(const ht_job *job)
 {
-    const size_t own_block = send_bytes(job) < recv_bytes(job) ? (size_t)job->team->rank * job->bytes : 0;
+    const size_t own_block = send_bytes(job) < recv_bytes(job) ? (size_t)job->team->rank * job->extent_bytes : 0;
     char *source = sends_from_destination(job) ? ht_recv_buffer(job) + own_block : ht_send_buffer(job);
     if (sends(job))
         ht_access_write(job->device, source, send_bytes(job), steady(job));

@@ -64,8 +64,8 @@ static ht_payload initial(const ht_job *job, int slot, uint64_t epoch)
 /* An element that is 1, at the start of a word. */
 static ht_payload one(const ht_job *job)
 {
-    ht_payload payload = {job->bytes == HT_ELEMENT_BYTES, 0};
-    if (job->bytes == sizeof(uint32_t))
+    ht_payload payload = {job->payload_bytes == HT_ELEMENT_BYTES, 0};
+    if (job->payload_bytes == sizeof(uint32_t))
         memcpy(&payload.first, &(uint32_t){1}, sizeof(uint32_t));
     return payload;
 }
@@ -103,14 +103,14 @@ static char *slot_of(const ht_job *job, char *first, int slot)
 /* Slots that are whole cache lines touch; an overrun then shows after the last of them. */
 static size_t guard_after(const ht_job *job, int slot)
 {
-    return slot + 1 == job->slots ? HT_GUARD_BYTES : ht_min(job->stride - job->bytes, HT_GUARD_BYTES);
+    return slot + 1 == job->slots ? HT_GUARD_BYTES : ht_min(job->stride - job->extent_bytes, HT_GUARD_BYTES);
 }
 
 static void prepare(ht_job *job, uint64_t epoch)
 {
     job->comparand = held_by_target(job, 0, epoch).first;
     for (int slot = 0; sends(job) && slot < job->slots; slot++)
-        ht_access_write(job->device, slot_of(job, sources(job), slot), job->bytes,
+        ht_access_write(job->device, slot_of(job, sources(job), slot), job->payload_bytes,
                         payload_from(job, job->team->rank, slot, epoch));
     if (!receives(job))
         return;
@@ -118,8 +118,8 @@ static void prepare(ht_job *job, uint64_t epoch)
     ht_verifier_set_guard(job, destinations(job) - HT_GUARD_BYTES, HT_GUARD_BYTES);
     for (int slot = 0; slot < job->slots; slot++) {
         char *start = slot_of(job, destinations(job), slot);
-        ht_access_write(job->device, start, job->bytes, initial(job, slot, epoch));
-        ht_verifier_set_guard(job, start + job->bytes, guard_after(job, slot));
+        ht_access_write(job->device, start, job->payload_bytes, initial(job, slot, epoch));
+        ht_verifier_set_guard(job, start + job->extent_bytes, guard_after(job, slot));
     }
 }
 
@@ -136,7 +136,8 @@ static ht_status check(ht_job *job, uint64_t epoch, ht_error *error)
         status = ht_verifier_check_message(job, &slot, initial(job, slot.index, epoch),
                                            expected(job, slot.index, epoch), error);
         if (!status)
-            status = ht_verifier_check_guard(job, &slot, (int64_t)job->bytes, guard_after(job, slot.index), error);
+            status =
+                ht_verifier_check_guard(job, &slot, (int64_t)job->extent_bytes, guard_after(job, slot.index), error);
     }
     return status;
 }
@@ -151,7 +152,7 @@ static void write_steady(const ht_job *job, char *first)
 {
     const ht_payload payload = steady(job);
     for (int slot = 0; slot < job->slots; slot++)
-        ht_access_write(job->device, slot_of(job, first, slot), job->bytes, payload);
+        ht_access_write(job->device, slot_of(job, first, slot), job->payload_bytes, payload);
 }
 
 static void write_sources(const ht_job *job)
@@ -171,7 +172,7 @@ static void prefill(ht_job *job)
 static void read_destinations(const ht_job *job)
 {
     for (int slot = 0; receives(job) && slot < job->slots; slot++)
-        ht_access_read(job->device, slot_of(job, destinations(job), slot), job->bytes);
+        ht_access_read(job->device, slot_of(job, destinations(job), slot), job->payload_bytes);
 }
 
 const ht_verifier HT_PAIR_VERIFIER = {prepare, check, prefill, write_sources, read_destinations};

@@ -63,12 +63,12 @@ static void migrate(const ht_job *job, size_t at)
     const ht_memory memory = own_memory(job);
     if (!ht_memory_is_managed(memory))
         return;
-    const bool to_host = memory == HT_MEMORY_MANAGED_HOST, touches = to_host && job->bytes <= MAX_TOUCHED_BYTES;
+    const bool to_host = memory == HT_MEMORY_MANAGED_HOST, touches = to_host && job->extent_bytes <= MAX_TOUCHED_BYTES;
     for (int slot = 0; slot < job->window; slot++, at += job->stride) {
         if (touches)
-            ht_payload_read(job->device + at, job->bytes);
+            ht_payload_read(job->device + at, job->extent_bytes);
         else
-            ht_cuda_prefetch(job->device + at, job->bytes, to_host);
+            ht_cuda_prefetch(job->device + at, job->extent_bytes, to_host);
     }
     if (!touches)
         ht_cuda_finish();
@@ -76,7 +76,7 @@ static void migrate(const ht_job *job, size_t at)
 
 static void stage(const ht_job *job, size_t at, bool outward)
 {
-    if (!job->device || job->bytes == 0)
+    if (!job->device || job->extent_bytes == 0)
         return;
     if (job->plan->migrates) {
         migrate(job, at);
@@ -84,9 +84,9 @@ static void stage(const ht_job *job, size_t at, bool outward)
     }
     for (int slot = 0; slot < job->window; slot++, at += job->stride) {
         if (outward)
-            ht_cuda_copy_out(job->base + at, job->device + at, job->bytes);
+            ht_cuda_copy_out(job->base + at, job->device + at, job->extent_bytes);
         else
-            ht_cuda_copy_in(job->device + at, job->base + at, job->bytes);
+            ht_cuda_copy_in(job->device + at, job->base + at, job->extent_bytes);
     }
     ht_cuda_finish();
 }

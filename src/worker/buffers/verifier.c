@@ -20,9 +20,9 @@ static ht_status check_span(const ht_job *job, const ht_slot *slot, int64_t from
     ht_error_set(error, "data arrived wrong on rank %d (%s)", job->team->rank, job->team->host);
     if (slot->sender >= 0)
         ht_error_append(error, ", from rank %d", slot->sender);
-    ht_error_append(error, ": size %zu, slot %d of %d, offset %lld: expected 0x%02x, actual 0x%02x\n  ", job->bytes,
-                    slot->index, slot->count, (long long)from + (long long)wrong, ht_payload_byte(payload, wrong),
-                    ht_access_byte(job->device, start + wrong));
+    ht_error_append(error, ": size %zu, slot %d of %d, offset %lld: expected 0x%02x, actual 0x%02x\n  ",
+                    job->payload_bytes, slot->index, slot->count, (long long)from + (long long)wrong,
+                    ht_payload_byte(payload, wrong), ht_access_byte(job->device, start + wrong));
     return HT_CORRUPT;
 }
 
@@ -37,8 +37,8 @@ ht_status ht_verifier_check_guard(const ht_job *job, const ht_slot *slot, int64_
 ht_status ht_verifier_check_message(const ht_job *job, const ht_slot *slot, ht_payload before, ht_payload after,
                                     ht_error *error)
 {
-    const ht_status status = check_span(job, slot, 0, job->bytes, after, error);
-    if (status && ht_access_compare(job->device, slot->start, job->bytes, before) == job->bytes)
+    const ht_status status = check_span(job, slot, 0, job->payload_bytes, after, error);
+    if (status && ht_access_compare(job->device, slot->start, job->payload_bytes, before) == job->payload_bytes)
         ht_error_append(error, "the destination is as it was before: nothing arrived");
     else if (status)
         ht_error_append(error, "suspect the library, the link or the memory; try another transport or pair of hosts");

@@ -87,7 +87,7 @@ void ht_driver_configure(ht_driver *driver, ht_assignment assignment, uint64_t b
     const ht_kernel *kernel = job->kernel;
     job->role = assignment.role;
     job->peer = assignment.peer;
-    job->bytes = bytes;
+    job->payload_bytes = job->extent_bytes = bytes;
     driver->layout = *layout;
     use_window(driver, layout->window, true);
     if (HT_PATTERNS[kernel->pattern].all_ranks)

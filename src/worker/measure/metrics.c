@@ -174,11 +174,11 @@ static void keep_samples(ht_point_metrics *figures, const ht_sampler *sampler, d
 static void set_rates(ht_point_record *point, const ht_test_record *test, const ht_job *job)
 {
     point->msgs_per_s = (double)test->messages * 1e9 / point->time_ns;
-    if (job->bytes > 0 && test->collective) {
-        point->mb_per_s = (double)ht_collective_counted_bytes(job->plan, job->bytes) * 1e3 / point->time_ns;
+    if (job->payload_bytes > 0 && test->collective) {
+        point->mb_per_s = (double)ht_collective_counted_bytes(job->plan, job->payload_bytes) * 1e3 / point->time_ns;
         point->bus_mb_per_s = point->mb_per_s * ht_collective_bus_factor(job->plan);
-    } else if (job->bytes > 0) {
-        point->mb_per_s = point->msgs_per_s * (double)job->bytes / 1e6;
+    } else if (job->payload_bytes > 0) {
+        point->mb_per_s = point->msgs_per_s * (double)job->payload_bytes / 1e6;
     }
 }
 
@@ -187,7 +187,7 @@ void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, 
     const ht_sampler *sampler = &timing->sampler;
     const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
     figures->record =
-        ht_skipped_point(test, job->bytes,
+        ht_skipped_point(test, job->payload_bytes,
                          job->plan->stands_in_for ? "the batches were too short for the clock"
                                                   : "the batches were too short for the clock; raise --iterations");
     if (!(estimate.median > 0))

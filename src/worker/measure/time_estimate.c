@@ -20,7 +20,7 @@ static double messages_in(const ht_job *job)
 
 static double bytes_in(const ht_job *job)
 {
-    return fmax((double)job->bytes, job->kernel->by_element ? HT_ELEMENT_BYTES : SMALL_MESSAGE_BYTES) *
+    return fmax((double)job->payload_bytes, job->kernel->by_element ? HT_ELEMENT_BYTES : SMALL_MESSAGE_BYTES) *
            messages_in(job);
 }
 

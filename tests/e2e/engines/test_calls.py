@@ -8,7 +8,7 @@ import shutil
 import pytest
 from harness.engines import MPI, RMA, SHMEM
 from harness.faults import traced, with_fault
-from harness.jobs import BIN
+from harness.jobs import BIN, TINY
 from harness.processes import execute
 
 SIZE = 200
@@ -129,4 +129,6 @@ def test_the_untimed_part_of_engine_mpi_runs_none_of_the_librarys_own_reductions
     symbols = execute(["nm", "--undefined-only", "--portability", *objects]).stdout
 
     assert "MPI_Op_create" in symbols
-    assert not re.search(r"ompi_mpi_op_|MPI_Comm_(dup|split)", symbols)
+    assert not re.search(r"ompi_mpi_op_|MPI_Comm_dup", symbols)
+    # A split runs one too, so only a benchmark that needs groups may ask for it.
+    with_fault(MPI, f"latency {TINY}", call="MPI_Comm_split", action="crash").passed()

@@ -130,6 +130,12 @@ int MPI_Win_allocate(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, voi
     return PMPI_Win_allocate(bytes, unit, info, comm, base, win);
 }
 
+int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *part)
+{
+    fault_in(__func__);
+    return PMPI_Comm_split(comm, color, key, part);
+}
+
 int MPI_Finalize(void)
 {
     fault_in(__func__);

@@ -37,7 +37,7 @@ static void move_window(const ht_job *job, uint64_t iteration, void (*move)(tran
             .from = (pulls ? peers : own) + job->send_at + at,
             .to = (pulls ? own : peers) + job->recv_at + at,
             .fetched = op->fetches ? own + job->recv_at + at : NULL,
-            .bytes = job->bytes,
+            .bytes = job->payload_bytes,
         });
     }
 }
@@ -49,7 +49,7 @@ static void loop(ht_job *job, uint64_t iterations)
         !job->kernel->collective && (job->role == HT_ROLE_ORIGIN || HT_PATTERNS[job->kernel->pattern].two_way);
     for (; iterations > 0 && contacts[rank].iterations < CONTACT_ITERATIONS; iterations--) {
         contacts[rank].iterations++;
-        contacts[rank].bytes += job->bytes * (size_t)job->window;
+        contacts[rank].bytes += job->payload_bytes * (size_t)job->window;
         if (moves)
             move_window(job, 0, deliver);
     }

@@ -166,8 +166,8 @@ TEST(touch_writes_the_bytes_that_the_call_sends)
         for (int background = 0; background < 2; background++)
             HT_COLLECTIVE_VERIFIER.write(&(ht_job){plan, &(ht_team){.rank = 2, .size = 4}, selection.kernel,
                                                    .base = memset(regions[background], background, sizeof *regions),
-                                                   .bytes = BYTES, .send_at = SEND, .recv_at = RECV,
-                                                   .root = plan->root == 2 ? 2 : 0});
+                                                   .payload_bytes = BYTES, .extent_bytes = BYTES, .send_at = SEND,
+                                                   .recv_at = RECV, .root = plan->root == 2 ? 2 : 0});
         for (size_t at = 0; at < sizeof *regions; at++)
             assert_int_equal(regions[0][at] == regions[1][at], at - cases[i].from < cases[i].bytes);
     }

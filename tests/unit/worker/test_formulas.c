@@ -217,7 +217,7 @@ TEST(a_time_that_the_clock_did_not_see_is_skipped_and_not_0)
 static uint64_t by_size_ns(const ht_job *job, uint64_t iteration)
 {
     (void)iteration;
-    return 1000 * job->bytes;
+    return 1000 * job->payload_bytes;
 }
 
 TEST(each_size_has_its_own_time_and_one_that_the_operation_refuses_is_skipped)

@@ -6,7 +6,7 @@ static const ht_kernel BULK = {0}, ELEMENTS = {.by_element = true};
 
 static ht_job job_of(const ht_kernel *kernel, uint64_t bytes, int window, int peers)
 {
-    return (ht_job){.kernel = kernel, .bytes = bytes, .window = window, .peer_count = peers};
+    return (ht_job){.kernel = kernel, .payload_bytes = bytes, .window = window, .peer_count = peers};
 }
 
 static double expected_ns(const ht_job *last, double last_ns, ht_job next)
@@ -44,8 +44,8 @@ TEST(on_any_network_of_10_mb_per_s_or_more_the_next_size_is_in_time)
         const double latency_ns = (double)random_magnitude(22), byte_ns = (double)(1 + random_below(10000)) / 100;
         const ht_job last = job_of(&BULK, random_magnitude(34), 1 + (int)random_magnitude(8), 0);
         const ht_job next = job_of(&BULK, random_magnitude(34), last.window, 0);
-        const double last_ns = last.window * (latency_ns + byte_ns * (double)last.bytes);
-        const double next_ns = next.window * (latency_ns + byte_ns * (double)next.bytes);
+        const double last_ns = last.window * (latency_ns + byte_ns * (double)last.payload_bytes);
+        const double next_ns = next.window * (latency_ns + byte_ns * (double)next.payload_bytes);
         /* With a timeout of one second. */
         assert_true(next_ns <= 1e9 + 4 * expected_ns(&last, last_ns, next));
     }

@@ -9,7 +9,6 @@
 #include "common/base/arith.h"
 #include "common/files/result_file.h"
 #include "worker/benchmarks/links/host_list.h"
-#include "worker/measure/messenger.h"
 #include "worker/measure/time_estimate.h"
 #include "worker/system/watchdog.h"
 
