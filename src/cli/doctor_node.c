@@ -9,8 +9,8 @@
 #include "cli/doctor.h"
 #include "common/base/arith.h"
 #include "common/base/units.h"
+#include "common/cuda/driver.h"
 #include "common/environment/machine.h"
-#include "worker/system/cuda.h"
 
 #ifdef HT_HWLOC
 #include <hwloc.h>
@@ -116,10 +116,10 @@ void ht_doctor_node(void)
 
 static void print_gpus(void)
 {
-    ht_cuda_device device = {.visible = 1};
-    for (int index = 0; index < device.visible; index++) {
+    ht_cuda cuda = {.device.visible = 1};
+    for (int index = 0; index < cuda.device.visible; index++) {
         ht_error error;
-        if (ht_cuda_describe(index, &device, &error) != HT_OK) {
+        if (ht_cuda_describe(&cuda, index, &error) != HT_OK) {
             ht_doctor_row(index ? "" : "CUDA", "%s", error.message);
             return;
         }
@@ -127,7 +127,7 @@ static void print_gpus(void)
         if (index == 0)
             ht_doctor_row("CUDA", "driver %s",
                           ht_read_line("/sys/module/nvidia/version", version, sizeof version) ? version : "loaded");
-        ht_doctor_row("", "device %d: %s, at %s", index, device.name, device.bus_id);
+        ht_doctor_row("", "device %d: %s, at %s", index, cuda.device.name, cuda.device.bus_id);
     }
 }
 

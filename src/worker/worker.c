@@ -169,7 +169,7 @@ static ht_status measure(const ht_team *team, char *const *argv, order *self, ht
     launch.launched = self->launched;
     launch.node = node;
     ht_report(&reporter, &launch.record);
-    ht_gpu_warn(&reporter);
+    ht_gpu_warn(team, &reporter);
     status = ht_team_agree(team, ht_reporter_status(&reporter, error), error);
     for (size_t i = 0; !status && i < self->list.count; i++)
         status = run_plan(&launch, &self->list.plans[i], &self->selections[i], &reporter, error);
@@ -234,7 +234,7 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
     ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
     ht_watchdog_phase("start-up", expected_start_ns(runtime, &self->launched));
     if (plan)
-        ht_gpu_choose(plan);
+        team->gpu = ht_gpu_choose(plan);
 
     const char *doubt = ht_doubt_about_start(runtime->launch_note, &self->launched);
     const pid_t keeper = doubt ? ht_startup_message_leave(doubt) : 0;
@@ -310,5 +310,6 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     free(self.selections);
     ht_watchdog_shutdown(status);
     runtime->stop(&team);
+    free(team.gpu);
     return (int)exit_status(&team, &self.launched, status);
 }

@@ -48,7 +48,7 @@ void ht_p2p_close(ht_job *job)
     ht_mpi_vectors_free(&state->vectors);
     if (state->memory)
         MPI_Free_mem(state->memory);
-    ht_region_free(&state->region);
+    ht_region_free(&state->region, job);
     ht_mpi_message_free(&state->message);
     free(state->requests);
     free(state);

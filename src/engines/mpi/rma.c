@@ -204,7 +204,7 @@ void ht_rma_close(ht_job *job)
         free_windows(job);
     free_peer_group(state);
     ht_mpi_message_free(&state->message);
-    ht_region_free(&state->region);
+    ht_region_free(&state->region, job);
     free(state->bases);
     free(state);
 }

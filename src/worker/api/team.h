@@ -39,7 +39,8 @@ typedef struct ht_team {
     uint64_t start_ns;              /* how long MPI_Init took on this rank; 0 in other runtimes */
     ht_thread_level thread_level;   /* before the runtime starts, what to ask it for; then, what it gave */
     ht_clock clock;
-    bool simulated; /* all ranks are one process, so its CPUs, sockets and timers say nothing of theirs */
+    bool simulated;     /* all ranks are one process, so its CPUs, sockets and timers say nothing of theirs */
+    struct ht_gpu *gpu; /* this rank's, from ht_gpu_choose; NULL where the plan has no GPU buffers */
     void *state;
     const ht_messenger *messenger; /* NULL where the runtime has none, and in a part of a team */
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/arith.h"
-#include "worker/system/cuda.h"
+#include "worker/system/gpu.h"
 
 enum { CHUNK = HT_CUDA_SCRATCH_BYTES };
 
@@ -14,61 +14,73 @@ static ht_payload past(ht_payload payload, size_t bytes)
     return (ht_payload){payload.first + bytes / sizeof payload.first * payload.step, payload.step};
 }
 
-static const unsigned char *fetch(const void *memory, size_t at, size_t bytes)
+/* A chunk of the region, where the host can read it. */
+static const unsigned char *fetch(const ht_job *job, const void *memory, size_t bytes)
 {
-    ht_cuda_copy_out(ht_cuda_scratch(), (const char *)memory + at, bytes);
-    ht_cuda_finish();
-    return ht_cuda_scratch();
+    if (!job->device)
+        return memory;
+    const ht_cuda *gpu = ht_gpu_in_use(job->team);
+    ht_cuda_copy_out(gpu, gpu->scratch, memory, bytes);
+    ht_cuda_finish(gpu);
+    return gpu->scratch;
 }
 
-void ht_device_write(void *memory, size_t bytes, ht_payload payload)
+/* Where the host writes a chunk of the region; `commit` then takes it there. */
+static void *draft(const ht_job *job, void *memory)
+{
+    return job->device ? ht_gpu_in_use(job->team)->scratch : memory;
+}
+
+static void commit(const ht_job *job, void *memory, size_t bytes)
+{
+    if (!job->device)
+        return;
+    const ht_cuda *gpu = ht_gpu_in_use(job->team);
+    ht_cuda_copy_in(gpu, memory, gpu->scratch, bytes);
+    ht_cuda_finish(gpu);
+}
+
+void ht_access_write(const ht_job *job, void *memory, size_t bytes, ht_payload payload)
 {
     for (size_t at = 0; at < bytes; at += CHUNK) {
         const size_t length = ht_min(bytes - at, CHUNK);
-        ht_payload_write(ht_cuda_scratch(), length, past(payload, at));
-        ht_cuda_copy_in((char *)memory + at, ht_cuda_scratch(), length);
-        ht_cuda_finish();
+        ht_payload_write(draft(job, (char *)memory + at), length, past(payload, at));
+        commit(job, (char *)memory + at, length);
     }
 }
 
-size_t ht_device_compare(const void *memory, size_t bytes, ht_payload payload)
+size_t ht_access_compare(const ht_job *job, const void *memory, size_t bytes, ht_payload payload)
 {
     for (size_t at = 0; at < bytes; at += CHUNK) {
         const size_t length = ht_min(bytes - at, CHUNK);
-        const size_t right = ht_payload_compare(fetch(memory, at, length), length, past(payload, at));
+        const size_t right =
+            ht_payload_compare(fetch(job, (const char *)memory + at, length), length, past(payload, at));
         if (right < length)
             return at + right;
     }
     return bytes;
 }
 
-void ht_device_read(const void *memory, size_t bytes)
+void ht_access_read(const ht_job *job, const void *memory, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += CHUNK)
-        fetch(memory, at, ht_min(bytes - at, CHUNK));
+    if (!job->device)
+        ht_payload_read(memory, bytes);
+    for (size_t at = 0; job->device && at < bytes; at += CHUNK)
+        fetch(job, (const char *)memory + at, ht_min(bytes - at, CHUNK));
 }
 
-unsigned char ht_device_byte(const void *memory)
+unsigned char ht_access_byte(const ht_job *job, const void *memory)
 {
-    return *fetch(memory, 0, 1);
+    return *fetch(job, memory, 1);
 }
 
-void ht_access_store(bool on_device, void *memory, const void *from, size_t bytes)
+void ht_access_store(const ht_job *job, void *memory, const void *from, size_t bytes)
 {
-    if (!on_device)
-        memcpy(memory, from, bytes);
-    for (size_t at = 0; on_device && at < bytes; at += CHUNK) {
-        const size_t length = ht_min(bytes - at, CHUNK);
-        memcpy(ht_cuda_scratch(), (const char *)from + at, length);
-        ht_cuda_copy_in((char *)memory + at, ht_cuda_scratch(), length);
-        ht_cuda_finish();
-    }
+    memcpy(draft(job, memory), from, bytes);
+    commit(job, memory, bytes);
 }
 
-void ht_access_load(bool on_device, void *into, const void *memory, size_t bytes)
+void ht_access_load(const ht_job *job, void *into, const void *memory, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += CHUNK) {
-        const size_t length = ht_min(bytes - at, CHUNK);
-        memcpy((char *)into + at, on_device ? fetch(memory, at, length) : (const unsigned char *)memory + at, length);
-    }
+    memcpy(into, fetch(job, memory, bytes), bytes);
 }

@@ -108,7 +108,7 @@ static void write_operands(const ht_job *job, char *vector, uint64_t epoch)
                                      length / element, chunk);
         else
             ht_operands_write(&operands, job->team->rank, at / element, length / element, chunk);
-        ht_access_store(job->device, vector + at, chunk, length);
+        ht_access_store(job, vector + at, chunk, length);
     }
 }
 
@@ -121,15 +121,15 @@ static void prepare(ht_job *job, uint64_t epoch)
     }
     if (shape->reduces) {
         if (receives(job) && !in_place(job))
-            ht_access_write(job->device, ht_recv_buffer(job), written_bytes(job), NO_RESULT);
+            ht_access_write(job, ht_recv_buffer(job), written_bytes(job), NO_RESULT);
         write_operands(job, in_place(job) ? ht_recv_buffer(job) : ht_send_buffer(job), epoch);
         return;
     }
     for (int block = 0; sends(job) && block < blocks_in(job, shape->sends); block++)
-        ht_access_write(job->device, ht_send_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
+        ht_access_write(job, ht_send_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
                         sent(job, job->team->rank, block, epoch));
     for (int block = 0; receives(job) && block < blocks_in(job, shape->receives); block++)
-        ht_access_write(job->device, ht_recv_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
+        ht_access_write(job, ht_recv_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
                         initial(job, block, epoch));
 }
 
@@ -142,7 +142,7 @@ static ht_status check_result(const ht_job *job, uint64_t epoch, ht_error *error
     for (size_t at = 0; at < bytes; at += CHUNK_BYTES) {
         const size_t length = ht_min(bytes - at, CHUNK_BYTES);
         ht_operands_write(&operands, HT_THE_RESULT, share.first + at / element, length / element, expected);
-        ht_access_load(job->device, actual, ht_recv_buffer(job) + at, length);
+        ht_access_load(job, actual, ht_recv_buffer(job) + at, length);
         if (memcmp(expected, actual, length) == 0)
             continue;
         size_t wrong = 0;
@@ -198,21 +198,21 @@ static void write_sources(const ht_job *job)
     const size_t own_block = send_bytes(job) < recv_bytes(job) ? (size_t)job->team->rank * job->extent_bytes : 0;
     char *source = sends_from_destination(job) ? ht_recv_buffer(job) + own_block : ht_send_buffer(job);
     if (sends(job))
-        ht_access_write(job->device, source, send_bytes(job), steady(job));
+        ht_access_write(job, source, send_bytes(job), steady(job));
 }
 
 static void prefill(ht_job *job)
 {
     if (sends(job) || job->plan->root == HT_ROOT_ROTATING)
-        ht_access_write(job->device, ht_send_buffer(job), send_bytes(job), steady(job));
+        ht_access_write(job, ht_send_buffer(job), send_bytes(job), steady(job));
     if (receives(job) || job->plan->root == HT_ROOT_ROTATING)
-        ht_access_write(job->device, ht_recv_buffer(job), recv_bytes(job), steady(job));
+        ht_access_write(job, ht_recv_buffer(job), recv_bytes(job), steady(job));
 }
 
 static void read_destinations(const ht_job *job)
 {
     if (receives(job))
-        ht_access_read(job->device, ht_recv_buffer(job), written_bytes(job));
+        ht_access_read(job, ht_recv_buffer(job), written_bytes(job));
 }
 
 const ht_verifier HT_COLLECTIVE_VERIFIER = {prepare, check, prefill, write_sources, read_destinations};

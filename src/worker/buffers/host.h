@@ -13,7 +13,7 @@ ht_status ht_host_allocate(size_t bytes, void **memory, ht_error *error);
 size_t ht_host_padded(size_t bytes);
 char *ht_host_align(void *memory);
 
-/* The error for an allocator, named by `from`, that had no room. */
+/* The error for an allocator, named by `from`, that is out of memory. */
 ht_status ht_out_of_memory(const char *from, size_t bytes, ht_error *error);
 
 /* The error for a runtime's heap, of the `kind` that it calls it. The size to ask for follows `remedy` directly. */

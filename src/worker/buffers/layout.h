@@ -10,15 +10,12 @@
 #define HT_WORKER_BUFFERS_LAYOUT_H
 
 #include "common/plan/plan.h"
+#include "worker/system/limits.h"
 
 enum { HT_DEFAULT_WINDOW = 64, HT_GUARD_BYTES = 64 };
 
 /* The default window shrinks so that it holds no more than this. */
 #define HT_DEFAULT_WINDOW_BYTES (16 * HT_MIB)
-
-typedef struct {
-    uint64_t page_bytes, cache_bytes;
-} ht_geometry;
 
 /* Sizes saturate at UINT64_MAX. */
 typedef struct {

@@ -3,6 +3,7 @@
 #define HT_WORKER_BUFFERS_MEMORY_BUDGET_H
 
 #include "worker/api/engine.h"
+#include "worker/buffers/layout.h"
 #include "worker/system/launch.h"
 
 /* The same on every rank. */

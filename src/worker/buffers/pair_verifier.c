@@ -110,7 +110,7 @@ static void prepare(ht_job *job, uint64_t epoch)
 {
     job->comparand = held_by_target(job, 0, epoch).first;
     for (int slot = 0; sends(job) && slot < job->slots; slot++)
-        ht_access_write(job->device, slot_of(job, sources(job), slot), job->payload_bytes,
+        ht_access_write(job, slot_of(job, sources(job), slot), job->payload_bytes,
                         payload_from(job, job->team->rank, slot, epoch));
     if (!receives(job))
         return;
@@ -118,7 +118,7 @@ static void prepare(ht_job *job, uint64_t epoch)
     ht_verifier_set_guard(job, destinations(job) - HT_GUARD_BYTES, HT_GUARD_BYTES);
     for (int slot = 0; slot < job->slots; slot++) {
         char *start = slot_of(job, destinations(job), slot);
-        ht_access_write(job->device, start, job->payload_bytes, initial(job, slot, epoch));
+        ht_access_write(job, start, job->payload_bytes, initial(job, slot, epoch));
         ht_verifier_set_guard(job, start + job->extent_bytes, guard_after(job, slot));
     }
 }
@@ -152,7 +152,7 @@ static void write_steady(const ht_job *job, char *first)
 {
     const ht_payload payload = steady(job);
     for (int slot = 0; slot < job->slots; slot++)
-        ht_access_write(job->device, slot_of(job, first, slot), job->payload_bytes, payload);
+        ht_access_write(job, slot_of(job, first, slot), job->payload_bytes, payload);
 }
 
 static void write_sources(const ht_job *job)
@@ -172,7 +172,7 @@ static void prefill(ht_job *job)
 static void read_destinations(const ht_job *job)
 {
     for (int slot = 0; receives(job) && slot < job->slots; slot++)
-        ht_access_read(job->device, slot_of(job, destinations(job), slot), job->payload_bytes);
+        ht_access_read(job, slot_of(job, destinations(job), slot), job->payload_bytes);
 }
 
 const ht_verifier HT_PAIR_VERIFIER = {prepare, check, prefill, write_sources, read_destinations};

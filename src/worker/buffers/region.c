@@ -4,10 +4,15 @@
 
 #include "worker/buffers/host.h"
 #include "worker/buffers/payload.h"
-#include "worker/system/cuda.h"
+#include "worker/system/gpu.h"
 
 /* Up to this size, OSU brings managed memory to the host by touching it, and above by a prefetch. */
 enum { MAX_TOUCHED_BYTES = 128 * 1024 };
+
+static const ht_cuda *gpu_of(const ht_job *job)
+{
+    return ht_gpu_in_use(job->team);
+}
 
 static ht_memory own_memory(const ht_job *job)
 {
@@ -24,8 +29,8 @@ static ht_status allocate(ht_region *region, ht_job *job, ht_error *error)
     }
 
     const size_t padded = ht_host_padded(job->region_bytes);
-    if (ht_cuda_allocate(padded, ht_memory_is_managed(memory), &region->device, error) ||
-        (job->plan->stage && ht_cuda_allocate_pinned(padded, &region->pinned, error))) {
+    if (ht_cuda_allocate(gpu_of(job), padded, ht_memory_is_managed(memory), &region->device, error) ||
+        (job->plan->stage && ht_cuda_allocate_pinned(gpu_of(job), padded, &region->pinned, error))) {
         ht_error_prefix(error, "on rank %d (%s), ", job->team->rank, job->team->host);
         return HT_FAILED;
     }
@@ -43,18 +48,18 @@ ht_status ht_region_allocate(ht_region *region, ht_job *job, ht_error *error)
     return status;
 }
 
-void ht_region_free(ht_region *region)
+void ht_region_free(ht_region *region, const ht_job *job)
 {
     free(region->host);
-    ht_cuda_free(region->device);
-    ht_cuda_free_pinned(region->pinned);
+    ht_cuda_free(gpu_of(job), region->device);
+    ht_cuda_free_pinned(gpu_of(job), region->pinned);
 }
 
 void ht_region_make_resident(const ht_job *job)
 {
     if (job->device && ht_memory_is_managed(own_memory(job))) {
-        ht_cuda_prefetch(job->device, job->region_bytes, own_memory(job) == HT_MEMORY_MANAGED_HOST);
-        ht_cuda_finish();
+        ht_cuda_prefetch(gpu_of(job), job->device, job->region_bytes, own_memory(job) == HT_MEMORY_MANAGED_HOST);
+        ht_cuda_finish(gpu_of(job));
     }
 }
 
@@ -68,10 +73,10 @@ static void migrate(const ht_job *job, size_t at)
         if (touches)
             ht_payload_read(job->device + at, job->extent_bytes);
         else
-            ht_cuda_prefetch(job->device + at, job->extent_bytes, to_host);
+            ht_cuda_prefetch(gpu_of(job), job->device + at, job->extent_bytes, to_host);
     }
     if (!touches)
-        ht_cuda_finish();
+        ht_cuda_finish(gpu_of(job));
 }
 
 static void stage(const ht_job *job, size_t at, bool outward)
@@ -84,11 +89,11 @@ static void stage(const ht_job *job, size_t at, bool outward)
     }
     for (int slot = 0; slot < job->window; slot++, at += job->stride) {
         if (outward)
-            ht_cuda_copy_out(job->base + at, job->device + at, job->extent_bytes);
+            ht_cuda_copy_out(gpu_of(job), job->base + at, job->device + at, job->extent_bytes);
         else
-            ht_cuda_copy_in(job->device + at, job->base + at, job->extent_bytes);
+            ht_cuda_copy_in(gpu_of(job), job->device + at, job->base + at, job->extent_bytes);
     }
-    ht_cuda_finish();
+    ht_cuda_finish(gpu_of(job));
 }
 
 void ht_stage_out(const ht_job *job)

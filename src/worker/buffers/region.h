@@ -11,7 +11,7 @@ typedef struct {
 
 /* Sets the job's `base` and `device`. Free the region also after a failure. */
 ht_status ht_region_allocate(ht_region *region, ht_job *job, ht_error *error);
-void ht_region_free(ht_region *region);
+void ht_region_free(ht_region *region, const ht_job *job);
 
 /* Moves managed memory to its side, device or host, wherever its pages have gone. It leaves other memory alone. */
 void ht_region_make_resident(const ht_job *job);

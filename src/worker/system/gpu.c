@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/environment/machine.h"
+#include "common/base/alloc.h"
 #include "worker/system/gpu_presence.h"
 
 #define AWARE_VARIABLE "HALFTRIP_CUDA_AWARE"
@@ -16,14 +16,14 @@ static const char *const LOCAL_RANKS[] = {
     "PALS_LOCAL_RANKID",          "SLURM_LOCALID",
 };
 
-/* A process has one current device, so this has one instance. A warning's message is empty unless it applies. */
-static struct {
-    ht_cuda_device device;
+/* A warning's message is empty unless it applies. */
+struct ht_gpu {
+    ht_cuda cuda;
     bool placed, in_use;
     ht_status status; /* of opening the device */
     ht_error error;
     ht_error no_gpu, unknown_support, unknown_place;
-} gpu;
+};
 
 static bool find_local_rank(int *place)
 {
@@ -39,23 +39,20 @@ static bool find_local_rank(int *place)
     return false;
 }
 
-void ht_gpu_choose(const ht_plan *plan)
+struct ht_gpu *ht_gpu_choose(const ht_plan *plan)
 {
     if (!ht_plan_uses_device(plan))
-        return;
+        return NULL;
+    struct ht_gpu *gpu = ht_new(1, sizeof *gpu);
     int place = 0;
-    gpu.placed = find_local_rank(&place);
-    gpu.status = ht_cuda_open(place, &gpu.device, &gpu.error);
+    gpu->placed = find_local_rank(&place);
+    gpu->status = ht_cuda_open(&gpu->cuda, place, &gpu->error);
+    return gpu;
 }
 
-const ht_cuda_device *ht_gpu_in_use(void)
+const ht_cuda *ht_gpu_in_use(const ht_team *team)
 {
-    return gpu.in_use ? &gpu.device : NULL;
-}
-
-uint64_t ht_largest_cache_bytes(void)
-{
-    return ht_max(ht_machine_cache_bytes(), gpu.in_use ? gpu.device.cache_bytes : 0);
+    return team->gpu && team->gpu->in_use ? &team->gpu->cuda : NULL;
 }
 
 static bool needs_device(const ht_team *team, const ht_plan *plan)
@@ -77,8 +74,9 @@ static ht_status check_support(const ht_team *team, const ht_plan *plan, ht_erro
 
     const ht_awareness support = team->cuda_awareness(team);
     if (support.answer == HT_AWARE_UNKNOWN)
-        ht_error_set(&gpu.unknown_support, "it is not known whether %s is CUDA-aware: %s\n  if the job crashes, %s%s",
-                     team->library, support.why, support.remedy, or_stage);
+        ht_error_set(&team->gpu->unknown_support,
+                     "it is not known whether %s is CUDA-aware: %s\n  if the job crashes, %s%s", team->library,
+                     support.why, support.remedy, or_stage);
     if (support.answer != HT_AWARE_NO)
         return HT_OK;
     return ht_fail(error, HT_FAILED,
@@ -90,21 +88,21 @@ static ht_status check_support(const ht_team *team, const ht_plan *plan, ht_erro
 
 static ht_status check_own_gpu(const ht_team *team, const ht_plan *plan, ht_error *error)
 {
-    ht_status status = gpu.status;
+    ht_status status = team->gpu->status;
     if (status)
-        *error = gpu.error;
+        *error = team->gpu->error;
     else if (!plan->stage)
         status = check_support(team, plan, error);
     if (status)
         ht_error_prefix(error, "on rank %d (%s), ", team->rank, team->host);
-    if (gpu.status && plan->memory_optional)
+    if (team->gpu->status && plan->memory_optional)
         ht_error_append(error, "\n  the job has a node with a GPU, so host memory is not measured in its place");
 
-    if (!gpu.placed && gpu.device.visible > 1)
-        ht_error_set(&gpu.unknown_place,
+    if (!team->gpu->placed && team->gpu->cuda.device.visible > 1)
+        ht_error_set(&team->gpu->unknown_place,
                      "the launcher does not tell a rank its place on its node, so each uses the first of its %d GPUs\n"
                      "  give each rank its own CUDA_VISIBLE_DEVICES",
-                     gpu.device.visible);
+                     team->gpu->cuda.device.visible);
     return status;
 }
 
@@ -117,12 +115,12 @@ static void share_warning(const ht_team *team, ht_error *warning)
 /* Every rank looks, also one whose own buffers are the host's. */
 static bool job_has_gpu(const ht_team *team)
 {
-    return ht_team_reduce(team, gpu.device.visible > 0 || ht_node_has_gpu(), HT_MAX) > 0;
+    return ht_team_reduce(team, team->gpu->cuda.device.visible > 0 || ht_node_has_gpu(), HT_MAX) > 0;
 }
 
-static void use_host_memory(ht_plan *plans, size_t count)
+static void use_host_memory(const ht_team *team, ht_plan *plans, size_t count)
 {
-    ht_error_set(&gpu.no_gpu, "measuring HOST memory: no node of this job has a GPU");
+    ht_error_set(&team->gpu->no_gpu, "measuring HOST memory: no node of this job has a GPU");
     for (ht_plan *plan = plans; plan < plans + count; plan++) {
         plan->memory = (ht_memories){HT_MEMORY_HOST, HT_MEMORY_HOST};
         plan->alloc = plan->host_alloc;
@@ -136,16 +134,16 @@ ht_status ht_gpu_admit(const ht_team *team, ht_plan *plans, size_t count, ht_err
     if (!ht_plan_uses_device(plans))
         return HT_OK;
     if (plans->memory_optional && !job_has_gpu(team)) {
-        use_host_memory(plans, count);
+        use_host_memory(team, plans, count);
         return HT_OK;
     }
     for (size_t i = 0; i < count; i++)
-        gpu.in_use |= needs_device(team, &plans[i]);
+        team->gpu->in_use |= needs_device(team, &plans[i]);
 
-    const ht_status status = ht_team_agree(team, gpu.in_use ? check_own_gpu(team, plans, error) : HT_OK, error);
+    const ht_status status = ht_team_agree(team, team->gpu->in_use ? check_own_gpu(team, plans, error) : HT_OK, error);
     if (!status) {
-        share_warning(team, &gpu.unknown_support);
-        share_warning(team, &gpu.unknown_place);
+        share_warning(team, &team->gpu->unknown_support);
+        share_warning(team, &team->gpu->unknown_place);
     }
     return status;
 }
@@ -156,9 +154,11 @@ static void warn_if(ht_reporter *reporter, const char *code, const ht_error *war
         ht_report_warning(reporter, code, "%s", warning->message);
 }
 
-void ht_gpu_warn(ht_reporter *reporter)
+void ht_gpu_warn(const ht_team *team, ht_reporter *reporter)
 {
-    warn_if(reporter, "no-gpu", &gpu.no_gpu);
-    warn_if(reporter, "cuda-support-unknown", &gpu.unknown_support);
-    warn_if(reporter, "gpu-place-unknown", &gpu.unknown_place);
+    if (!team->gpu)
+        return;
+    warn_if(reporter, "no-gpu", &team->gpu->no_gpu);
+    warn_if(reporter, "cuda-support-unknown", &team->gpu->unknown_support);
+    warn_if(reporter, "gpu-place-unknown", &team->gpu->unknown_place);
 }

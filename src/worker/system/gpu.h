@@ -2,13 +2,16 @@
 #ifndef HT_WORKER_SYSTEM_GPU_H
 #define HT_WORKER_SYSTEM_GPU_H
 
+#include "common/cuda/driver.h"
 #include "common/output/reporter.h"
 #include "common/plan/plan.h"
 #include "worker/api/team.h"
-#include "worker/system/cuda.h"
 
-/* Before the runtime starts, since libraries settle on a device then. Without GPU buffers it loads nothing. */
-void ht_gpu_choose(const ht_plan *plan);
+/*
+ * Before the runtime starts, since libraries choose a device then. It returns the team's `gpu`, which the caller frees.
+ * Without GPU buffers it loads nothing, and returns NULL.
+ */
+struct ht_gpu *ht_gpu_choose(const ht_plan *plan);
 
 /*
  * Every rank calls it, with all of the launch's plans. It fails where a rank cannot use its GPU. With
@@ -17,12 +20,9 @@ void ht_gpu_choose(const ht_plan *plan);
 ht_status ht_gpu_admit(const ht_team *team, ht_plan *plans, size_t count, ht_error *error);
 
 /* The warnings of those two. They follow the run record. */
-void ht_gpu_warn(ht_reporter *reporter);
+void ht_gpu_warn(const ht_team *team, ht_reporter *reporter);
 
 /* NULL where this rank has no GPU buffers. */
-const ht_cuda_device *ht_gpu_in_use(void);
-
-/* The cache that rotating buffers must outgrow: the larger of the CPU's last level and that GPU's. */
-uint64_t ht_largest_cache_bytes(void);
+const ht_cuda *ht_gpu_in_use(const ht_team *team);
 
 #endif

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/base/arith.h"
 #include "common/base/quote.h"
 #include "common/environment/machine.h"
 #include "common/environment/secrets.h"
@@ -43,7 +44,9 @@ void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arg
 {
     *launch = (ht_launch){.team = team, .record = ht_record_blank(HT_RECORD_RUN)};
     const ht_clock_quality clock = ht_clock_assess(&team->clock);
-    double worst[] = {(double)ht_machine_page_bytes(), (double)ht_largest_cache_bytes(),
+    const ht_cuda *gpu = ht_gpu_in_use(team);
+    const uint64_t cache_bytes = ht_max(ht_machine_cache_bytes(), gpu ? gpu->device.cache_bytes : 0);
+    double worst[] = {(double)ht_machine_page_bytes(), (double)cache_bytes,
                       fmax(fmax(clock.cost_ns, clock.resolution_ns), 0)};
     team->allreduce(team, worst, HT_COUNT(worst), HT_MAX);
     launch->geometry = (ht_geometry){(uint64_t)worst[0], (uint64_t)worst[1]};

@@ -3,7 +3,7 @@
 #define HT_WORKER_SYSTEM_LAUNCH_H
 
 #include "common/environment/launched.h"
-#include "worker/buffers/layout.h"
+#include "worker/system/limits.h"
 #include "worker/system/node.h"
 #include "worker/system/placement.h"
 #include "worker/system/tuning.h"

@@ -1,8 +1,13 @@
-/* How much more memory Linux will let this process and its node have. */
+/* The memory of a node: how much more of it Linux will let this process have, and the sizes that buffers must suit. */
 #ifndef HT_WORKER_SYSTEM_LIMITS_H
 #define HT_WORKER_SYSTEM_LIMITS_H
 
 #include <stdint.h>
+
+typedef struct {
+    uint64_t page_bytes;
+    uint64_t cache_bytes; /* that rotating buffers must outgrow: the larger of the CPU's last level and the GPU's */
+} ht_geometry;
 
 /* Bytes that are left; UINT64_MAX where there is no limit, or none can be read. */
 typedef struct {

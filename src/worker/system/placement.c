@@ -34,8 +34,8 @@ static place own_place(const ht_team *team)
         own.binding = HT_BINDING_CORE;
     else if (count > 0 && count < ht_machine_cpus())
         own.binding = HT_BINDING_CORES;
-    if (ht_gpu_in_use())
-        own.gpu = *ht_gpu_in_use();
+    if (ht_gpu_in_use(team))
+        own.gpu = ht_gpu_in_use(team)->device;
     return own;
 }
 
@@ -84,7 +84,6 @@ void ht_placement_gather(ht_placement *placement, const ht_team *team)
 
     *placement = (ht_placement){.free_rank = -1};
     if (team->rank == 0) {
-
         placement->places = ht_new((size_t)team->size, sizeof *placement->places);
         placement->sets = ht_new((size_t)team->size, sizeof *placement->sets);
         placement->several_cores = ht_new((size_t)team->size, sizeof *placement->several_cores);

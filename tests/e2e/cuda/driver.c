@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "worker/system/cuda_api.h"
+#include "common/cuda/api.h"
 
 #define DECLARE(symbol, parameters) ht_cu_result symbol parameters;
 HT_CUDA_FUNCTIONS(DECLARE)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-API = Path(__file__).resolve().parents[3] / "src/worker/system/cuda_api.h"
+API = Path(__file__).resolve().parents[3] / "src/common/cuda/api.h"
 INCLUDE = Path(
     os.environ.get("CUDA_HOME", "/usr/local/cuda" if Path("/usr/local/cuda").exists() else "/usr"), "include"
 )

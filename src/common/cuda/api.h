@@ -2,8 +2,8 @@
  * The part of the CUDA driver's interface that halftrip uses, declared here so that building needs no toolkit.
  * A test compares all of it with the toolkit's cuda.h.
  */
-#ifndef HT_WORKER_SYSTEM_CUDA_API_H
-#define HT_WORKER_SYSTEM_CUDA_API_H
+#ifndef HT_COMMON_CUDA_API_H
+#define HT_COMMON_CUDA_API_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "worker/system/cuda.h"
+#include "common/cuda/driver.h"
 
 #include <dlfcn.h>
 #include <stdint.h>
@@ -6,44 +6,33 @@
 #include <string.h>
 
 #include "common/base/units.h"
-#include "worker/buffers/host.h"
-#include "worker/system/cuda_api.h"
 
 #define LIBRARY "libcuda.so.1"
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
-#define MEMBER(symbol, parameters) ht_cu_result(*symbol) parameters;
-static struct {
-    HT_CUDA_FUNCTIONS(MEMBER)
-} driver;
-
-static ht_cu_device current;
-static void *scratch;
-
-static ht_status status_of(ht_cu_result result, const char *call, ht_error *error)
+static ht_status status_of(const ht_cuda *cuda, ht_cu_result result, const char *call, ht_error *error)
 {
     if (result == HT_CUDA_SUCCESS)
         return HT_OK;
     const char *reason = NULL;
-    driver.cuGetErrorString(result, &reason);
+    cuda->cuGetErrorString(result, &reason);
     return ht_fail(error, HT_FAILED, "the CUDA driver's %s failed: %s (error %u)", call,
                    reason ? reason : "no reason given", result);
 }
 
-#define CALL(error, symbol, ...) status_of(driver.symbol(__VA_ARGS__), #symbol, error)
+#define CALL(error, symbol, ...) status_of(cuda, cuda->symbol(__VA_ARGS__), #symbol, error)
 
-static void must(ht_cu_result result, const char *call)
+static void must(const ht_cuda *cuda, ht_cu_result result, const char *call)
 {
     ht_error error;
-    if (status_of(result, call, &error)) {
+    if (status_of(cuda, result, call, &error)) {
         ht_error_print(&error);
         exit(HT_FAILED);
     }
 }
 
-#define MUST(symbol, ...) must(driver.symbol(__VA_ARGS__), #symbol)
+#define MUST(symbol, ...) must(cuda, cuda->symbol(__VA_ARGS__), #symbol)
 
-static ht_status load(ht_error *error)
+static ht_status load(ht_cuda *cuda, ht_error *error)
 {
     void *library = dlopen(LIBRARY, RTLD_NOW);
     if (!library)
@@ -52,7 +41,7 @@ static ht_status load(ht_error *error)
                        "  run on a node that has an NVIDIA GPU; in a container, pass the GPU and its driver in",
                        dlerror());
 
-#define ROW(symbol, parameters) {#symbol, &driver.symbol},
+#define ROW(symbol, parameters) {#symbol, &cuda->symbol},
     const struct {
         const char *name;
         void *member;
@@ -67,11 +56,11 @@ static ht_status load(ht_error *error)
     return HT_OK;
 }
 
-static ht_status count_devices(int *count, ht_error *error)
+static ht_status count_devices(const ht_cuda *cuda, int *count, ht_error *error)
 {
-    const ht_cu_result started = driver.cuInit(0);
+    const ht_cu_result started = cuda->cuInit(0);
     if (started != HT_CUDA_ERROR_NO_DEVICE &&
-        (status_of(started, "cuInit", error) || CALL(error, cuDeviceGetCount, count))) {
+        (status_of(cuda, started, "cuInit", error) || CALL(error, cuDeviceGetCount, count))) {
         ht_error_append(error, "\n  check that nvidia-smi works there, and that " LIBRARY " is not the toolkit's stub");
         return HT_FAILED;
     }
@@ -86,39 +75,35 @@ static ht_status count_devices(int *count, ht_error *error)
     return HT_FAILED;
 }
 
-ht_status ht_cuda_describe(int place, ht_cuda_device *device, ht_error *error)
+ht_status ht_cuda_describe(ht_cuda *cuda, int place, ht_error *error)
 {
-    *device = (ht_cuda_device){0};
-    if (load(error) || count_devices(&device->visible, error))
+    *cuda = (ht_cuda){0};
+    ht_cuda_device *device = &cuda->device;
+    if (load(cuda, error) || count_devices(cuda, &device->visible, error))
         return HT_FAILED;
 
     device->index = place % device->visible;
     int cache_bytes = 0;
-    if (CALL(error, cuDeviceGet, &current, device->index) ||
-        CALL(error, cuDeviceGetName, device->name, (int)sizeof device->name - 1, current) ||
-        CALL(error, cuDeviceGetPCIBusId, device->bus_id, (int)sizeof device->bus_id - 1, current) ||
-        CALL(error, cuDeviceGetAttribute, &cache_bytes, HT_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, current))
+    if (CALL(error, cuDeviceGet, &cuda->handle, device->index) ||
+        CALL(error, cuDeviceGetName, device->name, (int)sizeof device->name - 1, cuda->handle) ||
+        CALL(error, cuDeviceGetPCIBusId, device->bus_id, (int)sizeof device->bus_id - 1, cuda->handle) ||
+        CALL(error, cuDeviceGetAttribute, &cache_bytes, HT_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, cuda->handle))
         return HT_FAILED;
     device->cache_bytes = (size_t)cache_bytes;
     return HT_OK;
 }
 
-ht_status ht_cuda_open(int place, ht_cuda_device *device, ht_error *error)
+ht_status ht_cuda_open(ht_cuda *cuda, int place, ht_error *error)
 {
-    if (ht_cuda_describe(place, device, error))
+    if (ht_cuda_describe(cuda, place, error))
         return HT_FAILED;
     ht_cu_context context = NULL;
-    if (CALL(error, cuDevicePrimaryCtxRetain, &context, current) || CALL(error, cuCtxSetCurrent, context)) {
+    if (CALL(error, cuDevicePrimaryCtxRetain, &context, cuda->handle) || CALL(error, cuCtxSetCurrent, context)) {
         ht_error_append(error, "\n  device %d may be full, or in exclusive mode with another process on it",
-                        device->index);
+                        cuda->device.index);
         return HT_FAILED;
     }
-    return ht_cuda_allocate_pinned(HT_CUDA_SCRATCH_BYTES, &scratch, error);
-}
-
-unsigned char *ht_cuda_scratch(void)
-{
-    return scratch;
+    return ht_cuda_allocate_pinned(cuda, HT_CUDA_SCRATCH_BYTES, &cuda->scratch, error);
 }
 
 static ht_cu_address address_of(const void *memory)
@@ -126,7 +111,7 @@ static ht_cu_address address_of(const void *memory)
     return (uintptr_t)memory;
 }
 
-static ht_status no_room(size_t bytes, size_t free_bytes, size_t total_bytes, ht_error *error)
+static ht_status gpu_is_full(size_t bytes, size_t free_bytes, size_t total_bytes, ht_error *error)
 {
     return ht_fail(error, HT_FAILED,
                    "the GPU is out of memory: the buffers need %s, and %s of its %s are free\n"
@@ -134,7 +119,7 @@ static ht_status no_room(size_t bytes, size_t free_bytes, size_t total_bytes, ht
                    ht_label_memory(bytes).text, ht_label_memory(free_bytes).text, ht_label_memory(total_bytes).text);
 }
 
-ht_status ht_cuda_allocate(size_t bytes, bool managed, void **memory, ht_error *error)
+ht_status ht_cuda_allocate(const ht_cuda *cuda, size_t bytes, bool managed, void **memory, ht_error *error)
 {
     *memory = NULL;
     size_t free_bytes = 0, total_bytes = 0;
@@ -142,56 +127,57 @@ ht_status ht_cuda_allocate(size_t bytes, bool managed, void **memory, ht_error *
         return HT_FAILED;
     /* The driver would give more managed memory than fits, and what was measured would be its paging. */
     if (managed && bytes > free_bytes)
-        return no_room(bytes, free_bytes, total_bytes, error);
+        return gpu_is_full(bytes, free_bytes, total_bytes, error);
 
     ht_cu_address address = 0;
-    const ht_cu_result result = managed ? driver.cuMemAllocManaged(&address, bytes, HT_CU_MEM_ATTACH_GLOBAL)
-                                        : driver.cuMemAlloc_v2(&address, bytes);
+    const ht_cu_result result = managed ? cuda->cuMemAllocManaged(&address, bytes, HT_CU_MEM_ATTACH_GLOBAL)
+                                        : cuda->cuMemAlloc_v2(&address, bytes);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers, and MPI's are pointers */
     *memory = result == HT_CUDA_SUCCESS ? (void *)(uintptr_t)address : NULL;
     if (result != HT_CUDA_ERROR_OUT_OF_MEMORY)
-        return status_of(result, managed ? "cuMemAllocManaged" : "cuMemAlloc", error);
-    return no_room(bytes, free_bytes, total_bytes, error);
+        return status_of(cuda, result, managed ? "cuMemAllocManaged" : "cuMemAlloc", error);
+    return gpu_is_full(bytes, free_bytes, total_bytes, error);
 }
 
-void ht_cuda_free(void *memory)
+void ht_cuda_free(const ht_cuda *cuda, void *memory)
 {
     if (memory)
-        driver.cuMemFree_v2(address_of(memory));
+        cuda->cuMemFree_v2(address_of(memory));
 }
 
-ht_status ht_cuda_allocate_pinned(size_t bytes, void **memory, ht_error *error)
+ht_status ht_cuda_allocate_pinned(const ht_cuda *cuda, size_t bytes, void **memory, ht_error *error)
 {
-    const ht_cu_result result = driver.cuMemHostAlloc(memory, bytes, 0);
+    const ht_cu_result result = cuda->cuMemHostAlloc(memory, bytes, 0);
     if (result != HT_CUDA_SUCCESS)
         *memory = NULL;
     if (result == HT_CUDA_ERROR_OUT_OF_MEMORY)
-        return ht_out_of_memory("pinned host memory", bytes, error);
-    return status_of(result, "cuMemHostAlloc", error);
+        return ht_fail(error, HT_FAILED, "pinned host memory cannot give the %s that the buffers need",
+                       ht_label_memory(bytes).text);
+    return status_of(cuda, result, "cuMemHostAlloc", error);
 }
 
-void ht_cuda_free_pinned(void *memory)
+void ht_cuda_free_pinned(const ht_cuda *cuda, void *memory)
 {
     if (memory)
-        driver.cuMemFreeHost(memory);
+        cuda->cuMemFreeHost(memory);
 }
 
-void ht_cuda_copy_in(void *device, const void *pinned, size_t bytes)
+void ht_cuda_copy_in(const ht_cuda *cuda, void *device, const void *pinned, size_t bytes)
 {
     MUST(cuMemcpyHtoDAsync_v2, address_of(device), pinned, bytes, NULL);
 }
 
-void ht_cuda_copy_out(void *pinned, const void *device, size_t bytes)
+void ht_cuda_copy_out(const ht_cuda *cuda, void *pinned, const void *device, size_t bytes)
 {
     MUST(cuMemcpyDtoHAsync_v2, pinned, address_of(device), bytes, NULL);
 }
 
-void ht_cuda_prefetch(void *managed, size_t bytes, bool to_host)
+void ht_cuda_prefetch(const ht_cuda *cuda, void *managed, size_t bytes, bool to_host)
 {
-    MUST(cuMemPrefetchAsync, address_of(managed), bytes, to_host ? HT_CU_DEVICE_CPU : current, NULL);
+    MUST(cuMemPrefetchAsync, address_of(managed), bytes, to_host ? HT_CU_DEVICE_CPU : cuda->handle, NULL);
 }
 
-void ht_cuda_finish(void)
+void ht_cuda_finish(const ht_cuda *cuda)
 {
     MUST(cuStreamSynchronize, NULL);
 }
