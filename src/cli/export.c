@@ -1,8 +1,9 @@
 /* halftrip export */
-#include <string.h>
+#include <float.h>
+#include <limits.h>
+#include <stdlib.h>
 
 #include "analysis/read/folder.h"
-#include "analysis/text/encode.h"
 #include "cli/command.h"
 #include "common/output/reporter.h"
 
@@ -26,7 +27,7 @@ static ht_status print_record(void *context, const ht_decoded *decoded, ht_error
 /* One launch is built at a time, from the file's own objects, so that keys which this release does not know stay. */
 typedef struct {
     json_t *launch, *tests_by_id;
-    size_t printed;
+    ht_json out;
 } document;
 
 static void append_to(json_t *owner, const char *key, json_t *item)
@@ -58,8 +59,11 @@ static ht_status add_object(document *self, const ht_record *record, json_t *jso
         break;
     case HT_RECORD_END:
         json_object_update_missing(self->launch, json);
-        fputs(self->printed++ ? ",\n" : "{\"launches\": [\n", stdout);
-        json_dumpf(self->launch, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
+        if (self->out.depth == 0) { /* not before: an unreadable file prints nothing */
+            ht_json_open(&self->out, NULL, '{');
+            ht_json_open(&self->out, "launches", '[');
+        }
+        ht_json_tree(&self->out, NULL, self->launch);
         json_decref(self->launch);
         self->launch = NULL;
         json_object_clear(self->tests_by_id);
@@ -68,9 +72,21 @@ static ht_status add_object(document *self, const ht_record *record, json_t *jso
     return HT_OK;
 }
 
+/* Returns a new reference. A log's record gets the object that `halftrip import` would write. */
+static json_t *object_of(const ht_decoded *decoded)
+{
+    if (decoded->json)
+        return json_incref(decoded->json);
+    ht_text line;
+    ht_decoded_print(ht_text_open(&line), decoded, DBL_DIG);
+    json_t *json = ht_must(json_loads(ht_text_close(&line), 0, NULL));
+    free(line.data);
+    return json;
+}
+
 static ht_status add_to_document(void *context, const ht_decoded *decoded, ht_error *error)
 {
-    json_t *json = ht_json_of(decoded);
+    json_t *json = object_of(decoded);
     const ht_status status = add_object(context, &decoded->record, json, error);
     json_decref(json);
     return status;
@@ -86,10 +102,12 @@ static ht_status read_all(const ht_words *paths, ht_visitor *visit, void *contex
 
 static ht_status export_json(const ht_words *paths, ht_error *error)
 {
-    document self = {.tests_by_id = ht_must(json_object())};
+    document self = {.tests_by_id = ht_must(json_object()), .out = {stdout, DBL_DIG, .line_depth = INT_MAX}};
     const ht_status status = read_all(paths, add_to_document, &self, error);
-    if (!status)
-        fputs("\n]}\n", stdout);
+    if (!status) {
+        ht_json_close(&self.out, ']');
+        ht_json_close(&self.out, '}');
+    }
     json_decref(self.launch);
     json_decref(self.tests_by_id);
     return status;

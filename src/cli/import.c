@@ -7,7 +7,6 @@
 #include "cli/command.h"
 #include "common/base/quote.h"
 #include "common/files/whole_file.h"
-#include "common/output/sink.h"
 
 enum { MAX_LISTED_TABLES = 50 };
 
@@ -84,13 +83,7 @@ static ht_status write_record(void *context, const ht_decoded *decoded, ht_error
         ht_quote_terminal(stderr, record->as.note.message);
         fputc('\n', stderr);
     }
-    if (decoded->json) {
-        char *line = ht_must(json_dumps(decoded->json, JSON_COMPACT | JSON_REAL_PRECISION(10)));
-        fprintf(self->out, "%s\n", line);
-        free(line);
-    } else {
-        ht_print_jsonl(self->out, record, NULL);
-    }
+    ht_decoded_print(self->out, decoded, HT_RESULT_DIGITS);
     return ferror(self->out) ? ht_fail(error, HT_FAILED, "cannot write the results: %s", strerror(errno)) : HT_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "reading.h"
 
-#include "analysis/text/encode.h"
+#include <float.h>
+
 #include "common/base/alloc.h"
 #include "common/output/sink.h"
 #include "fuzz.h"
@@ -25,10 +26,7 @@ static ht_status check(void *context, const ht_decoded *decoded, ht_error *error
         self->also(record);
     ht_print_table(self->shown, record, &self->table_memory);
     ht_print_csv(self->shown, record, &self->csv_memory);
-    json_t *json = ht_json_of(decoded);
-    REQUIRE(json_dumpf(json, self->lines, JSON_COMPACT) == 0);
-    json_decref(json);
-    fputc('\n', self->lines);
+    ht_decoded_print(self->lines, decoded, DBL_DECIMAL_DIG);
     return HT_OK;
 }
 

@@ -20,6 +20,13 @@ foreach(source IN LISTS test_sources)
   add_unit_test(${name} unit_${name})
 endforeach()
 
+# The target `schema` rewrites the published schema, and unit.schema fails until it has.
+add_executable(generate_schema "${PROJECT_SOURCE_DIR}/schema/generate.c")
+target_link_libraries(generate_schema PRIVATE halftrip_core)
+set(schema "${PROJECT_SOURCE_DIR}/schema/result.schema.json")
+add_custom_target(schema COMMAND generate_schema > "${schema}" VERBATIM)
+add_unit_test(schema sh -c "\"$0\" | diff \"$1\" -" "$<TARGET_FILE:generate_schema>" "${schema}")
+
 add_executable(unit_estimate common/estimate.c)
 target_link_libraries(unit_estimate PRIVATE halftrip_core)
 

@@ -275,5 +275,6 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
 
 double ht_left_open_by_rounding(const ht_compared_point *point)
 {
-    return fmax(point->cells[HT_OLD]->first->rounding, 0) + fmax(point->cells[HT_NEW]->first->rounding, 0);
+    return fmax(point->cells[HT_OLD]->first->record->rounding, 0) +
+           fmax(point->cells[HT_NEW]->first->record->rounding, 0);
 }

@@ -1,92 +1,105 @@
-/* It is printed as it goes, a point to a line: a link scan has too many to build as one object. */
+/* A comparison as JSON. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "analysis/compare/print.h"
-#include "common/base/quote.h"
+#include "common/output/json.h"
 
-static const char *const SIDE_KEYS[] = {"old", "new"};
+/* A point takes one line: it is a member of the list of points, of a measurement, of their list, of the document. */
+enum { DIGITS = 7, POINT_DEPTH = 4 };
 
-static void put_text(FILE *out, const char *before, const char *text)
+static const struct {
+    const char *name, *launches, *ns, *mb_per_s;
+} KEYS[] = {{"old", "old_launches", "old_ns", "old_mb_per_s"}, {"new", "new_launches", "new_ns", "new_mb_per_s"}};
+
+static void put_count(ht_json *json, const char *key, size_t count)
 {
-    fputs(before, out);
-    ht_quote_json(out, text);
+    ht_json_integer(json, key, (int64_t)count);
 }
 
-static void put_words(FILE *out, const char *before, const ht_words *words)
+static void put_ratio(ht_json *json, const char *key, double ratio)
 {
-    fprintf(out, "%s[", before);
+    fputs(ht_label_ratio(ratio).text, ht_json_key(json, key));
+}
+
+static void put_words(ht_json *json, const char *key, const ht_words *words)
+{
+    ht_json_open(json, key, '[');
     for (size_t i = 0; i < words->count; i++)
-        put_text(out, i ? ", " : "", words->items[i]);
-    fputc(']', out);
+        ht_json_text(json, NULL, words->items[i]);
+    ht_json_close(json, ']');
 }
 
-static void put_counts(FILE *out, const size_t *verdicts)
+static void put_verdicts(ht_json *json, const size_t *verdicts)
 {
+    ht_json_open(json, "counts", '{');
     for (int verdict = 0; verdict < HT_CHANGE_COUNT; verdict++)
-        fprintf(out, "%s\"%s\": %zu", verdict ? ", " : ", \"counts\": {", HT_CHANGE_NAMES[verdict], verdicts[verdict]);
-    fputc('}', out);
+        put_count(json, HT_CHANGE_NAMES[verdict], verdicts[verdict]);
+    ht_json_close(json, '}');
 }
 
-static void open_point(FILE *out, size_t index, const ht_saved_point *at)
+static void open_point(ht_json *json, const ht_saved_point *at)
 {
-    fprintf(out, "%s\n   {\"bytes\": %lld", index ? "," : "", at->bytes > 0 ? (long long)at->bytes : 0);
+    ht_json_open(json, NULL, '{');
+    ht_json_integer(json, "bytes", at->bytes > 0 ? at->bytes : 0);
     if (!at->from || !at->to)
         return;
-    put_text(out, ", \"from\": ", at->from);
-    put_text(out, ", \"to\": ", at->to);
-    if (at->from_rank >= 0 && at->to_rank >= 0)
-        fprintf(out, ", \"from_rank\": %lld, \"to_rank\": %lld", (long long)at->from_rank, (long long)at->to_rank);
-}
-
-static void put_point(FILE *out, size_t index, const ht_compared_point *point)
-{
-    open_point(out, index, point->cells[HT_NEW]->first);
-    for (int side = 0; side < HT_SIDES; side++) {
-        const char *key = SIDE_KEYS[side];
-        fprintf(out, ", \"%s_launches\": %zu", key, point->cells[side]->launches);
-        if (isfinite(point->time_ns[side]))
-            fprintf(out, ", \"%s_ns\": %.7g", key, point->time_ns[side]);
-        if (isfinite(ht_point_mb_per_s(point, side)))
-            fprintf(out, ", \"%s_mb_per_s\": %.7g", key, ht_point_mb_per_s(point, side));
+    ht_json_text(json, "from", at->from);
+    ht_json_text(json, "to", at->to);
+    if (at->from_rank >= 0 && at->to_rank >= 0) {
+        ht_json_integer(json, "from_rank", at->from_rank);
+        ht_json_integer(json, "to_rank", at->to_rank);
     }
-    fprintf(out, ", \"ratio\": %s", ht_label_ratio(point->ratio).text);
-    if (!isnan(point->low))
-        fprintf(out, ", \"low\": %s, \"high\": %s, \"outliers\": %zu", ht_label_ratio(point->low).text,
-                ht_label_ratio(point->high).text, point->outliers);
-    fprintf(out, ", \"indicative\": %s, \"verdict\": \"%s\"}", isnan(point->low) ? "true" : "false",
-            HT_CHANGE_NAMES[point->verdict]);
 }
 
-static void put_series(FILE *out, const ht_compared_series *series)
+static void put_point(ht_json *json, const ht_compared_point *point)
 {
-    put_text(out, "\n  {\"label\": ", series->label);
-    const char *separator = ", \"parameters\": {";
+    open_point(json, point->cells[HT_NEW]->first);
+    for (int side = 0; side < HT_SIDES; side++) {
+        put_count(json, KEYS[side].launches, point->cells[side]->launches);
+        ht_json_real(json, KEYS[side].ns, point->time_ns[side]);
+        ht_json_real(json, KEYS[side].mb_per_s, ht_point_mb_per_s(point, side));
+    }
+    put_ratio(json, "ratio", point->ratio);
+    if (!isnan(point->low)) {
+        put_ratio(json, "low", point->low);
+        put_ratio(json, "high", point->high);
+        put_count(json, "outliers", point->outliers);
+    }
+    ht_json_bool(json, "indicative", isnan(point->low));
+    ht_json_text(json, "verdict", HT_CHANGE_NAMES[point->verdict]);
+    ht_json_close(json, '}');
+}
+
+static void put_series(ht_json *json, const ht_compared_series *series)
+{
+    ht_json_open(json, NULL, '{');
+    ht_json_text(json, "label", series->label);
+    ht_json_open(json, "parameters", '{');
     for (size_t row = 0; row < HT_PARAMETER_COUNT; row++) {
         const char *value = series->sides[HT_NEW]->measurement.values[row];
         value = value ? value : series->sides[HT_OLD]->measurement.values[row];
-        if (!value)
-            continue;
-        put_text(out, separator, HT_PARAMETERS[row].name);
-        put_text(out, ": ", value);
-        separator = ", ";
+        if (value)
+            ht_json_text(json, HT_PARAMETERS[row].name, value);
     }
-    fputc('}', out);
-    put_counts(out, series->verdicts);
-    put_words(out, ", \"notes\": ", &series->notes);
-    fputs(", \"points\": [", out);
+    ht_json_close(json, '}');
+    put_verdicts(json, series->verdicts);
+    put_words(json, "notes", &series->notes);
+    ht_json_open(json, "points", '[');
     for (size_t i = 0; i < series->count; i++)
-        put_point(out, i, &series->points[i]);
-    fputs("], \"not_compared\": [", out);
+        put_point(json, &series->points[i]);
+    ht_json_close(json, ']');
+    ht_json_open(json, "not_compared", '[');
     for (size_t i = 0; i < series->lone_count; i++) {
         const ht_cell *const *cells = series->lone[i].cells;
         char *reason = ht_lone_reason(&series->lone[i]);
-        open_point(out, i, cells[cells[HT_NEW] ? HT_NEW : HT_OLD]->first);
-        put_text(out, ", \"reason\": ", reason);
-        fputc('}', out);
+        open_point(json, cells[cells[HT_NEW] ? HT_NEW : HT_OLD]->first);
+        ht_json_text(json, "reason", reason);
+        ht_json_close(json, '}');
         free(reason);
     }
-    fputs("]}", out);
+    ht_json_close(json, ']');
+    ht_json_close(json, '}');
 }
 
 static const char *answer_of(const ht_comparison *self)
@@ -104,36 +117,43 @@ static const char *answer_of(const ht_comparison *self)
 
 void ht_comparison_print_json(FILE *out, const ht_comparison *comparison)
 {
-    put_text(out, "{\"verdict\": ", answer_of(comparison));
-    fprintf(out, ", \"status\": %d, \"threshold\": %g, \"rule_out\": %g, \"undecided\": %zu", (int)comparison->status,
-            comparison->criteria.threshold, comparison->criteria.rule_out, comparison->undecided);
-    put_counts(out, comparison->verdicts);
+    ht_json *json = &(ht_json){out, DIGITS, .line_depth = POINT_DEPTH};
+    ht_json_open(json, NULL, '{');
+    ht_json_text(json, "verdict", answer_of(comparison));
+    ht_json_integer(json, "status", comparison->status);
+    ht_json_real(json, "threshold", comparison->criteria.threshold);
+    ht_json_real(json, "rule_out", comparison->criteria.rule_out);
+    put_count(json, "undecided", comparison->undecided);
+    put_verdicts(json, comparison->verdicts);
     if (comparison->launches_needed)
-        fprintf(out, ", \"launches_needed\": %zu", comparison->launches_needed);
+        put_count(json, "launches_needed", comparison->launches_needed);
     for (int side = 0; side < HT_SIDES; side++) {
-        fprintf(out, ",\n \"%s\": {\"launches\": %zu", SIDE_KEYS[side], comparison->launches[side]);
-        fprintf(out, ", \"more_launches\": %zu", comparison->more_launches[side]);
-        put_text(out, ", \"name\": ", comparison->results[side]->name);
-        put_words(out, ", \"only_here\": ", &comparison->unmatched[side]);
-        fputc('}', out);
+        ht_json_open(json, KEYS[side].name, '{');
+        put_count(json, "launches", comparison->launches[side]);
+        put_count(json, "more_launches", comparison->more_launches[side]);
+        ht_json_text(json, "name", comparison->results[side]->name);
+        put_words(json, "only_here", &comparison->unmatched[side]);
+        ht_json_close(json, '}');
     }
-    put_words(out, ",\n \"failures\": ", &comparison->failures);
-    put_words(out, ", \"gaps\": ", &comparison->gaps);
-    fprintf(out, ",\n \"hosts_differ\": %s, \"placement_differs\": %s, \"differences\": [",
-            comparison->hosts_differ ? "true" : "false", comparison->placement_differs ? "true" : "false");
+    put_words(json, "failures", &comparison->failures);
+    put_words(json, "gaps", &comparison->gaps);
+    ht_json_bool(json, "hosts_differ", comparison->hosts_differ);
+    ht_json_bool(json, "placement_differs", comparison->placement_differs);
+    ht_json_open(json, "differences", '[');
     for (size_t i = 0; i < comparison->difference_count; i++) {
-        const ht_difference *row = &comparison->differences[i];
-        put_text(out, i ? ",\n  {\"name\": " : "\n  {\"name\": ", row->name);
-        put_text(out, ", \"old\": ", row->values[HT_OLD]);
-        put_text(out, ", \"new\": ", row->values[HT_NEW]);
-        fputc('}', out);
+        ht_json_open(json, NULL, '{');
+        ht_json_text(json, "name", comparison->differences[i].name);
+        for (int side = 0; side < HT_SIDES; side++)
+            ht_json_text(json, KEYS[side].name, comparison->differences[i].values[side]);
+        ht_json_close(json, '}');
     }
-    put_words(out, "],\n \"notes\": ", &comparison->notes);
-    fputs(",\n \"measurements\": [", out);
-    for (size_t i = 0; i < comparison->count; i++) {
-        fputs(i ? "," : "", out);
-        put_series(out, &comparison->series[i]);
-    }
-    put_text(out, "],\n \"summary\": ", comparison->summary);
-    fputs("}\n", out);
+    ht_json_close(json, ']');
+    put_words(json, "notes", &comparison->notes);
+    ht_json_open(json, "measurements", '[');
+    for (size_t i = 0; i < comparison->count; i++)
+        put_series(json, &comparison->series[i]);
+    ht_json_close(json, ']');
+    ht_json_text(json, "summary", comparison->summary);
+    json->line_depth = 0; /* so that the answer is on the last line, as in the other formats */
+    ht_json_close(json, '}');
 }

@@ -2,7 +2,8 @@
 #ifndef HT_ANALYSIS_IMPORT_LOG_H
 #define HT_ANALYSIS_IMPORT_LOG_H
 
-#include "analysis/read/reader.h"
+#include "analysis/text/decode.h"
+#include "analysis/text/lines.h"
 
 /* In the launches that are open at one time. A line of a heading may count as a row. */
 enum { HT_LOG_MAX_ROWS = 1000000, HT_LOG_MAX_PRINTERS = 100000 };

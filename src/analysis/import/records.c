@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/import/metrics.h"
-#include "analysis/text/encode.h"
 #include "common/environment/secrets.h"
 
 /* Two such figures may differ by compare's default threshold through rounding alone. */
@@ -30,9 +29,7 @@ static void visit_with(reporter *self, const ht_decoded *decoded)
 
 static void hand_on(reporter *self, const ht_record *record, bool told)
 {
-    const ht_decoded decoded = {*record, ht_encode(record), .told = told};
-    visit_with(self, &decoded);
-    json_decref(decoded.json);
+    visit_with(self, &(ht_decoded){*record, .told = told});
 }
 
 static void report_note(reporter *self, ht_record_type type, ht_log_note note)
@@ -102,21 +99,17 @@ static void report_launch(reporter *self, size_t first, size_t end)
     run->record.as.run.hosts = (ht_list){launch->hosts.items, launch->hosts.count};
     if (first < end && launch->tables[first].ranks > 0)
         run->record.as.run.ranks = launch->tables[first].ranks;
-    run->json = ht_encode(&run->record);
     visit_with(self, run);
     for (size_t i = first; i < end; i++, test++) {
         test->record = (ht_record){HT_RECORD_TEST, .as.test = launch->tables[i].test};
         test->record.as.test.id = (int64_t)(i - first);
         test->record.as.test.run = &run->record.as.run;
-        test->json = ht_encode(&test->record);
         visit_with(self, test);
         report_points(self, &launch->tables[i], &test->record.as.test);
     }
     if (end == launch->table_count)
         report_notes(self);
     hand_on(self, &(ht_record){HT_RECORD_END, .as.end = {.complete = !launch->cut, .reason = launch->cut}}, false);
-    while (test > run)
-        json_decref((--test)->json);
     free(run);
 }
 

@@ -10,6 +10,7 @@
 #include "common/base/alloc.h"
 #include "common/base/random.h"
 #include "common/base/units.h"
+#include "common/records/fields.h"
 
 /* The times of a very steady machine lie within this fraction. Equal launches that are less likely are copies. */
 #define STEADY_SPREAD 0.01
@@ -27,55 +28,65 @@ static const char *keep_text(ht_results *self, const char *text)
         return NULL;
     if (!self->texts)
         self->texts = ht_must(json_object());
-    if (!json_object_get(self->texts, text))
-        json_object_set_new_nocheck(self->texts, text, ht_must(json_string_nocheck(text)));
-    return json_string_value(json_object_get(self->texts, text));
+    json_t *kept = json_object_get(self->texts, text);
+    if (!kept)
+        json_object_set_new_nocheck(self->texts, text, kept = ht_must(json_string_nocheck(text)));
+    return json_string_value(kept);
 }
 
-static ht_record *keep_record(ht_results *self, const ht_decoded *decoded)
+static void *keep_copy(ht_results *self, const void *items, size_t count, size_t size)
 {
-    ht_status status = HT_OK;
-    ht_error none; /* it has been decoded once */
-    self->kept = ht_grow(self->kept, self->kept_count, sizeof(ht_decoded *));
-    self->kept[self->kept_count] = ht_decode(decoded->json, decoded->record.type, &status, &none);
-    return &self->kept[self->kept_count++]->record;
+    self->blocks = ht_grow(self->blocks, self->block_count, sizeof *self->blocks);
+    return self->blocks[self->block_count++] = memcpy(ht_new(count, size), items, count * size);
 }
 
-static const void *copy_of(const void *items, size_t count, size_t size)
+static void keep_fields(ht_results *self, const ht_field *fields, void *structure);
+
+static void keep_value(ht_results *self, const ht_field *field, void *value)
 {
-    return count ? memcpy(ht_new(count, size), items, count * size) : NULL;
+    if (field->type == HT_FIELD_TEXT) {
+        *(const char **)value = keep_text(self, *(const char **)value);
+    } else if (field->type == HT_FIELD_OBJECT) {
+        keep_fields(self, field->members, value);
+    } else if (field->type == HT_FIELD_VARIABLES) {
+        ht_variable *variable = value;
+        *variable = (ht_variable){keep_text(self, variable->name), keep_text(self, variable->value)};
+    }
 }
 
-static void add_point(ht_results *self, ht_saved_launch *launch, const ht_point_record *point)
+/* Makes the structure point to copies that the results own. */
+static void keep_fields(ht_results *self, const ht_field *fields, void *structure)
+{
+    for (const ht_field *field = fields; field->key; field++) {
+        void *value = (char *)structure + field->offset;
+        const size_t item_bytes = field->type == HT_FIELD_VARIABLES ? sizeof(ht_variable) : field->item_bytes;
+        ht_list *list = value;
+        if (!item_bytes) {
+            keep_value(self, field, value);
+        } else if (list->items) {
+            char *items = keep_copy(self, list->items, list->count, item_bytes);
+            list->items = items;
+            for (size_t i = 0; i < list->count; i++)
+                keep_value(self, field, items + i * item_bytes);
+        }
+    }
+}
+
+static void add_point(ht_results *self, ht_saved_launch *launch, ht_point_record *point)
 {
     ht_table *table = &launch->tables[launch->table_count - 1];
     while (table->test->id != point->test)
         table--;
-    const ht_list *raw = &point->samples_ns;
+    point->of = table->test;
+    if (!self->blank) {
+        const ht_record blank = ht_record_blank(HT_RECORD_POINT);
+        self->blank = keep_copy(self, &blank.as.point, 1, sizeof *point);
+    }
     table->figures = ht_grow(table->figures, table->count, sizeof *table->figures);
-    table->figures[table->count++] = (ht_saved_point){
-        .bytes = point->bytes,
-        .from = keep_text(self, point->from),
-        .to = keep_text(self, point->to),
-        .from_rank = point->from_rank,
-        .to_rank = point->to_rank,
-        .time_ns = point->time_ns,
-        .low_ns = point->low_ns,
-        .high_ns = point->high_ns,
-        .latency_ns = point->latency_ns,
-        .rounding = point->rounding,
-        .mb_per_s = point->mb_per_s,
-        .bus_mb_per_s = point->bus_mb_per_s,
-        .msgs_per_s = point->msgs_per_s,
-        .overlap = {point->overlap.percent, point->overlap.low_percent, point->overlap.high_percent},
-        .samples = point->samples,
-        .window = point->window,
-        .verified = keep_text(self, point->verified),
-        .outcome = keep_text(self, point->outcome),
-        .reason = keep_text(self, point->reason),
-        .tails = copy_of(&point->tails, point->tails.count > 0, sizeof point->tails),
-        .samples_ns = {copy_of(raw->items, raw->count, sizeof(double)), raw->count},
-    };
+    ht_saved_point *saved = &table->figures[table->count++];
+#define HT_SAVED(c_type, name) saved->name = point->name;
+#include "common/records/fields.def"
+    saved->record = point->from ? self->blank : keep_copy(self, point, 1, sizeof *point);
 }
 
 static ht_label key_of(const ht_saved_launch *launch)
@@ -118,7 +129,7 @@ static bool may_coincide(const ht_saved_launch *launch)
     double chance = launch->run->imported_from ? 1 : 0;
     for (size_t i = 0; i < launch->table_count; i++)
         for (size_t j = 0; j < launch->tables[i].count; j++)
-            chance *= fmin(1, 2 * launch->tables[i].figures[j].rounding / STEADY_SPREAD); /* 1 for NaN */
+            chance *= fmin(1, 2 * launch->tables[i].figures[j].record->rounding / STEADY_SPREAD); /* 1 for NaN */
     return chance > UNLIKELY;
 }
 
@@ -140,28 +151,29 @@ static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *
     (void)error;
     const loader *from = context;
     ht_results *self = from->results;
-    const ht_record *record = &decoded->record;
-    if (record->type == HT_RECORD_RUN) {
+    ht_record record = decoded->record;
+    keep_fields(self, HT_RECORDS[record.type].fields, &record.as);
+    if (record.type == HT_RECORD_RUN) {
         self->launches = ht_grow(self->launches, self->count, sizeof *self->launches);
-        self->launches[self->count++] =
-            (ht_saved_launch){.path = keep_text(self, from->walk.file), .run = &keep_record(self, decoded)->as.run};
+        self->launches[self->count++] = (ht_saved_launch){
+            .path = keep_text(self, from->walk.file), .run = keep_copy(self, &record.as.run, 1, sizeof record.as.run)};
         return HT_OK;
     }
 
     ht_saved_launch *launch = &self->launches[self->count - 1];
-    if (record->type == HT_RECORD_TEST) {
-        ht_test_record *test = &keep_record(self, decoded)->as.test;
-        test->run = launch->run;
+    if (record.type == HT_RECORD_TEST) {
+        record.as.test.run = launch->run;
         launch->tables = ht_grow(launch->tables, launch->table_count, sizeof *launch->tables);
-        launch->tables[launch->table_count++] = (ht_table){.test = test};
-    } else if (record->type == HT_RECORD_POINT) {
-        add_point(self, launch, &record->as.point);
-    } else if (record->type == HT_RECORD_END) {
-        launch->end = keep_record(self, decoded)->as.end;
+        launch->tables[launch->table_count++] =
+            (ht_table){.test = keep_copy(self, &record.as.test, 1, sizeof record.as.test)};
+    } else if (record.type == HT_RECORD_POINT) {
+        add_point(self, launch, &record.as.point);
+    } else if (record.type == HT_RECORD_END) {
+        launch->end = record.as.end;
         take_fingerprint(self, launch);
     } else {
         launch->notes = ht_grow(launch->notes, launch->note_count, sizeof *launch->notes);
-        launch->notes[launch->note_count++] = *keep_record(self, decoded);
+        launch->notes[launch->note_count++] = record;
     }
     return HT_OK;
 }
@@ -174,27 +186,18 @@ ht_status ht_results_load(ht_results *results, const char *path, ht_error *error
     return ht_read_path(path, &from.walk, error);
 }
 
-static void free_table(ht_table *table)
-{
-    for (size_t i = 0; i < table->count; i++) {
-        free((void *)table->figures[i].tails);
-        free((void *)table->figures[i].samples_ns.items);
-    }
-    free(table->figures);
-}
-
 void ht_results_free(ht_results *results)
 {
     for (size_t i = 0; i < results->count; i++) {
         ht_saved_launch *launch = &results->launches[i];
         while (launch->table_count > 0)
-            free_table(&launch->tables[--launch->table_count]);
+            free(launch->tables[--launch->table_count].figures);
         free(launch->tables);
         free(launch->notes);
     }
-    while (results->kept_count > 0)
-        ht_decoded_free(results->kept[--results->kept_count]);
-    free(results->kept);
+    while (results->block_count > 0)
+        free(results->blocks[--results->block_count]);
+    free(results->blocks);
     free(results->launches);
     ht_words_free(&results->passed_by);
     json_decref(results->texts);

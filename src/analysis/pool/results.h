@@ -4,20 +4,11 @@
 
 #include "analysis/read/folder.h"
 
-/* What is kept of a point. As in the record, what is absent is NULL, NaN or HT_ABSENT. */
+/* The fields that a link scan's points have, kept small since they are many; and a way to all other fields. */
 typedef struct {
-    int64_t bytes;
-    const char *from, *to; /* within one ht_results, equal names are one pointer */
-    int64_t from_rank, to_rank;
-    double time_ns, low_ns, high_ns, latency_ns, rounding;
-    double mb_per_s, bus_mb_per_s, msgs_per_s;
-    struct {
-        double percent, low_percent, high_percent;
-    } overlap;
-    int64_t samples, window;
-    const char *verified, *outcome, *reason;
-    const ht_tails_record *tails; /* or NULL */
-    ht_list samples_ns;           /* of double */
+#define HT_SAVED(c_type, name) c_type name;
+#include "common/records/fields.def"
+    const ht_point_record *record; /* blank in a link scan */
 } ht_saved_point;
 
 /* One test of one launch, with its points in the file's order. */
@@ -39,7 +30,7 @@ typedef struct {
     bool is_copy;         /* of an earlier launch in these results */
 } ht_saved_launch;
 
-/* Starts zeroed. It owns all that it points to. */
+/* Starts zeroed. It owns all that it points to, and equal texts are one pointer. */
 typedef struct {
     const char *name; /* the first path that was loaded */
     ht_saved_launch *launches;
@@ -47,8 +38,9 @@ typedef struct {
     ht_words passed_by; /* paths in a folder that are no results */
 
     json_t *texts, *fingerprints;
-    ht_decoded **kept;
-    size_t kept_count;
+    const ht_point_record *blank;
+    void **blocks;
+    size_t block_count;
 } ht_results;
 
 /* Adds the launches of a file, or of a folder's files in natural order. Pointers to earlier launches go stale. */

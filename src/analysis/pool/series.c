@@ -179,12 +179,6 @@ char *ht_series_label(const ht_test_record *test)
 
 ht_estimate ht_cell_estimate(const ht_cell *cell)
 {
-    if (cell->launches == 1 && cell->times_ns[0] == cell->first->time_ns)
-        return (ht_estimate){cell->first->time_ns, cell->first->low_ns, cell->first->high_ns};
-    ht_estimate estimate = ht_stats_estimate(cell->times_ns, cell->launches);
-    for (size_t i = 0; cell->launches > 1 && cell->launches < HT_MIN_FOR_INTERVAL && i < cell->launches; i++) {
-        estimate.low = fmin(estimate.low, cell->times_ns[i]);
-        estimate.high = fmax(estimate.high, cell->times_ns[i]);
-    }
-    return estimate;
+    const ht_saved_point *first = cell->first;
+    return ht_pool(cell->times_ns, cell->launches, (ht_estimate){first->time_ns, first->low_ns, first->high_ns});
 }

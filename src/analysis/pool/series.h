@@ -4,7 +4,7 @@
 
 #include "analysis/pool/measurement.h"
 #include "analysis/pool/results.h"
-#include "common/stats/stats.h"
+#include "common/stats/pool.h"
 
 /* One size, or in a link scan one directed pair, over all launches. */
 typedef struct {
@@ -47,10 +47,7 @@ int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_s
 /* What is measured, in a few words and without the sizes: "bandwidth, rma put, flush". The caller frees it. */
 char *ht_series_label(const ht_test_record *test);
 
-/*
- * The median over the launches, of a cell that has some. With one, the interval is that launch's own; with too few
- * for a 95% interval, it is their range.
- */
+/* The cell's time over its launches, as ht_pool gives it. */
 ht_estimate ht_cell_estimate(const ht_cell *cell);
 
 #endif

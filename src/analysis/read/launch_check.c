@@ -4,8 +4,9 @@
 #include <search.h>
 
 #include "common/base/alloc.h"
+#include "common/base/arith.h"
 #include "common/base/random.h"
-#include "worker/buffers/layout.h"
+#include "common/plan/plan.h"
 
 static ht_status check_values(const ht_point_record *point, ht_error *error)
 {

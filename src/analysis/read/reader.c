@@ -83,10 +83,8 @@ static ht_status close_launch(reader *self, ht_error *error)
         return HT_OK;
 
     ht_lines_warn(self->lines, self->run_line, "the launch that starts here is incomplete: it has no end record");
-    json_t *json = ht_must(json_pack("{s:s, s:b}", "type", "end", "complete", 0));
-    ht_status status = HT_OK;
-    ht_decoded *end = ht_decode(json, HT_RECORD_END, &status, error);
-    json_decref(json);
+    ht_decoded *end = ht_new(1, sizeof *end);
+    end->record = ht_record_blank(HT_RECORD_END);
     return end_launch(self, end, error);
 }
 

@@ -8,14 +8,6 @@
 #include "analysis/text/decode.h"
 #include "analysis/text/lines.h"
 
-enum { HT_MAX_TESTS = 10000 };
-
-/*
- * Gets each record of a known type, and a result file's with their JSON. Every launch gets an `end`: where the file has
- * none, it is an incomplete one. Run and test records last until then; others, for the call.
- */
-typedef ht_status ht_visitor(void *context, const ht_decoded *decoded, ht_error *error);
-
 /* "-" is standard input. Torn lines, rows that are left out and incomplete launches are warned of on standard error. */
 ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/report/markup.h"
-#include "worker/benchmarks/survey/jumps.h"
+#include "common/stats/pool.h"
 
 enum { MAX_FAULTS_SHOWN = 10, MAX_OTHERS_SHOWN = 3, MAX_SOURCES = 3 };
 
@@ -295,7 +295,7 @@ static void drop_rare_steps(ht_findings *self)
 {
     size_t kept = 0;
     for (finding *item = self->items; item < self->items + self->count; item++) {
-        if (ht_jump_is_agreed(item->times, item->chances) || !ht_finding_is_of_curve(item->code))
+        if (ht_pool_agrees(item->times, item->chances) || !ht_finding_is_of_curve(item->code))
             self->items[kept++] = *item;
         else
             free_finding(item);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/report/markup.h"
-#include "worker/benchmarks/survey/jumps.h"
+#include "common/stats/pool.h"
 
 /* The points of one size, from all launches. */
 typedef struct {
@@ -20,12 +20,16 @@ bool ht_table_is_scan(const ht_table *table)
 static double figure_of(const ht_saved_point *figure, ht_quantity quantity)
 {
     static const ht_tails_record NONE = {0, NAN, NAN, NAN, NAN};
-    const ht_tails_record *tails = figure->tails ? figure->tails : &NONE;
+    const ht_tails_record *tails = figure->record->tails.count > 0 ? &figure->record->tails : &NONE;
     const double figures[] = {
-        [HT_QUANTITY_TIME] = figure->time_ns / 1000,        [HT_QUANTITY_BANDWIDTH] = figure->mb_per_s,
-        [HT_QUANTITY_BUS_BANDWIDTH] = figure->bus_mb_per_s, [HT_QUANTITY_MESSAGES] = figure->msgs_per_s,
-        [HT_QUANTITY_OVERLAP] = figure->overlap.percent,    [HT_QUANTITY_P50] = tails->p50_ns / 1000,
-        [HT_QUANTITY_P99] = tails->p99_ns / 1000,           [HT_QUANTITY_P999] = tails->p999_ns / 1000,
+        [HT_QUANTITY_TIME] = figure->time_ns / 1000,
+        [HT_QUANTITY_BANDWIDTH] = figure->mb_per_s,
+        [HT_QUANTITY_BUS_BANDWIDTH] = figure->record->bus_mb_per_s,
+        [HT_QUANTITY_MESSAGES] = figure->msgs_per_s,
+        [HT_QUANTITY_OVERLAP] = figure->record->overlap.percent,
+        [HT_QUANTITY_P50] = tails->p50_ns / 1000,
+        [HT_QUANTITY_P99] = tails->p99_ns / 1000,
+        [HT_QUANTITY_P999] = tails->p999_ns / 1000,
         [HT_QUANTITY_MAX] = tails->max_ns / 1000,
     };
     return ht_text_is(figure->verified, "failed") ? NAN : figures[quantity];
@@ -44,25 +48,20 @@ bool ht_series_has(const ht_series *series, ht_quantity quantity)
 static ht_estimate estimate_over(const points *all, ht_quantity quantity)
 {
     double *values = ht_new(all->count, sizeof *values);
-    ht_estimate range = {NAN, NAN, NAN}, estimate = range;
-    size_t count = 0;
+    ht_estimate own = {NAN, NAN, NAN};
+    double greatest = NAN;
     for (size_t i = 0; i < all->count; i++) {
-        const ht_saved_point *figure = all->items[i];
-        const double value = figure_of(figure, quantity);
-        if (!isfinite(value))
-            continue;
-        values[count++] = value;
-        range = (ht_estimate){NAN, fmin(range.low, value), fmax(range.high, value)};
-        if (quantity == HT_QUANTITY_OVERLAP)
-            estimate = (ht_estimate){value, figure->overlap.low_percent, figure->overlap.high_percent};
-        else
-            estimate.median = value;
+        const ht_overlap_record *overlap = &all->items[i]->record->overlap;
+        values[i] = figure_of(all->items[i], quantity);
+        greatest = fmax(greatest, values[i]);
+        if (quantity == HT_QUANTITY_OVERLAP && isfinite(values[i]))
+            own = (ht_estimate){values[i], overlap->low_percent, overlap->high_percent};
     }
-    if (count > 1) {
-        estimate = ht_stats_estimate(values, count);
-        if (count < HT_MIN_FOR_INTERVAL || quantity >= HT_QUANTITY_P50)
-            estimate = (ht_estimate){quantity == HT_QUANTITY_MAX ? range.high : estimate.median, range.low, range.high};
-    }
+    ht_estimate estimate = ht_pool(values, all->count, own);
+    if (quantity == HT_QUANTITY_MAX && isfinite(estimate.high))
+        estimate.median = estimate.high = greatest;
+    for (size_t i = 0; quantity == HT_QUANTITY_MAX && isfinite(estimate.low) && i < all->count; i++)
+        estimate.low = fmin(estimate.low, values[i]);
     free(values);
     return estimate;
 }
@@ -90,8 +89,8 @@ static void remark_on_tails(FILE *note, ht_dot *dot, const points *all, ht_quant
 {
     int64_t fewest = INT64_MAX;
     for (size_t i = 0; i < all->count; i++)
-        if (all->items[i]->tails && all->items[i]->tails->count < fewest)
-            fewest = all->items[i]->tails->count;
+        if (all->items[i]->record->tails.count > 0 && all->items[i]->record->tails.count < fewest)
+            fewest = all->items[i]->record->tails.count;
     if (fewest == INT64_MAX)
         return;
     dot->hollow = (quantity == HT_QUANTITY_P99 && fewest < 100) || (quantity == HT_QUANTITY_P999 && fewest < 1000);
@@ -170,7 +169,7 @@ static void keep_common_landmarks(ht_line *line, size_t launches)
 {
     size_t kept = 0;
     for (size_t i = 0; i < line->landmark_count; i++)
-        if (ht_jump_is_agreed(line->landmarks[i].launches, launches))
+        if (ht_pool_agrees(line->landmarks[i].launches, launches))
             line->landmarks[kept++] = line->landmarks[i];
     line->landmark_count = kept;
 }

@@ -8,18 +8,12 @@
 static void tally_table(ht_survey_summary *tally, const ht_saved_launch *launch, const ht_table *table)
 {
     ht_survey_summary_add(tally, &(ht_record){.type = HT_RECORD_TEST, .as.test = *table->test});
-    for (const ht_saved_point *figure = table->figures; figure < table->figures + table->count; figure++) {
-        const ht_point_record point = {
-            .of = table->test,
-            .bytes = figure->bytes,
-            .time_ns = figure->time_ns,
-            .low_ns = figure->low_ns,
-            .high_ns = figure->high_ns,
-            .mb_per_s = figure->mb_per_s,
-            .msgs_per_s = figure->msgs_per_s,
-            .verified = figure->verified,
-        };
-        ht_survey_summary_add(tally, &(ht_record){.type = HT_RECORD_POINT, .as.point = point});
+    for (const ht_saved_point *saved = table->figures; saved < table->figures + table->count; saved++) {
+        ht_record record = {HT_RECORD_POINT, .as.point = *saved->record};
+        record.as.point.of = table->test;
+#define HT_SAVED(c_type, name) record.as.point.name = saved->name;
+#include "common/records/fields.def"
+        ht_survey_summary_add(tally, &record);
     }
     /* What names no test is what ended the launch. */
     const bool is_last = table == &launch->tables[launch->table_count - 1];

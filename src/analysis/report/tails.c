@@ -44,9 +44,10 @@ static void write_chart(ht_page *page, const ht_input *input, const ht_series *s
         line->landmark_count = 0;
         if (!ht_series_has(series, LEVELS[i].quantity))
             line->detail = ht_format("too few timings, or not recorded");
+        else if (series->table_count > 1 && LEVELS[i].quantity == HT_QUANTITY_MAX)
+            line->detail = ht_format("greatest over launches, with their range");
         else if (series->table_count > 1)
-            line->detail = ht_format("%s over launches, with their range",
-                                     LEVELS[i].quantity == HT_QUANTITY_MAX ? "greatest" : "median");
+            line->detail = ht_format("median over launches, with %s", ht_pool_interval_name(series->table_count));
     }
     ht_panel_write(page, &chart, 1);
 }

@@ -131,3 +131,35 @@ void ht_decoded_free(ht_decoded *decoded)
     json_decref(decoded->json);
     free(decoded);
 }
+
+void ht_json_tree(ht_json *json, const char *key, json_t *tree)
+{
+    if (json_is_object(tree)) {
+        ht_json_open(json, key, '{');
+        for (void *at = json_object_iter(tree); at; at = json_object_iter_next(tree, at))
+            ht_json_tree(json, json_object_iter_key(at), json_object_iter_value(at));
+        ht_json_close(json, '}');
+    } else if (json_is_array(tree)) {
+        ht_json_open(json, key, '[');
+        for (size_t i = 0; i < json_array_size(tree); i++)
+            ht_json_tree(json, NULL, json_array_get(tree, i));
+        ht_json_close(json, ']');
+    } else if (json_is_string(tree)) {
+        ht_json_text(json, key, json_string_value(tree));
+    } else if (json_is_integer(tree)) {
+        ht_json_integer(json, key, json_integer_value(tree));
+    } else if (json_is_real(tree)) {
+        ht_json_real(json, key, json_real_value(tree));
+    } else {
+        fputs(json_is_null(tree) ? "null" : json_is_true(tree) ? "true" : "false", ht_json_key(json, key));
+    }
+}
+
+void ht_decoded_print(FILE *out, const ht_decoded *decoded, int digits)
+{
+    ht_json json = {out, .digits = digits};
+    if (decoded->json)
+        ht_json_tree(&json, NULL, decoded->json);
+    else
+        ht_json_record(&json, &decoded->record, 0);
+}

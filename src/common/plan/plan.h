@@ -136,4 +136,7 @@ ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error);
 /* Why the plan's operation cannot take this size, or NULL. */
 const char *ht_plan_refuses_size(const ht_plan *plan, uint64_t bytes);
 
+/* The default window shrinks so that it holds no more than this. */
+#define HT_DEFAULT_WINDOW_BYTES (16 * HT_MIB)
+
 #endif

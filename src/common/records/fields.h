@@ -1,4 +1,4 @@
-/* The records' keys and types, in one table that both the writer and the reader follow. */
+/* The table of result fields, fields.def, as data that writers and readers walk. */
 #ifndef HT_COMMON_RECORDS_FIELDS_H
 #define HT_COMMON_RECORDS_FIELDS_H
 
@@ -6,22 +6,28 @@
 #include "common/records/records.h"
 
 typedef enum {
-    HT_FIELD_TEXT,     /* const char * */
-    HT_FIELD_INTEGER,  /* int64_t, not negative */
-    HT_FIELD_REAL,     /* double, not negative */
-    HT_FIELD_BOOL,     /* bool */
-    HT_FIELD_OBJECT,   /* a structure, described by `members` */
-    HT_FIELD_VARIABLES /* an ht_list of ht_variable; in JSON, an object of strings */
+    HT_FIELD_TEXT,
+    HT_FIELD_INTEGER,
+    HT_FIELD_REAL,
+    HT_FIELD_BOOL,
+    HT_FIELD_VARIABLES,
+    HT_FIELD_OBJECT
 } ht_field_type;
 
-/* A table of these ends with a NULL key. */
+/* A row, as fields.def explains it. An array of these ends with a NULL key. */
 typedef struct ht_field {
-    const char *key;
     size_t offset;
+    const char *key;
     ht_field_type type;
+    const char *unit, *meaning;
     size_t item_bytes; /* not 0: the field is an ht_list of `type` */
     const struct ht_field *members;
     bool required; /* an object whose first member is required is absent without it */
+    bool written;
+    int column;
+    const char *heading;
+    const char *limits; /* members of a JSON Schema */
+    size_t max_items;
 } ht_field;
 
 typedef struct {

@@ -86,9 +86,11 @@ static char *legend_of(const table *self)
     const char *data = wrong.message[0] ? wrong.message : unchecked ? "DATA NOT CHECKED" : "Data checked";
     if (most == 1)
         return ht_format("%s. %s covers the 95%% interval of one launch; launches differ by more.", data, self->within);
+    /* Up to 8 launches, the 95% interval is their whole range. */
+    const char *covered = ht_stats_interval_rank(most) > 1 ? ht_pool_interval_name(most) : "all of them";
     if (fewest == most)
-        return ht_format("%s. Medians of %zu launches; %s covers all of them.", data, most, self->within);
-    return ht_format("%s. Medians of %zu to %zu launches; %s covers all of them.", data, fewest, most, self->within);
+        return ht_format("%s. Medians of %zu launches; %s covers %s.", data, most, self->within, covered);
+    return ht_format("%s. Medians of %zu to %zu launches; %s covers %s.", data, fewest, most, self->within, covered);
 }
 
 /* How many times as fast `one` is. */

@@ -146,28 +146,20 @@ static entries size_at(const entries *list, size_t first)
     return same;
 }
 
-/* The median and the range of one member, over the entries that have it. */
-static ht_estimate spread_of(const entries *same, size_t member)
+/* Pools one member of the entries' estimates. */
+static ht_estimate pool_member(const entries *same, size_t member)
 {
     double *values = ht_new(same->count, sizeof *values);
-    ht_estimate spread = NOTHING;
-    size_t count = 0;
-    for (size_t i = 0; i < same->count; i++) {
-        memcpy(&values[count], (const char *)&same->items[i].value + member, sizeof *values);
-        spread.low = fmin(spread.low, values[count]);
-        spread.high = fmax(spread.high, values[count]);
-        count += isfinite(values[count]) != 0;
-    }
-    spread.median = count ? ht_stats_estimate(values, count).median : NAN;
+    for (size_t i = 0; i < same->count; i++)
+        memcpy(&values[i], (const char *)&same->items[i].value + member, sizeof *values);
+    const ht_estimate pooled = ht_pool(values, same->count, same->items[0].value);
     free(values);
-    return spread;
+    return pooled;
 }
 
 static ht_estimate estimate_of(entries same)
 {
-    if (same.count <= 1)
-        return same.count ? same.items[0].value : NOTHING;
-    return spread_of(&same, offsetof(ht_estimate, median));
+    return pool_member(&same, offsetof(ht_estimate, median));
 }
 
 static ht_estimate at_least_size(const entries *list)
@@ -215,10 +207,10 @@ static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps
     size_t count = 0;
     for (size_t i = 0; i < found->count; i += size_at(found, i).count) {
         const entries same = size_at(found, i);
-        if (!ht_jump_is_agreed(same.count, launches))
+        if (!ht_pool_agrees(same.count, launches))
             continue;
-        const ht_jump jump = {same.items[0].bytes, spread_of(&same, offsetof(ht_estimate, low)).median,
-                              spread_of(&same, offsetof(ht_estimate, high)).median};
+        const ht_jump jump = {same.items[0].bytes, pool_member(&same, offsetof(ht_estimate, low)).median,
+                              pool_member(&same, offsetof(ht_estimate, high)).median};
         if (count == most) {
             size_t lowest = 0;
             for (size_t kept = 1; kept < count; kept++)

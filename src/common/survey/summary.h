@@ -4,18 +4,14 @@
 
 #include "common/plan/catalog.h"
 #include "common/records/records.h"
-#include "common/stats/stats.h"
-#include "worker/benchmarks/survey/jumps.h"
+#include "common/stats/pool.h"
 
 enum { HT_MAX_STEPS = 3 };
 
 /* Of ping-pong's sizes: the smallest, the largest up to 8 KiB, and the largest. */
 enum { HT_SURVEY_SMALL, HT_SURVEY_MEDIUM, HT_SURVEY_LARGE, HT_SURVEY_SIZES };
 
-/*
- * Over several launches an estimate is their median, with their range; with one, it is that launch's median and 95%
- * interval. Its median is NaN where nothing was measured.
- */
+/* Each estimate is over the launches, as ht_pool gives it. */
 typedef struct {
     ht_engine_id engine;
     char *library, *op; /* `op` is of the streams */

@@ -14,9 +14,6 @@
 
 enum { HT_DEFAULT_WINDOW = 64, HT_GUARD_BYTES = 64 };
 
-/* The default window shrinks so that it holds no more than this. */
-#define HT_DEFAULT_WINDOW_BYTES (16 * HT_MIB)
-
 /* Sizes saturate at UINT64_MAX. */
 typedef struct {
     uint64_t window, slots; /* transfers in flight, and the distinct places for them */

@@ -23,7 +23,7 @@ typedef struct {
     ht_saved_launch launches[HT_SIDES][MAX_LAUNCHES];
     ht_table tables[HT_SIDES][MAX_LAUNCHES];
     ht_saved_point figures[HT_SIDES][MAX_LAUNCHES][SWEEP];
-    ht_record run, test;
+    ht_record run, test, blank;
     int firsts[MAX_LAUNCHES];
 } experiment;
 
@@ -56,6 +56,7 @@ static experiment *begin(const world *in)
     self.world = in;
     self.run = ht_record_blank(HT_RECORD_RUN);
     self.test = ht_record_blank(HT_RECORD_TEST);
+    self.blank = ht_record_blank(HT_RECORD_POINT);
     self.test.as.test.run = &self.run.as.run;
     self.test.as.test.test = "latency";
     for (int side = 0; side < HT_SIDES; side++)
@@ -76,7 +77,8 @@ static void add_launch(experiment *self, int side)
         double time_ns = 100 * (double)(size + 1) * level * exp(spread * own * noise(in));
         time_ns *= uniform() < in->slow_sizes ? 2 : 1;
         time_ns *= factor(side == HT_NEW && size == CHANGED_SIZE ? in->one_size : 0);
-        self->figures[side][index][size] = (ht_saved_point){.bytes = (int64_t)1 << size, .time_ns = time_ns};
+        self->figures[side][index][size] =
+            (ht_saved_point){.bytes = (int64_t)1 << size, .time_ns = time_ns, .record = &self->blank.as.point};
     }
     self->tables[side][index] = (ht_table){&self->test.as.test, self->figures[side][index], sizes};
     self->launches[side][index] = (ht_saved_launch){

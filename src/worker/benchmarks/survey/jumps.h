@@ -2,9 +2,7 @@
 #ifndef HT_WORKER_BENCHMARKS_SURVEY_JUMPS_H
 #define HT_WORKER_BENCHMARKS_SURVEY_JUMPS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "common/records/records.h"
 
 enum { HT_JUMP_SIZES = 4, HT_JUMP_ROUNDS = 5 };
 
@@ -12,21 +10,10 @@ enum { HT_JUMP_SIZES = 4, HT_JUMP_ROUNDS = 5 };
 typedef void ht_jump_timer(void *context, const uint64_t bytes[HT_JUMP_SIZES],
                            double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS]);
 
-typedef struct {
-    uint64_t bytes; /* the last size before it */
-    double below_ns, above_ns;
-} ht_jump;
-
 /* Looks for the largest jump, up or down, from `low` to `high` bytes, in whole `unit`s. */
 bool ht_jump_find(ht_jump_timer *timer, void *context, uint64_t low, uint64_t high, uint64_t unit, ht_jump *jump);
 
 /* Whether there is one just past `bytes`; it times no size over `most`. */
 bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t most, uint64_t unit, ht_jump *jump);
-
-/* A jump that fewer than half of the launches found may be chance, and is not shown. */
-static inline bool ht_jump_is_agreed(size_t finders, size_t launches)
-{
-    return 2 * finders >= launches;
-}
 
 #endif
