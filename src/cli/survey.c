@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "analysis/read/reader.h"
-#include "analysis/report/files.h"
 #include "analysis/report/report.h"
 #include "common/base/clock.h"
 #include "common/base/quote.h"

@@ -21,10 +21,10 @@ typedef struct {
     size_t count;
 } ht_axis;
 
-/* Each holds `least` to `most`, which are positive and may be equal. */
-ht_axis ht_axis_logarithmic(double least, double most);
-ht_axis ht_axis_of_sizes(double least, double most);
-ht_axis ht_axis_from_zero(double most);
+/* Each holds `min` to `max`, which are positive and may be equal. */
+ht_axis ht_axis_logarithmic(double min, double max);
+ht_axis ht_axis_of_sizes(double min, double max);
+ht_axis ht_axis_from_zero(double max);
 
 /* Where a value lies, from 0 to 1. One beyond an end lies at that end. */
 double ht_axis_share(const ht_axis *axis, double value);

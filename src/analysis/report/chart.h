@@ -1,13 +1,12 @@
-/* A chart of figures by message size, as data and as SVG. */
+/* A chart of values by message size, as data and as SVG. */
 #ifndef HT_ANALYSIS_REPORT_CHART_H
 #define HT_ANALYSIS_REPORT_CHART_H
 
-#include <stdint.h>
-
+#include "analysis/report/page.h"
 #include "analysis/report/svg.h"
 #include "common/base/units.h"
 
-/* What is absent is NaN, or NULL. */
+/* One point of a line. What is absent is NaN, or NULL. */
 typedef struct {
     int64_t bytes;
     double value, low, high;
@@ -18,7 +17,7 @@ typedef struct {
 
 enum { HT_MAX_LANDMARKS = 64 };
 
-/* A size at which something happens. */
+/* A size at which the curve jumps. */
 typedef struct {
     int64_t bytes;
     bool eager_limit; /* or else a step */
@@ -38,8 +37,8 @@ typedef struct {
 typedef struct {
     char *title;
     const char *quantity, *unit;
-    bool percent;  /* on a linear axis, where others are on a logarithmic one */
-    double parity; /* not 0: the values are ratios, and those within this factor of 1 are shaded */
+    bool percent;            /* on a linear axis, where others are on a logarithmic one */
+    double threshold_factor; /* not 0: the values are ratios, and those within this factor of 1 are shaded */
     const char *hollow_means, *ring_means;
     ht_line lines[HT_STYLES];
     size_t count;
@@ -51,17 +50,16 @@ ht_label ht_chart_spell(const ht_chart *chart, double value);
 /* The sizes of all lines, ascending and each once. The caller frees them. */
 int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count);
 
-/* What a legend says after the line's label: NULL where all lines have one detail, which is then in the key. */
-const char *ht_chart_detail(const ht_chart *chart, const ht_line *line);
+typedef struct {
+    char *body; /* SVG elements */
+    int height;
+    char *columns; /* the x of each of the chart's sizes; NULL for bars, which have their values beside them */
+} ht_drawing;
 
-/* Explains the bands and the signs of charts that have the same lines. It may be empty. The caller frees it. */
-char *ht_chart_key(const ht_chart *charts, size_t count);
+/* Where all lines have one and the same size, it draws bars. The caller frees both texts. */
+ht_drawing ht_drawing_of(const ht_chart *chart);
 
-/* For a page, which has the legend. Where all lines have one and the same size, it is a chart of bars. */
-void ht_chart_draw(FILE *out, const ht_chart *chart);
-/* As a file, with its legend. The caller frees it. */
-char *ht_chart_document(const ht_chart *chart);
-
-void ht_chart_free(ht_chart *chart);
+/* Writes charts of the same lines side by side, with one legend and with tables of their values. Frees the charts. */
+void ht_panel_write(ht_page *page, ht_chart *charts, size_t count);
 
 #endif

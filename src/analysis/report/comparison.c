@@ -4,10 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/report/findings.h"
 #include "analysis/report/lines.h"
 #include "analysis/report/markup.h"
-#include "analysis/report/panel.h"
-#include "analysis/report/sections.h"
 #include "common/base/arith.h"
 
 enum { MAX_ROWS = 200, MAX_UNFOLDED = 8, DIGITS = 4 };
@@ -21,7 +20,7 @@ static void add_regression(ht_findings *findings, const ht_compared_series *seri
     if (!worst)
         return;
     char *name = ht_point_name(series->sides[HT_NEW], worst->cells[HT_NEW]);
-    ht_findings_add(findings, HT_GRAVITY_REGRESSION, "slower",
+    ht_findings_add(findings, HT_SEVERITY_REGRESSION, "slower",
                     ht_format("%s: NEW is slower at %zu of %s; at %s it takes %s times as long (%s to %s).%s",
                               series->label, series->verdicts[HT_SLOWER],
                               ht_spell_count(series->count, "point", "points").text, name,
@@ -34,12 +33,12 @@ static void add_findings(ht_findings *findings, const ht_comparison *comparison)
 {
     const char *caveat = ht_comparison_caveat(comparison);
     for (size_t i = 0; i < comparison->failures.count; i++)
-        ht_findings_add(findings, HT_GRAVITY_REGRESSION, "failed",
+        ht_findings_add(findings, HT_SEVERITY_REGRESSION, "failed",
                         ht_format("%s.%s", comparison->failures.items[i], caveat));
     for (size_t i = 0; i < comparison->count; i++)
         add_regression(findings, &comparison->series[i], caveat);
     if (comparison->status == HT_NO_VERDICT)
-        ht_findings_add(findings, HT_GRAVITY_WARNING, "no-verdict", ht_format("%s", comparison->summary));
+        ht_findings_add(findings, HT_SEVERITY_WARNING, "no-verdict", ht_format("%s", comparison->summary));
 }
 
 static void write_change(FILE *out, const ht_compared_series *series, const ht_compared_point *point)
@@ -112,14 +111,10 @@ static ht_line line_of(const ht_compared_series *series)
     for (const ht_lone_point *point = series->lone; point < series->lone + series->lone_count; point++) {
         const ht_cell *before = point->cells[HT_OLD], *after = point->cells[HT_NEW];
         const bool failed = (before && before->failed) || (after && after->failed);
-        if (before || after)
-            line.dots[line.count++] = (ht_dot){(before ? before : after)->first->bytes,
-                                               NAN,
-                                               NAN,
-                                               NAN,
-                                               .skipped = !failed,
-                                               .failed = failed,
-                                               .note = ht_lone_reason(point)};
+        const ht_cell *cell = before ? before : after;
+        if (cell)
+            line.dots[line.count++] = (ht_dot){
+                cell->first->bytes, NAN, NAN, NAN, .skipped = !failed, .failed = failed, .note = ht_lone_reason(point)};
     }
     qsort(line.dots, line.count, sizeof *line.dots, by_size);
     line.detail = ht_format("%s of OLD and %zu of NEW; %s",
@@ -136,7 +131,7 @@ static void write_chart(ht_page *page, const ht_comparison *comparison, size_t f
     ht_chart chart = {.title = ht_format("%s: NEW against OLD", test),
                       .quantity = "NEW's time over OLD's",
                       .unit = "",
-                      .parity = 1 + comparison->criteria.threshold,
+                      .threshold_factor = 1 + comparison->criteria.threshold,
                       .hollow_means = "no verdict",
                       .ring_means = "slower"};
     unsigned taken = 0;
@@ -215,7 +210,7 @@ static void write_comparison(ht_page *page, const ht_comparison *comparison)
     fputs("</section>\n", out);
 }
 
-void ht_section_comparison(ht_page *page, ht_findings *findings)
+void ht_section_comparison(ht_page *page)
 {
     if (page->count != HT_SIDES)
         return;
@@ -224,9 +219,9 @@ void ht_section_comparison(ht_page *page, ht_findings *findings)
     ht_comparison comparison;
     ht_error why;
     if (ht_compare(&page->inputs[HT_OLD].results, &page->inputs[HT_NEW].results, criteria, &comparison, &why)) {
-        ht_findings_add(findings, HT_GRAVITY_NOTE, "not-compared", ht_format("%s", why.message));
+        ht_findings_add(page->findings, HT_SEVERITY_NOTE, "not-compared", ht_format("%s", why.message));
     } else {
-        add_findings(findings, &comparison);
+        add_findings(page->findings, &comparison);
         write_comparison(page, &comparison);
     }
     ht_comparison_free(&comparison);

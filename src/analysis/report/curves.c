@@ -4,8 +4,6 @@
 
 #include "analysis/report/lines.h"
 #include "analysis/report/markup.h"
-#include "analysis/report/panel.h"
-#include "analysis/report/sections.h"
 
 static const struct {
     const char *name, *in_title, *unit;
@@ -36,10 +34,11 @@ typedef struct {
     const ht_series *series;
     const ht_test_record *test; /* under the group's name */
     char *label;
-} member;
+} curve;
 
+/* The curves of one test. */
 typedef struct {
-    member *members;
+    curve *curves;
     size_t count;
     bool mixes_inputs, mixes_meanings, names_inputs;
 } group;
@@ -52,12 +51,12 @@ static bool same_text(const char *a, const char *b)
 /* A series may go by two names, as two-sided `latency` and `pingpong` do. It is then in both groups. */
 static void join(group *self, const ht_input *input, const ht_series *series, const ht_test_record *test)
 {
-    if (self->count > 0 && self->members[self->count - 1].series == series)
+    if (self->count > 0 && self->curves[self->count - 1].series == series)
         return;
-    self->members = ht_grow(self->members, self->count, sizeof *self->members);
-    self->members[self->count++] = (member){input, series, test, NULL};
-    self->mixes_inputs |= input != self->members[0].input;
-    self->mixes_meanings |= !same_text(test->time_means, self->members[0].test->time_means);
+    self->curves = ht_grow(self->curves, self->count, sizeof *self->curves);
+    self->curves[self->count++] = (curve){input, series, test, NULL};
+    self->mixes_inputs |= input != self->curves[0].input;
+    self->mixes_meanings |= !same_text(test->time_means, self->curves[0].test->time_means);
 }
 
 static char *what_ran(const ht_test_record *test)
@@ -70,12 +69,12 @@ static char *what_ran(const ht_test_record *test)
 }
 
 /* Where two lines would have one label, their files tell them apart, or else their places in a log. */
-static void label_members(group *self)
+static void label_curves(group *self)
 {
     json_t *rows = ht_must(json_object());
     size_t *uses = ht_new(self->count, sizeof *uses);
     for (int pass = 0; pass < 3; pass++) {
-        for (member *item = self->members; item < self->members + self->count; item++) {
+        for (curve *item = self->curves; item < self->curves + self->count; item++) {
             char *old = item->label;
             if (pass == 0)
                 item->label = what_ran(item->test);
@@ -88,14 +87,14 @@ static void label_members(group *self)
                     ht_format("%s, %s at line %lld", old, item->test->program ? item->test->program : "the table",
                               (long long)item->test->line);
             else if (pass == 2)
-                item->label = ht_format("%s, no. %td", old, item - self->members + 1);
+                item->label = ht_format("%s, no. %td", old, item - self->curves + 1);
             if (item->label != old)
                 free(old);
         }
         json_object_clear(rows);
         memset(uses, 0, self->count * sizeof *uses);
         for (size_t i = 0; i < self->count; i++)
-            uses[ht_index_row(rows, self->members[i].label)]++;
+            uses[ht_index_row(rows, self->curves[i].label)]++;
     }
     free(uses);
     json_decref(rows);
@@ -136,7 +135,7 @@ static void describe_mixture(FILE *out, const ht_series *series)
     fprintf(out, "%s%s", libraries ? ", of DIFFERENT libraries" : "", hosts ? ", on different hosts" : "");
 }
 
-static char *detail_of(const group *self, const member *item)
+static char *detail_of(const group *self, const curve *item)
 {
     const ht_series *series = item->series;
     ht_text text;
@@ -152,9 +151,9 @@ static char *detail_of(const group *self, const member *item)
     return ht_text_close(&text);
 }
 
-static ht_chart chart_of(const group *self, const member *members, size_t count, ht_quantity quantity)
+static ht_chart chart_of(const group *self, const curve *curves, size_t count, ht_quantity quantity)
 {
-    const char *test = members->test->test, *shown = QUANTITIES[quantity].in_title;
+    const char *test = curves->test->test, *shown = QUANTITIES[quantity].in_title;
     ht_chart chart = {
         .title = strcmp(test, shown) == 0 ? ht_format("%s", test) : ht_format("%s: %s", test, shown),
         .quantity = QUANTITIES[quantity].name,
@@ -164,32 +163,32 @@ static ht_chart chart_of(const group *self, const member *members, size_t count,
         .count = count,
     };
     for (size_t i = 0; i < count; i++) {
-        chart.lines[i] = ht_line_of(members[i].input, members[i].series, quantity);
-        chart.lines[i].label = ht_format("%s", members[i].label);
-        chart.lines[i].detail = detail_of(self, &members[i]);
+        chart.lines[i] = ht_line_of(curves[i].input, curves[i].series, quantity);
+        chart.lines[i].label = ht_format("%s", curves[i].label);
+        chart.lines[i].detail = detail_of(self, &curves[i]);
     }
     return chart;
 }
 
-static void write_panel(ht_page *page, const group *self, const member *members, size_t count)
+static void write_panel(ht_page *page, const group *self, const curve *curves, size_t count)
 {
     size_t view = 0, made = 0;
-    while (VIEWS[view].test && !ht_text_is(members->test->test, VIEWS[view].test))
+    while (VIEWS[view].test && !ht_text_is(curves->test->test, VIEWS[view].test))
         view++;
     ht_chart charts[MAX_CHARTS];
     for (size_t choice = 0; choice < CHOICES && made < MAX_CHARTS; choice++) {
         bool present = false;
         for (size_t i = 0; i < count; i++)
-            present |= ht_series_has(members[i].series, VIEWS[view].quantities[choice]);
+            present |= ht_series_has(curves[i].series, VIEWS[view].quantities[choice]);
         if (present)
-            charts[made++] = chart_of(self, members, count, VIEWS[view].quantities[choice]);
+            charts[made++] = chart_of(self, curves, count, VIEWS[view].quantities[choice]);
     }
     if (made == 0)
-        charts[made++] = chart_of(self, members, count, HT_QUANTITY_TIME);
+        charts[made++] = chart_of(self, curves, count, HT_QUANTITY_TIME);
 
     unsigned taken = 0;
     for (size_t i = 0; i < count; i++) {
-        const int style = ht_page_style(page, members[i].input, members[i].test, &taken);
+        const int style = ht_page_style(page, curves[i].input, curves[i].test, &taken);
         for (size_t j = 0; j < made; j++)
             charts[j].lines[i].style = style;
     }
@@ -198,11 +197,11 @@ static void write_panel(ht_page *page, const group *self, const member *members,
 
 static void write_group(ht_page *page, group *self)
 {
-    if (!self->members)
+    if (!self->curves)
         return;
-    const ht_test_record *test = self->members[0].test;
+    const ht_test_record *test = self->curves[0].test;
     self->names_inputs = page->count > 1;
-    label_members(self);
+    label_curves(self);
     ht_page_section(page, test->test);
     if (self->mixes_meanings)
         fputs("<p class=\"lead\">These lines do not all define their time in the same way: see the legend.</p>\n",
@@ -212,13 +211,12 @@ static void write_group(ht_page *page, group *self)
 
     const size_t each = ht_divide_up(self->count, ht_divide_up(self->count, HT_STYLES));
     for (size_t first = 0; first < self->count; first += each)
-        write_panel(page, self, &self->members[first], ht_min(each, self->count - first));
+        write_panel(page, self, &self->curves[first], ht_min(each, self->count - first));
     fputs("</section>\n", page->out);
 }
 
-void ht_section_curves(ht_page *page, ht_findings *findings)
+void ht_section_curves(ht_page *page)
 {
-    (void)findings;
     json_t *rows = ht_must(json_object());
     group *groups = NULL;
     size_t count = 0;
@@ -239,8 +237,8 @@ void ht_section_curves(ht_page *page, ht_findings *findings)
     for (size_t i = 0; i < count; i++) {
         write_group(page, &groups[i]);
         for (size_t j = 0; j < groups[i].count; j++)
-            free(groups[i].members[j].label);
-        free(groups[i].members);
+            free(groups[i].curves[j].label);
+        free(groups[i].curves);
     }
     free(groups);
     json_decref(rows);

@@ -1,10 +1,9 @@
-#include "analysis/report/document.h"
-
+/* Puts the sections together as one HTML document. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report/findings.h"
 #include "analysis/report/markup.h"
-#include "analysis/report/sections.h"
 #include "embedded/report_script.h"
 #include "embedded/report_style.h"
 
@@ -53,41 +52,29 @@ static void write_head(FILE *out, const ht_page *page)
     fprintf(out, "</title>\n<style>%s</style>\n</head>\n", REPORT_STYLE);
 }
 
-typedef struct {
-    size_t launches;
-    json_t *hosts;
-    const char *earliest, *latest;
-} extent;
-
-static void add_launch(extent *self, const ht_run_record *run)
+/* How many launches and hosts, and from when. */
+static void write_scope(FILE *out, const ht_page *page)
 {
-    self->launches++;
-    for (size_t i = 0; i < run->hosts.count; i++)
-        ht_index_row(self->hosts, ((const char *const *)run->hosts.items)[i]);
-    if (run->started && (!self->earliest || strcmp(run->started, self->earliest) < 0))
-        self->earliest = run->started;
-    if (run->started && (!self->latest || strcmp(run->started, self->latest) > 0))
-        self->latest = run->started;
-}
-
-static void write_extent(FILE *out, const ht_page *page)
-{
-    extent self = {.hosts = ht_must(json_object())};
-    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++)
-        for (size_t i = 0; i < input->results.count; i++)
-            if (!input->results.launches[i].is_copy)
-                add_launch(&self, input->results.launches[i].run);
-
-    ht_markup(out, " · %s", ht_spell_count(self.launches, "launch", "launches").text);
-    if (json_object_size(self.hosts) > 0)
-        ht_markup(out, " · %s", ht_spell_count(json_object_size(self.hosts), "host", "hosts").text);
-    if (self.earliest && self.latest) {
-        char *dates = ht_format(strncmp(self.earliest, self.latest, DATE_LENGTH) == 0 ? "%.*s" : "%.*s to %.*s",
-                                DATE_LENGTH, self.earliest, DATE_LENGTH, self.latest);
-        ht_markup(out, " · %s", dates);
-        free(dates);
+    json_t *hosts = ht_must(json_object());
+    ht_period period = {0};
+    size_t launches = 0;
+    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+        for (size_t i = 0; i < input->results.count; i++) {
+            const ht_run_record *run = input->results.launches[i].run;
+            launches += !input->results.launches[i].is_copy;
+            ht_period_add(&period, run->started);
+            for (size_t j = 0; j < run->hosts.count; j++)
+                ht_index_row(hosts, ((const char *const *)run->hosts.items)[j]);
+        }
     }
-    json_decref(self.hosts);
+    ht_markup(out, " · %s", ht_spell_count(launches, "launch", "launches").text);
+    if (json_object_size(hosts) > 0)
+        ht_markup(out, " · %s", ht_spell_count(json_object_size(hosts), "host", "hosts").text);
+    if (period.earliest)
+        ht_markup(out, " · %.*s", DATE_LENGTH, period.earliest);
+    if (period.earliest && strncmp(period.earliest, period.latest, DATE_LENGTH) != 0)
+        ht_markup(out, " to %.*s", DATE_LENGTH, period.latest);
+    json_decref(hosts);
 }
 
 char *ht_document_of(ht_page *page)
@@ -96,29 +83,27 @@ char *ht_document_of(ht_page *page)
     page->styles = ht_must(json_object());
     json_object_set_new(page->names, "findings", json_integer(1)); /* a test of that name does not take its id */
 
-    ht_text sections, contents, whole;
+    ht_text sections, navigation, whole;
     page->out = ht_text_open(&sections);
-    page->contents = ht_text_open(&contents);
-    ht_findings *findings = ht_findings_open(page);
+    page->navigation = ht_text_open(&navigation);
+    page->findings = ht_findings_open(page);
     for (size_t i = 0; i < HT_COUNT(SECTIONS); i++)
-        SECTIONS[i](page, findings);
-    char *body = ht_text_close(&sections), *links = ht_text_close(&contents);
+        SECTIONS[i](page);
+    char *body = ht_text_close(&sections), *links = ht_text_close(&navigation);
 
-    FILE *out = page->out = ht_text_open(&whole);
-    page->contents = NULL;
+    FILE *out = ht_text_open(&whole);
     write_head(out, page);
     fputs("<body>\n<header>\n<h1>halftrip report</h1>\n<p>", out);
     write_names(out, page);
-    write_extent(out, page);
+    write_scope(out, page);
     fprintf(out, "</p>\n<nav>\n<a href=\"#findings\">Findings</a>\n%s</nav>\n</header>\n<main>\n", links);
     fputs("<section id=\"findings\">\n<h2>Findings</h2>\n", out);
-    ht_findings_close(findings, page);
+    ht_findings_close(page->findings, out);
     fprintf(out,
             "</section>\n%s</main>\n<footer>Made by halftrip " HT_VERSION ". MB is 10<sup>6</sup> bytes, and KiB is "
             "1,024. An interval within one launch does not show how launches differ, which is often by more.</footer>\n"
             "<script>%s</script>\n</body>\n</html>\n",
             body, REPORT_SCRIPT);
-    page->out = NULL;
     free(body);
     free(links);
     json_decref(page->names);

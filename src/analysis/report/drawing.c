@@ -1,9 +1,10 @@
-#include "analysis/report/drawing.h"
-
+/* The axes, lines and bars of a chart. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/compare/comparison.h"
 #include "analysis/report/axis.h"
+#include "analysis/report/chart.h"
 #include "analysis/report/markup.h"
 #include "common/base/alloc.h"
 
@@ -20,6 +21,34 @@ typedef struct {
     int eager_labels;
 } plot;
 
+ht_label ht_chart_spell(const ht_chart *chart, double value)
+{
+    return chart->threshold_factor > 0 ? ht_label_ratio(value) : ht_spell_number(value, 4);
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+int64_t *ht_chart_sizes(const ht_chart *chart, size_t *count)
+{
+    size_t all = 0;
+    int64_t *sizes = ht_new(1, sizeof *sizes);
+    for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
+        sizes = ht_resize(sizes, all + line->count + 1, sizeof *sizes);
+        for (size_t i = 0; i < line->count; i++)
+            sizes[all++] = line->dots[i].bytes;
+    }
+    qsort(sizes, all, sizeof *sizes, ascending);
+    *count = 0;
+    for (size_t i = 0; i < all; i++)
+        if (*count == 0 || sizes[*count - 1] != sizes[i])
+            sizes[(*count)++] = sizes[i];
+    return sizes;
+}
+
 /* A logarithmic axis has no place for 0. */
 static bool is_drawn(const ht_chart *chart, const ht_dot *dot)
 {
@@ -33,27 +62,28 @@ static bool has_band(const ht_chart *chart, const ht_dot *dot)
 
 static ht_axis axis_of_values(const ht_chart *chart, bool bars)
 {
-    double least = INFINITY, most = 0, lowest = INFINITY, highest = 0;
+    double min = INFINITY, max = 0, lowest = INFINITY, highest = 0; /* of the values, and of their intervals */
     for (const ht_line *line = chart->lines; line < chart->lines + chart->count; line++) {
         for (const ht_dot *dot = line->dots; dot < line->dots + line->count; dot++) {
             if (!is_drawn(chart, dot))
                 continue;
-            least = fmin(least, dot->value);
-            most = fmax(most, dot->value);
+            min = fmin(min, dot->value);
+            max = fmax(max, dot->value);
             lowest = fmin(lowest, dot->low);
             highest = fmax(highest, dot->high);
         }
     }
     if (chart->percent)
-        return ht_axis_from_zero(fmax(most, 100));
-    if (most == 0)
+        return ht_axis_from_zero(fmax(max, 100));
+    if (max == 0)
         return ht_axis_logarithmic(1, 10);
     /* One wild interval may run off the chart, where it would flatten everything else. */
-    least = fmax(fmin(least, lowest), least / 4);
-    most = fmin(fmax(most, highest), most * 4);
-    if (chart->parity > 0)
-        return ht_axis_logarithmic(fmin(least, 0.9 / chart->parity), fmax(most, 1.1 * chart->parity));
-    return bars && most < 50 * least ? ht_axis_from_zero(most) : ht_axis_logarithmic(least, most);
+    min = fmax(fmin(min, lowest), min / 4);
+    max = fmin(fmax(max, highest), max * 4);
+    if (chart->threshold_factor > 0)
+        return ht_axis_logarithmic(fmin(min, 0.9 / chart->threshold_factor), fmax(max, 1.1 * chart->threshold_factor));
+    /* Past a factor of 50, the shortest bar would be too short to read. */
+    return bars && max < 50 * min ? ht_axis_from_zero(max) : ht_axis_logarithmic(min, max);
 }
 
 static double x_of(const plot *self, double bytes)
@@ -127,14 +157,15 @@ static void draw_axes(const plot *self)
     draw_title(self, place.text, -1);
 }
 
-static void draw_parity(FILE *out, double x, double y, double width, double height)
+static void draw_threshold_band(FILE *out, double x, double y, double width, double height)
 {
     ht_markup(out, "<rect fill=\"#808890\" fill-opacity=\".2\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>",
               x, y, width, height);
 }
 
 /* How many dots from `first` on pass the test and can be joined. Size 0 is joined to nothing. */
-static size_t stretch(const plot *self, const ht_line *line, size_t first, bool test(const ht_chart *, const ht_dot *))
+static size_t run_length(const plot *self, const ht_line *line, size_t first,
+                         bool test(const ht_chart *, const ht_dot *))
 {
     size_t end = first;
     while (end < line->count && test(self->chart, &line->dots[end]) && (end == first || line->dots[first].bytes > 0))
@@ -151,7 +182,7 @@ static void draw_bands(const plot *self, const ht_line *line)
 {
     for (size_t first = 0, count; first < line->count; first += count ? count : 1) {
         const ht_dot *dots = &line->dots[first];
-        count = stretch(self, line, first, has_band);
+        count = run_length(self, line, first, has_band);
         if (count == 0)
             continue;
         fputs(count == 1 ? "<path class=\"band\" stroke-opacity=\".3\" stroke-width=\"7\" d=\""
@@ -186,7 +217,7 @@ static void draw_marker(const plot *self, int style, const ht_dot *dot, double x
 static void draw_line(const plot *self, const ht_line *line)
 {
     for (size_t first = 0, count; first < line->count; first += count ? count : 1) {
-        count = stretch(self, line, first, is_drawn);
+        count = run_length(self, line, first, is_drawn);
         if (count > 1) {
             ht_svg_open_line(self->out, line->style);
             for (size_t i = first; i < first + count; i++)
@@ -244,9 +275,9 @@ static char *draw_curves(plot *self, const int64_t *sizes, size_t count)
     self->has_zero = first > 0;
     self->sizes = ht_axis_of_sizes(fmax((double)sizes[first], 1), fmax((double)sizes[count - 1], 1));
     draw_axes(self);
-    if (chart->parity > 0) {
-        const double top = y_of(self, chart->parity);
-        draw_parity(self->out, LEFT, top, RIGHT - LEFT, y_of(self, 1 / chart->parity) - top);
+    if (chart->threshold_factor > 0) {
+        const double top = y_of(self, chart->threshold_factor);
+        draw_threshold_band(self->out, LEFT, top, RIGHT - LEFT, y_of(self, 1 / chart->threshold_factor) - top);
         ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %.1fH%d\"/>\n", LEFT, y_of(self, 1), RIGHT);
     }
     /* A line of one point is drawn in the second pass, so that no curve covers it. */
@@ -279,10 +310,9 @@ static void draw_bar(const plot *self, const ht_line *line, int top)
     FILE *out = self->out;
     const ht_dot *dot = line->dots;
     const bool drawn = line->count > 0 && is_drawn(self->chart, dot);
-    const char *instead = line->count == 0 ? "no figure"
-                          : dot->failed    ? "FAILED"
-                          : dot->skipped   ? "skipped"
-                                           : "no figure";
+    const char *instead = line->count > 0 && dot->failed    ? "FAILED"
+                          : line->count > 0 && dot->skipped ? "skipped"
+                                                            : "no value";
     char *label = ht_shorten(line->label, 44);
     ht_svg_open_style(out, line->style);
     ht_markup(out, "<text " HT_SVG_INK " stroke=\"none\" x=\"%d\" y=\"%d\">%s: <tspan font-weight=\"bold\">%s</tspan>",
@@ -312,9 +342,9 @@ static int draw_bars(const plot *self, int64_t bytes)
     const int bottom = TOP + BAR_HEIGHT * (int)chart->count;
     for (const ht_tick *tick = self->values.ticks; tick < self->values.ticks + self->values.count; tick++)
         draw_column(self, along_bar(self, tick->value), bottom, tick->label.text);
-    if (chart->parity > 0) {
-        const double left = along_bar(self, 1 / chart->parity);
-        draw_parity(self->out, left, TOP, along_bar(self, chart->parity) - left, bottom - TOP);
+    if (chart->threshold_factor > 0) {
+        const double left = along_bar(self, 1 / chart->threshold_factor);
+        draw_threshold_band(self->out, left, TOP, along_bar(self, chart->threshold_factor) - left, bottom - TOP);
     }
     ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %dV%dH%d\"/>\n", BARS_LEFT, TOP, bottom, BARS_RIGHT);
     ht_label place;
@@ -339,10 +369,4 @@ ht_drawing ht_drawing_of(const ht_chart *chart)
     drawing.body = ht_text_close(&body);
     free(sizes);
     return drawing;
-}
-
-void ht_drawing_free(ht_drawing *drawing)
-{
-    free(drawing->body);
-    free(drawing->columns);
 }

@@ -3,7 +3,6 @@
 #define HT_ANALYSIS_REPORT_LINES_H
 
 #include "analysis/report/chart.h"
-#include "analysis/report/page.h"
 
 typedef enum {
     HT_QUANTITY_TIME,

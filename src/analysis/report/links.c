@@ -5,7 +5,6 @@
 #include "analysis/report/heat_map.h"
 #include "analysis/report/lines.h"
 #include "analysis/report/markup.h"
-#include "analysis/report/sections.h"
 
 enum { SLOWEST_LISTED = 10, MAX_LISTED_WHOLE = 8 * 7 };
 
@@ -205,9 +204,8 @@ static void write_scan(ht_page *page, const ht_input *input, const ht_saved_laun
     ht_matrix_free(&matrix);
 }
 
-void ht_section_links(ht_page *page, ht_findings *findings)
+void ht_section_links(ht_page *page)
 {
-    (void)findings;
     size_t scans = 0;
     for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
         for (size_t i = 0; i < input->results.count; i++) {

@@ -14,13 +14,16 @@ void ht_markup(FILE *out, const char *format, ...)
     va_start(values, format);
     for (const char *mark; (mark = strchr(format, '%'));) {
         fwrite(format, 1, (size_t)(mark - format), out);
-        format = mark + 2 + strspn(mark + 1, "+.0123456789lz");
+        format = mark + 2 + strspn(mark + 1, "+.*0123456789lz");
         char conversion[16];
         snprintf(conversion, sizeof conversion, "%.*s", (int)(format - mark), mark);
 
         if (format[-1] == 's') {
+            const size_t length = format[-2] == '*' ? (size_t)va_arg(values, int) : SIZE_MAX;
             const char *text = va_arg(values, const char *);
-            ht_quote_markup(out, text ? text : "");
+            char *start = ht_must(strndup(text ? text : "", length));
+            ht_quote_markup(out, start);
+            free(start);
         } else if (format[-1] == 'f' || format[-1] == 'g') {
             fprintf(out, conversion, va_arg(values, double));
         } else if (strcmp(conversion, "%zu") == 0) {
@@ -41,21 +44,21 @@ void ht_markup(FILE *out, const char *format, ...)
 
 ht_label ht_spell_number(double value, int digits)
 {
-    ht_label spelt = {""};
+    ht_label label = {""};
     if (!isfinite(value))
-        return spelt;
+        return label;
     if (value < 1e-6 || value >= 1e15) {
-        snprintf(spelt.text, sizeof spelt.text, "%.*g", digits, value);
-        return spelt;
+        snprintf(label.text, sizeof label.text, "%.*g", digits, value);
+        return label;
     }
     const ht_label plain = ht_label_real(value, digits);
     const size_t whole = strcspn(plain.text, ".");
     for (size_t from = 0, to = 0; plain.text[from]; from++) {
         if (from > 0 && from < whole && (whole - from) % 3 == 0)
-            spelt.text[to++] = ',';
-        spelt.text[to++] = plain.text[from];
+            label.text[to++] = ',';
+        label.text[to++] = plain.text[from];
     }
-    return spelt;
+    return label;
 }
 
 ht_label ht_spell_size(int64_t bytes)
@@ -65,13 +68,13 @@ ht_label ht_spell_size(int64_t bytes)
 
 ht_label ht_spell_count(size_t count, const char *one, const char *several)
 {
-    ht_label spelt;
-    snprintf(spelt.text, sizeof spelt.text, "%.20s %.26s", ht_spell_number((double)count, 1).text,
+    ht_label label;
+    snprintf(label.text, sizeof label.text, "%.20s %.26s", ht_spell_number((double)count, 1).text,
              count == 1 ? one : several);
-    return spelt;
+    return label;
 }
 
-static int continues(char byte)
+static bool is_continuation(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
@@ -80,22 +83,22 @@ size_t ht_count_characters(const char *text)
 {
     size_t count = 0;
     for (; *text; text++)
-        count += !continues(*text);
+        count += !is_continuation(*text);
     return count;
 }
 
 const char *ht_skip_characters(const char *text, size_t count)
 {
-    while (*text && (continues(*text) || count-- > 0))
+    while (*text && (is_continuation(*text) || count-- > 0))
         text++;
     return text;
 }
 
-char *ht_shorten(const char *text, size_t most)
+char *ht_shorten(const char *text, size_t max_length)
 {
-    const size_t length = ht_count_characters(text), head = (most - 1) / 2;
-    if (length <= most)
+    const size_t length = ht_count_characters(text), head = (max_length - 1) / 2;
+    if (length <= max_length)
         return ht_format("%s", text);
     return ht_format("%.*s…%s", (int)(ht_skip_characters(text, head) - text), text,
-                     ht_skip_characters(text, length - (most - 1 - head)));
+                     ht_skip_characters(text, length - (max_length - 1 - head)));
 }

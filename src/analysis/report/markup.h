@@ -1,4 +1,4 @@
-/* Writes HTML and SVG so that no text can become markup, and spells numbers and names for a page. */
+/* Writes HTML and SVG so that no text can become markup, and formats numbers and names for a page. */
 #ifndef HT_ANALYSIS_REPORT_MARKUP_H
 #define HT_ANALYSIS_REPORT_MARKUP_H
 
@@ -8,7 +8,7 @@
 
 /*
  * As fprintf, but only the format is markup: every %s is escaped, and one that is NULL prints nothing. It also knows
- * %d, %zu, %lld, %f, %g and %%, with a precision.
+ * %.*s, %d, %zu, %lld and %%, and %f and %g with a precision.
  */
 void ht_markup(FILE *out, const char *format, ...) HT_PRINTF(2);
 
@@ -22,7 +22,7 @@ ht_label ht_spell_count(size_t count, const char *one, const char *several);
 size_t ht_count_characters(const char *text);
 /* The start of the character that is `count` after the first, or the end. */
 const char *ht_skip_characters(const char *text, size_t count);
-/* At most `most` characters, with an ellipsis for the middle. The caller frees it. */
-char *ht_shorten(const char *text, size_t most);
+/* At most `max_length` characters, with an ellipsis for the middle. The caller frees it. */
+char *ht_shorten(const char *text, size_t max_length);
 
 #endif

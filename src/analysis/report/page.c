@@ -1,11 +1,12 @@
 #include "analysis/report/page.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/report/markup.h"
 #include "analysis/report/svg.h"
 
-enum { LONGEST_NAME = 80 };
+enum { MAX_NAME_LENGTH = 80 };
 
 size_t ht_index_row(json_t *index, const char *key)
 {
@@ -14,12 +15,20 @@ size_t ht_index_row(json_t *index, const char *key)
     return (size_t)json_integer_value(json_object_get(index, key));
 }
 
+void ht_period_add(ht_period *period, const char *started)
+{
+    if (started && (!period->earliest || strcmp(started, period->earliest) < 0))
+        period->earliest = started;
+    if (started && (!period->latest || strcmp(started, period->latest) > 0))
+        period->latest = started;
+}
+
 /* Lower-case letters, digits and dashes, whatever the title holds. A repeat ends in "_2", which no first one can. */
 static char *unique_name(ht_page *page, const char *title, const char *suffix)
 {
-    char stem[LONGEST_NAME + 1] = "";
+    char stem[MAX_NAME_LENGTH + 1] = "";
     size_t length = 0;
-    for (; *title && length < LONGEST_NAME; title++) {
+    for (; *title && length < MAX_NAME_LENGTH; title++) {
         if ((*title >= 'a' && *title <= 'z') || (*title >= '0' && *title <= '9'))
             stem[length++] = *title;
         else if (*title >= 'A' && *title <= 'Z')
@@ -42,7 +51,7 @@ static char *unique_name(ht_page *page, const char *title, const char *suffix)
 void ht_page_section(ht_page *page, const char *title)
 {
     char *id = unique_name(page, title, "");
-    ht_markup(page->contents, "<a href=\"#%s\">%s</a>\n", id, title);
+    ht_markup(page->navigation, "<a href=\"#%s\">%s</a>\n", id, title);
     ht_markup(page->out, "<section id=\"%s\">\n<h2>%s</h2>\n", id, title);
     free(id);
 }

@@ -12,21 +12,32 @@ typedef struct {
     char *name; /* short, and unlike the others' */
 } ht_input;
 
+typedef struct ht_findings ht_findings;
+
 typedef struct {
     ht_input *inputs;
     size_t count;
     double threshold; /* of the comparison; 0 is the default */
 
-    FILE *out;      /* the section that is being written */
-    FILE *contents; /* the links to the sections */
-    json_t *names;  /* how often each id and file name has been asked for */
-    json_t *styles; /* the style that each input's engine has had */
+    FILE *out;             /* the section that is being written */
+    FILE *navigation;      /* the links to the sections */
+    ht_findings *findings; /* sections add to them; they are written last, and placed first */
+    json_t *names;         /* how often each id and file name has been asked for */
+    json_t *styles;        /* the style that each input's engine has had */
 
     bool keeps_pictures;
     ht_words picture_names, pictures;
 } ht_page;
 
-/* Opens a section with its heading, and lists it in the contents. The caller writes "</section>". */
+/* The whole HTML text, which the caller frees. It fills `pictures` if the page keeps them. */
+char *ht_document_of(ht_page *page);
+
+/* Each writes its sections, or nothing where the results hold nothing for it. */
+typedef void ht_section(ht_page *page);
+ht_section ht_section_comparison, ht_section_survey, ht_section_links, ht_section_curves, ht_section_tails,
+    ht_section_set_up;
+
+/* Opens a section with its heading, and links to it. The caller writes "</section>". */
 void ht_page_section(ht_page *page, const char *title);
 
 /* Takes `document`, an SVG file, to be saved under a name that is made from the title. */
@@ -34,6 +45,13 @@ void ht_page_keep_picture(ht_page *page, const char *title, char *document);
 
 /* A style that is not in `taken`, a set of bits, and is added to it. An engine keeps its style where it can. */
 int ht_page_style(ht_page *page, const ht_input *input, const ht_test_record *test, unsigned *taken);
+
+/* The first and the last of some launches' start times. It starts zeroed. */
+typedef struct {
+    const char *earliest, *latest;
+} ht_period;
+
+void ht_period_add(ht_period *period, const char *started);
 
 /* The row of `key` in a JSON object that serves as an index. A new key gets the next row. */
 size_t ht_index_row(json_t *index, const char *key);

@@ -1,10 +1,12 @@
 #include "analysis/report/report.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "analysis/report/document.h"
-#include "analysis/report/files.h"
+#include "analysis/report/page.h"
+#include "common/files/whole_file.h"
 
 enum { MAX_INPUTS = 1000, MAX_SERIES = 10000 };
 
@@ -40,7 +42,7 @@ static ht_status load(ht_page *page, char *const *paths, ht_error *error)
     if (count > MAX_INPUTS)
         return ht_fail(error, HT_USAGE,
                        "a report takes up to %d files and folders, and %zu are named\n"
-                       "  name a folder, whose launches are gathered",
+                       "  name a folder, whose launches are pooled",
                        MAX_INPUTS, count);
     page->inputs = ht_new(count, sizeof *page->inputs);
     while (page->count < count) {
@@ -60,17 +62,57 @@ static ht_status load(ht_page *page, char *const *paths, ht_error *error)
     return HT_OK;
 }
 
+ht_status ht_file_check(const char *path, ht_file_kind kind, bool force, ht_error *error)
+{
+    struct stat state;
+    if (stat(path, &state) == 0 && S_ISFIFO(state.st_mode))
+        return HT_OK; /* to open it now would end its reader */
+    ht_whole_file trial;
+    const ht_status status = ht_whole_file_open(&trial, path, kind, force, error);
+    if (!status)
+        ht_whole_file_close(&trial, HT_FAILED, error);
+    return status;
+}
+
+static ht_status save_file(const char *path, ht_file_kind kind, const char *text, bool force, ht_error *error)
+{
+    ht_whole_file file;
+    const ht_status status = ht_whole_file_open(&file, path, kind, force, error);
+    if (status)
+        return status;
+    fputs(text, file.stream);
+    return ht_whole_file_close(&file, HT_OK, error);
+}
+
+/* Also those above it, where they are missing. */
+static ht_status make_folder(const char *path, ht_error *error)
+{
+    char *partial = ht_format("%s/", path);
+    int cause = *path ? 0 : ENOENT;
+    for (char *slash = partial; !cause && (slash = strchr(slash + 1, '/'));) {
+        struct stat file;
+        *slash = '\0';
+        if (stat(partial, &file) == 0)
+            cause = S_ISDIR(file.st_mode) ? 0 : ENOTDIR;
+        else if (mkdir(partial, ACCESSPERMS) != 0)
+            cause = errno;
+        *slash = '/';
+    }
+    free(partial);
+    return cause ? ht_fail(error, HT_FAILED, "cannot make the folder %.400s: %s", path, strerror(cause)) : HT_OK;
+}
+
 /* Every name is checked before the first picture is written. */
 static ht_status save_pictures(const ht_page *page, const ht_html_request *request, ht_error *error)
 {
-    ht_status status = ht_folder_make(request->svg_folder, error);
+    ht_status status = make_folder(request->svg_folder, error);
     ht_words paths = {0};
     for (size_t i = 0; !status && i < page->pictures.count; i++) {
         ht_words_add(&paths, "%s/%s", request->svg_folder, page->picture_names.items[i]);
         status = ht_file_check(paths.items[i], HT_KIND_CHART, request->force, error);
     }
     for (size_t i = 0; !status && i < paths.count; i++)
-        status = ht_file_save(paths.items[i], HT_KIND_CHART, page->pictures.items[i], request->force, error);
+        status = save_file(paths.items[i], HT_KIND_CHART, page->pictures.items[i], request->force, error);
     ht_words_free(&paths);
     return status;
 }
@@ -98,7 +140,7 @@ ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht
     if (html && request->svg_folder)
         status = save_pictures(&page, request, error);
     if (html && !status && to_file)
-        status = ht_file_save(request->path, HT_KIND_REPORT, html, request->force, error);
+        status = save_file(request->path, HT_KIND_REPORT, html, request->force, error);
     else if (html && !status)
         fputs(html, stdout);
     free(html);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/base/status.h"
+#include "common/files/file_kind.h"
 
 typedef struct {
     const char *path;       /* of the page; "-" is standard output */
@@ -16,5 +16,8 @@ typedef struct {
 
 /* `inputs` are result files, logs and folders, up to NULL. On success it prints nothing but the reader's warnings. */
 ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht_error *error);
+
+/* Fails where saving would, as far as can be told. No input is a report or a chart, so none is ever replaced. */
+ht_status ht_file_check(const char *path, ht_file_kind kind, bool force, ht_error *error);
 
 #endif

@@ -49,7 +49,7 @@ function listen(svg, hint, point, focus, keys) {
   });
 }
 
-function animateChart(svg, table, entries) {
+function addChartControls(svg, table, entries) {
   const columns = numbers(svg.dataset.columns);
   const frame = svg.querySelector(".frame");
   const cursor = make(svg, "path", { class: "cursor" });
@@ -82,7 +82,7 @@ function animateChart(svg, table, entries) {
   });
 }
 
-function animateEntry(panel, entry) {
+function addLegendToggle(panel, entry) {
   function toggle() {
     const shown = entry.getAttribute("aria-pressed") === "false";
     entry.setAttribute("aria-pressed", shown);
@@ -101,12 +101,12 @@ function animateEntry(panel, entry) {
 
 for (const panel of document.querySelectorAll(".panel")) {
   const entries = [...panel.querySelectorAll(".legend li")];
-  const tables = panel.querySelectorAll("table.figures");
-  panel.querySelectorAll("figure > svg").forEach((svg, i) => svg.dataset.columns && animateChart(svg, tables[i], entries));
-  if (entries.length > 1) entries.forEach((entry) => animateEntry(panel, entry));
+  const tables = panel.querySelectorAll("table.values");
+  panel.querySelectorAll("figure > svg").forEach((svg, i) => svg.dataset.columns && addChartControls(svg, tables[i], entries));
+  if (entries.length > 1) entries.forEach((entry) => addLegendToggle(panel, entry));
 }
 
-// Paper cannot be unfolded, so every finding is printed. Tables are printed where the reader has opened them.
+// Every finding is printed, also the folded ones. Tables are printed where the reader has opened them.
 addEventListener("beforeprint", () => {
   for (const folded of document.querySelectorAll(".findings details")) folded.open = true;
 });

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/report/markup.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/page.h"
 #include "common/base/names.h"
 #include "common/records/fields.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     const ht_input *input;
     const ht_run_record *run; /* the first */
     size_t launches;
-    const char *earliest, *latest;
+    ht_period period;
     json_t *commands, *tests; /* sets, in order; the tests are markup */
 } set_up;
 
@@ -72,7 +72,7 @@ static void write_differences(FILE *out, const ht_list *list)
     fputs(end, out);
 }
 
-/* All that makes two set-ups differ. */
+/* Launches for which this text is the same share one description. */
 static void write_machine(FILE *out, const ht_run_record *run)
 {
     write_row(out, "Library", run->library);
@@ -129,12 +129,8 @@ static void add_test(set_up *self, const ht_test_record *test)
 
 static void add_launch(set_up *self, const ht_saved_launch *launch)
 {
-    const char *started = launch->run->started;
     self->launches++;
-    if (started && (!self->earliest || strcmp(started, self->earliest) < 0))
-        self->earliest = started;
-    if (started && (!self->latest || strcmp(started, self->latest) > 0))
-        self->latest = started;
+    ht_period_add(&self->period, launch->run->started);
     if (launch->run->command)
         ht_index_row(self->commands, launch->run->command);
     for (size_t i = 0; i < launch->table_count; i++)
@@ -152,11 +148,11 @@ static void write_set_up(FILE *out, const set_up *self)
     if (clock->name && clock->cost_ns >= 0 && clock->resolution_ns >= 0)
         ht_markup(out, ": %.3g ns to read, in steps of %.3g ns", clock->cost_ns, clock->resolution_ns);
     fputs(clock->name ? "</dd>\n" : "", out);
-    if (self->earliest)
+    if (self->period.earliest)
         ht_markup(out,
-                  strcmp(self->earliest, self->latest) == 0 ? "<dt>Started</dt><dd>%s</dd>\n"
-                                                            : "<dt>Started</dt><dd>%s to %s</dd>\n",
-                  self->earliest, self->latest);
+                  strcmp(self->period.earliest, self->period.latest) == 0 ? "<dt>Started</dt><dd>%s</dd>\n"
+                                                                          : "<dt>Started</dt><dd>%s to %s</dd>\n",
+                  self->period.earliest, self->period.latest);
 
     if (json_object_size(self->commands) > 0) {
         const size_t count = json_object_size(self->commands);
@@ -200,9 +196,8 @@ static void write_input(FILE *out, const ht_input *input)
     json_decref(rows);
 }
 
-void ht_section_set_up(ht_page *page, ht_findings *findings)
+void ht_section_set_up(ht_page *page)
 {
-    (void)findings;
     ht_page_section(page, "Set-up");
     fputs("<div class=\"pair\">\n", page->out);
     for (size_t i = 0; i < page->count; i++)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/report/markup.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/page.h"
 #include "common/survey/answers.h"
 
 static void tally_table(ht_survey_summary *tally, const ht_saved_launch *launch, const ht_table *table)
@@ -119,9 +119,8 @@ static void write_answers(FILE *out, const ht_answers *answers)
     ht_markup(out, "</tbody></table></div>\n<p class=\"key\">%s %s</p>\n", answers->legend, answers->data_use);
 }
 
-void ht_section_survey(ht_page *page, ht_findings *findings)
+void ht_section_survey(ht_page *page)
 {
-    (void)findings;
     bool opened = false;
     for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
         size_t left_out = 0;

@@ -77,16 +77,14 @@ void ht_svg_sample(FILE *out, int style, double x, double y)
 
 int ht_svg_paragraph(FILE *out, const char *text, int x, int y, bool muted)
 {
-    const size_t fitting = (size_t)((HT_SVG_WIDTH - 8 - x) / 5.9);
+    const size_t fitting = (size_t)((HT_SVG_WIDTH - 8 - x) / 5.9); /* the mean width of a character at this size */
     char *all = ht_shorten(text, (MAX_LINES - 1) * fitting);
     for (const char *at = all; *at; y += HT_SVG_LINE_HEIGHT) {
         const char *end = ht_skip_characters(at, fitting);
         const char *space = *end ? memrchr(at, ' ', (size_t)(end - at)) : NULL;
         end = space && space - at > (end - at) / 2 ? space + 1 : end;
-        char *line = ht_format("%.*s", (int)(end - at), at);
         fputs(muted ? "<text " HT_SVG_MUTED : "<text " HT_SVG_INK, out);
-        ht_markup(out, " x=\"%d\" y=\"%d\" font-size=\"12\">%s</text>\n", x, y, line);
-        free(line);
+        ht_markup(out, " x=\"%d\" y=\"%d\" font-size=\"12\">%.*s</text>\n", x, y, (int)(end - at), at);
         at = end;
     }
     free(all);

@@ -3,8 +3,6 @@
 
 #include "analysis/report/lines.h"
 #include "analysis/report/markup.h"
-#include "analysis/report/panel.h"
-#include "analysis/report/sections.h"
 
 static const struct {
     const char *label;
@@ -72,9 +70,8 @@ static void write_section(ht_page *page, bool of_windows, const char *title, con
     fputs(opened ? "</div>\n</section>\n" : "", page->out);
 }
 
-void ht_section_tails(ht_page *page, ht_findings *findings)
+void ht_section_tails(ht_page *page)
 {
-    (void)findings;
     write_section(page, false, "Tails",
                   "Percentiles of iterations that were timed one by one, each with the cost of reading the clock. "
                   "Time means what it does in the test's own chart.");

@@ -44,7 +44,7 @@ def section(page, name):
 
 def figures(root):
     """Each table's rows, by its caption."""
-    return {text_of(table.find("caption")): rows_of(table) for table in of_class(root, "figures")}
+    return {text_of(table.find("caption")): rows_of(table) for table in of_class(root, "values")}
 
 
 def findings(page):
@@ -209,7 +209,7 @@ def test_the_eager_limit_is_marked_once_on_its_own_test_and_a_chance_step_is_not
     chart = section(page, "latency").find(".//figure")
     assert [x for x, _ in places(chart, "eager")] == [places(chart, "dot")[1][0]]
     assert not of_class(section(page, "bandwidth"), "eager")
-    assert "found by 3 of 3 launches, with the figures of the first" in findings(page)[0]
+    assert "found by 3 of 3 launches, with the values of the first" in findings(page)[0]
     assert len(findings(page)) == 1 and not of_class(chart, "step")
 
 
