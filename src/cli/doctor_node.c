@@ -131,7 +131,7 @@ static void print_gpus(void)
     }
 }
 
-/* In a process of its own: a sick driver hangs or crashes, and one that has started does not survive a fork. */
+/* In a process of its own: a faulty driver hangs or crashes, and one that has started does not survive a fork. */
 void ht_doctor_gpus(uint64_t timeout_ns)
 {
     signal(SIGCHLD, SIG_DFL);

@@ -13,10 +13,10 @@
 #define SIZES "8,128k"
 enum { SIZE_COUNT = 2, MAX_QUOTED_LINES = 4 };
 
-/* These are about the samples of a size, and a run as short as this one says nothing by them. */
+/* Warnings about a size's samples, which mean nothing in a run as short as this one. */
 static const char *const SAMPLING_WARNINGS[] = {"short-batches", "drift", "two-peaks"};
 
-/* For what loaders and runtimes say before halftrip can. The first that matches counts. */
+/* Advice for errors that a loader or a runtime prints before halftrip starts. The first that matches counts. */
 static const struct {
     const char *says, *remedy;
 } REMEDIES[] = {
@@ -32,29 +32,29 @@ typedef struct {
     const ht_doctor_request *request;
     const ht_worker *worker;
     ht_launch_request launch;
-    ht_words warned; /* codes */
-} patient;
+    ht_words warned; /* the codes of the warnings that are printed already */
+} worker_check;
 
 typedef struct {
     ht_process process;
     ht_output output;
     ht_status status;
     ht_error error;
-} trial;
+} trial_job;
 
-static ht_status prepare(const patient *self, char *const *arguments, trial *job)
+static ht_status prepare(const worker_check *self, char *const *arguments, trial_job *job)
 {
     job->status = ht_launcher_command(self->worker, &self->launch, &job->process, &job->error);
     ht_words_extend(&job->process.words, arguments);
     return job->status;
 }
 
-static void start(const patient *self, trial *job)
+static void run_trial(const worker_check *self, trial_job *job)
 {
     job->status = ht_process_capture(&job->process, self->request->timeout_ns, &job->output, &job->error);
 }
 
-static void discard(trial *job)
+static void free_trial(trial_job *job)
 {
     ht_process_free(&job->process);
     ht_output_free(&job->output);
@@ -85,7 +85,7 @@ static const char *after(const char *text, const char *start)
     return NULL;
 }
 
-/* The worker's first error, which has its own remedy. Its note that it was stopped names no cause. */
+/* Prints the worker's first error, which has its own advice. "stopped" is skipped, as it names no cause. */
 static bool quote_worker(const char *text)
 {
     const char *message = after(text, "halftrip: ");
@@ -100,7 +100,7 @@ static bool quote_worker(const char *text)
     return true;
 }
 
-static void quote_others(const trial *job)
+static void quote_others(const trial_job *job)
 {
     int quoted = 0;
     for (const char *line = job->output.err; *line && quoted < MAX_QUOTED_LINES; line = next_line(line)) {
@@ -124,7 +124,7 @@ static void print_command(const char *label, const char *prefix, const ht_proces
     free(command);
 }
 
-static void print_failure(const char *label, const trial *job)
+static void print_failure(const char *label, const trial_job *job)
 {
     ht_doctor_row(label, "FAILED: %s", job->error.message);
     if (!job->output.err)
@@ -134,7 +134,7 @@ static void print_failure(const char *label, const trial *job)
     print_command("", "+ ", &job->process);
 }
 
-static void print_launcher(const patient *self, const ht_process *process)
+static void print_launcher(const worker_check *self, const ht_process *process)
 {
     ht_process launcher = {0};
     for (char *const *word = process->words.items; strcmp(*word, self->worker->path) != 0; word++)
@@ -146,7 +146,7 @@ static void print_launcher(const patient *self, const ht_process *process)
     ht_process_free(&launcher);
 }
 
-static void check_mpirun(const patient *self)
+static void check_mpirun(const worker_check *self)
 {
     char *mpirun = ht_find_program("mpirun");
     if (mpirun && ht_launcher_is_foreign(self->worker, mpirun))
@@ -164,12 +164,12 @@ static void print_answer(const char *label, const char *prefix, const char *answ
         ht_doctor_row(label, "%s%.*s", prefix, line_length(value), value);
 }
 
-static ht_status try_starting(const patient *self, ht_error *error)
+static ht_status try_starting(const worker_check *self, ht_error *error)
 {
-    trial job = {0};
+    trial_job job = {0};
     if (prepare(self, (char *[]){"about", NULL}, &job) == HT_OK) {
         print_launcher(self, &job.process);
-        start(self, &job);
+        run_trial(self, &job);
     }
     if (!job.status && !after(job.output.out, "library: "))
         job.status = ht_fail(&job.error, HT_FAILED, "the job ended, and the worker had not answered");
@@ -185,7 +185,7 @@ static ht_status try_starting(const patient *self, ht_error *error)
         print_answer("CUDA-aware", "", job.output.out, "cuda-aware: ");
         print_answer("", "  for --memory cuda without --stage, ", job.output.out, "cuda-remedy: ");
     }
-    discard(&job);
+    free_trial(&job);
     return job.status;
 }
 
@@ -194,11 +194,10 @@ static const char *text_of(const json_t *record, const char *key)
     return json_string_value(json_object_get(record, key));
 }
 
-static void warn_once(patient *self, const char *code, const char *message)
+static void warn_once(worker_check *self, const char *code, const char *message)
 {
     const ht_names sampling = HT_NAMES(SAMPLING_WARNINGS);
-    const ht_names warned = {self->warned.items, self->warned.count, sizeof(char *)};
-    if (!code || !message || ht_names_find(&sampling, code) >= 0 || ht_names_find(&warned, code) >= 0)
+    if (!code || !message || ht_names_find(&sampling, code) >= 0 || ht_words_have(&self->warned, code))
         return;
     ht_words_add(&self->warned, "%s", code);
     ht_doctor_row("Warning", "%s: %s", code, message);
@@ -213,7 +212,7 @@ static json_t *records_in(const char *text)
     return records;
 }
 
-static void judge(patient *self, const char *engine, trial *job)
+static void print_result(worker_check *self, const char *engine, trial_job *job)
 {
     json_t *records = records_in(job->output.out), *record = NULL;
     const char *transport = NULL;
@@ -238,22 +237,22 @@ static void judge(patient *self, const char *engine, trial *job)
     json_decref(records);
 }
 
-static ht_status try_engine(patient *self, const char *engine)
+static ht_status try_engine(worker_check *self, const char *engine)
 {
     /* At half the limit, so that a stalled worker can say where before it is ended. */
     ht_label timeout = ht_label_value(self->request->timeout_ns / 2, HT_UNIT_NS);
     const bool binds_itself = !self->request->launcher && !ht_launcher_binds(self->worker);
-    trial job = {0};
+    trial_job job = {0};
     if (prepare(self,
                 (char *[]){"pingpong", "--engine", (char *)engine, "--sizes", SIZES, "--iterations", "4", "--warmup",
                            "1", "--timeout", timeout.text, "--format", "jsonl", binds_itself ? "--bind" : NULL, NULL},
                 &job) == HT_OK) {
-        start(self, &job);
-        judge(self, engine, &job);
+        run_trial(self, &job);
+        print_result(self, engine, &job);
     } else {
         print_failure(engine, &job);
     }
-    discard(&job);
+    free_trial(&job);
     return job.status;
 }
 
@@ -268,7 +267,7 @@ ht_status ht_doctor_worker(const ht_doctor_request *request, const ht_worker *wo
     if (laid_out)
         return laid_out;
 
-    patient self = {request, worker, .launch = layout.request};
+    worker_check self = {request, worker, .launch = layout.request};
     const ht_status started = try_starting(&self, error);
     if (started == HT_USAGE)
         return started;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/launch/process.h"
+#include "common/base/arith.h"
 
 #define FLUX_LIMIT_NS UINT64_C(60000000000)
 
@@ -26,14 +27,13 @@ static uint64_t count_hosts(FILE *text, int words_per_host)
 
 static uint64_t count_flux_hosts(void)
 {
-    ht_process process = {0};
-    ht_words_extend(&process.words, (char *[]){"flux", "resource", "list", "-n", "-o", "{nnodes}", NULL});
+    char *words[] = {"flux", "resource", "list", "-n", "-o", "{nnodes}", NULL};
+    const ht_process process = {.words = {words, HT_COUNT(words) - 1}};
     ht_output output;
     ht_error unused;
     const ht_status status = ht_process_capture(&process, FLUX_LIMIT_NS, &output, &unused);
     const uint64_t count = status ? 0 : strtoull(output.out, NULL, 10);
     ht_output_free(&output);
-    ht_process_free(&process);
     return count;
 }
 

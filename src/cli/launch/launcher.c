@@ -10,6 +10,8 @@
 #include "common/environment/launched.h"
 #include "common/environment/machine.h"
 
+#define VERSION_LIMIT_NS UINT64_C(10000000000)
+
 typedef enum {
     KIND_OTHER,
     KIND_OPEN_MPI,
@@ -31,11 +33,19 @@ static const struct {
                   {"Intel(R) MPI", KIND_INTEL},
                   {"mpiexec version ", KIND_PALS}};
 
+/* The options that bind each rank to a core. Intel's launcher binds unasked; under GASNet's, the worker binds itself.
+ */
+static char *const BINDING[][3] = {
+    [KIND_OPEN_MPI] = {"--bind-to", "core"},       [KIND_HYDRA] = {"-bind-to", "core"},
+    [KIND_PALS] = {"--cpu-bind", "core"},          [KIND_SRUN] = {"--cpu-bind=cores"},
+    [KIND_FLUX] = {"-o", "cpu-affinity=per-task"},
+};
+
+/* Libraries that are started in the same way. */
 typedef struct {
     const char *name, *library;
-    uint64_t kinds; /* of launcher that can start it; 0 where its launcher is the only one of that name */
-    const char
-        *launchers[5]; /* looked for on PATH, where the one that the build found is gone; none: it starts itself */
+    uint64_t kinds;           /* of launcher that can start it; 0 where its launcher is the only one of that name */
+    const char *launchers[5]; /* looked for on PATH if the build's is gone; none: the worker starts its own ranks */
     const char *quiet_option;
     const char *heap_variable, *heap_option; /* either sizes the runtime's heap */
     uint64_t default_heap_mib;
@@ -76,12 +86,16 @@ static const family *family_of(const ht_worker *worker)
 
 static launcher_kind kind_of(const char *path)
 {
-    char version[4096];
-    ht_program_version(path, version, sizeof version);
-    for (size_t i = 0; i < HT_COUNT(SIGNATURES); i++)
-        if (strstr(version, SIGNATURES[i].says))
-            return SIGNATURES[i].kind;
-    return KIND_OTHER;
+    char *words[] = {(char *)path, "--version", NULL};
+    ht_output output;
+    ht_error unused; /* some launchers print their name, and then fail */
+    ht_process_capture(&(ht_process){.words = {words, 2}}, VERSION_LIMIT_NS, &output, &unused);
+    launcher_kind kind = KIND_OTHER;
+    for (size_t i = 0; kind == KIND_OTHER && i < HT_COUNT(SIGNATURES); i++)
+        if (strstr(output.out, SIGNATURES[i].says) || strstr(output.err, SIGNATURES[i].says))
+            kind = SIGNATURES[i].kind;
+    ht_output_free(&output);
+    return kind;
 }
 
 static bool try_launcher(const char *name, const family *library, ht_process *process, launcher_kind *kind)
@@ -106,17 +120,9 @@ static void add_binding(ht_process *process, launcher_kind kind, uint64_t ranks_
     const ht_cpus allowed = ht_cpus_allowed();
     if (kind == KIND_OPEN_MPI && ranks_per_host > (uint64_t)ht_cpus_cores(&allowed))
         ht_words_extend(&process->words, (char *[]){"--oversubscribe", "--bind-to", "core:overload-allowed", NULL});
-    else if (kind == KIND_OPEN_MPI)
-        ht_words_extend(&process->words, (char *[]){"--bind-to", "core", NULL});
-    else if (kind == KIND_HYDRA)
-        ht_words_extend(&process->words, (char *[]){"-bind-to", "core", NULL});
-    else if (kind == KIND_PALS)
-        ht_words_extend(&process->words, (char *[]){"--cpu-bind", "core", NULL});
-    else if (kind == KIND_SRUN)
-        ht_words_add(&process->words, "--cpu-bind=cores");
-    else if (kind == KIND_FLUX)
-        ht_words_extend(&process->words, (char *[]){"-o", "cpu-affinity=per-task", NULL});
-    else if (kind == KIND_OTHER) /* often a script around Hydra; Intel's launcher binds unasked */
+    else
+        ht_words_extend(&process->words, BINDING[kind]);
+    if (kind == KIND_OTHER) /* often a script around Hydra */
         ht_process_default(process, "HYDRA_BINDING", "core");
 }
 
@@ -124,14 +130,14 @@ static void add_binding(ht_process *process, launcher_kind kind, uint64_t ranks_
 static void add_spreading(ht_process *process, launcher_kind kind, const ht_launch_request *request)
 {
     const uint64_t per_host = ht_divide_up(request->ranks, request->hosts), per_turn = request->cyclic ? 1 : per_host;
-    const bool wraps = per_turn < per_host;
+    const bool is_cyclic = per_turn < per_host;
     char *host_file = (char *)request->allocation.host_file;
     switch (kind) {
     case KIND_OPEN_MPI:
         if (host_file) /* it reads that itself only where it was built with the scheduler's library */
             ht_words_extend(&process->words, (char *[]){"--hostfile", host_file, NULL});
         ht_words_add(&process->words, "--map-by");
-        if (wraps)
+        if (is_cyclic)
             ht_words_add(&process->words, "node");
         else
             ht_words_add(&process->words, "ppr:%" PRIu64 ":node", per_host);
@@ -151,10 +157,10 @@ static void add_spreading(ht_process *process, launcher_kind kind, const ht_laun
     case KIND_FLUX:
     case KIND_GASNET:
         add_count(process, "-N", request->hosts);
-        if (wraps && kind != KIND_GASNET)
+        if (is_cyclic && kind != KIND_GASNET)
             ht_words_add(&process->words, kind == KIND_SRUN ? "--distribution=cyclic" : "--taskmap=cyclic");
         break;
-    case KIND_OTHER: /* the worker finds out whether it needed telling */
+    case KIND_OTHER: /* it may spread the ranks by itself; the worker checks */
         break;
     }
 }
@@ -164,8 +170,8 @@ static bool choose_launcher(const ht_worker *worker, const ht_launch_request *re
 {
     const family *library = family_of(worker);
     const ht_scheduler scheduler = request->allocation.scheduler;
-    if (scheduler == HT_SCHEDULER_FLUX && !library->local &&
-        request->allocation.hosts > 1) { /* no library's launcher knows Flux */
+    /* No library's launcher knows Flux. */
+    if (scheduler == HT_SCHEDULER_FLUX && !library->local && request->allocation.hosts > 1) {
         ht_words_extend(&process->words, (char *[]){"flux", "run", NULL});
         *kind = KIND_FLUX;
         return true;

@@ -18,8 +18,7 @@ typedef struct {
     ht_allocation allocation;
 } ht_launch_request;
 
-/* Fills `process` up to the worker's own arguments, which the caller adds. Only the user's launcher may lack `ranks`.
- */
+/* Fills `process` up to the worker's own arguments. `ranks` may be 0 only with the user's launcher. */
 ht_status ht_launcher_command(const ht_worker *worker, const ht_launch_request *request, ht_process *process,
                               ht_error *error);
 
@@ -29,7 +28,7 @@ bool ht_launcher_is_local(const ht_worker *worker);
 /* Whether the runtime's own launcher refuses to start without a count of ranks. */
 bool ht_launcher_needs_count(const ht_worker *worker);
 
-/* Whether that command binds the ranks. Where it does not, the worker is to bind itself. */
+/* Whether the runtime's own launcher binds the ranks. Where it does not, the worker gets --bind. */
 bool ht_launcher_binds(const ht_worker *worker);
 
 /* In words: the library that the worker was built with. */

@@ -17,7 +17,8 @@
 #include "common/base/units.h"
 #include "common/environment/forwarding.h"
 
-enum { CANNOT_EXECUTE = 127, VERSION_SECONDS = 10, CAPTURED_BYTES = 1 << 20, POLL_US = 10000 };
+enum { CAPTURED_BYTES = 1 << 20, POLL_US = 10000 };
+/* How long a job gets to end by itself, once it has answered or has been told to stop. */
 #define GRACE_NS UINT64_C(5000000000)
 
 static bool interrupted;
@@ -67,7 +68,7 @@ void ht_process_print(const ht_process *process, FILE *out)
     fputc('\n', out);
 }
 
-static void become(const ht_process *process)
+static void execute(const ht_process *process)
 {
     /* If this process is killed outright, the job is told to end too. */
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -79,7 +80,7 @@ static void become(const ht_process *process)
     _exit(HT_FAILED);
 }
 
-/* As a terminal's Ctrl-C does. */
+/* Whether the child has got this signal too, as with a terminal's Ctrl-C. */
 static bool went_to_whole_group(const siginfo_t *info)
 {
     const char *supervisor = getenv(HT_SUPERVISOR_VARIABLE);
@@ -117,7 +118,7 @@ ht_status ht_process_run(const ht_process *process, ht_error *error)
     const pid_t child = fork();
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
-        become(process);
+        execute(process);
     }
     int result = 0;
     const int cause = errno, stopped_by = child > 0 ? wait_and_forward(child, &signals, &result) : 0;
@@ -210,7 +211,7 @@ ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_ou
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
         dup2(out, STDOUT_FILENO);
         dup2(err, STDERR_FILENO);
-        become(process);
+        execute(process);
     }
     const ht_status status = child > 0 ? wait_or_end(child, process, out, limit_ns, error)
                                        : ht_fail(error, HT_FAILED, "cannot start %s: %s", name, strerror(errno));
@@ -218,28 +219,6 @@ ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_ou
     close(out);
     close(err);
     return status;
-}
-
-void ht_program_version(const char *program, char *text, size_t capacity)
-{
-    int ends[2];
-    text[0] = '\0';
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return;
-    const pid_t child = fork();
-    if (child == 0) {
-        dup2(ends[1], STDOUT_FILENO);
-        dup2(ends[1], STDERR_FILENO);
-        alarm(VERSION_SECONDS);
-        execl(program, program, "--version", (char *)NULL);
-        _exit(CANNOT_EXECUTE);
-    }
-    close(ends[1]);
-    FILE *output = ht_must(fdopen(ends[0], "r"));
-    text[fread(text, 1, capacity - 1, output)] = '\0';
-    fclose(output);
-    if (child > 0)
-        waitpid(child, NULL, 0);
 }
 
 void ht_output_free(ht_output *output)

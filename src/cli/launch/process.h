@@ -12,8 +12,8 @@
 
 /* Starts zeroed. */
 typedef struct {
-    ht_words settings; /* NAME=VALUE, added to the environment */
-    ht_words words;
+    ht_words settings;  /* NAME=VALUE, added to the environment */
+    ht_words words;     /* the program and its arguments */
     const char *answer; /* if its output is captured: once it has printed this, it gets only a moment to end */
 } ht_process;
 
@@ -40,9 +40,6 @@ void ht_output_free(ht_output *output);
 
 /* Runs it with no input, and keeps the start of what it prints. Past `limit_ns` it is ended, with HT_STALLED. */
 ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_output *output, ht_error *error);
-
-/* The start of what `program --version` prints, or "". */
-void ht_program_version(const char *program, char *text, size_t capacity);
 
 void ht_process_free(ht_process *process);
 

@@ -1,6 +1,7 @@
 #include "cli/launch/workers.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,35 +9,26 @@
 #include "cli/launch/process.h"
 #include "common/environment/launch_note.h"
 
-static char *find_beside(const char *program)
+/* The path of an engine's worker, which the caller frees, or NULL. */
+static char *locate(size_t engine)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        return NULL;
-    char *path = ht_format("%.*s/%s", (int)(strrchr(self, '/') - self), self, program);
-    char *found = ht_find_program(path);
-    free(path);
-    free(self);
-    return found;
-}
-
-static bool locate(ht_engine_id engine, char *path, size_t capacity)
-{
-    char *found = find_beside(HT_ENGINES[engine].worker);
-    if (!found)
-        found = ht_find_program(HT_ENGINES[engine].worker);
-    const bool located = found != NULL;
-    snprintf(path, capacity, "%s", located ? found : "");
-    free(found);
-    return located;
+    char self[PATH_MAX], *found = NULL;
+    if (realpath("/proc/self/exe", self)) {
+        char *beside = ht_format("%s/%s", dirname(self), HT_ENGINES[engine].worker);
+        found = ht_find_program(beside);
+        free(beside);
+    }
+    return found ? found : ht_find_program(HT_ENGINES[engine].worker);
 }
 
 uint64_t ht_engines_built(void)
 {
     uint64_t built = 0;
-    char path[PATH_MAX];
-    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
-        built |= locate((ht_engine_id)engine, path, sizeof path) ? HT_BIT(engine) : 0;
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++) {
+        char *path = locate(engine);
+        built |= path ? HT_BIT(engine) : 0;
+        free(path);
+    }
     return built;
 }
 
@@ -49,12 +41,15 @@ uint64_t ht_worker_engines(size_t engine)
     return engines & (HT_BIT(engine) - 1) ? 0 : engines;
 }
 
-static ht_status locate_or_explain(ht_engine_id engine, char *path, size_t capacity, ht_error *error)
+static ht_status locate_or_explain(ht_engine_id engine, char path[PATH_MAX], ht_error *error)
 {
     const uint64_t built = ht_engines_built();
     if (!engine)
         engine = built ? (ht_engine_id)__builtin_ctzll(built) : HT_ENGINE_MPI;
-    if (locate(engine, path, capacity))
+    char *found = locate(engine);
+    snprintf(path, PATH_MAX, "%s", found ? found : "");
+    free(found);
+    if (*path)
         return HT_OK;
     ht_error_set(error,
                  "engine %s needs %s, which is neither beside halftrip nor on PATH\n"
@@ -89,7 +84,7 @@ static void read_note(ht_worker *worker)
 
 ht_status ht_worker_find(ht_engine_id engine, ht_worker *worker, ht_error *error)
 {
-    const ht_status status = locate_or_explain(engine, worker->path, sizeof worker->path, error);
+    const ht_status status = locate_or_explain(engine, worker->path, error);
     if (!status)
         read_note(worker);
     return status;
@@ -98,7 +93,7 @@ ht_status ht_worker_find(ht_engine_id engine, ht_worker *worker, ht_error *error
 ht_status ht_worker_exec(ht_engine_id engine, char *const *arguments, ht_error *error)
 {
     char path[PATH_MAX];
-    const ht_status status = locate_or_explain(engine, path, sizeof path, error);
+    const ht_status status = locate_or_explain(engine, path, error);
     if (status)
         return status;
 

@@ -1,5 +1,4 @@
-/* What a launcher's variables say of this process. They may be stale, so they serve only to explain and to keep quiet.
- */
+/* What a launcher's variables say about this process. They may be stale, so they only decide what is printed. */
 #ifndef HT_COMMON_ENVIRONMENT_LAUNCHED_H
 #define HT_COMMON_ENVIRONMENT_LAUNCHED_H
 

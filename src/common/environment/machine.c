@@ -177,6 +177,6 @@ uint64_t ht_machine_cache_bytes(void)
 
 uint64_t ht_heap_mib_for(uint64_t bytes)
 {
-    enum { SLACK_MIB = 16 };
-    return ht_divide_up(bytes, HT_MIB) + SLACK_MIB;
+    enum { RESERVED_MIB = 16 };
+    return ht_divide_up(bytes, HT_MIB) + RESERVED_MIB;
 }
