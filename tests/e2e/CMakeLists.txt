@@ -11,7 +11,7 @@ add_subdirectory(cuda)
 # alone. These need not: their jobs are nearly all start-up or waiting, and no verdict of theirs rests on a speed.
 set(side_by_side allocations alltoall alltoall_calls calls classic classic_alltoall collectives combinations doctor faults gpu
                  gpu_driver heaps import_jobs interruptions links_simulated memory options osu_flags output overhead
-                 pgas_collectives run sanitizers secrets sends shared_files shuffle simulated_link slurm stalls usage)
+                 pgas_collectives run sanitizers secrets sends shared_files shuffle simulated_link slurm split stalls usage)
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
 if(NOT HALFTRIP_SANITIZE MATCHES address)

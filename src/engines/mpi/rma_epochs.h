@@ -153,7 +153,7 @@ HT_INLINE void await_peer(const view *v, ht_sync sync)
     }
 }
 
-/* Both ranks are timed, so each one's MPI_Win_wait or fence is in the figure without a reply. */
+/* Both ranks are timed, so each one's MPI_Win_wait or fence is in the time without a reply. */
 HT_INLINE void both_ways(const view *v, ht_op op, ht_sync sync, int window)
 {
     if (sync == HT_SYNC_PSCW)

@@ -124,6 +124,13 @@ int MPI_Init(int *argc, char ***argv)
     return PMPI_Init(argc, argv);
 }
 
+/* With FAULT_SINGLE_THREAD, it is a library without threads. */
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    return PMPI_Init_thread(argc, argv, fault_setting("FAULT_SINGLE_THREAD", 0) ? MPI_THREAD_SINGLE : required,
+                            provided);
+}
+
 int MPI_Win_allocate(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win)
 {
     fault_in(__func__);

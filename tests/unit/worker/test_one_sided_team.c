@@ -115,3 +115,17 @@ TEST(all_ranks_agree_on_the_failure_of_the_lowest)
 {
     at_every_size(agree_all);
 }
+
+static void split_all(const ht_team *team, void *context)
+{
+    ht_team part;
+    ht_error error;
+    (void)context;
+    wrong += ht_team_split(team, team->rank % 2, &part, &error) != HT_USAGE || !strstr(error.message, "cannot split");
+    finished++;
+}
+
+TEST(a_split_is_refused_with_the_reason)
+{
+    at_every_size(split_all);
+}
