@@ -105,16 +105,19 @@ ht_status ht_compare(const ht_results *before, const ht_results *after, ht_crite
     return HT_OK;
 }
 
-double ht_point_mb_per_s(const ht_compared_point *point, int side)
+double ht_point_mb_per_s(const ht_compared_series *series, const ht_compared_point *point, int side)
 {
     const ht_saved_point *first = point->cells[side]->first;
-    return first->mb_per_s * first->time_ns / point->time_ns[side];
+    return series->is_latency ? NAN : first->mb_per_s * first->time_ns / point->time_ns[side];
 }
 
 void ht_comparison_free(ht_comparison *comparison)
 {
     for (size_t i = 0; i < comparison->count; i++) {
         ht_compared_series *series = &comparison->series[i];
+        for (int side = 0; series->views && side < HT_SIDES; side++)
+            ht_series_view_free(&series->views[side]);
+        free(series->views);
         free(series->label);
         free(series->points);
         free(series->lone);

@@ -42,6 +42,9 @@ typedef struct {
 
 typedef struct {
     const ht_series *sides[HT_SIDES];
+    ht_series *views;      /* what `sides` point to, where another time than time_ns is compared; or NULL */
+    const char *estimator; /* that other time in words, where the programs differ; or NULL */
+    bool is_latency;       /* of a link scan, whose bandwidth is another series */
     char *label;
     ht_compared_point *points; /* in the order of cells */
     size_t count;
@@ -110,7 +113,7 @@ const char *ht_comparison_caveat(const ht_comparison *comparison);
 ht_label ht_label_ratio(double ratio);
 
 /* The rate that goes with a side's time, or NaN. */
-double ht_point_mb_per_s(const ht_compared_point *point, int side);
+double ht_point_mb_per_s(const ht_compared_series *series, const ht_compared_point *point, int side);
 
 /* The caller frees these. "4 KiB" or "n1 -> n2"; and "only in OLD" or "skipped in NEW: the reason". */
 char *ht_point_name(const ht_series *series, const ht_cell *cell);

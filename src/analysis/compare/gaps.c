@@ -148,10 +148,22 @@ static void check_points(ht_comparison *self, const ht_compared_series *series)
     }
 }
 
+/* A pair that has no bandwidth either is reported with the bandwidths. */
+static void check_latencies(ht_comparison *self, const ht_compared_series *series)
+{
+    size_t missing = 0;
+    for (size_t i = 0; i < series->lone_count; i++) {
+        const ht_cell *before = series->lone[i].cells[HT_OLD], *after = series->lone[i].cells[HT_NEW];
+        missing += before && before->launches > 0 && after && after->first->time_ns > 0;
+    }
+    if (missing)
+        ht_words_add(&self->gaps, "NEW lacks the %s at %zu pair%s", series->label, missing, ht_plural(missing, "s"));
+}
+
 static bool is_matched(const ht_comparison *self, int side, const ht_series *series)
 {
     for (size_t i = 0; i < self->count; i++)
-        if (self->series[i].sides[side] == series)
+        if (self->series[i].sides[side]->tables == series->tables) /* a view shares them */
             return true;
     return false;
 }
@@ -248,7 +260,7 @@ static void check_launches(ht_comparison *self)
 void ht_find_gaps(ht_comparison *comparison)
 {
     for (size_t i = 0; i < comparison->count; i++)
-        check_points(comparison, &comparison->series[i]);
+        (comparison->series[i].is_latency ? check_latencies : check_points)(comparison, &comparison->series[i]);
     const ht_series_list *list = &comparison->gathered[HT_OLD];
     for (const ht_series *before = list->items; before < list->items + list->count; before++)
         if (!is_matched(comparison, HT_OLD, before) && has_time(before))

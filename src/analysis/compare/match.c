@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/compare/estimator.h"
 #include "analysis/compare/mismatch.h"
 #include "analysis/compare/wording.h"
 #include "common/base/quote.h"
@@ -78,20 +79,62 @@ static size_t count_stated(const ht_series *series)
     return count;
 }
 
-static ht_compared_series match_points(const ht_series *before, const ht_series *after)
+/* Adds a series to the comparison. With no `time_of`, it compares time_ns. */
+static ht_compared_series *add_series(ht_comparison *comparison, const ht_series *const *sides, ht_time_of *time_of)
 {
-    const ht_series *fuller = count_stated(before) > count_stated(after) ? before : after;
-    ht_compared_series self = {.sides = {before, after}, .label = label_of(fuller)};
-    self.points = ht_grow(NULL, 0, sizeof *self.points); /* loops add the count to it, even 0 */
+    ht_compared_series *self = &comparison->series[comparison->count++];
+    self->label = label_of(sides[count_stated(sides[HT_OLD]) > count_stated(sides[HT_NEW]) ? HT_OLD : HT_NEW]);
+    self->views = time_of ? ht_new(HT_SIDES, sizeof *self->views) : NULL;
+    for (int side = 0; side < HT_SIDES; side++) {
+        if (time_of)
+            self->views[side] = ht_series_view(sides[side], time_of);
+        self->sides[side] = time_of ? &self->views[side] : sides[side];
+    }
+    const ht_series *before = self->sides[HT_OLD], *after = self->sides[HT_NEW];
+    self->points = ht_grow(NULL, 0, sizeof *self->points); /* loops add the count to it, even 0 */
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         int order = i == before->count ? 1 : -1;
         if (i < before->count && j < after->count)
             order = ht_series_order(before, before->cells[i].first, after->cells[j].first);
-        add_point(&self, order <= 0 ? &before->cells[i] : NULL, order >= 0 ? &after->cells[j] : NULL);
+        add_point(self, order <= 0 ? &before->cells[i] : NULL, order >= 0 ? &after->cells[j] : NULL);
         i += order <= 0;
         j += order >= 0;
     }
     return self;
+}
+
+static double latency_of(const ht_test_record *test, const ht_saved_point *point)
+{
+    (void)test;
+    return point->latency_ns;
+}
+
+static bool has_latency(const ht_series *series)
+{
+    for (size_t i = 0; i < series->count; i++)
+        if (series->cells[i].first->latency_ns > 0)
+            return true;
+    return false;
+}
+
+static ht_status add_measurement(ht_comparison *comparison, const ht_series *const *sides, ht_error *error)
+{
+    const ht_estimator common = ht_common_estimator(sides);
+    if (common.lacking_side != NONE)
+        return ht_fail(error, HT_USAGE,
+                       "OLD and NEW time a test in different ways: %s gives %s, which %s does not record\n"
+                       "  their ratio would not show a change in the system; run one program on both sides, or "
+                       "halftrip without --shuffle",
+                       HT_SIDE_NAMES[!common.lacking_side], common.name, HT_SIDE_NAMES[common.lacking_side]);
+    ht_compared_series *series = add_series(comparison, sides, common.time_of);
+    series->estimator = common.name;
+    if (has_latency(sides[HT_OLD])) {
+        ht_compared_series *latency = add_series(comparison, sides, latency_of);
+        latency->is_latency = true;
+        free(latency->label);
+        latency->label = ht_format("latency in %s", series->label);
+    }
+    return HT_OK;
 }
 
 static void print_sides(FILE *out, const ht_series *const *sides)
@@ -187,15 +230,18 @@ ht_status ht_match(ht_comparison *comparison, ht_error *error)
     }
     const candidate nearest = find_partners(lists, partners);
 
-    size_t points = 0;
-    comparison->series = ht_new(lists[HT_OLD].count, sizeof *comparison->series);
+    ht_status status = HT_OK;
+    comparison->series = ht_new(2 * lists[HT_OLD].count, sizeof *comparison->series); /* a link scan makes two */
     for (size_t i = 0; i < lists[HT_OLD].count; i++) {
         if (partners[HT_OLD][i] == NONE)
             continue;
-        ht_compared_series *series = &comparison->series[comparison->count++];
-        *series = match_points(&lists[HT_OLD].items[i], &lists[HT_NEW].items[partners[HT_OLD][i]]);
-        points += series->count;
+        const ht_series *sides[] = {&lists[HT_OLD].items[i], &lists[HT_NEW].items[partners[HT_OLD][i]]};
+        if (add_measurement(comparison, sides, error))
+            status = HT_USAGE;
     }
+    size_t points = 0;
+    for (size_t i = 0; i < comparison->count; i++)
+        points += comparison->series[i].count;
     for (int side = 0; side < HT_SIDES; side++) {
         for (size_t i = 0; i < lists[side].count; i++) {
             char *label = partners[side][i] == NONE ? label_of(&lists[side].items[i]) : NULL;
@@ -205,5 +251,5 @@ ht_status ht_match(ht_comparison *comparison, ht_error *error)
         }
         free(partners[side]);
     }
-    return points > 0 ? HT_OK : refuse(comparison, &nearest, error);
+    return status || points > 0 ? status : refuse(comparison, &nearest, error);
 }

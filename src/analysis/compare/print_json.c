@@ -52,13 +52,13 @@ static void open_point(ht_json *json, const ht_saved_point *at)
     }
 }
 
-static void put_point(ht_json *json, const ht_compared_point *point)
+static void put_point(ht_json *json, const ht_compared_series *series, const ht_compared_point *point)
 {
     open_point(json, point->cells[HT_NEW]->first);
     for (int side = 0; side < HT_SIDES; side++) {
         put_count(json, KEYS[side].launches, point->cells[side]->launches);
         ht_json_real(json, KEYS[side].ns, point->time_ns[side]);
-        ht_json_real(json, KEYS[side].mb_per_s, ht_point_mb_per_s(point, side));
+        ht_json_real(json, KEYS[side].mb_per_s, ht_point_mb_per_s(series, point, side));
     }
     put_ratio(json, "ratio", point->ratio);
     if (!isnan(point->low)) {
@@ -87,7 +87,7 @@ static void put_series(ht_json *json, const ht_compared_series *series)
     put_words(json, "notes", &series->notes);
     ht_json_open(json, "points", '[');
     for (size_t i = 0; i < series->count; i++)
-        put_point(json, &series->points[i]);
+        put_point(json, series, &series->points[i]);
     ht_json_close(json, ']');
     ht_json_open(json, "not_compared", '[');
     for (size_t i = 0; i < series->lone_count; i++) {

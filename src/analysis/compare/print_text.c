@@ -118,7 +118,7 @@ static bool shows_rates(const ht_compared_series *series)
 {
     const ht_compared_point *last = &series->points[series->count - 1];
     return (series->sides[HT_OLD]->test->window > 0 || series->sides[HT_NEW]->test->window > 0) &&
-           (isfinite(ht_point_mb_per_s(last, HT_OLD)) || isfinite(ht_point_mb_per_s(last, HT_NEW)));
+           (isfinite(ht_point_mb_per_s(series, last, HT_OLD)) || isfinite(ht_point_mb_per_s(series, last, HT_NEW)));
 }
 
 static void add_row(grid *rows, const ht_compared_series *series, const ht_compared_point *point)
@@ -127,7 +127,7 @@ static void add_row(grid *rows, const ht_compared_series *series, const ht_compa
     ht_words_add(&rows->cells, "%s", name);
     free(name);
     for (int side = 0; shows_rates(series) && side < HT_SIDES; side++)
-        ht_words_add(&rows->cells, "%s", ht_label_real(ht_point_mb_per_s(point, side), 4).text);
+        ht_words_add(&rows->cells, "%s", ht_label_real(ht_point_mb_per_s(series, point, side), 4).text);
     for (int side = 0; side < HT_SIDES; side++)
         ht_words_add(&rows->cells, "%s", ht_label_real(point->time_ns[side] / 1e3, 4).text);
     ht_words_add(&rows->cells, "%s", ht_label_ratio(point->ratio).text);

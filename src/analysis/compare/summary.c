@@ -130,12 +130,16 @@ char *ht_summarise(const ht_comparison *comparison)
                                            [HT_VERDICT] = "REGRESSION: ",
                                            [HT_NO_VERDICT] = "No verdict: "};
     size_t points = 0, trimmed = 0;
-    bool has_latencies = false;
+    bool has_tails = false, has_overlap = false;
     for (const ht_compared_series *series = comparison->series; series < comparison->series + comparison->count;
          series++) {
         for (size_t i = 0; i < series->count; i++, points++) {
             trimmed += series->points[i].outliers > 0;
-            has_latencies |= series->points[i].cells[HT_NEW]->first->latency_ns > 0;
+            for (int side = 0; side < HT_SIDES; side++) {
+                const ht_point_record *record = series->points[i].cells[side]->first->record;
+                has_tails |= record->tails.count > 0 || record->tails.p50_ns > 0 || record->tails.p99_ns > 0;
+                has_overlap |= record->overlap.percent >= 0;
+            }
         }
     }
 
@@ -146,8 +150,10 @@ char *ht_summarise(const ht_comparison *comparison)
         fputs("OLD and NEW hold the very same launches; give NEW launches of its own", out);
     else
         print_findings(out, comparison, points);
-    if (has_latencies && comparison->status == HT_OK)
-        fputs(". The links' bandwidths are compared, and their latencies are not", out);
+    if (has_tails)
+        fputs(". Tails were measured, and are not compared", out);
+    if (has_overlap)
+        fputs(". The overlap percentage was measured, and is not compared", out);
     print_count(out, "At ", trimmed, "point", "an outlying launch was set aside");
     print_count(out, "NEW was not asked for ", comparison->points_not_asked, "point", "that OLD has");
     print_count(out, "NEW was not asked for ", comparison->measurements_not_asked, "test", "that OLD has");

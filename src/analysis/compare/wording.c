@@ -124,9 +124,10 @@ void ht_note_series(ht_compared_series *series)
         rounded += rests_on_rounding(point);
         windows += before > 0 && after > 0 && before != after;
     }
-    if (series->count > 0 && series->points[0].cells[HT_NEW]->first->latency_ns > 0)
-        ht_words_add(&series->notes, "The pairs' bandwidths are compared, and their latencies are not.");
-    if (windows)
+    if (series->estimator)
+        ht_words_add(&series->notes, "The sides are from different programs, so each side's time here is %s.",
+                     series->estimator);
+    if (windows && !series->is_latency)
         ht_words_add(&series->notes, "At %zu point%s the sides had different windows; --window fixes it.", windows,
                      ht_plural(windows, "s"));
     if (rounded)

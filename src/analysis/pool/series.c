@@ -6,10 +6,10 @@
 
 #include "common/base/alloc.h"
 
-/* A point, and the launch that it is from. */
+/* A point, and the index of its table in the series. */
 typedef struct {
     const ht_saved_point *figure;
-    size_t launch, order;
+    size_t table;
 } entry;
 
 static int order_numbers(int64_t a, int64_t b)
@@ -37,38 +37,43 @@ int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_s
 static int order_entries(const void *left, const void *right, void *series)
 {
     const entry *a = left, *b = right;
-    const int order = ht_series_order(series, a->figure, b->figure);
-    return order ? order : order_numbers((int64_t)a->order, (int64_t)b->order);
+    int order = ht_series_order(series, a->figure, b->figure);
+    order = order ? order : order_numbers((int64_t)a->table, (int64_t)b->table);
+    return order ? order : order_numbers(a->figure - b->figure, 0);
 }
 
-static bool has_time(const ht_saved_point *figure)
+static double recorded_time(const ht_test_record *test, const ht_saved_point *figure)
 {
-    return figure->time_ns > 0 && !ht_text_is(figure->verified, "failed");
+    (void)test;
+    return figure->time_ns;
 }
 
 /* A launch that measured a point twice is still one launch: it counts with the geometric mean of its times. */
-static void fill_cell(ht_cell *cell, const entry *entries, size_t count)
+static void fill_cell(ht_cell *cell, const ht_series *series, ht_time_of *time_of, const entry *entries, size_t count)
 {
     size_t repeats = 0;
     for (size_t i = 0; i < count; i++) {
         const ht_saved_point *figure = entries[i].figure;
-        cell->failed += ht_text_is(figure->verified, "failed");
-        if (!has_time(figure))
+        const size_t launch = series->launch_of[entries[i].table];
+        const double time_ns = time_of(series->tables[entries[i].table]->test, figure);
+        const bool failed = ht_text_is(figure->verified, "failed");
+        cell->failed += failed;
+        if (failed || !(time_ns > 0))
             continue;
         if (cell->launches == 0)
             cell->first = figure;
-        if (cell->launches > 0 && cell->launch_of[cell->launches - 1] == entries[i].launch) {
+        if (cell->launches > 0 && cell->launch_of[cell->launches - 1] == launch) {
             double *mean = &cell->times_ns[cell->launches - 1];
-            *mean *= pow(figure->time_ns / *mean, 1 / (double)++repeats);
+            *mean *= pow(time_ns / *mean, 1 / (double)++repeats);
             continue;
         }
         repeats = 1;
-        cell->launch_of[cell->launches] = entries[i].launch;
-        cell->times_ns[cell->launches++] = figure->time_ns;
+        cell->launch_of[cell->launches] = launch;
+        cell->times_ns[cell->launches++] = time_ns;
     }
 }
 
-static void make_cells(ht_series *series)
+static void make_cells(ht_series *series, ht_time_of *time_of)
 {
     size_t count = 0;
     for (size_t i = 0; i < series->table_count; i++)
@@ -77,7 +82,7 @@ static void make_cells(ht_series *series)
     count = 0;
     for (size_t i = 0; i < series->table_count; i++)
         for (size_t j = 0; j < series->tables[i]->count; j++, count++)
-            entries[count] = (entry){&series->tables[i]->figures[j], series->launch_of[i], count};
+            entries[count] = (entry){&series->tables[i]->figures[j], i};
     qsort_r(entries, count, sizeof *entries, order_entries, series);
 
     series->all_times_ns = ht_new(count, sizeof *series->all_times_ns);
@@ -90,7 +95,7 @@ static void make_cells(ht_series *series)
         *cell = (ht_cell){.first = entries[start].figure,
                           .times_ns = series->all_times_ns + start,
                           .launch_of = series->all_launches + start};
-        fill_cell(cell, entries + start, end - start);
+        fill_cell(cell, series, time_of, entries + start, end - start);
     }
     free(entries);
 }
@@ -140,8 +145,24 @@ ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_
     }
     json_decref(rows_by_key);
     for (size_t i = 0; i < list.count; i++)
-        make_cells(&list.items[i]);
+        make_cells(&list.items[i], recorded_time);
     return list;
+}
+
+ht_series ht_series_view(const ht_series *series, ht_time_of *time_of)
+{
+    ht_series view = *series;
+    view.cells = NULL;
+    view.count = 0;
+    make_cells(&view, time_of);
+    return view;
+}
+
+void ht_series_view_free(ht_series *view)
+{
+    free(view->cells);
+    free(view->all_times_ns);
+    free(view->all_launches);
 }
 
 void ht_series_free(ht_series_list *list)
@@ -151,9 +172,7 @@ void ht_series_free(ht_series_list *list)
         ht_measurement_free(&series->measurement);
         free(series->tables);
         free(series->launch_of);
-        free(series->cells);
-        free(series->all_times_ns);
-        free(series->all_launches);
+        ht_series_view_free(series);
     }
     free(list->items);
     *list = (ht_series_list){0};

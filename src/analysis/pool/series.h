@@ -41,6 +41,11 @@ ht_series_list ht_series_gather(const ht_results *results);
 ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out);
 void ht_series_free(ht_series_list *list);
 
+/* The same series with cells of its own, which hold another time than time_ns, or NaN. It points into `series`. */
+typedef double ht_time_of(const ht_test_record *test, const ht_saved_point *point);
+ht_series ht_series_view(const ht_series *series, ht_time_of *time_of);
+void ht_series_view_free(ht_series *view);
+
 /* The order of cells, as strcmp gives it. The points may be from different results. */
 int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_saved_point *b);
 

@@ -525,11 +525,99 @@ def test_a_scan_that_ends_early_is_a_regression_and_one_of_fewer_hosts_is_not(an
     assert "not asked for 4 points" in answer(old, [scan(["a", "b"]) for _ in range(6)])["summary"]
 
 
-def test_the_verdict_on_link_scans_says_that_it_leaves_out_latency(answer):
-    def scans():
-        return [[{**record, "latency_ns": 900} for record in scan(["a", "b"])] for _ in range(6)]
+def scans(latency_ns, seed):
+    noise = random.Random(seed)
+    made = [scan(["a", "b", "c"]) for _ in range(6)]
+    for record in itertools.chain(*made):
+        if record["type"] == "point":
+            record.update(mb_per_s=8, latency_ns=latency_ns * noise.uniform(0.99, 1.01))
+    return made
 
-    assert "their latencies are not" in answer(scans(), scans())["summary"]
+
+def test_a_scan_whose_latency_alone_got_worse_is_a_regression(answer):
+    document = answer(scans(900, 1), scans(9000, 2), status=5)
+
+    assert (verdicts(document, 0), verdicts(document, 1)) == (["same"] * 6, ["slower"] * 6)
+    latency = document["measurements"][1]
+    assert latency["label"].startswith("latency in links") and latency["label"] in document["summary"]
+    assert latency["points"][0]["new_ns"] == pytest.approx(9000, rel=0.01)
+    assert "new_mb_per_s" not in latency["points"][0]
+
+
+def test_a_scan_with_the_same_latency_passes_and_one_without_any_gets_no_verdict(answer):
+    assert answer(scans(900, 1), scans(900, 2))["counts"]["same"] == 12
+    document = answer(scans(900, 1), [scan(["a", "b", "c"]) for _ in range(6)], status=6)
+    assert "NEW lacks the latency in links" in document["summary"]
+
+
+@pytest.mark.parametrize(
+    ("extra", "phrase"),
+    [
+        ({"tails": {"count": 1000, "p99_ns": 5000}}, "Tails were measured, and are not compared"),
+        ({"overlap": {"percent": 0}}, "The overlap percentage was measured, and is not compared"),
+    ],
+)
+def test_the_last_line_names_what_was_measured_and_not_compared(compare, extra, phrase):
+    def side():
+        return [[{**record, **extra} if record["type"] == "point" else record for record in one] for one in six()]
+
+    assert phrase in last_line(compare(side(), side()))
+    assert "not compared" not in last_line(compare(six(), six()))
+
+
+def osu_bcast_logs():
+    rows = (f"{8:<10}{100 + step / 10:18.2f}\n" for step in range(6))
+    return "".join("# OSU MPI Broadcast Latency Test v7.4\n# Size       Avg Latency(us)\n" + row for row in rows)
+
+
+def imb_bcast_logs(mean_us, max_us):
+    head = "#    Intel(R) MPI Benchmarks 2019 Update 5, MPI-1 part\n# Benchmarking Bcast\n# #processes = 4\n"
+    head += "       #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]\n"
+    tail = "# All processes entering MPI_Finalize\n"
+    return "".join(
+        f"{head}  8  1000  10.00  {max_us + step / 10:.2f}  {mean_us + step / 10:.2f}\n{tail}" for step in range(6)
+    )
+
+
+def bcasts(mean_us):
+    """The median of each call's slowest rank is 300 us, and the slowest rank's own mean is 200 us."""
+    test = {"test": "bcast", "collective": "bcast", "op": "blocking", "pairs": None, "pair_count": None}
+    made = []
+    for step in range(0, 600, 100):
+        point = {"time_ns": 300e3 + step, "mean_ns": 310e3, "verified": "passed"}
+        if mean_us:
+            point["over_ranks"] = {"min_ns": 10e3, "mean_ns": mean_us * 1e3 + step, "max_ns": 200e3 + step}
+        made.append(launch(sizes=[8], run={"ranks": 4}, test=test, points={8: point}))
+    return made
+
+
+def test_an_osu_log_of_a_collective_is_set_against_the_mean_over_ranks(answer):
+    document = answer(osu_bcast_logs(), bcasts(mean_us=100))
+
+    assert verdicts(document) == ["same"]
+    assert any("the mean over the ranks" in note for note in document["measurements"][0]["notes"])
+    assert verdicts(answer(osu_bcast_logs(), bcasts(mean_us=150), status=5)) == ["slower"]
+    assert verdicts(answer(bcasts(mean_us=50), osu_bcast_logs(), status=5)) == ["slower"]
+    assert verdicts(answer(osu_bcast_logs(), imb_bcast_logs(mean_us=101, max_us=200))) == ["same"]
+
+
+def test_an_imb_log_of_a_collective_is_set_against_the_slowest_ranks_mean(answer):
+    assert verdicts(answer(imb_bcast_logs(mean_us=50, max_us=200), bcasts(mean_us=100))) == ["same"]
+
+
+def test_an_osu_log_of_one_pair_is_set_against_the_mean_and_not_the_median(answer):
+    old = six()
+    for record in itertools.chain(*old):
+        if record["type"] == "point":
+            record["mean_ns"] = 100 * record["time_ns"]
+
+    assert verdicts(answer(old, "".join(osu_log(1) for _ in range(6)))) == ["same"] * 4
+
+
+def test_a_log_is_refused_against_launches_that_lack_its_kind_of_time(compare):
+    finished = compare(osu_bcast_logs(), bcasts(mean_us=None))
+
+    assert finished.status == 2 and "OLD gives the mean over the ranks, which NEW does not record" in finished.stderr
 
 
 def two_tests(second=None, **changes):
