@@ -1,5 +1,6 @@
 #include "analysis/compare/gaps.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,7 @@
 #include "analysis/compare/wording.h"
 
 /* Why NEW lacks a point that OLD has. */
-typedef enum { NOT_ASKED, WRONG, FAILED, FAILED_IN_OLD_TOO, SOMETIMES, LOG_ENDS, CAUSE_COUNT } cause;
+typedef enum { NOT_ASKED, WRONG, FAILED, FAILED_IN_OLD_TOO, SOMETIMES, LOG_ENDS, LOG_SKIPS, CAUSE_COUNT } cause;
 
 static const struct {
     const char *what, *remark;
@@ -19,6 +20,8 @@ static const struct {
     [SOMETIMES] = {"some of NEW's launches lack", "", false},
     [LOG_ENDS] = {"NEW's log lacks the last", ", and may have been cut short; run both sides with the same sizes",
                   false},
+    [LOG_SKIPS] = {"NEW's log has no readable row for", "; look at the log, and run both sides with the same sizes",
+                   false},
 };
 
 typedef struct {
@@ -43,7 +46,7 @@ static bool may_include(const ht_test_record *test, const ht_cell *cell)
 
 static cause why_absent(const ht_comparison *self, const ht_series *after, const ht_cell *before)
 {
-    size_t candidates = 0, incomplete = 0, logs = 0;
+    size_t candidates = 0, incomplete = 0, logs = 0, damaged = 0;
     for (size_t i = 0; i < after->table_count; i++) {
         const ht_test_record *test = after->tables[i]->test;
         if (!may_include(test, before))
@@ -53,9 +56,13 @@ static cause why_absent(const ht_comparison *self, const ht_series *after, const
         candidates++;
         incomplete += !launch_of(self, HT_NEW, after, i)->end.complete;
         logs += test->run->imported_from != NULL;
+        damaged += ht_launch_has_note(launch_of(self, HT_NEW, after, i), "unread-row");
     }
     /* A program that has crashed does not go on to larger sizes. */
     const bool went_on = after->count > 0 && after->cells[after->count - 1].first->bytes > before->first->bytes;
+    /* A log does not say what was asked for. Only one that starts at a larger size, and is whole, shows a choice. */
+    if (went_on && logs && (damaged || after->cells[0].first->bytes < before->first->bytes))
+        return LOG_SKIPS;
     if (candidates == 0 || went_on)
         return NOT_ASKED;
     return incomplete == candidates ? FAILED : logs ? LOG_ENDS : NOT_ASKED;
@@ -257,8 +264,47 @@ static void check_launches(ht_comparison *self)
                      incomplete, self->launches[HT_NEW], incomplete > 1 ? "them" : "it");
 }
 
+/* A file's ending, or its name if it has none, without digits: job.o123 and job.o124 are of one kind. */
+static ht_label kind_of_name(const char *path)
+{
+    const char *name = basename(path), *ending = strrchr(name, '.');
+    ht_label kind = {""};
+    size_t length = 0;
+    for (const char *at = ending ? ending : name; *at && length + 1 < sizeof kind.text; at++)
+        if (!isdigit((unsigned char)*at))
+            kind.text[length++] = *at;
+    return kind;
+}
+
+static bool is_named_like_results(const ht_comparison *self, const char *path)
+{
+    const ht_label kind = kind_of_name(path);
+    for (int side = 0; side < HT_SIDES; side++)
+        for (size_t i = 0; i < self->results[side]->count; i++)
+            if (ht_text_is(kind.text, kind_of_name(self->results[side]->launches[i].path).text))
+                return strncasecmp(basename(path), "README", strlen("README")) != 0;
+    return false;
+}
+
+/* A job that crashes at its start leaves a file that is empty, or holds only the launcher's complaint. */
+static void check_files(ht_comparison *self)
+{
+    const ht_words *paths = &self->results[HT_NEW]->passed_by;
+    const char *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        if (is_named_like_results(self, paths->items[i]) && count++ == 0)
+            first = paths->items[i];
+    if (count)
+        ht_words_add(&self->gaps,
+                     "NEW has no results in %zu file%s named like those that hold some, such as %s; a launch may have "
+                     "crashed, so run it again or remove the file",
+                     count, ht_plural(count, "s"), first);
+}
+
 void ht_find_gaps(ht_comparison *comparison)
 {
+    check_files(comparison);
     for (size_t i = 0; i < comparison->count; i++)
         (comparison->series[i].is_latency ? check_latencies : check_points)(comparison, &comparison->series[i]);
     const ht_series_list *list = &comparison->gathered[HT_OLD];

@@ -26,16 +26,26 @@ static int by_hash(const void *one, const void *other)
     return ((uintptr_t)one > (uintptr_t)other) - ((uintptr_t)one < (uintptr_t)other);
 }
 
+/* Returns whether it is new. */
+static bool remember(ht_launch_check *self, uint64_t hash)
+{
+    const void *key = (const void *)(uintptr_t)hash; // NOLINT(performance-no-int-to-ptr)
+    return !tfind(key, &self->seen_points, by_hash) && ht_must(tsearch(key, &self->seen_points, by_hash));
+}
+
 static bool is_repeat(ht_launch_check *self, const ht_point_record *point)
 {
     uint64_t hash = ht_hash(ht_hash(0, (uint64_t)point->test), (uint64_t)point->bytes);
     hash = ht_hash_text(ht_hash(hash, (uint64_t)point->from_rank), point->from ? point->from : "");
     hash = ht_hash_text(ht_hash(hash, (uint64_t)point->to_rank), point->to ? point->to : "");
-    const void *key = (const void *)(uintptr_t)hash; // NOLINT(performance-no-int-to-ptr)
-    if (tfind(key, &self->seen_points, by_hash))
-        return true;
-    ht_must(tsearch(key, &self->seen_points, by_hash));
-    return false;
+    if (remember(self, hash))
+        return false;
+    /* A test may plan a size several times: upc-alltoall does, where two of its sizes round alike. */
+    const int64_t *sizes = point->of->sizes.items;
+    for (size_t i = 0, planned = 0; i < point->of->sizes.count; i++)
+        if (sizes[i] == point->bytes && planned++ > 0 && remember(self, ht_hash(hash, i)))
+            return false;
+    return true;
 }
 
 /* A window shrinks only where it would take many megabytes. */

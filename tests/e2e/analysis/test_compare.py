@@ -668,6 +668,42 @@ def test_a_log_that_stops_sooner_is_no_verdict_and_one_that_starts_later_is_fine
     answer(logs(), logs(8))
 
 
+@pytest.mark.parametrize(("size", "row"), [(64, ""), (64, "64 9999.[warn] UCX retry\n"), (8, "8 9999.[warn] retry\n")])
+def test_a_log_with_a_missing_or_unreadable_row_is_no_verdict(compare, size, row):
+    old, new = ("".join(osu_log(1) for _ in range(6)) for _ in range(2))
+    finished = compare(old, re.sub(rf"(?m)^{size} .*\n", row, new))
+
+    assert finished.status == 6, finished
+    assert f"no readable row for 1 point that OLD measured, at {size} B" in last_line(finished)
+
+
+@pytest.mark.parametrize("name", ["{}.txt", "job.o12{}", "launch-{}"])
+@pytest.mark.parametrize("left", ["", "mpirun noticed that process rank 1 exited on signal 11\n"])
+def test_a_crashed_launchs_file_in_news_folder_is_no_verdict_and_a_readme_is_harmless(tmp_path, name, left):
+    for side in ("old", "new"):
+        (tmp_path / side).mkdir()
+        for other in ("README.txt", "job.e120", "Makefile"):
+            save(tmp_path / side / other, "On two nodes.\n")
+        for number in range(6):
+            save(tmp_path / side / name.format(number), osu_log(1))
+    assert halftrip("compare", tmp_path / "old", tmp_path / "new").status == 0
+
+    crashed = save(tmp_path / "new" / name.format(6), left)
+    finished = halftrip("compare", tmp_path / "old", tmp_path / "new")
+
+    assert finished.status == 6 and f"such as {crashed}; a launch may have crashed" in last_line(finished)
+
+
+def test_a_size_may_stand_twice_in_a_test_only_as_often_as_it_was_planned(answer, compare):
+    def side(planned):
+        return six(sizes=[8, 8, 16], test={"sizes": planned})
+
+    (measurement,) = answer(side([8, 8, 16]), side([8, 8, 16]))["measurements"]
+    assert [(point["bytes"], point["new_launches"]) for point in measurement["points"]] == [(8, 6), (16, 6)]
+    refused = compare(side([8, 16]), side([8, 16]))
+    assert refused.status == 1 and "has this size twice" in refused.stderr
+
+
 def places(*cpus, hosts=("n1", "n2")):
     return {"hosts": hosts, "placement": [{"host": host, "cpus": cpu} for host, cpu in zip(hosts, cpus, strict=True)]}
 
