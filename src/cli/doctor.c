@@ -86,7 +86,7 @@ static ht_status doctor(char *const *arguments, ht_error *error)
 const ht_command HT_COMMAND_DOCTOR = {
     .name = "doctor",
     .usage = "[--launcher COMMAND] [--engine NAME] [--timeout T]",
-    .summary = "which workers, launchers and devices work here, and how to mend the rest",
+    .summary = "which workers, launchers and devices work here, and how to fix the rest",
     .description =
         "Describes this node and its GPUs, then starts each worker as `run` would, and checks the data of a short\n"
         "run on each engine. It exits 0 if every worker that was built works, and 1 otherwise.",

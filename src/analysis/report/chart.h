@@ -15,22 +15,22 @@ typedef struct {
     char *note;
 } ht_dot;
 
-enum { HT_MAX_LANDMARKS = 64 };
+enum { HT_MAX_CHART_JUMPS = 64 };
 
 /* A size at which the curve jumps. */
 typedef struct {
     int64_t bytes;
     bool eager_limit; /* or else a step */
     size_t launches;  /* that found it */
-} ht_landmark;
+} ht_chart_jump;
 
 typedef struct {
     char *label, *detail; /* `detail` says what the band is, and may be NULL */
     int style;
     ht_dot *dots; /* by ascending size, each size once */
     size_t count;
-    ht_landmark landmarks[HT_MAX_LANDMARKS];
-    size_t landmark_count;
+    ht_chart_jump jumps[HT_MAX_CHART_JUMPS];
+    size_t jump_count;
 } ht_line;
 
 /* It owns its title and its lines. */

@@ -98,10 +98,10 @@ static double y_of(const plot *self, double value)
 }
 
 /* `bytes` is the one size of a chart of bars. */
-static void draw_title(const plot *self, const char *place, int64_t bytes)
+static void draw_title(const plot *self, int x, int y, int degrees, int64_t bytes)
 {
-    fprintf(self->out, "<text " HT_SVG_INK " text-anchor=\"middle\" %s>", place);
-    ht_markup(self->out, "%s", self->chart->quantity);
+    ht_markup(self->out, "<text " HT_SVG_INK " text-anchor=\"middle\" transform=\"translate(%d %d) rotate(%d)\">%s", x,
+              y, degrees, self->chart->quantity);
     if (*self->chart->unit)
         ht_markup(self->out, " (%s)", self->chart->unit);
     if (bytes >= 0)
@@ -152,9 +152,7 @@ static void draw_axes(const plot *self)
 
     ht_markup(out, "<text " HT_SVG_INK " x=\"%d\" y=\"%d\" text-anchor=\"middle\">Message size</text>\n",
               (LEFT + RIGHT) / 2, BOTTOM + AXIS_HEIGHT - 7);
-    ht_label place;
-    snprintf(place.text, sizeof place.text, "transform=\"translate(14 %d) rotate(-90)\"", (TOP + BOTTOM) / 2);
-    draw_title(self, place.text, -1);
+    draw_title(self, 14, (TOP + BOTTOM) / 2, -90, HT_ABSENT);
 }
 
 static void draw_threshold_band(FILE *out, double x, double y, double width, double height)
@@ -248,24 +246,35 @@ static double height_at(const plot *self, const ht_line *line, double x)
     return NAN;
 }
 
-static void draw_landmark(plot *self, const ht_line *line, const ht_landmark *landmark)
+static void draw_jump(plot *self, const ht_line *line, const ht_chart_jump *jump)
 {
-    const double bytes = (double)landmark->bytes, x = x_of(self, bytes), y = height_at(self, line, x);
+    const double bytes = (double)jump->bytes, x = x_of(self, bytes), y = height_at(self, line, x);
     if (bytes < self->sizes.low || bytes > self->sizes.high)
         return;
-    if (!landmark->eager_limit) {
+    if (!jump->eager_limit) {
         if (isfinite(y))
             ht_markup(self->out, "<path class=\"step\" stroke-width=\"1.6\" d=\"M%.1f %.1fv24\"/>", x, y - 12);
         return;
     }
-    const bool leftwards = x > LEFT + 130;
+    const bool leftwards = x > LEFT + 130; /* the label fits there */
     ht_markup(self->out,
               "<path class=\"eager\" stroke-opacity=\".7\" d=\"M%.1f %dV%d\"/><text stroke=\"none\" font-size=\"12\" "
               "x=\"%.1f\" y=\"%d\" text-anchor=\"%s\">eager to %s</text>\n",
               x, TOP, BOTTOM, leftwards ? x - 5 : x + 5, TOP + 13 + 14 * (self->eager_labels++ % HT_STYLES),
-              leftwards ? "end" : "start", ht_spell_size(landmark->bytes).text);
+              leftwards ? "end" : "start", ht_spell_size(jump->bytes).text);
 }
 
+static void draw_curve(plot *self, const ht_line *line)
+{
+    ht_svg_open_style(self->out, line->style);
+    draw_bands(self, line);
+    for (size_t i = 0; i < line->jump_count; i++)
+        draw_jump(self, line, &line->jumps[i]);
+    draw_line(self, line);
+    fputs("</g>\n", self->out);
+}
+
+/* Returns the x of each size, for the page's script. */
 static char *draw_curves(plot *self, const int64_t *sizes, size_t count)
 {
     const ht_chart *chart = self->chart;
@@ -280,18 +289,12 @@ static char *draw_curves(plot *self, const int64_t *sizes, size_t count)
         draw_threshold_band(self->out, LEFT, top, RIGHT - LEFT, y_of(self, 1 / chart->threshold_factor) - top);
         ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %.1fH%d\"/>\n", LEFT, y_of(self, 1), RIGHT);
     }
-    /* A line of one point is drawn in the second pass, so that no curve covers it. */
-    for (size_t turn = 0; turn < 2 * chart->count; turn++) {
-        const ht_line *line = &chart->lines[turn < chart->count ? turn : turn - chart->count];
-        if ((line->count == 1) != (turn >= chart->count))
-            continue;
-        ht_svg_open_style(self->out, line->style);
-        draw_bands(self, line);
-        for (size_t i = 0; i < line->landmark_count; i++)
-            draw_landmark(self, line, &line->landmarks[i]);
-        draw_line(self, line);
-        fputs("</g>\n", self->out);
-    }
+    for (size_t i = 0; i < chart->count; i++)
+        if (chart->lines[i].count != 1)
+            draw_curve(self, &chart->lines[i]);
+    for (size_t i = 0; i < chart->count; i++)
+        if (chart->lines[i].count == 1) /* last, so that no curve covers a lone point */
+            draw_curve(self, &chart->lines[i]);
 
     ht_text columns;
     ht_text_open(&columns);
@@ -347,9 +350,7 @@ static int draw_bars(const plot *self, int64_t bytes)
         draw_threshold_band(self->out, left, TOP, along_bar(self, chart->threshold_factor) - left, bottom - TOP);
     }
     ht_markup(self->out, "<path " HT_SVG_FRAME " d=\"M%d %dV%dH%d\"/>\n", BARS_LEFT, TOP, bottom, BARS_RIGHT);
-    ht_label place;
-    snprintf(place.text, sizeof place.text, "x=\"%d\" y=\"%d\"", HT_SVG_WIDTH / 2, bottom + AXIS_HEIGHT - 7);
-    draw_title(self, place.text, bytes);
+    draw_title(self, HT_SVG_WIDTH / 2, bottom + AXIS_HEIGHT - 7, 0, bytes);
     for (size_t i = 0; i < chart->count; i++)
         draw_bar(self, &chart->lines[i], TOP + BAR_HEIGHT * (int)i);
     return bottom + AXIS_HEIGHT;
@@ -363,7 +364,7 @@ ht_drawing ht_drawing_of(const ht_chart *chart)
     plot self = {.out = ht_text_open(&body), .chart = chart, .values = axis_of_values(chart, count < 2)};
     ht_drawing drawing = {.height = BOTTOM + AXIS_HEIGHT};
     if (count < 2)
-        drawing.height = draw_bars(&self, count ? sizes[0] : -1);
+        drawing.height = draw_bars(&self, count ? sizes[0] : HT_ABSENT);
     else
         drawing.columns = draw_curves(&self, sizes, count);
     drawing.body = ht_text_close(&body);

@@ -17,29 +17,29 @@ bool ht_table_is_scan(const ht_table *table)
     return ht_text_is(table->test->test, "links");
 }
 
-static double figure_of(const ht_saved_point *figure, ht_quantity quantity)
+static double value_of(const ht_saved_point *point, ht_quantity quantity)
 {
     static const ht_tails_record NONE = {0, NAN, NAN, NAN, NAN};
-    const ht_tails_record *tails = figure->record->tails.count > 0 ? &figure->record->tails : &NONE;
-    const double figures[] = {
-        [HT_QUANTITY_TIME] = figure->time_ns / 1000,
-        [HT_QUANTITY_BANDWIDTH] = figure->mb_per_s,
-        [HT_QUANTITY_BUS_BANDWIDTH] = figure->record->bus_mb_per_s,
-        [HT_QUANTITY_MESSAGES] = figure->msgs_per_s,
-        [HT_QUANTITY_OVERLAP] = figure->record->overlap.percent,
+    const ht_tails_record *tails = point->record->tails.count > 0 ? &point->record->tails : &NONE;
+    const double values[] = {
+        [HT_QUANTITY_TIME] = point->time_ns / 1000,
+        [HT_QUANTITY_BANDWIDTH] = point->mb_per_s,
+        [HT_QUANTITY_BUS_BANDWIDTH] = point->record->bus_mb_per_s,
+        [HT_QUANTITY_MESSAGES] = point->msgs_per_s,
+        [HT_QUANTITY_OVERLAP] = point->record->overlap.percent,
         [HT_QUANTITY_P50] = tails->p50_ns / 1000,
         [HT_QUANTITY_P99] = tails->p99_ns / 1000,
         [HT_QUANTITY_P999] = tails->p999_ns / 1000,
         [HT_QUANTITY_MAX] = tails->max_ns / 1000,
     };
-    return ht_text_is(figure->verified, "failed") ? NAN : figures[quantity];
+    return ht_text_is(point->verified, "failed") ? NAN : values[quantity];
 }
 
 bool ht_series_has(const ht_series *series, ht_quantity quantity)
 {
     for (size_t i = 0; i < series->table_count; i++)
         for (size_t j = 0; j < series->tables[i]->count; j++)
-            if (isfinite(figure_of(&series->tables[i]->figures[j], quantity)))
+            if (isfinite(value_of(&series->tables[i]->figures[j], quantity)))
                 return true;
     return false;
 }
@@ -52,7 +52,7 @@ static ht_estimate estimate_over(const points *all, ht_quantity quantity)
     double greatest = NAN;
     for (size_t i = 0; i < all->count; i++) {
         const ht_overlap_record *overlap = &all->items[i]->record->overlap;
-        values[i] = figure_of(all->items[i], quantity);
+        values[i] = value_of(all->items[i], quantity);
         greatest = fmax(greatest, values[i]);
         if (quantity == HT_QUANTITY_OVERLAP && isfinite(values[i]))
             own = (ht_estimate){values[i], overlap->low_percent, overlap->high_percent};
@@ -66,7 +66,7 @@ static ht_estimate estimate_over(const points *all, ht_quantity quantity)
     return estimate;
 }
 
-/* Times are what is averaged. A rate is the inverse of the median time, and its interval that of the time's. */
+/* Launches are pooled by their times. A rate and its interval follow from the median time and its interval. */
 static ht_estimate estimate_of(const ht_cell *cell, const points *all, ht_quantity quantity)
 {
     if (quantity >= HT_QUANTITY_OVERLAP || cell->launches == 0)
@@ -74,7 +74,7 @@ static ht_estimate estimate_of(const ht_cell *cell, const points *all, ht_quanti
     const ht_estimate time = ht_cell_estimate(cell);
     if (quantity == HT_QUANTITY_TIME)
         return (ht_estimate){time.median / 1000, time.low / 1000, time.high / 1000};
-    const double rate = figure_of(cell->first, quantity), at_ns = cell->first->time_ns;
+    const double rate = value_of(cell->first, quantity), at_ns = cell->first->time_ns;
     return (ht_estimate){rate * (at_ns / time.median), rate * (at_ns / time.high), rate * (at_ns / time.low)};
 }
 
@@ -150,28 +150,28 @@ static int by_size(const void *left, const void *right)
     return (a->bytes > b->bytes) - (a->bytes < b->bytes);
 }
 
-static void add_landmark(ht_line *line, const ht_note_record *note)
+static void add_jump(ht_line *line, const ht_note_record *note)
 {
-    const ht_landmark landmark = {note->bytes, ht_text_is(note->code, "eager-limit"), 1};
-    if (landmark.bytes <= 0 || !(landmark.eager_limit || ht_text_is(note->code, "step")))
+    const ht_chart_jump jump = {note->bytes, ht_text_is(note->code, "eager-limit"), 1};
+    if (jump.bytes <= 0 || !(jump.eager_limit || ht_text_is(note->code, "step")))
         return;
-    for (ht_landmark *known = line->landmarks; known < line->landmarks + line->landmark_count; known++) {
-        if (known->bytes == landmark.bytes && known->eager_limit == landmark.eager_limit) {
+    for (ht_chart_jump *known = line->jumps; known < line->jumps + line->jump_count; known++) {
+        if (known->bytes == jump.bytes && known->eager_limit == jump.eager_limit) {
             known->launches++;
             return;
         }
     }
-    if (line->landmark_count < HT_MAX_LANDMARKS)
-        line->landmarks[line->landmark_count++] = landmark;
+    if (line->jump_count < HT_MAX_CHART_JUMPS)
+        line->jumps[line->jump_count++] = jump;
 }
 
-static void keep_common_landmarks(ht_line *line, size_t launches)
+static void keep_common_jumps(ht_line *line, size_t launches)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < line->landmark_count; i++)
-        if (ht_pool_agrees(line->landmarks[i].launches, launches))
-            line->landmarks[kept++] = line->landmarks[i];
-    line->landmark_count = kept;
+    for (size_t i = 0; i < line->jump_count; i++)
+        if (ht_pool_agrees(line->jumps[i].launches, launches))
+            line->jumps[kept++] = line->jumps[i];
+    line->jump_count = kept;
 }
 
 ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity quantity)
@@ -187,9 +187,9 @@ ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity q
         const ht_saved_launch *launch = &input->results.launches[series->launch_of[i]];
         for (size_t j = 0; j < launch->note_count; j++)
             if (launch->notes[j].type == HT_RECORD_FINDING && launch->notes[j].as.note.test == table->test->id)
-                add_landmark(&line, &launch->notes[j].as.note);
+                add_jump(&line, &launch->notes[j].as.note);
     }
-    keep_common_landmarks(&line, series->launches);
+    keep_common_jumps(&line, series->launches);
     qsort(all.items, all.count, sizeof(const ht_saved_point *), by_size);
 
     size_t next = 0;

@@ -19,7 +19,7 @@ typedef enum {
 /* Whether any point has it. */
 bool ht_series_has(const ht_series *series, ht_quantity quantity);
 
-/* With its dots and landmarks. The label, the detail and the style are left to the caller. */
+/* With its dots and jumps. The label, the detail and the style are left to the caller. */
 ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity quantity);
 
 /* A link scan is drawn as a map, and not as a line. */

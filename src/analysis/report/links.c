@@ -144,7 +144,7 @@ static void write_slowest_endpoints(FILE *out, const ht_matrix *matrix)
 
     ht_markup(out,
               "<details%s><summary>The slowest %s, by the median of their pairs</summary><div class=\"scroll\">"
-              "<table class=\"ends\">\n<thead><tr><th>Name</th><th>Sends (MB/s)</th><th>Receives (MB/s)</th></tr>"
+              "<table class=\"endpoints\">\n<thead><tr><th>Name</th><th>Sends (MB/s)</th><th>Receives (MB/s)</th></tr>"
               "</thead>\n<tbody>\n",
               matrix->fault_count ? " open" : "", matrix->endpoints[0].rank < 0 ? "hosts" : "ranks");
     for (const bandwidths *row = rows; row < rows + ht_min(matrix->endpoint_count, SLOWEST_LISTED); row++) {

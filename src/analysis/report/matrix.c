@@ -79,13 +79,13 @@ static void name_endpoints(ht_matrix *self)
     for (size_t i = 0; domain && i < self->endpoint_count; i++)
         if (!ht_text_is(strchr(self->endpoints[i].host, '.'), domain))
             domain = NULL;
-    for (ht_map_endpoint *end = self->endpoints; end < self->endpoints + self->endpoint_count; end++) {
+    for (ht_map_endpoint *at = self->endpoints; at < self->endpoints + self->endpoint_count; at++) {
         ht_label rank = {""};
-        if (end->rank >= 0)
-            snprintf(rank.text, sizeof rank.text, ":%lld", (long long)end->rank);
-        char *brief = ht_format("%.*s%s", (int)strcspn(end->host, domain ? "." : ""), end->host, rank.text);
-        end->name = ht_format("%s%s", end->host, rank.text);
-        end->label = ht_shorten(brief, MAX_LABEL_LENGTH);
+        if (at->rank >= 0)
+            snprintf(rank.text, sizeof rank.text, ":%lld", (long long)at->rank);
+        char *brief = ht_format("%.*s%s", (int)strcspn(at->host, domain ? "." : ""), at->host, rank.text);
+        at->name = ht_format("%s%s", at->host, rank.text);
+        at->label = ht_shorten(brief, MAX_LABEL_LENGTH);
         free(brief);
     }
 }

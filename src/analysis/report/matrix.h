@@ -36,7 +36,7 @@ typedef struct {
     ht_map_fault *faults;
     size_t fault_count;
     double medians[HT_METRICS]; /* NaN where no pair has the metric */
-    /* What pairs are held against, and its name: the median, or a good pair where the median one is at fault. */
+    /* What pairs are compared with, and its name: the median, or a good pair where the median one is at fault. */
     double references[HT_METRICS];
     const char *reference_names[HT_METRICS];
 } ht_matrix;

@@ -34,8 +34,8 @@ static void find_signs(const ht_chart *chart, const ht_line *line, const char *m
         if (dot->skipped)
             meanings[SKIPPED] = chart->threshold_factor > 0 ? "not on both sides" : "skipped";
     }
-    for (size_t i = 0; i < line->landmark_count; i++) {
-        if (line->landmarks[i].eager_limit)
+    for (size_t i = 0; i < line->jump_count; i++) {
+        if (line->jumps[i].eager_limit)
             meanings[EAGER_LIMIT] = "the largest eager message";
         else
             meanings[STEP] = "a step in the curve";

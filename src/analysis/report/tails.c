@@ -8,7 +8,7 @@ static const struct {
     const char *label;
     ht_quantity quantity;
     int style;
-} LEVELS[] = {
+} PERCENTILES[] = {
     {"maximum", HT_QUANTITY_MAX, 4},
     {"p99.9", HT_QUANTITY_P999, 1},
     {"p99", HT_QUANTITY_P99, 2},
@@ -31,18 +31,18 @@ static void write_chart(ht_page *page, const ht_input *input, const ht_series *s
         .quantity = is_of_windows(series) ? "A window's time per message" : "Time of a single iteration",
         .unit = "µs",
         .hollow_means = "too few timings for this percentile",
-        .count = HT_COUNT(LEVELS),
+        .count = HT_COUNT(PERCENTILES),
     };
     free(label);
     for (size_t i = 0; i < chart.count; i++) {
         ht_line *line = &chart.lines[i];
-        *line = ht_line_of(input, series, LEVELS[i].quantity);
-        line->label = ht_format("%s", LEVELS[i].label);
-        line->style = LEVELS[i].style;
-        line->landmark_count = 0;
-        if (!ht_series_has(series, LEVELS[i].quantity))
+        *line = ht_line_of(input, series, PERCENTILES[i].quantity);
+        line->label = ht_format("%s", PERCENTILES[i].label);
+        line->style = PERCENTILES[i].style;
+        line->jump_count = 0;
+        if (!ht_series_has(series, PERCENTILES[i].quantity))
             line->detail = ht_format("too few timings, or not recorded");
-        else if (series->table_count > 1 && LEVELS[i].quantity == HT_QUANTITY_MAX)
+        else if (series->table_count > 1 && PERCENTILES[i].quantity == HT_QUANTITY_MAX)
             line->detail = ht_format("greatest over launches, with their range");
         else if (series->table_count > 1)
             line->detail = ht_format("median over launches, with %s", ht_pool_interval_name(series->table_count));

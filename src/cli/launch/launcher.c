@@ -56,7 +56,7 @@ typedef struct {
 
 static const family FAMILIES[] = {
     {"openmpi", "Open MPI", HT_BIT(KIND_OPEN_MPI), .launchers = {"mpirun", "mpiexec", "mpirun.openmpi"}},
-    {"mpich", "MPICH or one of its kin", HT_BIT(KIND_HYDRA) | HT_BIT(KIND_INTEL) | HT_BIT(KIND_PALS),
+    {"mpich", "MPICH or a derivative", HT_BIT(KIND_HYDRA) | HT_BIT(KIND_INTEL) | HT_BIT(KIND_PALS),
      .launchers = {"mpiexec", "mpirun", "mpiexec.mpich", "mpiexec.hydra"}},
     {"oshmem", "Open MPI's OpenSHMEM", HT_BIT(KIND_OPEN_MPI), .launchers = {"oshrun", "mpirun", "mpirun.openmpi"},
      .heap_variable = "SHMEM_SYMMETRIC_SIZE", .default_heap_mib = 256},

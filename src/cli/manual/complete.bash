@@ -2,7 +2,7 @@
 # @SHARED@
 
 _halftrip() {
-    local kind settled offer word='' piece rest=${COMP_LINE:0:COMP_POINT}
+    local kind fixed offer word='' piece rest=${COMP_LINE:0:COMP_POINT}
     local -a offers words=()
     COMPREPLY=()
 
@@ -20,7 +20,7 @@ _halftrip() {
     programs) while read -r offer; do COMPREPLY+=("$offer"); done < <(compgen -c -- "$2") ;;
     words)
         for offer in "${offers[@]}"; do
-            offer=$settled${offer%%:*}
+            offer=$fixed${offer%%:*}
             # bash replaces only $2, the last piece of the word.
             [[ $offer == "$word"* ]] && COMPREPLY+=("${offer:${#word}-${#2}}")
         done

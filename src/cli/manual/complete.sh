@@ -80,8 +80,8 @@ _halftrip_plain_word() {
 }
 
 # Takes the words before the cursor, then the one that it is in. Sets `kind` to words, files, folders, programs or
-# other (the line is not halftrip's yet), `offers`, and `settled` to the start of the word that is not to be completed.
-# shellcheck disable=SC2034 # the caller reads `settled`
+# other (the line is not halftrip's yet), `offers`, and `fixed` to the start of the word that is not to be completed.
+# shellcheck disable=SC2034 # the caller reads `fixed`
 _halftrip_read() {
     local option='' named='' place
     local -a places engines
@@ -91,13 +91,13 @@ _halftrip_read() {
         shift
     done
 
-    kind=words offers=() settled=''
-    [[ -z $option && $1 == --*=* ]] && option=${1%%=*} settled=${1%%=*}=
+    kind=words offers=() fixed=''
+    [[ -z $option && $1 == --*=* ]] && option=${1%%=*} fixed=${1%%=*}=
     if [[ ${places[*]} == launcher ]]; then
         kind=other
     elif [[ -n $option ]]; then
         _halftrip_value "$option"
-        [[ $kind == pair && $1 == *,* ]] && settled=${1%%,*},
+        [[ $kind == pair && $1 == *,* ]] && fixed=${1%%,*},
         [[ $kind == pair ]] && kind=words
     else
         [[ $1 == -* ]] || _halftrip_plain_word

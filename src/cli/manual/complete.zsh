@@ -3,10 +3,10 @@
 # @SHARED@
 
 _halftrip() {
-    local kind settled
+    local kind fixed
     local -a offers
     _halftrip_read "${(@Q)words[1,CURRENT-1]}" "$PREFIX"
-    compset -p ${#settled}
+    compset -p ${#fixed}
 
     case $kind in
     files) _files ;;

@@ -12,7 +12,7 @@ static const struct {
 } LAUNCHERS[] = {
     {"Open MPI's launcher", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
      "give mpirun --bind-to core"},
-    {"Hydra, the launcher of MPICH and its kin", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE",
+    {"Hydra, the launcher of MPICH and its derivatives", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE",
      "give mpiexec -bind-to core"},
     {"Flux", "FLUX_TASK_RANK", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "give flux run -o cpu-affinity=per-task"},
     {"PALS's mpiexec", "PALS_RANKID", "PALS_RANKID", "PMI_SIZE", "give mpiexec --cpu-bind core"},

@@ -29,7 +29,7 @@ static void add_cpu(ht_cpus *cpus, int cpu)
     cpus->words[cpu / 64] |= (uint64_t)1 << (cpu % 64);
 }
 
-bool ht_cpus_has(const ht_cpus *cpus, int cpu)
+static bool has_cpu(const ht_cpus *cpus, int cpu)
 {
     return cpu >= 0 && cpu < HT_MAX_CPUS && (cpus->words[cpu / 64] >> (cpu % 64) & 1);
 }
@@ -82,7 +82,7 @@ static ht_cpus cores_of(const ht_cpus *cpus)
 {
     ht_cpus cores = {{0}};
     for (int cpu = 0; cpu < HT_MAX_CPUS; cpu++)
-        if (ht_cpus_has(cpus, cpu))
+        if (has_cpu(cpus, cpu))
             add_cpu(&cores, core_of(cpu));
     return cores;
 }
@@ -97,13 +97,13 @@ void ht_cpus_bind_to_core(const ht_cpus *cpus, int index)
 {
     const ht_cpus cores = cores_of(cpus);
     int core = 0;
-    while (core < HT_MAX_CPUS && (!ht_cpus_has(&cores, core) || index-- > 0))
+    while (core < HT_MAX_CPUS && (!has_cpu(&cores, core) || index-- > 0))
         core++;
 
     cpu_set_t set;
     CPU_ZERO(&set);
     for (int cpu = 0; cpu < HT_MAX_CPUS; cpu++)
-        if (ht_cpus_has(cpus, cpu) && core_of(cpu) == core)
+        if (has_cpu(cpus, cpu) && core_of(cpu) == core)
             CPU_SET((size_t)cpu, &set);
     sched_setaffinity(0, sizeof set, &set); /* if it fails, the result shows the rank as unbound */
 }
@@ -124,7 +124,7 @@ int ht_cpus_numa_node(const ht_cpus *cpus)
 {
     int shared = -1;
     for (int cpu = 0; cpu < HT_MAX_CPUS; cpu++) {
-        if (!ht_cpus_has(cpus, cpu))
+        if (!has_cpu(cpus, cpu))
             continue;
         const int node = numa_node_of(cpu);
         if (node < 0 || (shared >= 0 && node != shared))
@@ -140,11 +140,11 @@ char *ht_cpus_format(const ht_cpus *cpus)
     FILE *out = ht_text_open(&text);
     const char *separator = "";
     for (int cpu = 0; cpu < HT_MAX_CPUS; cpu++) {
-        if (!ht_cpus_has(cpus, cpu))
+        if (!has_cpu(cpus, cpu))
             continue;
-        if (!ht_cpus_has(cpus, cpu - 1))
+        if (!has_cpu(cpus, cpu - 1))
             fprintf(out, "%s%d", separator, cpu);
-        else if (!ht_cpus_has(cpus, cpu + 1))
+        else if (!has_cpu(cpus, cpu + 1))
             fprintf(out, "-%d", cpu);
         separator = ",";
     }

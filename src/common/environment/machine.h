@@ -14,7 +14,6 @@ typedef struct {
 
 /* The CPUs that this process may run on; empty where the kernel does not say. */
 ht_cpus ht_cpus_allowed(void);
-bool ht_cpus_has(const ht_cpus *cpus, int cpu);
 bool ht_cpus_contain(const ht_cpus *cpus, const ht_cpus *others);
 bool ht_cpus_meet(const ht_cpus *cpus, const ht_cpus *others);
 int ht_cpus_count(const ht_cpus *cpus);

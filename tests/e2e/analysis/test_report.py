@@ -289,7 +289,7 @@ def test_a_slow_receiver_heads_the_list_of_hosts(report):
     hosts = [f"n{index}" for index in range(12)]
     page = report(scan(hosts, {(host, "n7"): 5000 for host in hosts}))
 
-    name, sends, receives = rows_of(of_class(page, "ends")[0])[1]
+    name, sends, receives = rows_of(of_class(page, "endpoints")[0])[1]
     assert (name, receives) == ("n7", "5,000 50%") and re.search(" (99|100|101)%", sends)
 
 
