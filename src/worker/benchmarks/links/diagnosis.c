@@ -384,25 +384,30 @@ static void look_for_contention(inquiry *self)
     }
 }
 
-void ht_diagnose(const ht_pair_class *class, const ht_rules *rules, const ht_retester *retester,
+void ht_diagnose(const ht_pair_class *judged, const ht_rules *rules, const ht_retester *retester,
                  ht_diagnosis *diagnosis)
 {
-    const size_t endpoints = (size_t) class->endpoints;
-    ht_pair_list_sort(class->pairs);
+    const size_t endpoints = (size_t)judged->endpoints;
+    ht_pair_list_sort(judged->pairs);
     *diagnosis = (ht_diagnosis){.groups = ht_new(endpoints, sizeof *diagnosis->groups)};
-    for (int host = 0; host < class->endpoints; host++)
+    for (int host = 0; host < judged->endpoints; host++)
         diagnosis->groups[host] = host;
-    inquiry self = {*class,   class->pairs->items, class->pairs->items + class->pairs->count,     *rules,
-                    retester, diagnosis,           .sides = ht_new(endpoints, sizeof *self.sides)};
+    inquiry self = {*judged,
+                    judged->pairs->items,
+                    judged->pairs->items + judged->pairs->count,
+                    *rules,
+                    retester,
+                    diagnosis,
+                    .sides = ht_new(endpoints, sizeof *self.sides)};
     self.rules.noise = noise_in_scan(&self);
     choose_good_pair(&self);
     set_thresholds(&self);
     summarise_hosts(&self);
 
-    for (int host = 0; host < class->endpoints; host++)
+    for (int host = 0; host < judged->endpoints; host++)
         judge_host(&self, host);
     acquit_the_last_healthy(&self);
-    if (!class->within_hosts)
+    if (!judged->within_hosts)
         judge_groups(&self);
     judge_pairs(&self);
     look_for_contention(&self);

@@ -49,7 +49,7 @@ typedef struct {
 } ht_pair_class;
 
 /* The caller frees `diagnosis->groups`. */
-void ht_diagnose(const ht_pair_class *class, const ht_rules *rules, const ht_retester *retester,
+void ht_diagnose(const ht_pair_class *judged, const ht_rules *rules, const ht_retester *retester,
                  ht_diagnosis *diagnosis);
 
 #endif
