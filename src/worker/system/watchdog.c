@@ -26,8 +26,8 @@ enum {
      * too.
      */
     GRACE_MS = 1000,
-    UNSAMPLED_DELAY_MS = 2000,
     LONG_GRACE_MS = 4000,
+    UNSAMPLED_DELAY_MS = LONG_GRACE_MS - GRACE_MS, /* so that rank 0 still ends the job, with the table's last line */
     RANK_0_FIRST_MS = 500,
     LEFT_TO_RANK_0_MS = 5000,
     FORWARDING_MS = 100,
