@@ -3,7 +3,6 @@
 import csv
 import re
 import shutil
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -68,38 +67,62 @@ def test_a_shell_finds_the_installed_completion_by_itself(share, name, tmp_path)
         assert shell.completed("halftrip doc") == "halftrip doctor"
 
 
-def test_the_source_archive_holds_no_build_products_and_installs_with_cmake_alone(tmp_path):
-    succeed("cpack", "--config", BUILD / "CPackSourceConfig.cmake", "-B", tmp_path)
-    (archive,) = tmp_path.glob("halftrip-*.tar.gz")
-    with tarfile.open(archive) as contents:
-        names = contents.getnames()
-    assert [name for name in names if re.search(r"/(\.git|CMakeCache\.txt|__pycache__)(/|$)|\.o$", name)] == []
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory) -> Path:
+    """The source archive."""
+    folder = tmp_path_factory.mktemp("archive")
+    succeed("cpack", "--config", BUILD / "CPackSourceConfig.cmake", "-B", folder)
+    (archive,) = folder.glob("halftrip-*.tar.gz")
+    succeed("tar", "-xf", archive, cwd=folder)
+    return folder / archive.name.removesuffix(".tar.gz")
 
-    succeed("tar", "-xf", archive, cwd=tmp_path)
-    source, prefix = tmp_path / archive.name.removesuffix(".tar.gz"), tmp_path / "prefix"
+
+def files_in(folder: Path) -> set[str]:
+    return {str(path.relative_to(folder)) for path in folder.rglob("*")}
+
+
+def is_checkout() -> bool:
+    return bool(shutil.which("git")) and (SOURCE / ".git").exists()
+
+
+def test_the_source_archive_holds_no_build_products(unpacked):
+    assert "CMakeLists.txt" in files_in(unpacked)
+    products = re.compile(r"(^|/)(\.git|CMakeCache\.txt|__pycache__)(/|$)|\.o$")
+    assert list(filter(products.search, files_in(unpacked))) == []
+
+
+@pytest.mark.skipif(not is_checkout(), reason="the source is not a git checkout")
+def test_the_source_archive_holds_all_that_a_clone_does(unpacked):
+    tracked = succeed("git", "ls-files", "-z", cwd=SOURCE).stdout.split("\0")[:-1]
+
+    assert {name for name in tracked if (SOURCE / name).exists()} - files_in(unpacked) == set()
+
+
+def test_the_last_commit_installs_with_cmake_alone_and_runs_and_installs_with_make(unpacked, tmp_path):
+    """One build serves both. It sees no .git, as in the archive, which stands in where there is no commit."""
+    source, history = tmp_path / "source", tmp_path / "history"
+    if is_checkout():
+        succeed("git", "clone", "--quiet", f"--separate-git-dir={history}", SOURCE.as_uri(), source)
+        (source / ".git").unlink()
+    else:
+        shutil.copytree(unpacked, source)
+
     succeed("cmake", "-S", ".", "-B", "build", SAME_MPI, "-DBUILD_TESTING=OFF", cwd=source)
     succeed("cmake", "--build", "build", cwd=source)
-    succeed("cmake", "--install", "build", "--prefix", prefix, cwd=source)
-    shutil.rmtree(source)
-    assert_measures(prefix, workers_in(prefix / "bin"))
+    succeed("cmake", "--install", "build", "--prefix", tmp_path / "by-cmake", cwd=source)
 
-
-def test_a_clone_of_the_last_commit_runs_and_installs_with_make(tmp_path):
-    require("git")
-    if not (SOURCE / ".git").exists():
-        pytest.skip("the source is not a git checkout")
-    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
-    succeed("git", "clone", "--quiet", SOURCE.as_uri(), clone)
-
+    (source / "build" / "CMakeCache.txt").unlink()  # make starts from its own preset, and keeps only the objects
     arguments = "ARGS=latency --engine rma --sizes 8 --iterations 2 --format csv"
-    job = succeed("make", "run", arguments, f"CMAKE_ARGS={SAME_MPI}", cwd=clone)
+    job = succeed("make", "run", arguments, f"CMAKE_ARGS={SAME_MPI}", cwd=source)
     # The build says nothing on stdout, which is the results' alone.
     assert [(row["engine"], row["verified"]) for row in csv.DictReader(job.stdout.splitlines())] == [("rma", "passed")]
+    succeed("make", "install", f"PREFIX={tmp_path / 'by-make'}", cwd=source)
 
-    succeed("make", "install", f"PREFIX={prefix}", cwd=clone)
-    assert succeed("git", "status", "--porcelain", cwd=clone).stdout == ""
-    shutil.rmtree(clone)
-    assert_measures(prefix, workers_in(prefix / "bin"))
+    if is_checkout():
+        assert succeed("git", f"--git-dir={history}", "--work-tree=.", "status", "--porcelain", cwd=source).stdout == ""
+    shutil.rmtree(source)
+    for prefix in (tmp_path / "by-cmake", tmp_path / "by-make"):
+        assert_measures(prefix, workers_in(prefix / "bin"))
 
 
 def owner(path: str) -> str:
