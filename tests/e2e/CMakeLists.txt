@@ -7,11 +7,9 @@ add_subdirectory(faults)
 add_subdirectory(simgrid)
 add_subdirectory(cuda)
 
-# Ranks spin, so jobs that share cores slow each other by far more than their number, and under `ctest -j` a file runs
-# alone. These need not: their jobs are nearly all start-up or waiting, and no verdict of theirs rests on a speed.
-set(side_by_side allocations alltoall alltoall_calls calls classic classic_alltoall collectives combinations doctor faults gpu
-                 gpu_driver heaps import_jobs interruptions links_simulated memory options osu_flags output overhead
-                 pgas_collectives run sanitizers secrets sends shared_files shuffle simulated_link slurm split stalls usage)
+# No verdict rests on a speed, so files run side by side, with faults/yield.c in their ranks. These few see the libraries
+# as they are, since they test what halftrip makes of ranks that share a core, or of a library's own settings.
+set(without_yield set_up survey)
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py)
 if(NOT HALFTRIP_SANITIZE MATCHES address)
@@ -33,14 +31,12 @@ foreach(file IN LISTS files)
   endif()
   if(no_runtime)
     set_property(TEST e2e.${stem} APPEND PROPERTY LABELS no_runtime)
-  elseif(NOT stem IN_LIST side_by_side)
-    set_tests_properties(e2e.${stem} PROPERTIES RUN_SERIAL ON)
-  endif()
-  # Where ranks outnumber cores, they yield. The other files see the libraries as they are. A sanitizer must load first.
-  if((stem IN_LIST side_by_side OR stem STREQUAL "links") AND NOT HALFTRIP_SANITIZE)
+  elseif(NOT stem IN_LIST without_yield AND NOT HALFTRIP_SANITIZE) # a sanitizer must load first
     set_property(TEST e2e.${stem} APPEND PROPERTY ENVIRONMENT "LD_PRELOAD=${CMAKE_CURRENT_BINARY_DIR}/faults/yield.so")
   endif()
 endforeach()
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(e2e.combinations e2e.stalls PROPERTIES COST 100)
+set_tests_properties(e2e.combinations PROPERTIES COST 200)
+set_tests_properties(e2e.classic_osu e2e.classic_osu_pgas e2e.links_simulated e2e.overhead e2e.stalls e2e.survey
+                     PROPERTIES COST 100)

@@ -5,4 +5,4 @@ foreach(stem configure delivery packages summary)
   add_test(NAME install.${stem} COMMAND "${HALFTRIP_PYTHON}" -B -m pytest "${CMAKE_CURRENT_SOURCE_DIR}/test_${stem}.py")
   set_tests_properties(install.${stem} PROPERTIES LABELS install TIMEOUT 1200 ENVIRONMENT "${environment}")
 endforeach()
-set_tests_properties(install.delivery PROPERTIES RUN_SERIAL ON) # its builds use every core
+set_tests_properties(install.delivery PROPERTIES COST 200) # it is long, so it starts first

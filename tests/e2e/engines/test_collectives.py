@@ -142,11 +142,8 @@ def test_a_reduction_that_misses_one_ranks_part_is_caught(options, call):
 
 
 def test_a_barrier_that_does_not_wait_is_caught():
-    # On a crowded machine a rank can lose its core in every round of a launch, and so come as late as the late one.
-    for _ in range(5):
-        job = with_fault(MPI, f"barrier {ONCE}", call="MPI_Barrier", action="drop")
-        if job.status != 0:
-            break
+    # On a real clock, a rank that loses its core can come as late as the late one.
+    job = with_fault(MPI, f"barrier {ONCE}", call="MPI_Barrier", action="drop", step_ns=20)
 
     assert re.search(r"the barrier let rank \d .* through after \d+ ns, although rank \d came", failure(job))
 

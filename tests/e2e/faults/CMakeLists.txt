@@ -1,9 +1,11 @@
+find_package(Threads REQUIRED)
+
 # The libraries that tests preload into the ranks of <worker>.
 function(halftrip_faults_for worker source)
   add_library(${worker}-faults MODULE ${source} inject.c clock.c)
   set_target_properties(${worker}-faults PROPERTIES PREFIX "")
   target_compile_definitions(${worker}-faults PRIVATE _GNU_SOURCE)
-  target_link_libraries(${worker}-faults PRIVATE ${CMAKE_DL_LIBS} ${ARGN})
+  target_link_libraries(${worker}-faults PRIVATE ${CMAKE_DL_LIBS} Threads::Threads rt ${ARGN})
 endfunction()
 
 if(TARGET halftrip-mpi)
@@ -33,4 +35,5 @@ target_compile_definitions(sockets PRIVATE _GNU_SOURCE)
 
 add_library(yield MODULE yield.c)
 set_target_properties(yield PROPERTIES PREFIX "")
+target_compile_definitions(yield PRIVATE _GNU_SOURCE)
 target_link_libraries(yield PRIVATE ${CMAKE_DL_LIBS})

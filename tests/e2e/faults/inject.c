@@ -62,6 +62,15 @@ static void delay(long wait_ms)
         continue;
 }
 
+static void hang(void)
+{
+    const char *stuck = getenv("FAULT_STUCK");
+    if (stuck)
+        fclose(must(fopen(stuck, "w"), stuck));
+    for (;;)
+        pause();
+}
+
 static fault_action act(void)
 {
     const char *action = must(getenv("FAULT_ACTION"), "FAULT_ACTION");
@@ -74,11 +83,15 @@ static fault_action act(void)
         return FAULT_NONE;
     }
     if (strcmp(action, "age") == 0) {
-        fault_clock_advance(100);
+        fault_clock_advance(100 * INT64_C(1000000000));
         return FAULT_NONE;
     }
-    while (strcmp(action, "hang") == 0)
-        pause();
+    if (strcmp(action, "skip") == 0) {
+        fault_skip(fault_setting("FAULT_MS", 0) * INT64_C(1000000));
+        return FAULT_NONE;
+    }
+    if (strcmp(action, "hang") == 0)
+        hang();
     if (strcmp(action, "crash") == 0)
         raise(SIGSEGV);
     else

@@ -2,8 +2,9 @@
  * Decides what becomes of each call that the preloaded wrappers see. The environment says what to do:
  *
  *   FAULT_CALL    the function to disturb, as in MPI_Send
- *   FAULT_ACTION  corrupt, drop, delay, hang, crash, or age, which moves only the program's clock, by 100 s
- *   FAULT_MS      how long `delay` takes
+ *   FAULT_ACTION  corrupt, drop, delay, hang or crash; skip, a delay that only the program's clock and timer see;
+ *                 or age, which moves only its clock, by 100 s
+ *   FAULT_MS      how long `delay` and `skip` take
  *   FAULT_RANK    only on this rank
  *   FAULT_BYTES   only calls of this size, which keeps flags and acknowledgements out of it
  *   FAULT_OVER    only calls of more bytes than this
@@ -13,7 +14,7 @@
  *   FAULT_TRACE   a folder, in which each rank lists its calls in a file named by its number
  *   FAULT_LOCALE  a locale with a decimal comma, to be set as some libraries set the user's
  *
- * clock.c has two more.
+ * clock.c has more.
  */
 #ifndef FAULTS_INJECT_H
 #define FAULTS_INJECT_H
@@ -51,6 +52,8 @@ void *fault_next(const char *name);
 /* How often the program itself, and not a library under it, has read a clock. */
 unsigned long fault_clock_reads(void);
 
-void fault_clock_advance(long seconds);
+/* Time passes at once: on the program's clock, or on both that and its timer. */
+void fault_clock_advance(int64_t time_ns);
+void fault_skip(int64_t time_ns);
 
 #endif

@@ -1,11 +1,21 @@
 /*
  * Preloaded, it has a rank that polls UCX give up its core now and then. Open MPI has a setting for that; MPICH and
  * OpenSHMEM have none, and with more ranks than cores each of their messages would wait for a time slice to end.
+ * Some yields become short sleeps: a rank that only yields keeps its share of the CPU, and loses a whole slice to any
+ * process that does not.
  */
 #include <dlfcn.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-enum { POLLS_PER_TURN = 32 };
+enum { POLLS_PER_TURN = 32, YIELDS_PER_SLEEP = 16 };
+
+int sched_yield(void)
+{
+    static _Thread_local unsigned yields;
+    return ++yields % YIELDS_PER_SLEEP ? (int)syscall(SYS_sched_yield) : usleep(1);
+}
 
 unsigned ucp_worker_progress(void *worker);
 

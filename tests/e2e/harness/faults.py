@@ -15,6 +15,9 @@ FOLDER = Path(os.environ.get("HALFTRIP_FAULTS", BIN.parent / "tests" / "e2e" / "
 # The untimed iterations, of at most 8 bytes, with which each test starts.
 CONTACT = 2
 
+# A --timeout that only skipped time reaches, however busy the machine is.
+TIMEOUT_S = 1000
+
 
 def preloading(*libraries: Path) -> str:
     """LD_PRELOAD, with these before what it has."""
@@ -35,6 +38,13 @@ def fault_variables(engine: Engine, **fault: object) -> dict[str, str]:
 
 def with_fault(engine: Engine, options: str, ranks: int = 2, **fault: object) -> Job:
     return launch(engine, options, ranks, fault_variables(engine, **fault))
+
+
+def with_hang(engine: Engine, options: str, ranks: int = 2, **fault: object) -> Job:
+    """The call never returns, and then the whole of TIMEOUT_S passes at once."""
+    with tempfile.TemporaryDirectory(prefix="halftrip-") as folder:
+        options += f" --timeout {TIMEOUT_S}"
+        return with_fault(engine, options, ranks, action="hang", stuck=f"{folder}/stuck", **fault)
 
 
 class Call(NamedTuple):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness.engines import Engine
 from harness.jobs import Job, run_command
-from harness.processes import started
+from harness.processes import Variables, started
 from harness.results import parse_records, table_rows
 
 # --attach has the ranks' pids printed.
@@ -51,13 +51,12 @@ class LiveJob:
 
 
 @contextlib.contextmanager
-def under_way(engine: Engine, folder: Path, timeout_s: float = 60) -> Iterator[LiveJob]:
-    (folder / "result.jsonl").unlink(missing_ok=True)
-    command = run_command(engine, f"{ENDLESS} --timeout {timeout_s} -o {folder / 'result.jsonl'}")
+def under_way(engine: Engine, folder: Path, more: str = "", env: Variables | None = None) -> Iterator[LiveJob]:
+    command = run_command(engine, f"{ENDLESS} {more} -o {folder / 'result.jsonl'}")
     with (
         (folder / "stdout").open("w") as stdout,
         (folder / "stderr").open("w") as stderr,
-        started(command, stdout=stdout, stderr=stderr) as process,
+        started(command, env, stdout=stdout, stderr=stderr) as process,
     ):
         job = LiveJob(process, folder)
         while process.poll() is None and not (table_rows(job.printed("stdout")) and len(job.pids) == 2):

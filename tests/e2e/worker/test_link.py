@@ -1,4 +1,4 @@
-"""Figures against a link whose rate is known."""
+"""Real runtimes on a link whose rate is limited. Load can only slow them: test_simulated_link.py has exact rates."""
 
 import pytest
 from harness.engines import MPI, RMA, SHMEM
@@ -14,21 +14,14 @@ MB_PER_S = MBIT_PER_S / 8 * 1448 / 1514
     [(MPI, "--op send"), (MPI, "--op isend"), (RMA, "--sync flush"), (RMA, "--sync pscw"), (SHMEM, "--op put")],
     ids=str,
 )
-def test_bandwidth_reads_the_rate_of_a_limited_link(make_hosts, engine, choice):
+def test_no_sample_of_a_bandwidth_is_faster_than_the_link(make_hosts, engine, choice):
     require(engine)
     hosts = make_hosts(2)
+    hosts.limit_sender("host0", MBIT_PER_S, burst_kib=32)
 
     # One message largely fits in socket buffers, so a clock that stopped at local completion would beat the link.
-    # On a busy machine the link idles while a rank waits for a core. So a low figure is measured again with a longer
-    # window, in which the limiter may make up for more: its burst is 3% of a window.
-    for window, iterations in [(1, 5), (4, 5), (16, 3), (64, 3)]:
-        hosts.limit_sender("host0", MBIT_PER_S, burst_kib=32 * window)
-        options = f"bandwidth {choice} --sizes 1M --window {window} --iterations {iterations} --warmup 1"
-        job = hosts.run(engine, options).passed()
-        point = job.only("point")
-        assert 2**20 / min(point["samples_ns"]) * 1000 < 1.1 * MB_PER_S, "a sample was faster than the link"
-        if point["mb_per_s"] >= 0.95 * MB_PER_S:
-            break
+    job = hosts.run(engine, f"bandwidth {choice} --sizes 1M --window 1 --iterations 5 --warmup 1").passed()
 
+    point = job.only("point")
     assert job.only("run")["hosts"] == ["host0", "host1"]
-    assert point["mb_per_s"] == pytest.approx(MB_PER_S, rel=0.05)
+    assert max(point["mb_per_s"], 2**20 / min(point["samples_ns"]) * 1000) < 1.1 * MB_PER_S

@@ -1,13 +1,15 @@
-"""`links` on real runtimes: among ranks, and among hosts whose links are really limited."""
+"""`links` on real runtimes: among ranks, and among hosts whose links are really limited.
+
+Who is blamed depends on speeds, so test_links_simulated.py checks that.
+"""
 
 import itertools
 
 import pytest
 from harness.combinations import every_combination
 from harness.engines import MPI
-from harness.faults import with_fault
+from harness.faults import with_fault, with_hang
 from harness.jobs import halftrip, launcher, require, run
-from harness.results import of_type
 from namespaces import NIC, SUBNET
 
 # Ranks that share cores prove nothing of links, so these runs only look at what is measured.
@@ -25,11 +27,6 @@ def open_mpi_hosts(make_hosts, count):
     if not launcher(MPI).library.startswith("Open MPI"):
         pytest.skip("several hosts on a few cores need a library that yields the CPU while it waits")
     return make_hosts(count)
-
-
-def blamed(job):
-    findings = [finding for finding in of_type(job.records, "finding") if finding["kind"] != "contention"]
-    return sorted(tuple(f[key] for key in ("kind", "host", "from", "to") if key in f) for f in findings)
 
 
 @pytest.mark.parametrize(("engine", "chosen"), every_combination(lambda row: row["test"] == "links"))
@@ -53,30 +50,17 @@ def test_on_one_host_every_directed_pair_of_ranks_is_measured_once(engine, ranks
     assert all(point["verified"] == "passed" and point["latency_ns"] > 0 for point in job.points)
 
 
-@pytest.mark.parametrize(
-    ("limit", "expected"),
-    [
-        (lambda hosts: None, []),
-        (lambda hosts: hosts.limit_sender("host1", MBIT_PER_S), [("slow-sender", "host1")]),
-        (lambda hosts: hosts.limit_receiver("host0", MBIT_PER_S), [("slow-receiver", "host0")]),
-        (lambda hosts: hosts.limit_pair("host3", "host1", MBIT_PER_S), [("slow-link", "host3", "host1")]),
-        (
-            lambda hosts: (hosts.limit_receiver("host2", MBIT_PER_S), hosts.limit_pair("host0", "host3", MBIT_PER_S)),
-            [("slow-link", "host0", "host3"), ("slow-receiver", "host2")],
-        ),
-    ],
-    ids=["healthy", "sender", "receiver", "link", "two-faults"],
-)
-def test_a_limited_link_is_named_and_nothing_else_is(make_hosts, limit, expected):
+def test_no_limited_direction_reads_faster_than_its_limit_and_the_scan_fails(make_hosts):
     hosts = open_mpi_hosts(make_hosts, 4)
-    limit(hosts)
+    hosts.limit_sender("host1", MBIT_PER_S)
+    hosts.limit_receiver("host0", MBIT_PER_S)
+    hosts.limit_pair("host2", "host3", MBIT_PER_S)
 
-    job = hosts.run(MPI, "links", YIELDING)
+    job = hosts.run(MPI, f"links --window 1 --min-bandwidth {2 * MBIT_PER_S}Mbit/s", YIELDING)
 
-    assert blamed(job) == expected, job
-    assert job.status == (5 if expected else 0)
-    for finding in of_type(job.records, "finding"):
-        assert finding["kind"] == "contention" or finding["measured_mb_per_s"] < 1.2 * MB_PER_S
+    assert job.status == 5, job
+    rates = {(int(point["from"][-1]), int(point["to"][-1])): point["mb_per_s"] for point in job.points}
+    assert max(rates[pair] for pair in [(1, 0), (1, 2), (1, 3), (2, 0), (3, 0), (2, 3)]) < 1.2 * MB_PER_S, job
 
 
 def test_one_rank_of_each_host_takes_part_unless_all_are_asked_for(make_hosts):
@@ -114,7 +98,7 @@ def stall_lines(job):
 
 
 def test_a_link_that_hangs_is_named_once():
-    job = with_fault(MPI, f"{LENIENT} --timeout 2", 3, call="MPI_Isend", action="hang", rank=2, bytes=1000)
+    job = with_hang(MPI, LENIENT, 3, call="MPI_Isend", rank=2, bytes=1000)
 
     assert job.status == 4, job
     (line,) = stall_lines(job)

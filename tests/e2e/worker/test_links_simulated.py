@@ -3,14 +3,13 @@
 import itertools
 
 import pytest
-from harness.jobs import BIN, halftrip, record
+from harness.jobs import halftrip, record
 from harness.processes import execute
 from harness.results import of_type
+from harness.simulation import WORKER, needs_simgrid, simulate
 from simulated import Cluster
 
-WORKER = BIN / "halftrip-smpi"
-
-pytestmark = pytest.mark.skipif(not WORKER.exists(), reason="halftrip-smpi is not built: it needs SimGrid's smpicc")
+pytestmark = needs_simgrid
 
 # The simulator really copies and checks each message, so they are small.
 SMALL = ["--sizes", "64k", "--iterations", "1"]
@@ -39,6 +38,28 @@ def test_a_host_and_a_link_at_70_percent_are_named_among_64(tmp_path):
     assert len({(point["from"], point["to"]) for point in job.points}) == len(job.points) == 64 * 63
     assert job.only("end")["complete"]
     assert job.stdout.index("Verdict: 2 faults") < job.stdout.index("The slowest pairs")
+
+
+@pytest.mark.parametrize(
+    ("limits", "expected"),
+    [
+        ({}, []),
+        ({"senders": {1: 0.002}}, [("slow-sender", "node1")]),
+        ({"receivers": {0: 0.002}}, [("slow-receiver", "node0")]),
+        ({"pairs": {(3, 1): 0.002}}, [("slow-link", "node3", "node1")]),
+        (
+            {"receivers": {2: 0.002}, "pairs": {(0, 3): 0.002}},
+            [("slow-link", "node0", "node3"), ("slow-receiver", "node2")],
+        ),
+    ],
+    ids=["healthy", "sender", "receiver", "link", "two-faults"],
+)
+def test_with_the_defaults_a_limited_link_is_named_with_its_rate_and_nothing_else_is(tmp_path, limits, expected):
+    job = simulate(Cluster(4, **limits), tmp_path, "links")
+
+    assert (job.status, found(job)) == (5 if expected else 0, expected), job
+    for finding in of_type(job.records, "finding"):
+        assert finding["measured_mb_per_s"] == pytest.approx(25, rel=0.01)  # 0.2% of 100 Gbit/s
 
 
 def test_a_quick_scan_has_eight_rounds_and_tells_senders_from_receivers(tmp_path):

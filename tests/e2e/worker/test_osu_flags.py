@@ -88,14 +88,13 @@ def test_a_collective_gives_the_mean_least_and_most_of_the_ranks_own_means():
     assert only_row(job) == [8, *as_printed(over_ranks_us(job, "mean", "min", "max")), 4, "Pass"]
 
 
-def test_overlap_is_the_share_of_the_communication_that_the_computation_hides():
+def test_a_nonblocking_collective_prints_each_part_of_its_time():
     job = stand_in(MPI, "osu_ialltoall -m 262144:262144 -i 4 -x 1 -f").passed()
 
     _, overall, compute, start, test, wait, alone, least, most, overlap = only_row(job)
     assert [overall] == as_printed(over_ranks_us(job, "mean"))
     assert least <= alone <= most and start + wait > 0 and test == 0
-    hidden = 100 - 100 * (overall - compute) / alone
-    assert overlap == pytest.approx(min(max(hidden, 0), 100), abs=0.01 + 2 / alone)
+    assert compute > 0 and 0 <= overlap <= 100  # test_overlap.py has exact values
 
 
 @pytest.mark.parametrize(

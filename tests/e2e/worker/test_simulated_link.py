@@ -1,12 +1,13 @@
 """Figures on a simulated link, where nothing is noisy and a bare loop gives the true ones."""
 
 import pytest
-import simulated
 import truth
 from harness.jobs import BIN
+from harness.simulation import needs_simgrid, simulate
 from setting import Setting
+from simulated import Cluster
 
-pytestmark = pytest.mark.skipif(not (BIN / "halftrip-smpi").exists(), reason="it needs SimGrid's smpicc")
+pytestmark = needs_simgrid
 
 
 @pytest.fixture
@@ -20,11 +21,18 @@ def test_the_defaults_are_within_a_percent_of_a_bare_loop_with_a_window_of_64(se
     assert truth.simulated_shares(setting, loop, [8, 2**16, 2**19]) == pytest.approx([1, 1, 1], rel=0.01)
 
 
-def test_the_figures_are_the_links_own_where_the_simulator_adds_nothing(setting):
-    plain = ["--cfg=smpi/bw-factor:0:1", "--cfg=smpi/lat-factor:0:1", "--cfg=network/crosstraffic:0"]
-    start = [*simulated.Cluster(2).launcher(setting.scratch), *plain, setting.worker("smpi")]
+def test_the_latency_is_the_links_own_where_the_simulator_adds_nothing(tmp_path):
+    job = simulate(Cluster(2), tmp_path, "latency --sizes 1,4M").passed()
 
-    times_us = truth.ours(setting, start, "latency", [1, 2**22])
+    # Half a microsecond up to the switch and as much down, at 100 bits a nanosecond.
+    assert job.column("time_ns") == pytest.approx([1000, 1000 + 2**22 * 8 / 100], rel=0.01)
 
-    assert times_us[1] == pytest.approx(2 * 0.5, rel=0.01)  # up to the switch, and down
-    assert times_us[2**22] == pytest.approx(2 * 0.5 + 2**22 * 8 / 100e3, rel=0.01)
+
+@pytest.mark.parametrize("window", [1, 4])
+@pytest.mark.parametrize("choice", ["--op send", "--op isend", "--engine rma --sync flush", "--engine rma --sync pscw"])
+def test_bandwidth_reads_the_rate_of_a_limited_link(tmp_path, choice, window):
+    options = f"bandwidth {choice} --sizes 1M --window {window} --iterations 5 --warmup 1"
+
+    job = simulate(Cluster(2, senders={0: 0.002}), tmp_path, options).passed()
+
+    assert job.only("point")["mb_per_s"] == pytest.approx(25, rel=0.001)  # 0.2% of 100 Gbit/s

@@ -1,4 +1,7 @@
-"""A job that stops moving says where, and ends. One that is only slow is left alone."""
+"""A job that stops moving says where, and ends. One that is only slow is left alone.
+
+The waits are skipped, on the clock and the timer that faults/clock.c shows to the program.
+"""
 
 import re
 import signal
@@ -6,7 +9,7 @@ import socket
 
 import pytest
 from harness.engines import MPI, RMA, SHMEM
-from harness.faults import fault_variables, with_fault
+from harness.faults import TIMEOUT_S, fault_variables, with_fault, with_hang
 from harness.jobs import TINY
 from harness.live import under_way
 from harness.results import of_type, table_rows
@@ -17,31 +20,25 @@ STALL = re.compile(
     re.MULTILINE,
 )
 HOST = socket.gethostname()
-SHORT_TIMEOUTS_S = (0.6, 4, 15)
 
 
 def stalls(job):
     return {int(found["rank"]): found.groupdict() for found in STALL.finditer(job.stderr)}
 
 
-def with_short_timeout(attempt, came_as_far):
-    """On a busy machine a job can really stall before it reaches the test's fault. It then gets longer."""
-    for timeout_s in SHORT_TIMEOUTS_S:
-        job = attempt(timeout_s)
-        if not stalls(job) or (came_as_far(job) and not re.search("is moving again", job.stderr)):
-            break
-    return job
-
-
 def hang(engine, options, phase, **fault):
     """Rank 1 hangs. Returns the job, and what that rank says."""
-    job = with_short_timeout(
-        lambda timeout_s: with_fault(engine, f"{options} --timeout {timeout_s}", action="hang", rank=1, **fault),
-        lambda job: stalls(job).get(1, {}).get("phase") == phase,
-    )
+    job = with_hang(engine, options, rank=1, **fault)
     assert job.status == 4, job
     assert (stalls(job)[1]["phase"], stalls(job)[1]["host"]) == (phase, HOST), job
     return job, stalls(job)[1]
+
+
+def test_a_stall_in_start_up_ends_the_job_when_the_timeout_has_really_passed():
+    job = with_fault(MPI, f"latency {TINY} --timeout 0.2", call="MPI_Init", action="hang")
+
+    assert job.status == 4 and not job.records, job
+    assert {(stall["phase"], stall["host"]) for stall in stalls(job).values()} == {("start-up", HOST)}
 
 
 @pytest.mark.parametrize(
@@ -74,14 +71,24 @@ def test_a_stall_in_a_transfer_names_test_size_phase_and_peer_and_keeps_earlier_
     assert job.stdout.count("INCOMPLETE") == 1, job
 
 
-def test_a_stall_between_hosts_names_each_ranks_own_host_and_its_peers(make_hosts):
-    hosts = make_hosts(2)
-    fault = fault_variables(MPI, call="MPI_Send", rank=1, bytes=16, action="hang")
+def test_past_32_ranks_a_sample_speaks_and_so_do_those_that_are_stuck_in_a_transfer():
+    job = with_hang(MPI, "latency --sizes 16 --pairs 1:3", 34, call="MPI_Send", rank=3, bytes=16)
 
-    job = with_short_timeout(
-        lambda timeout_s: hosts.run(MPI, f"latency --sizes 16 --timeout {timeout_s}", fault),
-        lambda job: [stall["phase"] for stall in stalls(job).values()] == ["checking"] * 2,
-    )
+    assert job.status == 4, job
+    waits = {rank: (stall["wait"], stall["peer"]) for rank, stall in stalls(job).items()}
+    assert waits == {
+        **dict.fromkeys(range(0, 34, 2), ("waiting for all ranks", None)),
+        1: ("in a transfer", f"rank 3 on {HOST}"),
+        3: ("in a transfer", f"rank 1 on {HOST}"),
+    }, job
+    assert "only some ranks print this line" in job.stderr and "if one is missing" not in job.stderr
+    assert job.stdout.count("INCOMPLETE") == 1 and not of_type(job.records, "end")
+
+
+def test_a_stall_between_hosts_names_each_ranks_own_host_and_its_peers(make_hosts, tmp_path):
+    fault = fault_variables(MPI, call="MPI_Send", rank=1, bytes=16, action="hang", stuck=tmp_path / "stuck")
+
+    job = make_hosts(2).run(MPI, f"latency --sizes 16 --timeout {TIMEOUT_S}", fault)
 
     assert job.status == 4, job
     named = {rank: (stall["host"], stall["peer"]) for rank, stall in stalls(job).items()}
@@ -124,12 +131,11 @@ def test_a_crash_in_start_up_fails_and_claims_no_results(engine, call):
 
 
 def test_a_stopped_rank_is_the_one_that_says_nothing_and_its_peer_names_it(engine, tmp_path):
-    def attempt(timeout_s):
-        with under_way(engine, tmp_path, timeout_s) as live:
-            live.signal(1, signal.SIGSTOP)
-            return live.wait()
-
-    job = with_short_timeout(attempt, lambda job: job.points and 1 not in stalls(job))
+    stuck = tmp_path / "stuck"
+    with under_way(engine, tmp_path, f"--timeout {TIMEOUT_S}", fault_variables(engine, stuck=stuck)) as live:
+        live.signal(1, signal.SIGSTOP)
+        stuck.touch()
+        job = live.wait()
 
     assert job.status == 4, job
     assert list(stalls(job)) == [0] and "if one is missing, that rank is stopped or dead" in job.stderr, job
@@ -142,26 +148,28 @@ def test_a_stopped_rank_is_the_one_that_says_nothing_and_its_peer_names_it(engin
     assert "INCOMPLETE" in job.stdout and not of_type(job.records, "end")
 
 
-def test_a_slow_run_that_keeps_moving_outlasts_the_timeout():
-    def attempt(timeout_s):
-        options = f"latency --sizes 16 --iterations 25 --warmup 1 --timeout {timeout_s}"
-        return with_fault(MPI, options, call="MPI_Send", rank=1, action="delay", ms=round(timeout_s * 1000 / 8))
+def with_slow_sends(options, seconds, **fault):
+    return with_fault(
+        MPI, f"{options} --timeout {TIMEOUT_S}", call="MPI_Send", action="skip", ms=seconds * 1000, **fault
+    )
 
-    job = with_short_timeout(attempt, lambda job: False).passed()
+
+def test_a_slow_run_that_keeps_moving_outlasts_the_timeout():
+    job = with_slow_sends("latency --sizes 16 --iterations 25 --warmup 1", TIMEOUT_S // 8).passed()
 
     assert not job.messages
     point = job.only("point")
-    assert 2 * point["mean_ns"] * point["iterations"] > 3e9 * float(re.search(r"--timeout (\S+)", job.command)[1])
+    assert 2 * point["mean_ns"] * point["iterations"] > 3e9 * TIMEOUT_S
 
 
 def test_one_iteration_of_a_large_message_may_take_longer_than_the_timeout():
-    # 32 MiB in 1.8 s is a slow network's speed, and three times the first timeout.
-    fault = {"call": "MPI_Send", "rank": 1, "bytes": 2**25, "action": "delay", "ms": 1800, "every": 0}
-    options = "latency --sizes 32M --iterations 1 --warmup 1"
-
-    job = with_short_timeout(
-        lambda timeout_s: with_fault(MPI, f"{options} --timeout {timeout_s}", **fault),
-        lambda job: any(stall["phase"] == "checking" for stall in stalls(job).values()),
-    )
+    # 32 MiB in 3 s is a slow network's speed.
+    job = with_slow_sends("latency --sizes 32M --iterations 1 --warmup 1", TIMEOUT_S + 3, bytes=2**25, every=0)
 
     assert not job.passed().messages
+
+
+def test_a_rank_that_wakes_long_after_its_deadline_knows_that_it_was_stopped_and_goes_on():
+    job = with_slow_sends("latency --sizes 16 --iterations 1 --warmup 1", TIMEOUT_S + 3, rank=1, bytes=16, every=0)
+
+    assert job.passed().messages == [f"halftrip: rank 1 on {HOST} was itself stopped, and runs again"]
