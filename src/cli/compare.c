@@ -31,8 +31,8 @@ typedef struct {
 #define FIELD(member) offsetof(compare_request, member)
 
 static const ht_flag ROWS[] = {
-    {"--threshold", "PERCENT", "The least change in time that matters", ht_flag_number, FIELD(threshold_ppm),
-     .fallback = "5%", .heading = "Options", .unit = HT_UNIT_PER_MILLION, .most = 100000000},
+    {"--threshold", "PERCENT", "The smallest change in time that counts as slower or faster", ht_flag_number,
+     FIELD(threshold_ppm), .fallback = "5%", .heading = "Options", .unit = HT_UNIT_PER_MILLION, .most = 100000000},
     {"--rule-out", "PERCENT",
      "Exit 0 only if a slowdown of this much is ruled out at every point (default 25%, or the threshold if higher)",
      ht_flag_number, FIELD(rule_out_ppm), .unit = HT_UNIT_PER_MILLION, .least = 1, .most = 100000000},
@@ -43,8 +43,8 @@ static const ht_flag ROWS[] = {
      .fallback = "30", .unit = HT_UNIT_COUNT, .least = 1, .most = 10000},
     {"--time", "DURATION", "Start no launches that would end later than this", ht_flag_number, FIELD(budget.time_ns),
      .fallback = "600s", .unit = HT_UNIT_NS, .least = SECOND_NS, .most = 1000000 * SECOND_NS},
-    {"--seed", "N", "Of the order", ht_flag_number, FIELD(budget.seed), .fallback = "1", .unit = HT_UNIT_COUNT,
-     .most = INT64_MAX},
+    {"--seed", "N", "The seed of the random order", ht_flag_number, FIELD(budget.seed), .fallback = "1",
+     .unit = HT_UNIT_COUNT, .most = INT64_MAX},
     {"--keep", "FOLDER", "Save the launches in FOLDER/old and FOLDER/new", ht_flag_text, .field = FIELD(budget.keep)},
 };
 

@@ -28,10 +28,10 @@ typedef struct {
     size_t launches, tables, points, skipped;
     const ht_test_record *test;
     size_t test_points;
-    int64_t least_bytes, most_bytes;
-} tally;
+    int64_t min_bytes, max_bytes;
+} log_summary;
 
-static void list_table(tally *self)
+static void list_table(log_summary *self)
 {
     const ht_test_record *test = self->test;
     self->test = NULL;
@@ -48,25 +48,25 @@ static void list_table(tally *self)
     if (test->run->ranks > 0)
         fprintf(stderr, " on %lld rank%s", (long long)test->run->ranks, test->run->ranks == 1 ? "" : "s");
     fprintf(stderr, ": %zu point%s", self->test_points, self->test_points == 1 ? "" : "s");
-    if (self->test_points > 1 && self->least_bytes >= 0)
-        fprintf(stderr, ", %s to %s", ht_label_bytes((uint64_t)self->least_bytes).text,
-                ht_label_bytes((uint64_t)self->most_bytes).text);
+    if (self->test_points > 1 && self->min_bytes >= 0)
+        fprintf(stderr, ", %s to %s", ht_label_bytes((uint64_t)self->min_bytes).text,
+                ht_label_bytes((uint64_t)self->max_bytes).text);
     fputc('\n', stderr);
 }
 
-static void count_point(tally *self, const ht_point_record *point)
+static void count_point(log_summary *self, const ht_point_record *point)
 {
     self->points++;
     self->skipped += ht_text_is(point->outcome, "skipped");
     if (self->test_points++ == 0)
-        self->least_bytes = self->most_bytes = point->bytes;
-    self->least_bytes = point->bytes < self->least_bytes ? point->bytes : self->least_bytes;
-    self->most_bytes = point->bytes > self->most_bytes ? point->bytes : self->most_bytes;
+        self->min_bytes = self->max_bytes = point->bytes;
+    self->min_bytes = point->bytes < self->min_bytes ? point->bytes : self->min_bytes;
+    self->max_bytes = point->bytes > self->max_bytes ? point->bytes : self->max_bytes;
 }
 
 static ht_status write_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
-    tally *self = context;
+    log_summary *self = context;
     const ht_record *record = &decoded->record;
     if (record->type == HT_RECORD_POINT)
         count_point(self, &record->as.point);
@@ -93,7 +93,7 @@ static ht_status import_all(const ht_words *paths, FILE *out, ht_error *error)
     for (size_t i = 0; !status && i < paths->count; i++) {
         ht_text name;
         ht_quote_terminal(ht_text_open(&name), strcmp(paths->items[i], "-") == 0 ? "standard input" : paths->items[i]);
-        tally found = {out, .name = ht_text_close(&name)};
+        log_summary found = {out, .name = ht_text_close(&name)};
         status = ht_read_results(paths->items[i], write_record, &found, error);
         if (!status)
             fprintf(stderr, "%s: %zu launch%s, %zu table%s, %zu point%s (%zu skipped)\n", found.name, found.launches,

@@ -3,12 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/compare/gaps.h"
-#include "analysis/compare/judge.h"
-#include "analysis/compare/match.h"
-#include "analysis/compare/setup.h"
-#include "analysis/compare/summary.h"
-#include "analysis/compare/wording.h"
+#include "analysis/compare/steps.h"
 
 const char *const HT_SIDE_NAMES[] = {"OLD", "NEW"};
 const char *const HT_CHANGE_NAMES[] = {
@@ -80,7 +75,7 @@ ht_status ht_compare(const ht_results *before, const ht_results *after, ht_crite
                         .left_out = {ht_new(before->count, sizeof(bool)), ht_new(after->count, sizeof(bool))}};
     comparison->identical = share_out(comparison);
     for (int side = 0; side < HT_SIDES; side++) {
-        comparison->gathered[side] = ht_series_gather_but(comparison->results[side], comparison->left_out[side]);
+        comparison->gathered[side] = ht_series_gather(comparison->results[side], comparison->left_out[side]);
         comparison->wrong_data_in_new = ht_note_launches(comparison, side) && side == HT_NEW;
     }
 

@@ -60,7 +60,7 @@ typedef struct {
 } ht_difference;
 
 typedef struct {
-    double threshold; /* the least change that matters, as a fraction */
+    double threshold; /* the smallest change that matters, as a fraction */
     double rule_out;  /* the slowdown that every interval must exclude; 0 is the default, or a higher threshold */
     double false_alarm_rate; /* over all points together; with 0, every ratio is indicative */
     const char *failure;     /* how NEW's command failed where OLD's worked, or NULL */

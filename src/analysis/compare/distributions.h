@@ -4,11 +4,11 @@
 
 #include <stddef.h>
 
-/* The value that |t| exceeds with this chance. `freedom` is at least 1. */
-double ht_student_limit(size_t freedom, double chance);
+/* The value that |t| exceeds with this chance. The degrees of freedom are at least 1. */
+double ht_student_limit(size_t degrees, double chance);
 
 /* The mean and the variance of log(s^2 / sigma^2), for a sample variance of normal values. */
-double ht_log_variance_bias(size_t freedom);
-double ht_log_variance_scatter(size_t freedom);
+double ht_log_variance_bias(size_t degrees);
+double ht_log_variance_scatter(size_t degrees);
 
 #endif

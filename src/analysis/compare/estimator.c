@@ -1,6 +1,7 @@
-#include "analysis/compare/estimator.h"
-
+/* Programs reduce their timings to one number in different ways. This finds the number that both sides have. */
 #include <string.h>
+
+#include "analysis/compare/steps.h"
 
 /* What a table's time_ns is. Sides that differ are compared by the later kind: halftrip records both, and IMB prints
  * the mean too. */
@@ -44,17 +45,17 @@ static bool lacks_ranks(const ht_series *series, time_kind kind)
     for (size_t i = 0; i < series->table_count; i++) {
         const ht_table *table = series->tables[i];
         for (size_t j = 0; kind_of(table->test) != kind && table->test->run->ranks != 1 && j < table->count; j++)
-            if (table->figures[j].time_ns > 0 && !(over_ranks(&table->figures[j], kind) > 0))
+            if (table->points[j].time_ns > 0 && !(over_ranks(&table->points[j], kind) > 0))
                 return true;
     }
     return false;
 }
 
-ht_estimator ht_common_estimator(const ht_series *const sides[2])
+ht_estimator ht_common_estimator(const ht_series *const *sides)
 {
     time_kind kind = OTHER;
     bool mixed = false, several_ranks = false;
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < HT_SIDES; side++) {
         for (size_t i = 0; i < sides[side]->table_count; i++) {
             const ht_test_record *test = sides[side]->tables[i]->test;
             kind = kind_of(test) > kind ? kind_of(test) : kind;
@@ -69,7 +70,7 @@ ht_estimator ht_common_estimator(const ht_series *const sides[2])
     common.name = !several_ranks            ? "the mean"
                   : kind == MEAN_OVER_RANKS ? "the mean over the ranks"
                                             : "the slowest rank's mean";
-    for (int side = 0; several_ranks && side < 2; side++)
+    for (int side = 0; several_ranks && side < HT_SIDES; side++)
         if (lacks_ranks(sides[side], kind))
             common.lacking_side = side;
     return common;

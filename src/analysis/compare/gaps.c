@@ -1,11 +1,9 @@
-#include "analysis/compare/gaps.h"
-
+/* Finds what OLD measured and NEW lacks, and tells a failure of NEW from something that the user left out. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/compare/mismatch.h"
-#include "analysis/compare/wording.h"
+#include "analysis/compare/steps.h"
 
 /* Why NEW lacks a point that OLD has. */
 typedef enum { NOT_ASKED, WRONG, FAILED, FAILED_IN_OLD_TOO, SOMETIMES, LOG_ENDS, LOG_SKIPS, CAUSE_COUNT } cause;
@@ -68,8 +66,7 @@ static cause why_absent(const ht_comparison *self, const ht_series *after, const
     return incomplete == candidates ? FAILED : logs ? LOG_ENDS : NOT_ASKED;
 }
 
-/* Whether it is missing from launches that were asked for it, and more often than in OLD. Scans may vary their pairs.
- */
+/* Whether launches that were asked for it lack it, and more often than in OLD. Scans may vary their pairs. */
 static bool is_patchy(const ht_compared_series *series, const ht_cell *const *cells)
 {
     const ht_series *after = series->sides[HT_NEW];

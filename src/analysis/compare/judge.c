@@ -1,34 +1,34 @@
 /*
- * An interval is the wider of two, each of which holds for all points at once. One comes from shuffling whole launches,
+ * Gives each matched point its ratio, its interval and its verdict.
+ *
+ * An interval is the wider of two, each of which holds for all points at once. One comes from permuting whole launches,
  * which is exact for any distribution that both sides share. The other is Student's, with variances that lean on the
- * series' other points; it holds where one side is noisier than the other, which shuffling does not allow for.
+ * series' other points; it holds where one side is noisier than the other, which permuting does not allow for.
  */
-#include "analysis/compare/judge.h"
-
 #include <math.h>
 #include <stdlib.h>
 
 #include "analysis/compare/distributions.h"
-#include "analysis/compare/outliers.h"
-#include "analysis/compare/shuffle.h"
+#include "analysis/compare/sample.h"
+#include "analysis/compare/steps.h"
 #include "common/base/arith.h"
 #include "common/base/random.h"
 
 /* Points of one launch move together, so however many there are, they are worth only a few more launches. */
-enum { MAX_BORROWED = 6, MIN_TO_BORROW_FROM = 4, MAX_FREEDOM = 200, MAX_LAUNCHES_ADVISED = 100000 };
+enum { MAX_BORROWED = 6, MIN_TO_BORROW_FROM = 4, MAX_DEGREES = 200, MAX_LAUNCHES_ADVISED = 100000 };
 #define FARTHEST_RATIO 1e9
 
 /* The variance that is typical of a side's points, and the degrees of freedom that it is worth. */
 typedef struct {
     double variance;
-    size_t freedom;
+    size_t degrees;
 } prior;
 
 typedef struct {
     ht_comparison *comparison;
     double chance; /* of each point */
-    double student_limits[MAX_FREEDOM + 1];
-} standard;
+    double student_limits[MAX_DEGREES + 1];
+} student_test;
 
 /* The more the points' variances differ, beyond what chance explains, the less they say about each other. */
 static prior find_prior(const ht_samples *samples, int side)
@@ -39,30 +39,30 @@ static prior find_prior(const ht_samples *samples, int side)
     double by_chance = 0;
     for (size_t i = 0; i < samples->count; i++) {
         const ht_sums sums = ht_sum_side(samples, &samples->items[i], side);
-        const size_t freedom = (size_t)sums.count - 1;
-        const double value = log(ht_variance(&sums)) - ht_log_variance_bias(freedom);
+        const size_t degrees = (size_t)sums.count - 1;
+        const double value = log(ht_variance(&sums)) - ht_log_variance_bias(degrees);
         logs = (ht_sums){logs.count + 1, logs.sum + value, logs.squares + value * value};
-        by_chance += ht_log_variance_scatter(freedom) / (double)samples->count;
+        by_chance += ht_log_variance_scatter(degrees) / (double)samples->count;
     }
-    size_t freedom = ht_min(MAX_BORROWED, samples->count / 2);
-    while (freedom > 0 && ht_log_variance_scatter(freedom) < ht_variance(&logs) - by_chance)
-        freedom--;
-    return (prior){exp(logs.sum / logs.count), freedom};
+    size_t degrees = ht_min(MAX_BORROWED, samples->count / 2);
+    while (degrees > 0 && ht_log_variance_scatter(degrees) < ht_variance(&logs) - by_chance)
+        degrees--;
+    return (prior){exp(logs.sum / logs.count), degrees};
 }
 
-static double student_limit(standard *self, size_t freedom)
+static double student_limit(student_test *self, size_t degrees)
 {
-    freedom = ht_min(freedom, MAX_FREEDOM);
-    if (self->student_limits[freedom] == 0)
-        self->student_limits[freedom] = ht_student_limit(freedom, self->chance);
-    return self->student_limits[freedom];
+    degrees = ht_min(degrees, MAX_DEGREES);
+    if (self->student_limits[degrees] == 0)
+        self->student_limits[degrees] = ht_student_limit(degrees, self->chance);
+    return self->student_limits[degrees];
 }
 
 /* The variances are those of the two means. */
-static double welch_freedom(const double *variances, const double *freedoms)
+static double welch_degrees(const double *variances, const double *side_degrees)
 {
     const double share = variances[HT_OLD] / (variances[HT_OLD] + variances[HT_NEW]);
-    return 1 / (share * share / freedoms[HT_OLD] + (1 - share) * (1 - share) / freedoms[HT_NEW]);
+    return 1 / (share * share / side_degrees[HT_OLD] + (1 - share) * (1 - share) / side_degrees[HT_NEW]);
 }
 
 /* To three decimals, or three digits where that is more. */
@@ -96,7 +96,7 @@ static void ask_for_launches(ht_comparison *self, const ht_compared_point *point
  * Asks for the launches with which Student's interval would exclude either 1 or the slowdown to rule out, if the ratio
  * and the variances stayed as they are. `variances` are those of the two means.
  */
-static void estimate_launches(standard *by, const ht_compared_point *point, const double *variances)
+static void estimate_launches(student_test *by, const ht_compared_point *point, const double *variances)
 {
     const ht_criteria *criteria = &by->comparison->criteria;
     const double to_clear = log((1 + criteria->rule_out) / point->ratio);
@@ -115,37 +115,38 @@ static void estimate_launches(standard *by, const ht_compared_point *point, cons
     }
 }
 
-static void judge_series(const ht_samples *samples, double shuffle_limit, standard *by)
+static void judge_series(const ht_samples *samples, double permutation_limit, student_test *by)
 {
     const ht_criteria *criteria = &by->comparison->criteria;
     const prior priors[] = {find_prior(samples, HT_OLD), find_prior(samples, HT_NEW)};
     for (const ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
         ht_compared_point *point = sample->point;
-        double means[HT_SIDES], moderated[HT_SIDES], typical[HT_SIDES], freedoms[HT_SIDES], own = 0;
+        double means[HT_SIDES], moderated[HT_SIDES], typical[HT_SIDES], side_degrees[HT_SIDES], own = 0;
         for (int side = 0; side < HT_SIDES; side++) {
             const ht_sums sums = ht_sum_side(samples, sample, side);
-            const double variance = ht_variance(&sums), borrowed = (double)priors[side].freedom;
+            const double variance = ht_variance(&sums), borrowed = (double)priors[side].degrees;
             means[side] = sums.sum / sums.count;
             point->time_ns[side] = exp(sample->items[0].value + means[side]);
-            own += (variance + samples->cushion) / sums.count;
-            freedoms[side] = sums.count - 1 + borrowed;
+            own += (variance + samples->added_variance) / sums.count;
+            side_degrees[side] = sums.count - 1 + borrowed;
             typical[side] = priors[side].variance / sums.count;
-            moderated[side] = ((sums.count - 1) * variance / sums.count + borrowed * typical[side]) / freedoms[side];
+            moderated[side] =
+                ((sums.count - 1) * variance / sums.count + borrowed * typical[side]) / side_degrees[side];
         }
         /*
          * Welch's count is too high just when the noisier side looks steady by chance. So the series' other points
          * must bear it out; without them, only the smaller side's count holds whatever the spreads are.
          */
-        const double freedom = priors[HT_OLD].freedom && priors[HT_NEW].freedom
-                                   ? fmin(welch_freedom(moderated, freedoms), welch_freedom(typical, freedoms))
-                                   : fmin(freedoms[HT_OLD], freedoms[HT_NEW]);
+        const double degrees = priors[HT_OLD].degrees && priors[HT_NEW].degrees
+                                   ? fmin(welch_degrees(moderated, side_degrees), welch_degrees(typical, side_degrees))
+                                   : fmin(side_degrees[HT_OLD], side_degrees[HT_NEW]);
         const double shift = means[HT_NEW] - means[HT_OLD];
-        const double reach = ht_left_open_by_rounding(point) +
-                             fmax(shuffle_limit * sqrt(own),
-                                  student_limit(by, (size_t)freedom) * sqrt(moderated[HT_OLD] + moderated[HT_NEW]));
+        const double half_width = ht_left_open_by_rounding(point) +
+                                  fmax(permutation_limit * sqrt(own), student_limit(by, (size_t)degrees) *
+                                                                          sqrt(moderated[HT_OLD] + moderated[HT_NEW]));
         point->ratio = rounded(exp(shift), round);
-        point->low = rounded(exp(shift - reach), floor);
-        point->high = rounded(exp(shift + reach), ceil);
+        point->low = rounded(exp(shift - half_width), floor);
+        point->high = rounded(exp(shift + half_width), ceil);
         point->verdict = verdict_of(point, criteria->threshold);
         point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
         if (point->undecided)
@@ -163,7 +164,7 @@ static void indicate(ht_compared_point *point)
     point->undecided = true;
 }
 
-/* Series from the same launches are a family, and are shuffled together. */
+/* Series from the same launches are a family, and are permuted together. */
 static uint64_t family_of(const ht_compared_series *series)
 {
     uint64_t hash = 0;
@@ -195,15 +196,15 @@ static size_t family_size(const member *members, size_t count)
     return size;
 }
 
-static void judge_family(member *members, size_t count, double chance, standard *by)
+static void judge_family(member *members, size_t count, double chance, student_test *by)
 {
     const ht_samples **judged = ht_new(count, sizeof(const ht_samples *));
     for (size_t i = 0; i < count; i++) {
         ht_outliers_remove(&members[i].samples);
-        ht_shuffle_cushion(&members[i].samples);
+        ht_permutation_pad(&members[i].samples);
         judged[i] = &members[i].samples;
     }
-    const double limit = ht_shuffle_limit(judged, count, chance);
+    const double limit = ht_permutation_limit(judged, count, chance);
     for (size_t i = 0; i < count; i++)
         judge_series(judged[i], limit, by);
     free(judged);
@@ -216,14 +217,14 @@ static bool has_samples(const member *members, size_t count)
     return count > 0;
 }
 
-static void count_verdicts(ht_comparison *self, size_t least_launches)
+static void count_verdicts(ht_comparison *self, size_t min_launches)
 {
     for (ht_compared_series *series = self->series; series < self->series + self->count; series++) {
         for (size_t i = 0; i < series->count; i++) {
             ht_compared_point *point = &series->points[i];
             if (point->ratio == 0) {
                 indicate(point);
-                ask_for_launches(self, point, least_launches);
+                ask_for_launches(self, point, min_launches);
                 self->indicative++;
             }
             self->undecided += point->undecided;
@@ -237,7 +238,7 @@ static void count_verdicts(ht_comparison *self, size_t least_launches)
 static size_t launches_needed(double rate, size_t families)
 {
     size_t launches = HT_MIN_LAUNCHES;
-    while (!ht_shuffle_can_tell(launches, launches, rate / (double)families))
+    while (!ht_permutation_can_tell(launches, launches, rate / (double)families))
         launches++;
     return launches;
 }
@@ -257,12 +258,12 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
         ready += has_samples(members + i, size);
     }
 
-    standard by = {.comparison = comparison, .chance = false_alarm_rate / (double)ht_max(points, 1)};
+    student_test by = {.comparison = comparison, .chance = false_alarm_rate / (double)ht_max(points, 1)};
     const double chance = false_alarm_rate / (double)ht_max(ready, 1);
     for (size_t i = 0, size = 0; i < count; i += size) {
         const size_t *launches = members[i].samples.launches;
         size = family_size(members + i, count - i);
-        if (has_samples(members + i, size) && ht_shuffle_can_tell(launches[HT_OLD], launches[HT_NEW], chance))
+        if (has_samples(members + i, size) && ht_permutation_can_tell(launches[HT_OLD], launches[HT_NEW], chance))
             judge_family(members + i, size, chance, &by);
     }
     for (size_t i = 0; i < count; i++)

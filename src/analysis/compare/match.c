@@ -1,10 +1,7 @@
-#include "analysis/compare/match.h"
-
+/* Pairs the sides' series, and then their points. */
 #include <stdlib.h>
 
-#include "analysis/compare/estimator.h"
-#include "analysis/compare/mismatch.h"
-#include "analysis/compare/wording.h"
+#include "analysis/compare/steps.h"
 #include "common/base/quote.h"
 
 #define UNKNOWN_MEMORY "%s's log does not say which buffers were on the device"
@@ -170,7 +167,8 @@ static void explain_measurements(FILE *out, const ht_series_list *lists, const c
 static void explain_points(FILE *out, const ht_compared_series *series)
 {
     fputs("OLD and NEW have no size, or pair of hosts, that both have timed", out);
-    for (size_t i = 0; i<series->lone_count; i += series->lone_count> 1 ? series->lone_count - 1 : 1) {
+    const size_t to_last = series->lone_count > 1 ? series->lone_count - 1 : 1;
+    for (size_t i = 0; i < series->lone_count; i += to_last) {
         char *name = ht_lone_name(series, &series->lone[i]);
         char *reason = ht_lone_reason(&series->lone[i]);
         fputs("\n  ", out);

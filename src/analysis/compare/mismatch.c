@@ -1,10 +1,11 @@
-#include "analysis/compare/mismatch.h"
-
+/* How two measurements differ, and which flags would make them one. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/compare/steps.h"
 #include "common/base/alloc.h"
 
+/* More than all usual values together, and so little that all unusual ones together stay below HT_CONFLICT. */
 enum { UNUSUAL = 30 };
 
 static bool conflicts(const ht_series *a, const ht_series *b, size_t row)

@@ -1,8 +1,8 @@
-#include "analysis/compare/outliers.h"
-
+/* Sets aside the few launches that lie far from all others, on whichever side those others are. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/compare/sample.h"
 #include "common/base/arith.h"
 
 /*
@@ -23,15 +23,15 @@ static bool can_spare(const ht_samples *samples, int side, const ht_sample *whol
 }
 
 /* Sorts the sample, and narrows it. */
-static void trim(const ht_samples *samples, ht_sample *sample, size_t most)
+static void trim(const ht_samples *samples, ht_sample *sample, size_t max_removed)
 {
     const double gap = fmax(GAP_IN_DEVIATIONS * ht_sample_scatter(sample), MIN_GAP);
     const ht_observation *items = sample->items;
     const size_t count = sample->count;
-    size_t above = most;
+    size_t above = max_removed;
     while (above > 0 && items[count - above].value - items[count - above - 1].value <= gap)
         above--;
-    size_t below = most - above;
+    size_t below = max_removed - above;
     while (below > 0 && items[below].value - items[below - 1].value <= gap)
         below--;
 
@@ -56,14 +56,14 @@ static bool *ordinary_launches(const ht_samples *samples)
     }
 
     ht_observation *storage = ht_new(launches, sizeof *storage);
-    ht_sample levels = {.items = storage};
+    ht_sample means = {.items = storage};
     for (size_t launch = 0; launch < launches; launch++)
         if (distances[launch].count > 0)
-            storage[levels.count++] = (ht_observation){distances[launch].sum / distances[launch].count, launch};
-    trim(samples, &levels, levels.count / ONE_IN_ALL);
+            storage[means.count++] = (ht_observation){distances[launch].sum / distances[launch].count, launch};
+    trim(samples, &means, means.count / ONE_IN_ALL);
     bool *ordinary = ht_new(launches, sizeof *ordinary);
-    for (size_t i = 0; i < levels.count; i++)
-        ordinary[levels.items[i].launch] = true;
+    for (size_t i = 0; i < means.count; i++)
+        ordinary[means.items[i].launch] = true;
     free(storage);
     free(distances);
     return ordinary;
@@ -88,9 +88,9 @@ void ht_outliers_remove(ht_samples *samples)
         return;
     bool *ordinary = ordinary_launches(samples);
     for (ht_sample *sample = samples->items; sample < samples->items + samples->count; sample++) {
-        const size_t before = sample->count, most = before / ONE_IN_ALL;
+        const size_t before = sample->count, max_removed = before / ONE_IN_ALL;
         keep_ordinary(samples, sample, ordinary);
-        trim(samples, sample, most - ht_min(most, before - sample->count));
+        trim(samples, sample, max_removed - ht_min(max_removed, before - sample->count));
         sample->point->outliers = before - sample->count;
     }
     free(ordinary);

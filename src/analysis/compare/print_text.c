@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/compare/print.h"
-#include "analysis/compare/wording.h"
+#include "analysis/compare/steps.h"
 #include "common/base/arith.h"
 #include "common/base/quote.h"
 

@@ -9,10 +9,10 @@ static size_t look_after(size_t round)
     return round + (round + 1) / 2;
 }
 
-static size_t early_looks(size_t most)
+static size_t early_looks(size_t max_rounds)
 {
     size_t looks = 0;
-    for (size_t round = FIRST_LOOK; round < most; round = look_after(round))
+    for (size_t round = FIRST_LOOK; round < max_rounds; round = look_after(round))
         looks++;
     return looks;
 }
@@ -45,7 +45,7 @@ ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, 
     const char *stop = NULL;
     for (size_t round = 1, next_look = FIRST_LOOK; !stop; round++) {
         ht_status status = rounds->play(rounds->context, round, first_side(rounds->seed, round), &stop, error);
-        if (!stop && round == rounds->most)
+        if (!stop && round == rounds->max_rounds)
             stop = "the budget of launches was spent";
         if (!status && !stop && round != next_look && round > 1)
             continue;
@@ -53,7 +53,7 @@ ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, 
         /* The look after the first round is free. It gives no verdict, but shows sides that cannot be compared. */
         double rate = stop ? left : 0;
         if (!stop && round == next_look) {
-            rate = rounds->criteria->false_alarm_rate / 2 / (double)early_looks(rounds->most);
+            rate = rounds->criteria->false_alarm_rate / 2 / (double)early_looks(rounds->max_rounds);
             next_look = look_after(round);
         }
         left -= rate;

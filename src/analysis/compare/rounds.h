@@ -1,5 +1,4 @@
-/* Collects launches a round at a time, and looks at them now and then, within one rate of false alarms for all looks.
- */
+/* Collects launches a round at a time, and compares them now and then. All looks share one rate of false alarms. */
 #ifndef HT_ANALYSIS_COMPARE_ROUNDS_H
 #define HT_ANALYSIS_COMPARE_ROUNDS_H
 
@@ -7,7 +6,7 @@
 
 typedef struct {
     const ht_criteria *criteria; /* `play` may set their `failure`, and then stops */
-    size_t most;                 /* rounds */
+    size_t max_rounds;
     uint64_t seed;
     /*
      * Runs each side once, `first` first, and adds both to the results, or neither. It may set `stop` to why no round

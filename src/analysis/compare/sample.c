@@ -5,7 +5,7 @@
 
 #include "common/base/arith.h"
 
-/* The normal density at the median of its own values. */
+/* The standard normal density at the quartiles, 0.674 from the mean: half of all values lie where it is higher. */
 #define TYPICAL_DENSITY 0.32
 
 static bool has_enough(const ht_compared_point *point)

@@ -1,4 +1,4 @@
-/* The logarithms of one point's times, from both sides. */
+/* The logarithms of each point's times from both sides, their outliers, and the permutation test on them. */
 #ifndef HT_ANALYSIS_COMPARE_SAMPLE_H
 #define HT_ANALYSIS_COMPARE_SAMPLE_H
 
@@ -23,7 +23,7 @@ typedef struct {
     ht_sample *items;
     size_t count;
     size_t launches[HT_SIDES];
-    double cushion; /* a variance: see shuffle.h */
+    double added_variance; /* see ht_permutation_pad */
     ht_observation *storage;
 } ht_samples;
 
@@ -54,5 +54,20 @@ static inline double ht_variance(const ht_sums *sums)
     const double variance = (sums->squares - sums->sum * sums->sum / sums->count) / (sums->count - 1);
     return variance > HT_MIN_VARIANCE ? variance : HT_MIN_VARIANCE;
 }
+
+/* Sets aside launches that stand out over the whole series, then those that do at one point. */
+void ht_outliers_remove(ht_samples *samples);
+
+/* Whether there are so many splits that one of them is as rare as `chance`. */
+bool ht_permutation_can_tell(size_t old_launches, size_t new_launches, double chance);
+
+/*
+ * Sets the variance that is added to each side's in every t, so that points which are steady by chance do not set the
+ * limit. It is that of the series' quieter points, and does not depend on the split.
+ */
+void ht_permutation_pad(ht_samples *samples);
+
+/* What the largest |t| of Welch, over all points, exceeds with at most that chance. The series share their launches. */
+double ht_permutation_limit(const ht_samples *const *series, size_t count, double chance);
 
 #endif

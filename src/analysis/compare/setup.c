@@ -1,12 +1,11 @@
-#include "analysis/compare/setup.h"
-
+/* Finds what differs between the set-ups of the launches that were compared. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/compare/steps.h"
 #include "common/base/arith.h"
 #include "common/base/names.h"
 #include "common/base/random.h"
-#include "common/environment/secrets.h"
 
 enum { MAX_LISTED = 6 };
 
@@ -14,14 +13,14 @@ enum { MAX_LISTED = 6 };
 typedef struct {
     json_t *names; /* name: [{value: count}, {value: count}] */
     size_t launches[HT_SIDES];
-} tally;
+} value_counts;
 
-static tally tally_new(void)
+static value_counts new_counts(void)
 {
-    return (tally){.names = ht_must(json_object())};
+    return (value_counts){.names = ht_must(json_object())};
 }
 
-static void count_value(tally *self, int side, const char *name, const char *value)
+static void count_value(value_counts *self, int side, const char *name, const char *value)
 {
     if (!json_object_get(self->names, name))
         json_object_set_new_nocheck(self->names, name, ht_must(json_pack("[{}{}]")));
@@ -31,7 +30,7 @@ static void count_value(tally *self, int side, const char *name, const char *val
                                     json_integer(json_integer_value(json_object_get(values, value)) + 1));
 }
 
-static void count_owned(tally *self, int side, const char *name, char *value)
+static void count_owned(value_counts *self, int side, const char *name, char *value)
 {
     count_value(self, side, name, value && *value ? value : NULL);
     free(value);
@@ -74,7 +73,7 @@ static char *describe(json_t *values, size_t launches, const char *absent)
     return close_list(&text, printed);
 }
 
-static bool is_uniform(const tally *self, json_t *sides)
+static bool is_uniform(const value_counts *self, json_t *sides)
 {
     json_t *before = json_array_get(sides, HT_OLD), *after = json_array_get(sides, HT_NEW);
     if (json_object_size(before) != 1 || json_object_size(after) != 1)
@@ -83,30 +82,49 @@ static bool is_uniform(const tally *self, json_t *sides)
            total_of(before) >= self->launches[HT_OLD] && total_of(after) >= self->launches[HT_NEW];
 }
 
-static void add_difference(ht_comparison *self, const char *name, char *before, char *after)
+/* Takes over the two values. It adds none that equals one from index `unique_from` on. */
+static void add_difference(ht_comparison *self, size_t unique_from, const char *name, char *before, char *after)
 {
+    for (size_t i = unique_from; i < self->difference_count; i++) {
+        const ht_difference *other = &self->differences[i];
+        if (ht_text_is(other->name, name) && ht_text_is(other->values[HT_OLD], before) &&
+            ht_text_is(other->values[HT_NEW], after)) {
+            free(before);
+            free(after);
+            return;
+        }
+    }
     self->differences = ht_grow(self->differences, self->difference_count, sizeof *self->differences);
     self->differences[self->difference_count++] = (ht_difference){ht_format("%s", name), {before, after}};
 }
 
-/* Frees the tally. What a whole side is silent on goes to `unstated` instead, if that is given. */
-static void report(ht_comparison *self, tally *counted, const char *absent, ht_words *unstated)
+/* How counts become differences. */
+typedef struct {
+    const char *absent; /* the word for a launch without the value */
+    json_t *only;       /* the names to report; NULL for all */
+    ht_words *unstated; /* by side. If given, it gets the names on which a whole side is silent */
+    size_t unique_from;
+} reporting;
+
+/* Frees the counts. */
+static void report(ht_comparison *self, value_counts *counted, reporting how)
 {
     for (void *at = json_object_iter(counted->names); at; at = json_object_iter_next(counted->names, at)) {
+        const char *name = json_object_iter_key(at);
         json_t *sides = json_object_iter_value(at);
         json_t *before = json_array_get(sides, HT_OLD), *after = json_array_get(sides, HT_NEW);
-        if (is_uniform(counted, sides))
+        if (is_uniform(counted, sides) || (how.only && !json_object_get(how.only, name)))
             continue;
-        if (unstated && json_object_size(before) + json_object_size(after) == 1)
-            ht_words_add(&unstated[json_object_size(before) ? HT_NEW : HT_OLD], "%s", json_object_iter_key(at));
+        if (how.unstated && json_object_size(before) + json_object_size(after) == 1)
+            ht_words_add(&how.unstated[json_object_size(before) ? HT_NEW : HT_OLD], "%s", name);
         else
-            add_difference(self, json_object_iter_key(at), describe(before, counted->launches[HT_OLD], absent),
-                           describe(after, counted->launches[HT_NEW], absent));
+            add_difference(self, how.unique_from, name, describe(before, counted->launches[HT_OLD], how.absent),
+                           describe(after, counted->launches[HT_NEW], how.absent));
     }
     json_decref(counted->names);
 }
 
-static char *describe_hosts(const tally *hosts, const ht_words *varying, int side)
+static char *describe_hosts(const value_counts *hosts, const ht_words *varying, int side)
 {
     ht_text text;
     FILE *out = ht_text_open(&text);
@@ -122,7 +140,7 @@ static char *describe_hosts(const tally *hosts, const ht_words *varying, int sid
 }
 
 /* Hosts that are in every launch are only counted: there may be thousands. */
-static void report_hosts(ht_comparison *self, const tally *hosts)
+static void report_hosts(ht_comparison *self, const value_counts *hosts)
 {
     ht_words varying = {0};
     for (void *at = json_object_iter(hosts->names); at; at = json_object_iter_next(hosts->names, at))
@@ -132,7 +150,8 @@ static void report_hosts(ht_comparison *self, const tally *hosts)
         qsort(varying.items, varying.count, sizeof *varying.items, ht_natural_order);
         const size_t common = json_object_size(hosts->names) - varying.count;
         char *name = common ? ht_format("hosts, besides %zu in common", common) : ht_format("hosts");
-        add_difference(self, name, describe_hosts(hosts, &varying, HT_OLD), describe_hosts(hosts, &varying, HT_NEW));
+        add_difference(self, SIZE_MAX, name, describe_hosts(hosts, &varying, HT_OLD),
+                       describe_hosts(hosts, &varying, HT_NEW));
         free(name);
     }
     ht_words_free(&varying);
@@ -152,20 +171,12 @@ static char *describe_places(const ht_run_record *run, bool gpus)
 }
 
 typedef struct {
-    tally facts, hosts, tuning;
+    value_counts facts, hosts, tuning;
 } set_ups;
-
-/* Files from earlier releases may hold secrets. */
-static void count_tuning(tally *self, int side, const char *title, const char *name, const char *value)
-{
-    char *masked = value ? ht_mask_value(name, value) : NULL;
-    count_value(self, side, title, masked);
-    free(masked);
-}
 
 static void count_run(set_ups *self, int side, const ht_run_record *run)
 {
-    tally *facts = &self->facts;
+    value_counts *facts = &self->facts;
     facts->launches[side]++;
     count_value(facts, side, "library", run->library);
     count_value(facts, side, "conduit", run->conduit);
@@ -179,16 +190,16 @@ static void count_run(set_ups *self, int side, const ht_run_record *run)
     const ht_variable *variables = run->tuning.items;
     self->tuning.launches[side] += !run->imported_from;
     for (size_t i = 0; i < run->tuning.count; i++)
-        count_tuning(&self->tuning, side, variables[i].name, variables[i].name, variables[i].value);
+        count_value(&self->tuning, side, variables[i].name, variables[i].value);
     const ht_tuning_difference *odd = run->tuning_differences.items;
     for (size_t i = 0; i < run->tuning_differences.count; i++) {
         char *title = ht_format("%s on ranks %s", odd[i].name, odd[i].ranks);
-        count_tuning(&self->tuning, side, title, odd[i].name, odd[i].value ? odd[i].value : "missing");
+        count_value(&self->tuning, side, title, odd[i].value ? odd[i].value : "missing");
         free(title);
     }
 }
 
-static void count_hosts(tally *self, int side, const ht_run_record *run)
+static void count_hosts(value_counts *self, int side, const ht_run_record *run)
 {
     const char *const *hosts = run->hosts.items;
     self->launches[side] += run->hosts.count > 0;
@@ -196,8 +207,8 @@ static void count_hosts(tally *self, int side, const ht_run_record *run)
         count_value(self, side, hosts[i], "");
 }
 
-/* Frees the tally. */
-static void mark_varying(tally *counted, json_t *varying)
+/* Frees the counts. */
+static void mark_varying(value_counts *counted, json_t *varying)
 {
     for (void *at = json_object_iter(counted->names); at; at = json_object_iter_next(counted->names, at))
         if (!is_uniform(counted, json_object_iter_value(at)))
@@ -210,7 +221,7 @@ static json_t *find_varying(const ht_comparison *self)
 {
     json_t *varying = ht_must(json_object());
     for (const ht_compared_series *series = self->series; series < self->series + self->count; series++) {
-        set_ups counted = {.facts = tally_new(), .tuning = tally_new()};
+        set_ups counted = {.facts = new_counts(), .tuning = new_counts()};
         for (int side = 0; side < HT_SIDES; side++)
             for (size_t i = 0; i < series->sides[side]->table_count; i++)
                 count_run(&counted, side, series->sides[side]->tables[i]->test->run);
@@ -245,38 +256,12 @@ static char *program_of(const ht_test_record *test)
     return ht_format("halftrip%s%s", test->stands_in_for ? " as " : "", test->stands_in_for ? test->stands_in_for : "");
 }
 
-static bool repeats_one_from(const ht_comparison *self, size_t first, const ht_difference *last)
-{
-    for (const ht_difference *other = self->differences + first; other < last; other++)
-        if (!strcmp(other->name, last->name) && !strcmp(other->values[HT_OLD], last->values[HT_OLD]) &&
-            !strcmp(other->values[HT_NEW], last->values[HT_NEW]))
-            return true;
-    return false;
-}
-
-static void drop_repeats(ht_comparison *self, size_t first)
-{
-    const size_t count = self->difference_count;
-    self->difference_count = first;
-    for (size_t i = first; i < count; i++) {
-        ht_difference *next = &self->differences[self->difference_count];
-        *next = self->differences[i];
-        if (!repeats_one_from(self, first, next)) {
-            self->difference_count++;
-            continue;
-        }
-        free(next->name);
-        free(next->values[HT_OLD]);
-        free(next->values[HT_NEW]);
-    }
-}
-
 /* These may rightly differ from one test to another, so each series is taken by itself. */
 static void report_tests(ht_comparison *self)
 {
     const size_t first = self->difference_count;
     for (size_t i = 0; i < self->count; i++) {
-        tally facts = tally_new();
+        value_counts facts = new_counts();
         for (int side = 0; side < HT_SIDES; side++) {
             const ht_series *series = self->series[i].sides[side];
             for (size_t j = 0; j < series->table_count; j++) {
@@ -289,9 +274,8 @@ static void report_tests(ht_comparison *self)
                 count_value(&facts, side, "transport", test->transport);
             }
         }
-        report(self, &facts, "not stated", NULL);
+        report(self, &facts, (reporting){"not stated", .unique_from = first});
     }
-    drop_repeats(self, first);
 }
 
 static void note_unstated(ht_comparison *self, int side, const ht_words *names)
@@ -308,22 +292,12 @@ static void note_unstated(ht_comparison *self, int side, const ht_words *names)
 }
 
 /* Where only one side states them, that is noted. */
-static bool both_state(const tally *counted, const char *name, ht_words *unstated)
+static bool both_state(const value_counts *counted, const char *name, ht_words *unstated)
 {
     const size_t *launches = counted->launches;
     if (!launches[HT_OLD] != !launches[HT_NEW])
         ht_words_add(&unstated[launches[HT_OLD] ? HT_NEW : HT_OLD], "%s", name);
     return launches[HT_OLD] && launches[HT_NEW];
-}
-
-static void keep_only(tally *counted, json_t *names)
-{
-    json_t *kept = ht_must(json_object());
-    for (void *at = json_object_iter(counted->names); at; at = json_object_iter_next(counted->names, at))
-        if (json_object_get(names, json_object_iter_key(at)))
-            json_object_set_nocheck(kept, json_object_iter_key(at), json_object_iter_value(at));
-    json_decref(counted->names);
-    counted->names = kept;
 }
 
 /* Of every rank's CPUs and GPU, and of where one host's ranks end, but not of the hosts' names. */
@@ -340,7 +314,7 @@ static char *placement_key(const ht_run_record *run)
 }
 
 /* Whether both sides state it, and one has a value that the other never has. */
-static bool sides_differ(const tally *counted, const char *name)
+static bool sides_differ(const value_counts *counted, const char *name)
 {
     json_t *sides = json_object_get(counted->names, name);
     json_t *before = json_array_get(sides, HT_OLD), *after = json_array_get(sides, HT_NEW);
@@ -352,7 +326,7 @@ static bool sides_differ(const tally *counted, const char *name)
 
 static void compare_places(ht_comparison *self, const ht_compared_series *series)
 {
-    tally places = tally_new();
+    value_counts places = new_counts();
     for (int side = 0; side < HT_SIDES; side++) {
         for (size_t i = 0; i < series->sides[side]->table_count; i++) {
             const ht_run_record *run = series->sides[side]->tables[i]->test->run;
@@ -374,24 +348,21 @@ void ht_setup_compare(ht_comparison *comparison)
     for (size_t i = 0; i < comparison->count; i++)
         compare_places(comparison, &comparison->series[i]);
 
-    set_ups counted = {tally_new(), tally_new(), tally_new()};
+    set_ups counted = {new_counts(), new_counts(), new_counts()};
     ht_words unstated[HT_SIDES] = {0};
     for (int side = 0; side < HT_SIDES; side++)
         count_runs(comparison, side, &counted);
 
     json_t *varying = find_varying(comparison);
-    keep_only(&counted.facts, varying);
-    keep_only(&counted.tuning, varying);
-    json_decref(varying);
-
-    report(comparison, &counted.facts, "not stated", unstated);
+    report(comparison, &counted.facts, (reporting){"not stated", varying, unstated, SIZE_MAX});
     if (both_state(&counted.hosts, "hosts", unstated))
         report_hosts(comparison, &counted.hosts);
     json_decref(counted.hosts.names);
     report_tests(comparison);
     if (!both_state(&counted.tuning, "tuning variables", unstated))
         json_object_clear(counted.tuning.names);
-    report(comparison, &counted.tuning, "not set", NULL);
+    report(comparison, &counted.tuning, (reporting){"not set", varying, .unique_from = SIZE_MAX});
+    json_decref(varying);
 
     for (int side = 0; side < HT_SIDES; side++) {
         note_unstated(comparison, side, &unstated[side]);

@@ -1,9 +1,8 @@
-#include "analysis/compare/summary.h"
-
+/* The answer of a comparison, as one line. */
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/compare/wording.h"
+#include "analysis/compare/steps.h"
 
 /* Higher for the point that a sentence should name, and 0 for one that it is not about. */
 typedef double ranking(const ht_compared_point *point);

@@ -82,8 +82,8 @@ static void add_point(ht_results *self, ht_saved_launch *launch, ht_point_record
         const ht_record blank = ht_record_blank(HT_RECORD_POINT);
         self->blank = keep_copy(self, &blank.as.point, 1, sizeof *point);
     }
-    table->figures = ht_grow(table->figures, table->count, sizeof *table->figures);
-    ht_saved_point *saved = &table->figures[table->count++];
+    table->points = ht_grow(table->points, table->count, sizeof *table->points);
+    ht_saved_point *saved = &table->points[table->count++];
 #define HT_SAVED(c_type, name) saved->name = point->name;
 #include "common/records/fields.def"
     saved->record = point->from ? self->blank : keep_copy(self, point, 1, sizeof *point);
@@ -113,12 +113,12 @@ static uint64_t hash_table(uint64_t hash, const ht_table *table)
         hash = hash_text(hash, measurement.values[row]);
     ht_measurement_free(&measurement);
     for (size_t i = 0; i < table->count; i++) {
-        const ht_saved_point *figure = &table->figures[i];
+        const ht_saved_point *point = &table->points[i];
         /* A log and the file that was imported from it agree in fewer digits than a double has. */
-        const float time_ns = figure->time_ns > 0 ? (float)fmin(figure->time_ns, FLT_MAX) : 0;
+        const float time_ns = point->time_ns > 0 ? (float)fmin(point->time_ns, FLT_MAX) : 0;
         uint32_t bits = 0;
         memcpy(&bits, &time_ns, sizeof bits);
-        hash = hash_text(ht_hash(ht_hash(hash, (uint64_t)figure->bytes), bits), figure->verified);
+        hash = hash_text(ht_hash(ht_hash(hash, (uint64_t)point->bytes), bits), point->verified);
     }
     return hash;
 }
@@ -129,7 +129,7 @@ static bool may_coincide(const ht_saved_launch *launch)
     double chance = launch->run->imported_from ? 1 : 0;
     for (size_t i = 0; i < launch->table_count; i++)
         for (size_t j = 0; j < launch->tables[i].count; j++)
-            chance *= fmin(1, 2 * launch->tables[i].figures[j].record->rounding / STEADY_SPREAD); /* 1 for NaN */
+            chance *= fmin(1, 2 * launch->tables[i].points[j].record->rounding / STEADY_SPREAD); /* 1 for NaN */
     return chance > UNLIKELY;
 }
 
@@ -191,7 +191,7 @@ void ht_results_free(ht_results *results)
     for (size_t i = 0; i < results->count; i++) {
         ht_saved_launch *launch = &results->launches[i];
         while (launch->table_count > 0)
-            free(launch->tables[--launch->table_count].figures);
+            free(launch->tables[--launch->table_count].points);
         free(launch->tables);
         free(launch->notes);
     }

@@ -14,7 +14,7 @@ typedef struct {
 /* One test of one launch, with its points in the file's order. */
 typedef struct {
     const ht_test_record *test;
-    ht_saved_point *figures;
+    ht_saved_point *points;
     size_t count;
 } ht_table;
 

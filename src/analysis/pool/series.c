@@ -8,7 +8,7 @@
 
 /* A point, and the index of its table in the series. */
 typedef struct {
-    const ht_saved_point *figure;
+    const ht_saved_point *point;
     size_t table;
 } entry;
 
@@ -37,15 +37,15 @@ int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_s
 static int order_entries(const void *left, const void *right, void *series)
 {
     const entry *a = left, *b = right;
-    int order = ht_series_order(series, a->figure, b->figure);
+    int order = ht_series_order(series, a->point, b->point);
     order = order ? order : order_numbers((int64_t)a->table, (int64_t)b->table);
-    return order ? order : order_numbers(a->figure - b->figure, 0);
+    return order ? order : order_numbers(a->point - b->point, 0);
 }
 
-static double recorded_time(const ht_test_record *test, const ht_saved_point *figure)
+static double recorded_time(const ht_test_record *test, const ht_saved_point *point)
 {
     (void)test;
-    return figure->time_ns;
+    return point->time_ns;
 }
 
 /* A launch that measured a point twice is still one launch: it counts with the geometric mean of its times. */
@@ -53,15 +53,15 @@ static void fill_cell(ht_cell *cell, const ht_series *series, ht_time_of *time_o
 {
     size_t repeats = 0;
     for (size_t i = 0; i < count; i++) {
-        const ht_saved_point *figure = entries[i].figure;
+        const ht_saved_point *point = entries[i].point;
         const size_t launch = series->launch_of[entries[i].table];
-        const double time_ns = time_of(series->tables[entries[i].table]->test, figure);
-        const bool failed = ht_text_is(figure->verified, "failed");
+        const double time_ns = time_of(series->tables[entries[i].table]->test, point);
+        const bool failed = ht_text_is(point->verified, "failed");
         cell->failed += failed;
         if (failed || !(time_ns > 0))
             continue;
         if (cell->launches == 0)
-            cell->first = figure;
+            cell->first = point;
         if (cell->launches > 0 && cell->launch_of[cell->launches - 1] == launch) {
             double *mean = &cell->times_ns[cell->launches - 1];
             *mean *= pow(time_ns / *mean, 1 / (double)++repeats);
@@ -82,17 +82,17 @@ static void make_cells(ht_series *series, ht_time_of *time_of)
     count = 0;
     for (size_t i = 0; i < series->table_count; i++)
         for (size_t j = 0; j < series->tables[i]->count; j++, count++)
-            entries[count] = (entry){&series->tables[i]->figures[j], i};
+            entries[count] = (entry){&series->tables[i]->points[j], i};
     qsort_r(entries, count, sizeof *entries, order_entries, series);
 
     series->all_times_ns = ht_new(count, sizeof *series->all_times_ns);
     series->all_launches = ht_new(count, sizeof *series->all_launches);
     for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && ht_series_order(series, entries[start].figure, entries[end].figure) == 0)
+        while (end < count && ht_series_order(series, entries[start].point, entries[end].point) == 0)
             end++;
         series->cells = ht_grow(series->cells, series->count, sizeof *series->cells);
         ht_cell *cell = &series->cells[series->count++];
-        *cell = (ht_cell){.first = entries[start].figure,
+        *cell = (ht_cell){.first = entries[start].point,
                           .times_ns = series->all_times_ns + start,
                           .launch_of = series->all_launches + start};
         fill_cell(cell, series, time_of, entries + start, end - start);
@@ -127,12 +127,7 @@ static void add_table(ht_series *series, const ht_table *table, size_t launch)
     series->launch_of[count] = launch;
 }
 
-ht_series_list ht_series_gather(const ht_results *results)
-{
-    return ht_series_gather_but(results, NULL);
-}
-
-ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out)
+ht_series_list ht_series_gather(const ht_results *results, const bool *left_out)
 {
     ht_series_list list = {.items = ht_grow(NULL, 0, sizeof *list.items)};
     json_t *rows_by_key = ht_must(json_object());

@@ -35,10 +35,8 @@ typedef struct {
     size_t count;
 } ht_series_list;
 
-/* Launches that are copies are left out. */
-ht_series_list ht_series_gather(const ht_results *results);
-/* So are those that `left_out` marks, by their index in the results. */
-ht_series_list ht_series_gather_but(const ht_results *results, const bool *left_out);
+/* It leaves out launches that are copies, and those that `left_out` marks by their index, unless that is NULL. */
+ht_series_list ht_series_gather(const ht_results *results, const bool *left_out);
 void ht_series_free(ht_series_list *list);
 
 /* The same series with cells of its own, which hold another time than time_ns, or NaN. It points into `series`. */

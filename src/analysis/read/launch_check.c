@@ -12,7 +12,7 @@ static ht_status check_values(const ht_point_record *point, ht_error *error)
 {
     if (point->time_ns == 0)
         return ht_fail(error, HT_FAILED, "\"time_ns\" must be above 0; a time that was not measured is left out");
-    /* Any other word would show a failed point's figure as merely unchecked. */
+    /* Any other word would show a failed point's time as merely unchecked. */
     const char *verified = point->verified;
     if (verified && !ht_text_is(verified, "passed") && !ht_text_is(verified, "failed") &&
         !ht_text_is(verified, "unchecked"))

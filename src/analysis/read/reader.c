@@ -125,18 +125,25 @@ static ht_status link_record(reader *self, ht_record *record, ht_error *error)
     return HT_OK;
 }
 
+/* With no `name`, the text is a command. */
+static void mask(const char *name, json_t *text)
+{
+    const char *value = json_string_value(text);
+    char *masked = !value ? NULL : name ? ht_mask_value(name, value) : ht_mask_secrets(value);
+    json_string_set(text, masked);
+    free(masked);
+}
+
 /* Files of earlier releases may hold secrets. */
 static void mask_secrets(json_t *run)
 {
-    json_t *command = json_object_get(run, "command"), *tuning = json_object_get(run, "tuning");
-    char *masked = json_is_string(command) ? ht_mask_secrets(json_string_value(command)) : NULL;
-    json_string_set(command, masked);
-    free(masked);
-    for (void *at = json_object_iter(tuning); at; at = json_object_iter_next(tuning, at)) {
-        json_t *value = json_object_iter_value(at);
-        masked = json_is_string(value) ? ht_mask_value(json_object_iter_key(at), json_string_value(value)) : NULL;
-        json_string_set(value, masked);
-        free(masked);
+    json_t *tuning = json_object_get(run, "tuning"), *differences = json_object_get(run, "tuning_differences");
+    mask(NULL, json_object_get(run, "command"));
+    for (void *at = json_object_iter(tuning); at; at = json_object_iter_next(tuning, at))
+        mask(json_object_iter_key(at), json_object_iter_value(at));
+    for (size_t i = 0; i < json_array_size(differences); i++) {
+        json_t *difference = json_array_get(differences, i);
+        mask(json_string_value(json_object_get(difference, "name")), json_object_get(difference, "value"));
     }
 }
 

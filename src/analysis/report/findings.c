@@ -93,8 +93,8 @@ static void add_failed_points(ht_findings *self, const char *file, const ht_tabl
     const ht_saved_point *first = NULL;
     size_t failed = 0;
     for (size_t i = 0; i < table->count; i++)
-        if (ht_text_is(table->figures[i].verified, "failed") && failed++ == 0)
-            first = &table->figures[i];
+        if (ht_text_is(table->points[i].verified, "failed") && failed++ == 0)
+            first = &table->points[i];
     if (!first)
         return;
     char *label = ht_series_label(table->test);
@@ -160,7 +160,7 @@ typedef struct {
 
 static void count_points(point_counts *counts, const ht_table *table)
 {
-    for (const ht_saved_point *point = table->figures; point < table->figures + table->count; point++) {
+    for (const ht_saved_point *point = table->points; point < table->points + table->count; point++) {
         const bool skipped = ht_text_is(point->outcome, "skipped"), failed = ht_text_is(point->verified, "failed");
         counts->points++;
         counts->unconverged += ht_text_is(point->outcome, "out-of-time");

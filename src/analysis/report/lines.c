@@ -39,7 +39,7 @@ bool ht_series_has(const ht_series *series, ht_quantity quantity)
 {
     for (size_t i = 0; i < series->table_count; i++)
         for (size_t j = 0; j < series->tables[i]->count; j++)
-            if (isfinite(value_of(&series->tables[i]->figures[j], quantity)))
+            if (isfinite(value_of(&series->tables[i]->points[j], quantity)))
                 return true;
     return false;
 }
@@ -182,7 +182,7 @@ ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity q
         const ht_table *table = series->tables[i];
         for (size_t j = 0; j < table->count; j++) {
             all.items = ht_grow(all.items, all.count, sizeof(const ht_saved_point *));
-            all.items[all.count++] = &table->figures[j];
+            all.items[all.count++] = &table->points[j];
         }
         const ht_saved_launch *launch = &input->results.launches[series->launch_of[i]];
         for (size_t j = 0; j < launch->note_count; j++)

@@ -153,7 +153,7 @@ ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table)
     const bool by_rank = ht_text_is(table->test->pairs, "ranks");
     ht_matrix self = {.pairs = ht_new(table->count, sizeof *self.pairs)};
     json_t *rows = ht_must(json_object());
-    for (const ht_saved_point *point = table->figures; point < table->figures + table->count; point++) {
+    for (const ht_saved_point *point = table->points; point < table->points + table->count; point++) {
         if (!point->from || !point->to)
             continue;
         const size_t from = endpoint_of(&self, rows, point->from, by_rank ? point->from_rank : HT_ABSENT);

@@ -51,7 +51,7 @@ static ht_status load(ht_page *page, char *const *paths, ht_error *error)
         const ht_status status = ht_results_load(&input->results, paths[page->count++], error);
         if (status)
             return status;
-        input->series = ht_series_gather(&input->results);
+        input->series = ht_series_gather(&input->results, NULL);
         series += input->series.count;
         if (series > MAX_SERIES)
             return ht_fail(error, HT_FAILED,

@@ -8,7 +8,7 @@
 static void tally_table(ht_survey_summary *tally, const ht_saved_launch *launch, const ht_table *table)
 {
     ht_survey_summary_add(tally, &(ht_record){.type = HT_RECORD_TEST, .as.test = *table->test});
-    for (const ht_saved_point *saved = table->figures; saved < table->figures + table->count; saved++) {
+    for (const ht_saved_point *saved = table->points; saved < table->points + table->count; saved++) {
         ht_record record = {HT_RECORD_POINT, .as.point = *saved->record};
         record.as.point.of = table->test;
 #define HT_SAVED(c_type, name) record.as.point.name = saved->name;

@@ -13,7 +13,7 @@ size_t ht_stats_interval_rank(size_t count)
     size_t rank = 0;
     for (; rank < count; rank++) {
         tail += exp(log_term);
-        if (tail > 0.025)
+        if (tail > 0.025) /* on each side of a 95% interval */
             break;
         log_term += log((double)(count - rank) / (double)(rank + 1));
     }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* With fewer samples, not even the least and the greatest enclose the median 95 times in 100. */
+/* With fewer samples, not even the smallest and the largest enclose the median 95 times in 100. */
 enum { HT_MIN_FOR_INTERVAL = 6 };
 
 /* With fewer, one disturbed sample would decide the median of a stretch. */
@@ -16,7 +16,7 @@ typedef struct {
 } ht_estimate;
 
 /*
- * The largest k such that the k-th least and the k-th greatest of `count` samples enclose the true median with a
+ * The largest k such that the k-th smallest and the k-th largest of `count` samples enclose the true median with a
  * probability of at least 95%; 0 where there is none.
  */
 size_t ht_stats_interval_rank(size_t count);

@@ -20,11 +20,11 @@ bool ht_samples_drift(const double *samples, size_t count, ht_two_levels *levels
            (first.median > MIN_DRIFT * last.median && first.low > last.high);
 }
 
-static size_t count_near(const double *samples, size_t count, double level, double reach)
+static size_t count_near(const double *samples, size_t count, double level, double half_width)
 {
     size_t near = 0;
     for (size_t i = 0; i < count; i++)
-        near += fabs(samples[i] - level) <= reach;
+        near += fabs(samples[i] - level) <= half_width;
     return near;
 }
 
@@ -34,11 +34,11 @@ bool ht_samples_have_two_peaks(const double *samples, size_t count, ht_two_level
         return false;
     /* A peak that holds a quarter of the samples has the eighth from its end inside it. */
     double *sorted = ht_stats_sorted(samples, count);
-    const double low = sorted[count / 8], high = sorted[count - 1 - count / 8], reach = (high - low) / 4;
+    const double low = sorted[count / 8], high = sorted[count - 1 - count / 8], half_width = (high - low) / 4;
     free(sorted);
 
     *levels = (ht_two_levels){low, high};
-    return high > MIN_PEAK_RATIO * low && 4 * count_near(samples, count, low, reach) >= count &&
-           4 * count_near(samples, count, high, reach) >= count &&
-           20 * count_near(samples, count, (low + high) / 2, reach) <= count;
+    return high > MIN_PEAK_RATIO * low && 4 * count_near(samples, count, low, half_width) >= count &&
+           4 * count_near(samples, count, high, half_width) >= count &&
+           20 * count_near(samples, count, (low + high) / 2, half_width) <= count;
 }

@@ -22,7 +22,7 @@ typedef struct {
     ht_results results[HT_SIDES];
     ht_saved_launch launches[HT_SIDES][MAX_LAUNCHES];
     ht_table tables[HT_SIDES][MAX_LAUNCHES];
-    ht_saved_point figures[HT_SIDES][MAX_LAUNCHES][SWEEP];
+    ht_saved_point points[HT_SIDES][MAX_LAUNCHES][SWEEP];
     ht_record run, test, blank;
     int firsts[MAX_LAUNCHES];
 } experiment;
@@ -77,10 +77,10 @@ static void add_launch(experiment *self, int side)
         double time_ns = 100 * (double)(size + 1) * level * exp(spread * own * noise(in));
         time_ns *= uniform() < in->slow_sizes ? 2 : 1;
         time_ns *= factor(side == HT_NEW && size == CHANGED_SIZE ? in->one_size : 0);
-        self->figures[side][index][size] =
+        self->points[side][index][size] =
             (ht_saved_point){.bytes = (int64_t)1 << size, .time_ns = time_ns, .record = &self->blank.as.point};
     }
-    self->tables[side][index] = (ht_table){&self->test.as.test, self->figures[side][index], sizes};
+    self->tables[side][index] = (ht_table){&self->test.as.test, self->points[side][index], sizes};
     self->launches[side][index] = (ht_saved_launch){
         .run = &self->run.as.run, .tables = &self->tables[side][index], .table_count = 1, .end = {.complete = true}};
 }

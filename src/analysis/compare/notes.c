@@ -1,7 +1,8 @@
-#include "analysis/compare/wording.h"
-
+/* The sentences of a comparison's notes. */
 #include <math.h>
 #include <stdlib.h>
+
+#include "analysis/compare/steps.h"
 
 ht_label ht_label_ratio(double ratio)
 {
@@ -47,8 +48,8 @@ char *ht_lone_reason(const ht_lone_point *point)
 
 static void note_unstated(ht_compared_series *series, int side)
 {
-    char *const *own = series->sides[side]->measurement.values, *const *other =
-                                                                    series->sides[!side]->measurement.values;
+    char *const *own = series->sides[side]->measurement.values;
+    char *const *other = series->sides[!side]->measurement.values;
     ht_text text;
     FILE *out = ht_text_open(&text);
     for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
@@ -67,9 +68,9 @@ static void note_gaps(ht_compared_series *series, int side)
     size_t timed = 0, unchecked = 0, partial = 0;
     for (size_t i = 0; i < own->table_count; i++) {
         for (size_t j = 0; j < own->tables[i]->count; j++) {
-            const ht_saved_point *figure = &own->tables[i]->figures[j];
-            timed += figure->time_ns > 0;
-            unchecked += figure->time_ns > 0 && !ht_text_is(figure->verified, "passed");
+            const ht_saved_point *point = &own->tables[i]->points[j];
+            timed += point->time_ns > 0;
+            unchecked += point->time_ns > 0 && !ht_text_is(point->verified, "passed");
         }
     }
     for (size_t i = 0; i < series->count; i++)
@@ -87,20 +88,20 @@ static void note_common_host(ht_compared_series *series, bool sending)
 {
     json_t *counts = ht_must(json_object());
     const char *commonest = NULL;
-    json_int_t most = 0;
+    json_int_t highest = 0;
     for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
         const char *host = sending ? point->cells[HT_NEW]->first->from : point->cells[HT_NEW]->first->to;
         if (!host || point->verdict != HT_SLOWER)
             continue;
         const json_int_t count = json_integer_value(json_object_get(counts, host)) + 1;
         json_object_set_new_nocheck(counts, host, json_integer(count));
-        commonest = count > most ? host : commonest;
-        most = count > most ? count : most;
+        commonest = count > highest ? host : commonest;
+        highest = count > highest ? count : highest;
     }
     json_decref(counts);
-    if (most > 2 && 4 * (size_t)most >= series->verdicts[HT_SLOWER])
+    if (highest > 2 && 4 * (size_t)highest >= series->verdicts[HT_SLOWER])
         ht_words_add(&series->notes, "Of the %zu slower pairs, %zu are %s %s.", series->verdicts[HT_SLOWER],
-                     (size_t)most, sending ? "from" : "to", commonest);
+                     (size_t)highest, sending ? "from" : "to", commonest);
 }
 
 static bool rests_on_rounding(const ht_compared_point *point)
@@ -152,7 +153,7 @@ bool ht_launch_has_wrong_data(const ht_saved_launch *launch)
     bool wrong = ht_launch_has_note(launch, "corrupt-data");
     for (size_t i = 0; i < launch->table_count; i++)
         for (size_t j = 0; j < launch->tables[i].count; j++)
-            wrong |= ht_text_is(launch->tables[i].figures[j].verified, "failed");
+            wrong |= ht_text_is(launch->tables[i].points[j].verified, "failed");
     return wrong;
 }
 
@@ -191,7 +192,7 @@ bool ht_note_launches(ht_comparison *comparison, int side)
             first = launch;
     }
     if (copies)
-        ht_words_add(&comparison->notes, "%s repeats %zu launch%s figure for figure; each counts once.",
+        ht_words_add(&comparison->notes, "%s repeats %zu launch%s value for value; each counts once.",
                      HT_SIDE_NAMES[side], copies, ht_plural(copies, "es"));
     if (results->passed_by.count)
         ht_words_add(&comparison->notes, "In %s, %s%s is no result file or log, and is left out.", HT_SIDE_NAMES[side],

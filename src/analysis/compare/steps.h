@@ -1,0 +1,58 @@
+/* The steps of ht_compare, in their order, and what they share. Each step has a file of its own. */
+#ifndef HT_ANALYSIS_COMPARE_STEPS_H
+#define HT_ANALYSIS_COMPARE_STEPS_H
+
+#include "analysis/compare/comparison.h"
+
+/* Notes incomplete launches and wrong data, in any test. Returns whether any data arrived wrong. */
+bool ht_note_launches(ht_comparison *comparison, int side);
+
+/*
+ * Fills `series` and `unmatched` from `gathered`. Where no point is on both sides, it fails and says what differs.
+ * Where there are too many measurements to try, it fails and leaves `series` NULL.
+ */
+ht_status ht_match(ht_comparison *comparison, ht_error *error);
+
+/* Adds to `failures` and `gaps`, and counts what was left out on purpose. */
+void ht_find_gaps(ht_comparison *comparison);
+
+/* Also counts the verdicts, and the launches that undecided points need. A rate of 0 makes every ratio indicative. */
+void ht_judge(ht_comparison *comparison, double false_alarm_rate);
+
+/* Fills `differences`, and notes what only one side states. */
+void ht_setup_compare(ht_comparison *comparison);
+
+/* Notes what a reader should know before trusting the series' verdicts. */
+void ht_note_series(ht_compared_series *series);
+
+/* The answer in one line, which the caller frees. */
+char *ht_summarise(const ht_comparison *comparison);
+
+/* The smallest distance of series that cannot be compared, and of those that are not even the same test. */
+enum { HT_CONFLICT = 1000, HT_OTHER_TEST = HT_PARAMETER_COUNT * HT_CONFLICT };
+
+/* 0 for equal measurements. What a log does not state is more likely the usual value than another. */
+int ht_mismatch_distance(const ht_series *before, const ht_series *after);
+
+/* The caller frees these. "op (send against isend)"; and "to compare them, run NEW with --op send". */
+char *ht_mismatch_describe(const ht_series *before, const ht_series *after);
+char *ht_mismatch_advise(const ht_series *before, const ht_series *after);
+
+/* The kind of time by which two sides are compared. */
+typedef struct {
+    const char *name;    /* as in "the mean over the ranks" */
+    ht_time_of *time_of; /* NULL where every time_ns is of one kind already */
+    int lacking_side;    /* HT_OLD or HT_NEW if that side does not record it, else -1 */
+} ht_estimator;
+
+ht_estimator ht_common_estimator(const ht_series *const *sides);
+
+bool ht_launch_has_note(const ht_saved_launch *launch, const char *code);
+bool ht_launch_has_wrong_data(const ht_saved_launch *launch);
+
+static inline const char *ht_plural(size_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+#endif
