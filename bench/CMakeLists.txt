@@ -46,4 +46,4 @@ endif()
 
 add_executable(repeated-worker repeat.c $<TARGET_OBJECTS:halftrip_mpi_objects>)
 target_link_libraries(repeated-worker PRIVATE halftrip_core MPI::MPI_C)
-target_link_options(repeated-worker PRIVATE -Wl,--wrap=ht_sweep)
+target_link_options(repeated-worker PRIVATE -Wl,--wrap=ht_run_plan)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "worker/options.h"
+#include "worker/request.h"
 
 const ht_command *const HT_COMMANDS[] = {
     &HT_COMMAND_RUN,
@@ -23,11 +23,10 @@ ht_status ht_command_read(const ht_command *command, char *const *arguments, voi
                           ht_error *error)
 {
     ht_flags_defaults(&command->flags, request);
-    uint64_t given = 0;
     ht_status status = HT_OK;
     while (!status && *arguments) {
         if (ht_is_option(*arguments))
-            status = ht_flags_take(&command->flags, &arguments, request, &given, error);
+            status = ht_flags_take(&command->flags, &arguments, request, NULL, error);
         else if (words)
             ht_words_add(words, "%s", *arguments++);
         else
@@ -50,5 +49,5 @@ void ht_command_help(const ht_command *command, FILE *out)
     fprintf(out, "\n%s\n", command->description);
     ht_flags_help(&command->flags, out);
     if (command->takes_test)
-        ht_options_help(out);
+        ht_request_help(out);
 }

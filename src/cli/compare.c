@@ -32,19 +32,19 @@ typedef struct {
 
 static const ht_flag ROWS[] = {
     {"--threshold", "PERCENT", "The smallest change in time that counts as slower or faster", ht_flag_number,
-     FIELD(threshold_ppm), .fallback = "5%", .heading = "Options", .unit = HT_UNIT_PER_MILLION, .most = 100000000},
+     FIELD(threshold_ppm), .fallback = "5%", .heading = "Options", .unit = HT_UNIT_PER_MILLION, .max = 100000000},
     {"--rule-out", "PERCENT",
      "Exit 0 only if a slowdown of this much is ruled out at every point (default 25%, or the threshold if higher)",
-     ht_flag_number, FIELD(rule_out_ppm), .unit = HT_UNIT_PER_MILLION, .least = 1, .most = 100000000},
+     ht_flag_number, FIELD(rule_out_ppm), .unit = HT_UNIT_PER_MILLION, .min = 1, .max = 100000000},
     {"--format", "NAME", "What to print", ht_flag_choice, FIELD(format), .fallback = "table", .choices = &FORMAT_NAMES},
     {"--run", NULL, "OLD and NEW are shell commands: launch them in turn, in random order, until there is a verdict",
      ht_flag_switch, FIELD(run), .heading = "Running two commands"},
     {"--launches", "K", "Stop after this many launches of each", ht_flag_number, FIELD(budget.launches),
-     .fallback = "30", .unit = HT_UNIT_COUNT, .least = 1, .most = 10000},
+     .fallback = "30", .unit = HT_UNIT_COUNT, .min = 1, .max = 10000},
     {"--time", "DURATION", "Start no launches that would end later than this", ht_flag_number, FIELD(budget.time_ns),
-     .fallback = "600s", .unit = HT_UNIT_NS, .least = SECOND_NS, .most = 1000000 * SECOND_NS},
+     .fallback = "600s", .unit = HT_UNIT_NS, .min = SECOND_NS, .max = 1000000 * SECOND_NS},
     {"--seed", "N", "The seed of the random order", ht_flag_number, FIELD(budget.seed), .fallback = "1",
-     .unit = HT_UNIT_COUNT, .most = INT64_MAX},
+     .unit = HT_UNIT_COUNT, .max = INT64_MAX},
     {"--keep", "FOLDER", "Save the launches in FOLDER/old and FOLDER/new", ht_flag_text, .field = FIELD(budget.keep)},
 };
 

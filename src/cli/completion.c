@@ -2,6 +2,7 @@
  * halftrip completion. manual/complete.sh reads a command line, in the language that bash and zsh share, with tables
  * that are printed here. complete.bash and complete.zsh each take it in, and hand its answer to their shell.
  */
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/command.h"
@@ -10,8 +11,7 @@
 #include "embedded/complete_bash.h"
 #include "embedded/complete_sh.h"
 #include "embedded/complete_zsh.h"
-#include "worker/compat/classic.h"
-#include "worker/options.h"
+#include "worker/request.h"
 
 static const struct {
     const char *name, *text;
@@ -35,7 +35,7 @@ static void print_names(const ht_names *names, FILE *out)
 {
     for (size_t row = 0; names && row < names->count; row++)
         if (ht_name(names, row))
-            print_offer(ht_name(names, row), names == &HT_TEST_NAMES ? HT_TESTS[row].summary : NULL, out);
+            print_offer(ht_name(names, row), names == &HT_BENCHMARK_NAMES ? HT_BENCHMARKS[row]->summary : NULL, out);
 }
 
 static void open_row(const char *place, FILE *out)
@@ -56,7 +56,7 @@ static void print_words(FILE *out)
     close_row(out);
 
     open_row("test", out);
-    print_names(&HT_TEST_NAMES, out);
+    print_names(&HT_BENCHMARK_NAMES, out);
     close_row(out);
 
     ht_words classic = {0};
@@ -92,7 +92,9 @@ static void print_flags(const char *place, const ht_flags *flags, bool (*wanted)
 
 static void print_options(FILE *out)
 {
-    print_flags("test", &HT_OPTIONS, NULL, out);
+    const ht_flags all = ht_request_options();
+    print_flags("test", &all, NULL, out);
+    free((void *)all.rows);
     print_flags("as", &HT_OPTIONS, ht_classic_shares_option, out);
     for (const ht_command *const *command = HT_COMMANDS; *command; command++)
         if ((*command)->flags.count > 0)
@@ -132,7 +134,9 @@ static void print_values_of(const char *place, const ht_flags *flags, FILE *out)
 
 static void print_values(FILE *out)
 {
-    print_values_of("test", &HT_OPTIONS, out);
+    const ht_flags all = ht_request_options();
+    print_values_of("test", &all, out);
+    free((void *)all.rows);
     for (const ht_command *const *command = HT_COMMANDS; *command; command++)
         print_values_of((*command)->name, &(*command)->flags, out);
 }

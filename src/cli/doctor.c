@@ -15,7 +15,7 @@ static const ht_flag ROWS[] = {
      ht_flag_text, FIELD(launcher), .heading = "Options"},
     {"--engine", "NAME", "Try only this engine", ht_flag_choice, FIELD(engine), .choices = &HT_ENGINE_NAMES},
     {"--timeout", "T", "The longest that one job may take, with its wait in a queue", ht_flag_number, FIELD(timeout_ns),
-     .unit = HT_UNIT_NS, .least = 1000000000, .most = UINT64_C(3600000000000), .fallback = "30s"},
+     .unit = HT_UNIT_NS, .min = 1000000000, .max = UINT64_C(3600000000000), .fallback = "30s"},
 };
 
 void ht_doctor_row(const char *label, const char *format, ...)

@@ -261,9 +261,8 @@ ht_status ht_doctor_worker(const ht_doctor_request *request, const ht_worker *wo
     const ht_launch_request asked = {.launcher = request->launcher,
                                      .answer_ns = request->timeout_ns,
                                      .hosts = !request->launcher && ht_launcher_is_local(worker)};
-    const ht_plan pair = {.test = HT_TEST_PINGPONG, .engine = (ht_engine_id)__builtin_ctzll(engines)};
     ht_job_layout layout;
-    const ht_status laid_out = ht_job_lay_out(&asked, &pair, &layout, error);
+    const ht_status laid_out = ht_job_lay_out(&asked, NULL, (ht_engine_id)__builtin_ctzll(engines), &layout, error);
     if (laid_out)
         return laid_out;
 

@@ -1,17 +1,17 @@
 /* halftrip list: each worker answers for itself, from its own table of kernels. */
 #include "cli/command.h"
 #include "cli/launch/launcher.h"
-#include "common/plan/plan.h"
+#include "worker/request.h"
 
 static const char *const FORMATS[] = {[HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv"};
 static const ht_names FORMAT_NAMES = HT_NAMES(FORMATS);
 
 static const ht_flag ROWS[] = {
-    {"--engine", "NAME", "Only this engine", ht_flag_choice, offsetof(ht_plan, engine), .heading = "Options",
+    {"--engine", "NAME", "Only this engine", ht_flag_choice, offsetof(ht_options, plan.engine), .heading = "Options",
      .choices = &HT_ENGINE_NAMES},
-    {"--format", "NAME", "What to print", ht_flag_choice, offsetof(ht_plan, format), .fallback = "table",
+    {"--format", "NAME", "What to print", ht_flag_choice, offsetof(ht_options, launch.format), .fallback = "table",
      .choices = &FORMAT_NAMES},
-    {"--no-header", NULL, "Leave out the CSV header", ht_flag_switch, .field = offsetof(ht_plan, no_header)},
+    {"--no-header", NULL, "Leave out the CSV header", ht_flag_switch, .field = offsetof(ht_options, launch.no_header)},
 };
 
 static ht_status ask_worker(ht_engine_id engine, char *const *arguments, bool first, ht_error *error)
@@ -35,21 +35,21 @@ static ht_status ask_worker(ht_engine_id engine, char *const *arguments, bool fi
 
 static ht_status list(char *const *arguments, ht_error *error)
 {
-    ht_plan wanted = {0};
+    ht_options wanted = {0};
     ht_words left_to_the_workers = {0};
     ht_status status = ht_command_read(&HT_COMMAND_LIST, arguments, &wanted, &left_to_the_workers, error);
     ht_words_free(&left_to_the_workers);
     if (status)
         return status;
     const uint64_t built = ht_engines_built();
-    if (wanted.engine || !built)
-        return ask_worker(wanted.engine, arguments, true, error);
+    if (wanted.plan.engine || !built)
+        return ask_worker(wanted.plan.engine, arguments, true, error);
 
     for (size_t engine = 1; !status && engine < HT_ENGINE_NAMES.count; engine++)
         if (built & HT_BIT(engine))
             status = ask_worker((ht_engine_id)engine, arguments, engine == (size_t)__builtin_ctzll(built), error);
     const ht_name_list missing = ht_names_join(&HT_ENGINE_NAMES, ~built, ", ");
-    if (!status && wanted.format == HT_FORMAT_TABLE && missing.text[0])
+    if (!status && wanted.launch.format == HT_FORMAT_TABLE && missing.text[0])
         printf("Not built: %s\n", missing.text);
     return status;
 }
@@ -61,6 +61,6 @@ const ht_command HT_COMMAND_LIST = {
     .description = "Shows what the workers here can run. Of each set of choices, the first is the default.\n"
                    "With --format csv, each row is one combination.",
     .flags = {ROWS, HT_COUNT(ROWS)},
-    .words = &HT_TEST_NAMES,
+    .words = &HT_BENCHMARK_NAMES,
     .run = list,
 };

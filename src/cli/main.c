@@ -4,8 +4,7 @@
 #include "cli/command.h"
 #include "cli/launch/workers.h"
 #include "common/output/sink.h"
-#include "worker/compat/classic.h"
-#include "worker/options.h"
+#include "worker/request.h"
 
 enum { MAX_COMMANDS = 16 };
 
@@ -19,7 +18,7 @@ static ht_status print_help(void)
          "  halftrip run as NAME [its arguments], or mpirun -n 2 halftrip as NAME ...\n"
          "      stand in for a classic program, such as osu_put_bw; `run as --help` lists them\n"
          "  halftrip COMMAND --help | --version");
-    ht_options_help(stdout);
+    ht_request_help(stdout);
     return HT_OK;
 }
 
@@ -50,7 +49,7 @@ static ht_status become_classic(char *const *arguments, ht_error *error)
 static ht_status carry_out(const ht_command *command, char *const *arguments, ht_error *error)
 {
     for (char *const *at = arguments; *at && !(command->takes_test && strcmp(*at, "as") == 0); at++) {
-        if (ht_options_want_help((char *[]){*at, NULL})) {
+        if (ht_wants_help((char *[]){*at, NULL})) {
             ht_command_help(command, stdout);
             return HT_OK;
         }
@@ -74,14 +73,14 @@ static ht_status dispatch(char *const *arguments, ht_error *error)
         return carry_out(HT_COMMANDS[command], arguments + 1, error);
     if (strcmp(word, "as") == 0)
         return become_classic(arguments, error);
-    if (strcmp(word, "help") == 0 || ht_options_want_help(arguments))
+    if (strcmp(word, "help") == 0 || ht_wants_help(arguments))
         return print_help();
     if (strcmp(word, "--version") == 0) {
         puts("halftrip " HT_VERSION);
         return HT_OK;
     }
 
-    const char *meant = ht_names_nearest(&HT_TEST_NAMES, word) ? NULL : ht_names_nearest(&names, word);
+    const char *meant = ht_names_nearest(&HT_BENCHMARK_NAMES, word) ? NULL : ht_names_nearest(&names, word);
     if (meant)
         return ht_fail(error, HT_USAGE, "unknown command '%.60s'; did you mean '%s'?", word, meant);
     return become_worker(arguments, error);

@@ -6,8 +6,7 @@
 #include "cli/command.h"
 #include "cli/template.h"
 #include "embedded/manual_page.h"
-#include "worker/compat/classic.h"
-#include "worker/options.h"
+#include "worker/request.h"
 
 /* Left to itself, roff prints typographer's forms of these, which cannot be pasted into a shell. */
 static const char *escape_of(char letter)
@@ -99,9 +98,9 @@ static void print_commands(FILE *out)
 
 static void print_tests(FILE *out)
 {
-    for (size_t test = 1; test < HT_TEST_NAMES.count; test++) {
-        print_between(".TP 22\n.B ", HT_TESTS[test].name, "\n", out);
-        print_between("", HT_TESTS[test].summary, "\n", out);
+    for (size_t test = 0; test < HT_BENCHMARK_NAMES.count; test++) {
+        print_between(".TP 22\n.B ", HT_BENCHMARKS[test]->name, "\n", out);
+        print_between("", HT_BENCHMARKS[test]->summary, "\n", out);
     }
 }
 
@@ -123,11 +122,13 @@ static void print_heading(const char *heading, FILE *out)
 
 static void print_options(FILE *out)
 {
-    for (const ht_flag *flag = HT_OPTIONS.rows; flag < HT_OPTIONS.rows + HT_OPTIONS.count; flag++) {
+    const ht_flags all = ht_request_options();
+    for (const ht_flag *flag = all.rows; flag < all.rows + all.count; flag++) {
         if (flag->heading)
             print_heading(flag->heading, out);
         print_flag(flag, out);
     }
+    free((void *)all.rows);
 }
 
 static void print_classic_names(FILE *out)

@@ -13,8 +13,8 @@ static const ht_flag ROWS[] = {
     {"--svg", "DIR", "Also save each chart in this folder, as an SVG file", ht_flag_text,
      .field = offsetof(ht_html_request, svg_folder)},
     {"--threshold", "PERCENT", "The least change in time that matters, where two are compared", ht_flag_number,
-     offsetof(ht_html_request, threshold_ppm), .fallback = "5%", .unit = HT_UNIT_PER_MILLION, .least = 1,
-     .most = 100000000},
+     offsetof(ht_html_request, threshold_ppm), .fallback = "5%", .unit = HT_UNIT_PER_MILLION, .min = 1,
+     .max = 100000000},
     {"--force", NULL, "Replace files that exist", ht_flag_switch, .field = offsetof(ht_html_request, force)},
 };
 

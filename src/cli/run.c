@@ -6,8 +6,10 @@
 #include "cli/command.h"
 #include "cli/survey.h"
 #include "common/output/progress.h"
-#include "worker/compat/classic.h"
-#include "worker/options.h"
+#include "worker/request.h"
+
+/* The default test, which alone is started on every worker. */
+#define SURVEY "survey"
 
 typedef struct {
     ht_launch_request launch;
@@ -18,16 +20,16 @@ static const ht_flag ROWS[] = {
     {"--ranks", "N",
      "How many ranks to start (default 2; in a batch allocation, links, survey and collectives get one on each host)",
      ht_flag_number, offsetof(run_request, launch.ranks), .alias = "-n", .heading = "Launching", .unit = HT_UNIT_COUNT,
-     .least = 2, .most = 100000000},
+     .min = 2, .max = 100000000},
     {"--nodes", "N", "How many of a batch allocation's hosts to use (default: all that the ranks can cover)",
-     ht_flag_number, offsetof(run_request, launch.hosts), .unit = HT_UNIT_COUNT, .least = 1, .most = 100000000},
+     ht_flag_number, offsetof(run_request, launch.hosts), .unit = HT_UNIT_COUNT, .min = 1, .max = 100000000},
     {"--launcher", "COMMAND",
      "Start the ranks with this, as in \"srun -N2\", in place of the launcher of the worker's library. Hosts, binding "
      "and the count of ranks are then up to it",
      ht_flag_text, .field = offsetof(run_request, launch.launcher)},
     {"--launches", "K",
      "Launch this many times, into one result file, for compare (default 1; in survey, up to 5 as time allows)",
-     ht_flag_number, offsetof(run_request, launches), .unit = HT_UNIT_COUNT, .least = 1, .most = 10000},
+     ht_flag_number, offsetof(run_request, launches), .unit = HT_UNIT_COUNT, .min = 1, .max = 10000},
 };
 static const ht_flags FLAGS = {ROWS, HT_COUNT(ROWS)};
 
@@ -35,52 +37,56 @@ static const ht_flags FLAGS = {ROWS, HT_COUNT(ROWS)};
 static ht_status split_arguments(char *const *arguments, run_request *request, ht_words *passed, ht_error *error)
 {
     const ht_names own_names = HT_NAMES(ROWS);
-    uint64_t given = 0;
+    const ht_flags all = ht_request_options();
     bool names_test = false;
     ht_status status = HT_OK;
     while (!status && *arguments) {
         if (passed->count == 0 && strcmp(*arguments, "as") == 0) {
             ht_words_extend(passed, arguments);
-            return HT_OK;
+            names_test = true;
+            break;
         }
-        const int row = ht_flags_find(&HT_OPTIONS, *arguments);
+        const int row = ht_flags_find(&all, *arguments);
         const bool own = row < 0 && ht_is_option(*arguments) &&
                          (ht_flags_find(&FLAGS, *arguments) >= 0 || ht_names_nearest(&own_names, *arguments));
         if (own) {
-            status = ht_flags_take(&FLAGS, &arguments, request, &given, error);
+            status = ht_flags_take(&FLAGS, &arguments, request, NULL, error);
             continue;
         }
         names_test |= !ht_is_option(*arguments);
-        const bool value_follows = row >= 0 && HT_OPTIONS.rows[row].value && !strchr(*arguments, '=') && arguments[1];
+        const bool value_follows = row >= 0 && all.rows[row].value && !strchr(*arguments, '=') && arguments[1];
         ht_words_add(passed, "%s", *arguments++);
         if (value_follows)
             ht_words_add(passed, "%s", *arguments++);
     }
+    free((void *)all.rows);
     if (!names_test) {
         ht_words options = *passed;
         *passed = (ht_words){0};
-        ht_words_add(passed, "%s", HT_TESTS[HT_TEST_SURVEY].name);
+        ht_words_add(passed, SURVEY);
         ht_words_extend(passed, options.items);
         ht_words_free(&options);
     }
     return status;
 }
 
-/* `plan` is what `passed` mean. A classic program's arguments are its own, so they are the same in every launch. */
-static ht_status launch(const run_request *request, const ht_words *passed, const ht_plan *plan, ht_error *error)
+/* `list` is what `passed` mean. A classic program's arguments are its own, so they are the same in every launch. */
+static ht_status launch(const run_request *request, const ht_words *passed, const ht_plan_list *list, ht_error *error)
 {
+    const ht_launch_options *options = &list->launch;
+    const bool is_classic = !ht_request_benchmark(list);
     const bool shows_table =
-        plan->format == HT_FORMAT_TABLE && !plan->stands_in_for && !plan->quiet && !ht_text_is(plan->output, "-");
+        options->format == HT_FORMAT_TABLE && !is_classic && !options->quiet && !ht_text_is(options->output, "-");
     ht_job_layout layout;
     ht_reservation reservation = {0};
-    ht_status overall = ht_job_reserve(&reservation, plan, error);
+    ht_status overall = ht_job_reserve(&reservation, options, error);
     if (!overall)
-        overall = ht_job_lay_out(&request->launch, plan, &layout, error);
+        overall = ht_job_lay_out(&request->launch, list, list->plans->engine, &layout, error);
     for (uint64_t done = 0; ht_status_is_measured(overall) && done < ht_max(request->launches, 1); done++) {
         ht_words arguments = {0};
         ht_process process = {0};
-        ht_job_add_arguments(&arguments, passed, plan, done == 0 || plan->stands_in_for);
-        ht_status status = ht_job_command(&layout, &arguments, *plan, &process, error);
+        ht_job_add_arguments(&arguments, passed, options, done == 0 || is_classic);
+        ht_status status = ht_job_command(&layout, &arguments, list, &process, error);
         if (!status && done == 0)
             ht_job_announce(&process);
         if (!status && done > 0 && shows_table)
@@ -102,21 +108,22 @@ static ht_status run_classic(const run_request *request, const ht_words *passed,
     if (!status && list.answer)
         fputs(list.answer, stdout);
     else if (!status)
-        status = launch(request, passed, &list.plans[list.count - 1], error);
+        status = launch(request, passed, &list, error);
     ht_plan_list_free(&list);
     return status;
 }
 
 static ht_status run_test(const run_request *request, const ht_words *passed, ht_error *error)
 {
-    ht_plan plan;
-    const ht_status status = ht_options_parse(passed->items, &plan, error);
-    if (status)
-        return status;
+    ht_plan_list list = {0};
+    ht_status status = ht_request_read(passed->items, NULL, &list, error);
     setenv(HT_PROGRESS_VARIABLE, ht_progress_is_wanted() ? "1" : "0", 1);
-    if (plan.test == HT_TEST_SURVEY)
-        return ht_run_survey(&request->launch, request->launches, passed, &plan, error);
-    return launch(request, passed, &plan, error);
+    if (!status && ht_text_is(ht_request_benchmark(&list)->name, SURVEY))
+        status = ht_run_survey(&request->launch, request->launches, passed, &list, error);
+    else if (!status)
+        status = launch(request, passed, &list, error);
+    ht_plan_list_free(&list);
+    return status;
 }
 
 static ht_status run(char *const *arguments, ht_error *error)

@@ -13,7 +13,7 @@
 #include "common/base/quote.h"
 #include "common/output/reporter.h"
 #include "common/survey/screen.h"
-#include "worker/benchmarks/survey/plans.h"
+#include "worker/request.h"
 
 /* Launches differ by more than their intervals say, so engines are ranked over several, while the time lasts. */
 enum { MAX_ROUNDS = 5 };
@@ -22,7 +22,8 @@ enum { MAX_ROUNDS = 5 };
 typedef struct {
     const ht_launch_request *request;
     ht_words arguments; /* the user's, with the result file */
-    ht_plan plan;
+    const ht_plan_list *list;
+    ht_launch_options options;
     char *result_path, *report_path;
     char *copy_path; /* where the result file is added to, a file of this run's launches alone; or NULL */
     ht_reservation reservation;
@@ -102,16 +103,16 @@ static const char *own_launches(const survey *self)
 
 static ht_status choose_files(survey *self, ht_error *error)
 {
-    ht_plan *plan = &self->plan;
-    if (ht_text_is(plan->output, "-"))
+    ht_launch_options *options = &self->options;
+    if (ht_text_is(options->output, "-"))
         return ht_fail(error, HT_USAGE,
                        "the survey reads its result file back, so -o cannot be standard output\n"
                        "  name a file; --format jsonl prints the records too");
-    self->result_path = plan->output ? ht_format("%s", plan->output) : reserve_fresh_path(&self->reservation);
+    self->result_path = options->output ? ht_format("%s", options->output) : reserve_fresh_path(&self->reservation);
     self->report_path = with_html_ending(self->result_path);
-    if (!plan->output)
+    if (!options->output)
         ht_words_extend(&self->arguments, (char *[]){"-o", self->result_path, NULL});
-    plan->output = self->result_path;
+    options->output = self->result_path;
 
     const mode_t mode = state_of(self->result_path).st_mode;
     if (mode && !S_ISREG(mode))
@@ -122,46 +123,44 @@ static ht_status choose_files(survey *self, ht_error *error)
                        "-o names the result file, and %.400s is a report's name\n"
                        "  give -o NAME.jsonl, and the report will be NAME.html",
                        self->result_path);
-    const bool adds = plan->append && exists(self->result_path);
-    ht_status status = self->reservation.path ? HT_OK : ht_job_reserve(&self->reservation, plan, error);
+    const bool adds = options->append && exists(self->result_path);
+    ht_status status = self->reservation.path ? HT_OK : ht_job_reserve(&self->reservation, options, error);
     const char *taken = exists(self->result_path) ? self->result_path : self->report_path;
-    if (!status && !adds && !plan->force && exists(taken))
+    if (!status && !adds && !options->force && exists(taken))
         return ht_fail(error, HT_FAILED,
                        "the %s %.400s exists\n  choose another name with -o, or give --force to replace it",
                        taken == self->result_path ? "result file" : "report", taken);
     if (!status)
         status = ht_file_check(self->report_path, HT_KIND_REPORT, true, error);
     /* Under `compare --run` the variable is taken, and nobody sees the screen. */
-    return !status && plan->append && !getenv(HT_RESULT_VARIABLE) ? collect_copy(self, error) : status;
+    return !status && options->append && !getenv(HT_RESULT_VARIABLE) ? collect_copy(self, error) : status;
 }
 
 static ht_status choose_engines(survey *self, ht_error *error)
 {
     ht_worker any;
-    const ht_status status = ht_worker_find(self->plan.engine, &any, error);
+    const ht_status status = ht_worker_find(self->list->plans->engine, &any, error);
     const uint64_t built = ht_engines_built(), with_gpus = built & HT_BIT(HT_ENGINE_MPI);
-    self->engines = ht_plan_uses_device(&self->plan) && with_gpus ? with_gpus : built;
+    self->engines = ht_plan_uses_device(self->list->plans) && with_gpus ? with_gpus : built;
     for (size_t engine = 2; engine < HT_ENGINE_NAMES.count; engine++)
         if (strcmp(HT_ENGINES[engine].worker, HT_ENGINES[engine - 1].worker) == 0)
             self->engines &= ~HT_BIT(engine);
-    if (self->plan.engine)
-        self->engines = HT_BIT(self->plan.engine);
+    if (self->list->plans->engine)
+        self->engines = HT_BIT(self->list->plans->engine);
     return status;
 }
 
 static bool has_screen(const survey *self)
 {
-    return self->plan.format == HT_FORMAT_TABLE && !self->plan.dry_run && !self->plan.quiet;
+    return self->options.format == HT_FORMAT_TABLE && !self->options.dry_run && !self->options.quiet;
 }
 
 /* Returns whether the worker takes part. One host's shared memory cannot be ranked against the others' network. */
 static bool lay_out(survey *self, ht_engine_id engine)
 {
-    ht_plan plan = self->plan;
-    plan.engine = engine;
     ht_job_layout *layout = &self->layouts[engine];
     ht_error error;
-    const ht_status status = ht_job_lay_out(self->request, &plan, layout, &error);
+    const ht_status status = ht_job_lay_out(self->request, self->list, engine, layout, &error);
     if (!status)
         return true;
     if (layout->request.hosts > 1 && ht_launcher_is_local(&layout->worker) && self->engines != HT_BIT(engine)) {
@@ -182,18 +181,16 @@ static void launch_worker(survey *self, ht_engine_id engine)
     if (!self->layouts[engine].ranks && !lay_out(self, engine))
         return;
     ht_words arguments = {0};
-    ht_job_add_arguments(&arguments, &self->arguments, &self->plan, !self->launched);
+    ht_job_add_arguments(&arguments, &self->arguments, &self->options, !self->launched);
     if (has_screen(self))
         ht_words_add(&arguments, "--quiet");
-    if (self->launched && !self->plan.no_links)
+    if (self->launched)
         ht_words_add(&arguments, "--no-links");
 
-    ht_plan largest = ht_survey_plan(&self->plan, HT_TEST_BANDWIDTH);
-    largest.engine = engine;
     const struct stat before = state_of(own_launches(self));
     ht_process process = {0};
     ht_error error;
-    ht_status status = ht_job_command(&self->layouts[engine], &arguments, largest, &process, &error);
+    ht_status status = ht_job_command(&self->layouts[engine], &arguments, self->list, &process, &error);
     const bool has_command = !status;
     if (has_command && !has_screen(self))
         ht_job_announce(&process);
@@ -218,7 +215,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
 static void launch_rounds(survey *self, uint64_t launches)
 {
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
-    const uint64_t rounds = self->plan.dry_run ? 1 : launches ? launches : has_screen(self) ? MAX_ROUNDS : 1;
+    const uint64_t rounds = self->options.dry_run ? 1 : launches ? launches : has_screen(self) ? MAX_ROUNDS : 1;
     for (uint64_t round = 1; round <= rounds && self->engines && !ht_process_was_interrupted(); round++) {
         for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
             if (self->engines & HT_BIT(engine))
@@ -284,16 +281,17 @@ static ht_status conclude(const survey *self, ht_error *error)
 }
 
 ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
-                        const ht_plan *plan, ht_error *error)
+                        const ht_plan_list *list, ht_error *error)
 {
-    survey self = {request, .plan = *plan, .layouts = ht_new(HT_ENGINE_NAMES.count, sizeof *self.layouts)};
+    survey self = {request, .list = list, .options = list->launch,
+                   .layouts = ht_new(HT_ENGINE_NAMES.count, sizeof *self.layouts)};
     ht_words_extend(&self.arguments, passed->items);
     ht_status status = choose_engines(&self, error);
-    if (!status && !plan->dry_run)
+    if (!status && !self.options.dry_run)
         status = choose_files(&self, error);
     if (!status)
         launch_rounds(&self, launches);
-    if (!status && self.launched && !plan->dry_run)
+    if (!status && self.launched && !self.options.dry_run)
         status = conclude(&self, error);
     if (!status) {
         status = self.status;

@@ -4,8 +4,8 @@
 
 #include "cli/launch/job.h"
 
-/* `passed` are the test's arguments, and `plan` what they mean. With 0 `launches`, it makes as many as fit its time. */
+/* `passed` are the test's arguments, and `list` what they mean. With 0 `launches`, it makes as many as fit its time. */
 ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
-                        const ht_plan *plan, ht_error *error);
+                        const ht_plan_list *list, ht_error *error);
 
 #endif

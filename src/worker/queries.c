@@ -2,16 +2,15 @@
 
 #include "common/environment/launched.h"
 #include "common/output/sink.h"
-#include "worker/compat/classic.h"
 #include "worker/list.h"
-#include "worker/options.h"
+#include "worker/request.h"
 
 bool ht_is_query(char *const *argv)
 {
     char *const *arguments = argv + 1;
     if (ht_is_classic_link(argv[0]) || ht_text_is(arguments[0], "as"))
         return false;
-    return ht_options_want_help(arguments) || ht_text_is(arguments[0], "--version") || ht_text_is(arguments[0], "list");
+    return ht_wants_help(arguments) || ht_text_is(arguments[0], "--version") || ht_text_is(arguments[0], "list");
 }
 
 static void print_help(const ht_runtime *runtime)
@@ -23,7 +22,7 @@ static void print_help(const ht_runtime *runtime)
            "       %s --help | --version\n",
            runtime->launch_example, runtime->launch_example, runtime->launch_example, runtime->program,
            runtime->program);
-    ht_options_help(stdout);
+    ht_request_help(stdout);
 }
 
 ht_status ht_answer_query(const ht_runtime *runtime, char *const *arguments)
@@ -34,7 +33,7 @@ ht_status ht_answer_query(const ht_runtime *runtime, char *const *arguments)
 
     ht_error error;
     ht_status status = HT_OK;
-    if (ht_options_want_help(arguments))
+    if (ht_wants_help(arguments))
         print_help(runtime);
     else if (ht_text_is(arguments[0], "list"))
         status = ht_list_engines(runtime, arguments + 1, &error);

@@ -8,21 +8,12 @@
 #include <unistd.h>
 
 #include "common/environment/forwarding.h"
-#include "common/files/result_file.h"
-#include "common/survey/screen.h"
-#include "worker/benchmarks/links/links.h"
-#include "worker/benchmarks/links/stall.h"
-#include "worker/benchmarks/survey/plans.h"
-#include "worker/benchmarks/survey/protocols.h"
-#include "worker/compat/classic.h"
 #include "worker/consistency.h"
-#include "worker/measure/sweep.h"
-#include "worker/measure/time_estimate.h"
-#include "worker/options.h"
 #include "worker/queries.h"
-#include "worker/system/attach.h"
+#include "worker/request.h"
+#include "worker/run.h"
+#include "worker/select.h"
 #include "worker/system/gpu.h"
-#include "worker/system/node.h"
 #include "worker/system/startup_message.h"
 #include "worker/system/watchdog.h"
 
@@ -49,14 +40,7 @@ static ht_status read_plans(const ht_runtime *runtime, char *const *argv, ht_pla
         return ht_classic_translate(argv[0], argv + 1, engines, list, error);
     if (ht_text_is(argv[1], "as"))
         return ht_classic_translate(argv[2], argv + 3, engines, list, error);
-
-    ht_plan plan;
-    const ht_status status = ht_options_parse(argv + 1, &plan, error);
-    if (!status && plan.test == HT_TEST_SURVEY)
-        ht_survey_plans(runtime->engines, &plan, list);
-    else
-        ht_plan_list_add(list, &plan);
-    return status;
+    return ht_request_read(argv + 1, runtime->engines, list, error);
 }
 
 static ht_status read_order(const ht_runtime *runtime, char *const *argv, order *self, ht_error *error)
@@ -78,8 +62,8 @@ static ht_status read_order(const ht_runtime *runtime, char *const *argv, order 
 static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_plan_list *list, ht_error *error)
 {
     const ht_plan *plan = &list->plans[0];
-    const char *as = plan->stands_in_for ? "as " : "",
-               *name = *as ? plan->stands_in_for : HT_TESTS[plan->surveying ? HT_TEST_SURVEY : plan->test].name;
+    const char *as = plan->classic.name ? "as " : "",
+               *name = *as ? plan->classic.name : ht_request_benchmark(list)->name;
     if (team->size < 2)
         return ht_fail(error, HT_USAGE,
                        "%s needs at least 2 ranks, and this job has 1\n"
@@ -89,101 +73,6 @@ static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_
     for (size_t i = 0; !status && i < list->count; i++)
         status = ht_plan_set_ranks(&list->plans[i], team->size, error);
     return status;
-}
-
-static ht_sink *screen_for(ht_plan_list *list)
-{
-    const ht_plan *plan = &list->plans[0];
-    if (list->print)
-        return ht_plan_list_sink(list);
-    if (plan->format != HT_FORMAT_TABLE)
-        return ht_stdout_sink(plan->format, !plan->no_header);
-    if (plan->surveying)
-        return ht_survey_sink();
-    ht_watchdog_last_line(HT_INCOMPLETE_LINE);
-    return ht_stdout_sink(plan->format, true);
-}
-
-/* Where this host cannot reach the file that `compare --run` has made, the records go to standard output. */
-static bool add_collector(ht_reporter *reporter)
-{
-    const char *path = getenv(HT_RESULT_VARIABLE) ? getenv(HT_RESULT_VARIABLE) : getenv(HT_RESULT_VARIABLE_FOR_OMPI);
-    if (!path || !*path)
-        return false;
-    ht_sink *file = NULL;
-    ht_error unseen;
-    const bool reached = access(path, F_OK) == 0 && ht_result_file_open(path, HT_FILE_APPEND, &file, &unseen) == HT_OK;
-    ht_reporter_add(reporter, reached ? file : ht_stdout_sink(HT_FORMAT_JSONL, true));
-    return !reached;
-}
-
-/* The file comes first, so that a row which has been seen has also been saved. */
-static ht_status open_sinks(ht_reporter *reporter, ht_plan_list *list, ht_error *error)
-{
-    const ht_plan *plan = &list->plans[0];
-    if (plan->dry_run)
-        return HT_OK;
-    if (plan->output) {
-        const ht_file_mode mode = plan->force ? HT_FILE_REPLACE : plan->append ? HT_FILE_APPEND : HT_FILE_NEW;
-        ht_sink *file = NULL;
-        const ht_status status = ht_result_file_open(plan->output, mode, &file, error);
-        if (status)
-            return status;
-        ht_reporter_add(reporter, file);
-    }
-    reporter->quiet = plan->quiet;
-    const bool took_stdout = add_collector(reporter) || ht_text_is(plan->output, "-");
-    if (!plan->quiet && !took_stdout)
-        ht_reporter_add(reporter, screen_for(list));
-    reporter->progress.wanted = !list->print && ht_progress_is_wanted();
-    return HT_OK;
-}
-
-static ht_status run_plan(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
-                          ht_reporter *reporter, ht_error *error)
-{
-    if (plan->test == HT_TEST_LINKS)
-        return ht_scan_links(launch, plan, selection, reporter, error);
-    const bool looks_for_steps = plan->surveying && plan->test == HT_TEST_PINGPONG;
-    return ht_sweep(launch, plan, selection, looks_for_steps ? ht_find_protocols : NULL, reporter, error);
-}
-
-static ht_status measure(const ht_team *team, char *const *argv, order *self, ht_error *error)
-{
-    const ht_plan *plan = &self->list.plans[0];
-    ht_reporter reporter = {0};
-    ht_status status = ht_team_agree(team, team->rank == 0 ? open_sinks(&reporter, &self->list, error) : HT_OK, error);
-    if (status)
-        return status;
-
-    if (plan->attach_ns) {
-        ht_watchdog_phase("waiting for a debugger", (double)plan->attach_ns);
-        ht_await_debugger(team, plan->attach_ns);
-    }
-    ht_watchdog_phase("finding the ranks' places", 0);
-    const ht_node node = ht_node_find(team, ht_plan_assignment(plan, team->size, team->rank).peer);
-    if (plan->bind)
-        ht_node_bind(team);
-    ht_launch launch;
-    ht_launch_describe(&launch, team, argv);
-    launch.launched = self->launched;
-    launch.node = node;
-    ht_report(&reporter, &launch.record);
-    ht_gpu_warn(team, &reporter);
-    status = ht_team_agree(team, ht_reporter_status(&reporter, error), error);
-    for (size_t i = 0; !status && i < self->list.count; i++)
-        status = run_plan(&launch, &self->list.plans[i], &self->selections[i], &reporter, error);
-    ht_watchdog_last_line(NULL);
-    const bool complete = ht_status_is_measured(status);
-    ht_report_end(&reporter, complete ? NULL : error->message);
-    ht_launch_free(&launch);
-
-    ht_error closing;
-    const ht_status closed = ht_reporter_close(&reporter, &closing);
-    if (!complete || ht_team_agree(team, closed, &closing) == HT_OK)
-        return status;
-    *error = closing;
-    return HT_FAILED;
 }
 
 static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char *const *argv, order *self,
@@ -200,16 +89,11 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
     if (list->instead)
         return ht_team_agree(team, list->instead(list, team, error), error);
     ht_status status = ht_team_agree(team, check_ranks(runtime, team, list, error), error);
-    if (!status && list->plans[0].surveying)
-        ht_survey_place(list, team);
-    if (!status && list->finish) {
-        ht_watchdog_phase("reading standard input", INFINITY);
-        status = list->finish(list, team, error);
-        ht_watchdog_phase("set-up", 0);
-    }
+    if (!status && list->resolve)
+        status = list->resolve(list, team, error);
     if (!status)
         status = ht_gpu_admit(team, list->plans, list->count, error);
-    return status ? status : measure(team, argv, self, error);
+    return status ? status : ht_run_plans(team, &self->launched, argv, list, self->selections, error);
 }
 
 /*
@@ -226,11 +110,11 @@ static double expected_start_ns(const ht_runtime *runtime, const ht_launched *la
 static void start_runtime(const ht_runtime *runtime, const order *self, bool understood, ht_team *team)
 {
     const ht_plan *plan = understood && self->list.count > 0 ? &self->list.plans[0] : NULL;
-    ht_plan defaults;
+    ht_options defaults;
     ht_options_defaults(&defaults);
     gethostname(team->host, sizeof team->host - 1);
     if (!runtime->simulated)
-        ht_watchdog_start((plan ? plan : &defaults)->timeout_ns);
+        ht_watchdog_start((plan ? self->list.launch : defaults.launch).timeout_ns);
     ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
     ht_watchdog_phase("start-up", expected_start_ns(runtime, &self->launched));
     if (plan)
@@ -293,8 +177,9 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     const ht_status misuse = read_order(runtime, argv, &self, &usage);
     ht_team team = {.clock = HT_MONOTONIC_CLOCK, .simulated = runtime->simulated};
     start_runtime(runtime, &self, misuse == HT_OK, &team);
-    if (!misuse && self.list.count > 0 && self.list.plans[0].test == HT_TEST_LINKS)
-        ht_stall_watch(&team, &self.list.plans[0], false);
+    const ht_plan *first = misuse ? NULL : self.list.plans;
+    if (first && first->benchmark->connect)
+        first->benchmark->connect(&team, first, &self.list.launch);
 
     ht_status status = ht_check_consistency(&team, &self.launched, argv, &error);
     if (!status && (status = ht_team_agree(&team, misuse, &usage)))

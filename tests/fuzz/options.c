@@ -6,8 +6,7 @@
 #include "common/plan/collective.h"
 #include "fuzz.h"
 #include "worker/buffers/layout.h"
-#include "worker/compat/classic.h"
-#include "worker/options.h"
+#include "worker/request.h"
 
 static bool is_refused(ht_status status, const ht_error *error)
 {
@@ -32,13 +31,10 @@ static bool choose(ht_plan *plan)
 {
     if (!plan->engine)
         plan->engine = HT_ENGINE_MPI;
-    if (!plan->op && plan->collective)
-        plan->op = HT_OP_NONBLOCKING;
-    for (size_t op = 1; !plan->op && op < HT_OP_NAMES.count; op++)
-        if (ht_test_pattern(plan->test, (ht_op)op))
-            plan->op = (ht_op)op;
-    const bool runs_collective = plan->test == HT_TEST_OVERLAP && plan->op == HT_OP_NONBLOCKING;
-    return ht_test_pattern(plan->test, plan->op) && runs_collective == (plan->collective != HT_TEST_NONE);
+    if (!plan->op)
+        plan->op = plan->collective ? HT_OP_BLOCKING : HT_OP_SEND;
+    plan->pattern = ht_benchmark_pattern(plan->benchmark, plan->op);
+    return ht_plan_pattern(plan)->all_ranks == (plan->collective != HT_COLLECTIVE_NONE);
 }
 
 static void check_plan(ht_plan *plan)
@@ -47,25 +43,20 @@ static void check_plan(ht_plan *plan)
     ht_error error = {""};
     if (!choose(plan) || is_refused(ht_plan_complete(plan, &error), &error))
         return;
-    REQUIRE(plan->sizes.count > 0 && plan->iterations > 0);
+    REQUIRE(plan->sizes.count > 0 && plan->counts.iterations > 0);
     for (size_t i = 0; i < plan->sizes.count; i++)
         if (!is_refused(ht_plan_set_ranks(plan, RANKS[i % HT_COUNT(RANKS)], &error), &error))
             check_layout(plan, plan->sizes.bytes[i]);
 }
 
-static void try_test(char *const *arguments)
-{
-    ht_plan plan;
-    ht_error error = {""};
-    if (!is_refused(ht_options_parse(arguments, &plan, &error), &error) && plan.test)
-        check_plan(&plan);
-}
-
-static void try_classic(char *const *arguments)
+static void try_arguments(char *const *arguments)
 {
     ht_plan_list list = {0};
     ht_error error = {""};
-    if (!is_refused(ht_classic_translate(arguments[0], arguments + 1, HT_EVERY_ROW, &list, &error), &error)) {
+    const ht_status status = strcmp(arguments[0], "as") == 0
+                                 ? ht_classic_translate(arguments[1], arguments + 2, HT_EVERY_ROW, &list, &error)
+                                 : ht_request_read(arguments, NULL, &list, &error);
+    if (!is_refused(status, &error)) {
         REQUIRE(list.answer || list.count > 0);
         for (size_t i = 0; i < list.count; i++)
             check_plan(&list.plans[i]);
@@ -82,10 +73,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         ht_words_add(&words, "%s", strsep(&rest, " "));
     free(line);
 
-    if (strcmp(words.items[0], "as") == 0)
-        try_classic(words.items + 1);
-    else
-        try_test(words.items);
+    try_arguments(words.items);
     ht_words_free(&words);
     return 0;
 }

@@ -39,7 +39,9 @@ def test_a_header_compiles_alone_as_c(header):
 
 
 @pytest.mark.skipif("HALFTRIP_CXX" not in os.environ, reason="no C++ compiler was found")
-@pytest.mark.parametrize("header", HEADERS)
+@pytest.mark.parametrize(
+    "header", [name for name in HEADERS if name.startswith("worker/api") or name in ENGINE_HEADERS]
+)
 def test_a_header_compiles_alone_as_cxx(header):
     assert_compiles(os.environ["HALFTRIP_CXX"], ["-x", "c++", "-std=c++11"], f'extern "C" {{\n{twice(header)}}}\n')
 

@@ -43,19 +43,19 @@ static const struct {
 /* Those that are one of halftrip's tests on pairs. IMB-EXT spells its own, which use fences, with a capital. */
 static const struct pair_test {
     const char *name;
-    ht_test test;
+    const char *test;
     ht_op op;
 } PAIR_TESTS[] = {
-    {"PingPong", HT_TEST_LATENCY, HT_OP_SEND},
-    {"PingPing", HT_TEST_EXCHANGE, HT_OP_ISEND},
-    {"Uniband", HT_TEST_RATE, HT_OP_ISEND},
-    {"Biband", HT_TEST_BIBANDWIDTH, HT_OP_ISEND},
-    {"Unidir_put", HT_TEST_LATENCY, HT_OP_PUT},
-    {"Unidir_get", HT_TEST_LATENCY, HT_OP_GET},
-    {"Accumulate", HT_TEST_LATENCY, HT_OP_ACCUMULATE},
-    {"Get_accumulate", HT_TEST_LATENCY, HT_OP_GET_ACCUMULATE},
-    {"Fetch_and_op", HT_TEST_LATENCY, HT_OP_FETCH_ADD},
-    {"Compare_and_swap", HT_TEST_LATENCY, HT_OP_COMPARE_SWAP},
+    {"PingPong", "latency", HT_OP_SEND},
+    {"PingPing", "exchange", HT_OP_ISEND},
+    {"Uniband", "rate", HT_OP_ISEND},
+    {"Biband", "bibandwidth", HT_OP_ISEND},
+    {"Unidir_put", "latency", HT_OP_PUT},
+    {"Unidir_get", "latency", HT_OP_GET},
+    {"Accumulate", "latency", HT_OP_ACCUMULATE},
+    {"Get_accumulate", "latency", HT_OP_GET_ACCUMULATE},
+    {"Fetch_and_op", "latency", HT_OP_FETCH_ADD},
+    {"Compare_and_swap", "latency", HT_OP_COMPARE_SWAP},
 };
 static const ht_names PAIR_TEST_NAMES = HT_NAMES(PAIR_TESTS);
 
@@ -155,12 +155,12 @@ static bool take_preamble(ht_log_launch *launch, const ht_log_line *line)
 }
 
 /* Reduce_scatter is none of them: its size is a rank's share in some versions, and the whole vector in others. */
-static ht_test collective_named(const char *name, size_t length)
+static ht_collective collective_named(const char *name, size_t length)
 {
-    for (size_t test = HT_TEST_ALLTOALL; test < HT_TEST_NAMES.count; test++)
-        if (strlen(HT_TESTS[test].name) == length && strncasecmp(name, HT_TESTS[test].name, length) == 0)
-            return (ht_test)test;
-    return HT_TEST_NONE;
+    for (size_t test = 1; test < HT_COLLECTIVE_NAMES.count; test++)
+        if (strlen(HT_COLLECTIVES[test].name) == length && strncasecmp(name, HT_COLLECTIVES[test].name, length) == 0)
+            return (ht_collective)test;
+    return HT_COLLECTIVE_NONE;
 }
 
 static bool describe_collective(ht_log_launch *launch, ht_log_table *table)
@@ -169,18 +169,18 @@ static bool describe_collective(ht_log_launch *launch, ht_log_table *table)
     const char *name = self->name;
     const bool nonblocking = name[0] == 'I';
     const size_t length = strcspn(name, "_");
-    const ht_test kind = collective_named(name + nonblocking, length - nonblocking);
+    const ht_collective kind = collective_named(name + nonblocking, length - nonblocking);
     const bool pure = ht_text_is(name + length, "_pure"),
                overlaps = ht_log_layout_has(&launch->layout, HT_CELL_OVERLAP);
     if (!kind || self->groups > 1 || (name[length] && !(nonblocking && pure)))
         return false;
-    table->test.collective = HT_TESTS[kind].name;
-    ht_log_table_name(launch, table, overlaps ? HT_TEST_OVERLAP : kind, HT_ENGINE_MPI,
+    table->test.collective = HT_COLLECTIVES[kind].name;
+    ht_log_table_name(launch, table, overlaps ? "overlap" : table->test.collective, HT_ENGINE_MPI,
                       nonblocking || overlaps ? HT_OP_NONBLOCKING : HT_OP_BLOCKING);
     table->test.time_means = overlaps ? "one call with computation in it, on the slowest rank"
                                       : "one call, on the rank whose mean is longest";
-    if (kind != HT_TEST_BARRIER)
-        table->test.type = HT_TESTS[kind].shape.reduces ? self->reduction_type : self->type;
+    if (kind != HT_COLLECTIVE_BARRIER)
+        table->test.type = HT_COLLECTIVES[kind].shape.reduces ? self->reduction_type : self->type;
     return true;
 }
 
@@ -191,18 +191,17 @@ static bool describe_pairs(ht_log_launch *launch, ht_log_table *table)
     if (row < 0)
         return false;
     const struct pair_test *known = &PAIR_TESTS[row];
-    const bool one_sided = !HT_OPS[known->op].two_sided,
-               streams = HT_PATTERNS[HT_TESTS[known->test].two_sided].windowed;
+    const bool one_sided = !HT_OPS[known->op].two_sided, streams = ht_log_pattern(known->test, HT_OP_NONE)->windowed;
     if ((known->op == HT_OP_ACCUMULATE && self->part != RMA) || (streams && self->groups > 1) ||
-        (self->processes != 2 && known->test != HT_TEST_RATE))
+        (self->processes != 2 && !ht_text_is(known->test, "rate")))
         return false;
 
     table->test.pair_count = self->processes >= 2 ? self->processes / 2 * self->groups : HT_ABSENT;
     table->window_is_iterations = one_sided && self->aggregate;
     table->test.sync = one_sided ? ht_name(&HT_SYNC_NAMES, HT_SYNC_FLUSH) : NULL;
-    ht_log_table_name(launch, table, table->window_is_iterations ? HT_TEST_BANDWIDTH : known->test,
+    ht_log_table_name(launch, table, table->window_is_iterations ? "bandwidth" : known->test,
                       one_sided ? HT_ENGINE_RMA : HT_ENGINE_MPI, known->op);
-    if (known->test == HT_TEST_EXCHANGE)
+    if (ht_text_is(known->test, "exchange"))
         table->rate_messages = 1;
     return true;
 }
@@ -233,7 +232,7 @@ static void describe_options(ht_log_launch *launch, ht_test_record *test)
     if (strstr(command, " -off_cache "))
         test->buffers = "rotate";
     if ((strstr(command, " -root_shift on") || strstr(command, " -root_shift 1")) && test->collective &&
-        HT_TESTS[ht_names_find(&HT_TEST_NAMES, test->collective)].shape.root)
+        HT_COLLECTIVES[ht_names_find(&HT_COLLECTIVE_NAMES, test->collective)].shape.root)
         test->root = "rotate";
     if (layout && !ht_log_after(layout, " -contig_type base ") && !ht_text_is(layout, " -contig_type base")) {
         layout += strlen(" -contig_type ");

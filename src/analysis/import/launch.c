@@ -103,20 +103,42 @@ ht_log_table *ht_log_table_open(ht_log_launch *launch)
     return last && !last->closed ? last : NULL;
 }
 
-void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, ht_test kind, ht_engine_id engine, ht_op op)
+/* The tests on pairs that other tools have too. */
+static const struct pair_test {
+    const char *name;
+    ht_pattern two_sided, one_sided;
+} PAIR_TESTS[] = {
+    {"latency", HT_PATTERN_ROUND_TRIP, HT_PATTERN_SINGLE},
+    {"pingpong", HT_PATTERN_ROUND_TRIP, HT_PATTERN_ROUND_TRIP},
+    {"exchange", HT_PATTERN_EXCHANGE, HT_PATTERN_EXCHANGE},
+    {"bandwidth", HT_PATTERN_STREAM, HT_PATTERN_STREAM},
+    {"bibandwidth", HT_PATTERN_BISTREAM, HT_PATTERN_BISTREAM},
+    {"rate", HT_PATTERN_STREAM, HT_PATTERN_STREAM},
+    {"overlap", HT_PATTERN_OVERLAP, HT_PATTERN_OVERLAP},
+};
+
+const ht_pattern_info *ht_log_pattern(const char *name, ht_op op)
+{
+    const int row = ht_names_find(&(ht_names)HT_NAMES(PAIR_TESTS), name);
+    if (row < 0 || op == HT_OP_NONBLOCKING)
+        return &HT_PATTERNS[HT_PATTERN_COLLECTIVE];
+    return &HT_PATTERNS[!op || HT_OPS[op].two_sided ? PAIR_TESTS[row].two_sided : PAIR_TESTS[row].one_sided];
+}
+
+void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, const char *name, ht_engine_id engine, ht_op op)
 {
     ht_test_record *test = &table->test;
-    const ht_pattern_info *pattern = &HT_PATTERNS[op ? ht_test_pattern(kind, op) : HT_TESTS[kind].two_sided];
-    test->test = HT_TESTS[kind].name;
+    const ht_pattern_info *pattern = ht_log_pattern(name, op);
+    test->test = name;
     test->engine = HT_ENGINES[engine].name;
     test->op = HT_OPS[op].name;
     test->time_means = pattern->time_means;
     if (pattern->collective) {
-        test->collective = kind == HT_TEST_OVERLAP ? test->collective : test->test;
+        test->collective = ht_text_is(name, "overlap") ? test->collective : test->test;
         return;
     }
     table->rate_messages = test->messages =
-        (pattern->symmetric ? 2 : 1) * (HT_TESTS[kind].aggregate && test->pair_count > 0 ? test->pair_count : 1);
+        (pattern->symmetric ? 2 : 1) * (ht_text_is(name, "rate") && test->pair_count > 0 ? test->pair_count : 1);
     if (pattern->symmetric)
         test->time_means = ht_log_keep(launch, "%s; rates count both directions", pattern->time_means);
 }

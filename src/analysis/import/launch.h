@@ -132,7 +132,8 @@ ht_log_table *ht_log_table_add(ht_log_launch *launch, size_t line, const char *p
 ht_log_table *ht_log_table_open(ht_log_launch *launch);
 
 /* Gives the table halftrip's words for a test, for its time, and for the messages that its rates count. */
-void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, ht_test kind, ht_engine_id engine, ht_op op);
+void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, const char *name, ht_engine_id engine, ht_op op);
+const ht_pattern_info *ht_log_pattern(const char *name, ht_op op);
 
 /* A check failed, and the log may not say where: unless a row says so itself, none is believed. */
 void ht_log_fail_somewhere(ht_log_launch *launch);

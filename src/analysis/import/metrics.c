@@ -152,11 +152,14 @@ ht_log_formulas ht_log_formulas_of(const ht_log_table *table)
 static void set_collective_rates(ht_point_record *point)
 {
     const ht_test_record *test = point->of;
-    const int kind = ht_names_find(&HT_TEST_NAMES, test->test);
+    const int kind = ht_names_find(&HT_COLLECTIVE_NAMES, test->test);
     const int64_t ranks = test->run->ranks;
-    if (kind < HT_TEST_ALLTOALL || point->bytes <= 0 || ranks > INT32_MAX)
+    if (kind < 0 || point->bytes <= 0 || ranks > INT32_MAX)
         return;
-    const ht_plan plan = {.test = (ht_test)kind, .op = HT_OP_BLOCKING, .ranks = ranks > 0 ? (int)ranks : 2};
+    const ht_plan plan = {.pattern = HT_PATTERN_COLLECTIVE,
+                          .collective = (ht_collective)kind,
+                          .op = HT_OP_BLOCKING,
+                          .ranks = ranks > 0 ? (int)ranks : 2};
     if (ranks > 0 || ht_collective_blocks(&plan) == 1)
         point->mb_per_s =
             positive((double)ht_collective_counted_bytes(&plan, (uint64_t)point->bytes) * 1e3 / point->time_ns);

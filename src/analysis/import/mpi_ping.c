@@ -19,7 +19,7 @@ static void take_title(ht_log_launch *launch, const ht_log_line *line)
 {
     const bool overlapping = strstr(line->text, "overlapping"), blocking = strstr(line->text, "using blocking");
     ht_log_table *table = ht_log_table_add(launch, line->number, "mpi-ping");
-    ht_log_table_name(launch, table, overlapping ? HT_TEST_EXCHANGE : HT_TEST_PINGPONG, HT_ENGINE_MPI,
+    ht_log_table_name(launch, table, overlapping ? "exchange" : "pingpong", HT_ENGINE_MPI,
                       blocking ? HT_OP_SEND : HT_OP_ISEND);
     table->test.pairs = "neighbours";
     table->test.verify = "off";

@@ -24,14 +24,14 @@ static const ht_log_head COLUMNS[] = {
 
 static const struct {
     const char *program;
-    ht_test test;
+    ht_collective test;
 } PROGRAMS[] = {
-    {"all_reduce_perf", HT_TEST_ALLREDUCE}, {"all_gather_perf", HT_TEST_ALLGATHER},
-    {"broadcast_perf", HT_TEST_BCAST},      {"reduce_scatter_perf", HT_TEST_REDUCE_SCATTER},
-    {"alltoall_perf", HT_TEST_ALLTOALL},    {"scatter_perf", HT_TEST_SCATTER},
-    {"gather_perf", HT_TEST_GATHER},        {"reduce_perf", HT_TEST_REDUCE},
-    {"alltoallv_perf", HT_TEST_ALLTOALLV},  {"sendrecv_perf", HT_TEST_NONE},
-    {"hypercube_perf", HT_TEST_NONE},
+    {"all_reduce_perf", HT_COLLECTIVE_ALLREDUCE}, {"all_gather_perf", HT_COLLECTIVE_ALLGATHER},
+    {"broadcast_perf", HT_COLLECTIVE_BCAST},      {"reduce_scatter_perf", HT_COLLECTIVE_REDUCE_SCATTER},
+    {"alltoall_perf", HT_COLLECTIVE_ALLTOALL},    {"scatter_perf", HT_COLLECTIVE_SCATTER},
+    {"gather_perf", HT_COLLECTIVE_GATHER},        {"reduce_perf", HT_COLLECTIVE_REDUCE},
+    {"alltoallv_perf", HT_COLLECTIVE_ALLTOALLV},  {"sendrecv_perf", HT_COLLECTIVE_NONE},
+    {"hypercube_perf", HT_COLLECTIVE_NONE},
 };
 static const ht_names PROGRAM_NAMES = HT_NAMES(PROGRAMS);
 
@@ -308,14 +308,14 @@ static void describe(ht_log_launch *launch, ht_log_table *table, const char *pro
 {
     const nccl *self = launch->state;
     const int row = program ? ht_names_find(&PROGRAM_NAMES, program) : -1;
-    const ht_test kind = row >= 0 ? PROGRAMS[row].test : HT_TEST_NONE;
+    const ht_collective kind = row >= 0 ? PROGRAMS[row].test : HT_COLLECTIVE_NONE;
     ht_test_record *test = &table->test;
     test->program = program ? program : launch->format->tool;
     test->test = test->collective =
-        kind ? HT_TESTS[kind].name : ht_log_own_name(launch, "nccl", program ? program : "unnamed");
+        kind ? HT_COLLECTIVES[kind].name : ht_log_own_name(launch, "nccl", program ? program : "unnamed");
     test->engine = self->is_rccl ? "rccl" : "nccl";
     test->time_means = "one call of a batch; the size is that of a rank's larger buffer";
-    if (kind && !HT_TESTS[kind].shape.reduces)
+    if (kind && !HT_COLLECTIVES[kind].shape.reduces)
         test->reduction = NULL;
     test->op = self->op;
     test->window = self->aggregated > 1 ? self->aggregated : HT_ABSENT;

@@ -147,11 +147,11 @@ static void finish(ht_log_launch *launch)
     ht_log_table *table = launch->tables;
     if (!table)
         return;
-    ht_test test = self->streams ? HT_TEST_BANDWIDTH : HT_TEST_LATENCY;
+    const char *test = self->streams ? "bandwidth" : "latency";
     /* NetPIPE 3's rate counts both directions of an exchange, and 5's counts all pairs. */
     const double messages = table->count > 0 ? messages_of(&table->rows[table->count - 1], self->form) : 1;
     if (self->form != FILE_5 && messages > 1.6)
-        test = HT_TEST_EXCHANGE;
+        test = "exchange";
     table->test.pair_count = self->form == FILE_5 ? (int64_t)fmin(fmax(1, round(messages)), INT32_MAX) : 1;
     ht_log_table_name(launch, table, test, HT_ENGINE_NONE, HT_OP_NONE);
     if (self->form == FILE_3)

@@ -158,7 +158,7 @@ static void describe_program(ht_log_launch *launch, ht_log_table *table)
     const ht_sync sync = is_old ? HT_SYNC_PSCW : self->sync;
     test->sync = ht_name(&HT_SYNC_NAMES, sync);
     test->alloc = ht_name(&HT_ALLOC_NAMES, is_old ? HT_ALLOC_WIN_CREATE : self->alloc);
-    test->collective = HT_TESTS[program->collective].name;
+    test->collective = HT_COLLECTIVES[program->collective].name;
     if (!program->collective && !program->kind->all_pairs)
         test->pair_count = 1;
     ht_log_table_name(launch, table, ht_osu_test(program, sync), program->engine, program->op);
@@ -167,12 +167,13 @@ static void describe_program(ht_log_launch *launch, ht_log_table *table)
     if (program->collective)
         test->time_means = program->kind->test ? "one call with computation in it, as the mean over the ranks"
                                                : "one call, as the mean over the ranks";
-    else if (program->kind->test == HT_TEST_RATE && test->pair_count < 0)
+    else if (ht_text_is(program->kind->test, "rate") && test->pair_count < 0)
         test->time_means = "the time per message of all pairs together, whose number the log does not give";
     /* As in a stand-in's own result file. */
-    if (ht_text_is(test->type, "char") && (HT_TESTS[program->collective].shape.reduces || ht_op_is_atomic(program->op)))
+    if (ht_text_is(test->type, "char") &&
+        (HT_COLLECTIVES[program->collective].shape.reduces || ht_op_is_atomic(program->op)))
         test->type = HT_TYPES[HT_TYPE_INT8].name;
-    if (program->collective == HT_TEST_BARRIER)
+    if (program->collective == HT_COLLECTIVE_BARRIER)
         test->type = NULL;
 }
 
@@ -186,7 +187,8 @@ static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
     test->type = self->type;
     test->streams = self->threads;
     test->tails = ht_log_layout_has(&launch->layout, HT_CELL_P50) || ht_log_layout_has(&launch->layout, HT_CELL_P99);
-    if (self->program && (self->program->kind->test || self->program->collective) && !self->program->kind->instead) {
+    if (self->program && (self->program->kind->test || self->program->collective) &&
+        self->program->kind->prints == HT_OSU_SIZES) {
         describe_program(launch, table);
         if (ht_log_layout_has(&launch->layout, HT_CELL_SENT))
             test->test = ht_log_own_name(launch, "osu", self->title.key);
@@ -210,7 +212,7 @@ static bool fits_program(const ht_log_layout *layout, const ht_osu_program *prog
 {
     const ht_osu_column *columns = program->kind->columns;
     const bool has_time = ht_log_layout_has(layout, HT_CELL_TIME) || ht_log_layout_has(layout, HT_CELL_COMPUTATION);
-    return columns && has_time == (strstr(columns[0].head, "(us)") || program->kind->add_plans);
+    return columns && has_time == (strstr(columns[0].head, "(us)") || program->kind->prints == HT_OSU_ATOMICS);
 }
 
 static void take_heads(ht_log_launch *launch, const ht_log_line *line)
@@ -241,12 +243,14 @@ static void take_operation(ht_log_launch *launch, const ht_log_line *line)
     if (!ht_log_row_read(launch, line, 0, &row))
         return;
     ht_log_table *table = add_table(launch, line);
-    ht_op op = HT_OP_NONE;
-    ht_type type = HT_TYPE_NONE;
-    if (ht_osu_find_atomic(line->words[0], &op, &type)) {
-        ht_log_table_name(launch, table, HT_OPS[op].fetches ? HT_TEST_LATENCY : HT_TEST_RATE, HT_ENGINE_SHMEM, op);
-        table->test.type = HT_TYPES[type].name;
-        row.bytes = (int64_t)HT_TYPES[type].bytes;
+    size_t known = 0;
+    while (known < HT_OSU_ATOMIC_COUNT && strcmp(line->words[0], ht_osu_atomic_at(known).name.text) != 0)
+        known++;
+    if (known < HT_OSU_ATOMIC_COUNT) {
+        const ht_osu_atomic atomic = ht_osu_atomic_at(known);
+        ht_log_table_name(launch, table, HT_OPS[atomic.op].fetches ? "latency" : "rate", HT_ENGINE_SHMEM, atomic.op);
+        table->test.type = HT_TYPES[atomic.type].name;
+        row.bytes = (int64_t)HT_TYPES[atomic.type].bytes;
     } else {
         table->test.test = ht_log_own_name(launch, "osu", line->words[0]);
     }

@@ -67,7 +67,7 @@ const ht_osu_program *ht_osu_title_program(const ht_osu_title *title, bool overl
     for (size_t i = 0; i < HT_COUNT(tables); i++) {
         const ht_osu_program *programs = tables[i]->rows;
         for (const ht_osu_program *at = programs; at < programs + tables[i]->count; at++)
-            if (has_title(at, title->key) && overlaps == (at->kind->test == HT_TEST_OVERLAP) &&
+            if (has_title(at, title->key) && overlaps == (ht_text_is(at->kind->test, "overlap")) &&
                 (!found || (command && strstr(command, at->name))))
                 found = at;
     }

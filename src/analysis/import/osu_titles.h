@@ -3,7 +3,7 @@
 #define HT_ANALYSIS_IMPORT_OSU_TITLES_H
 
 #include "analysis/import/launch.h"
-#include "worker/compat/osu.h"
+#include "common/osu/programs.h"
 
 typedef struct {
     const char *words;       /* between "OSU" and "Test", without the accelerator */

@@ -5,15 +5,15 @@
 #include <string.h>
 
 #include "common/environment/launch_note.h"
-#include "common/environment/machine.h"
-#include "worker/buffers/layout.h"
+#include "worker/request.h"
 
 /* A launcher may wait in a queue. After this long, the job is started as it was given. */
 #define DEFAULT_ANSWER_NS UINT64_C(120000000000)
 
-static bool is_for_all_hosts(const ht_plan *plan)
+static bool is_for_all_hosts(const ht_plan_list *list)
 {
-    return plan->test == HT_TEST_LINKS || plan->test == HT_TEST_SURVEY || ht_plan_pattern(plan)->all_ranks;
+    const ht_benchmark *named = list ? ht_request_benchmark(list) : NULL;
+    return (named && named->for_all_hosts) || (list && ht_plan_pattern(list->plans)->all_ranks);
 }
 
 /* Starts the worker under the user's launcher, as it is. The count is 0 where there is no answer. */
@@ -35,20 +35,20 @@ static ht_status ask_for_ranks(ht_job_layout *layout, ht_error *error)
     return status;
 }
 
-static ht_status lay_out_as_given(const ht_plan *plan, ht_job_layout *layout, ht_error *error)
+static ht_status lay_out_as_given(const ht_plan_list *list, ht_job_layout *layout, ht_error *error)
 {
     if (layout->request.hosts)
         return ht_fail(error, HT_USAGE, "--nodes does not go with --launcher\n  give the hosts to the launcher itself");
     const ht_status status = layout->ranks ? HT_OK : ask_for_ranks(layout, error);
     /* No answer may mean a host that is down, and a count would then hide it from a test of all hosts. */
-    const bool lacks_count = layout->ranks == 0 && ht_launcher_needs_count(&layout->worker) && !is_for_all_hosts(plan);
+    const bool lacks_count = layout->ranks == 0 && ht_launcher_needs_count(&layout->worker) && !is_for_all_hosts(list);
     if (layout->ranks == 1 || lacks_count)
         layout->request.ranks = HT_DEFAULT_RANKS;
     layout->ranks = ht_max(layout->ranks, HT_DEFAULT_RANKS);
     return status;
 }
 
-static ht_status lay_out_in_allocation(const ht_plan *plan, ht_job_layout *layout, ht_error *error)
+static ht_status lay_out_in_allocation(const ht_plan_list *list, ht_job_layout *layout, ht_error *error)
 {
     ht_launch_request *request = &layout->request;
     const ht_status status = ht_allocation_find(&request->allocation, error);
@@ -65,12 +65,13 @@ static ht_status lay_out_in_allocation(const ht_plan *plan, ht_job_layout *layou
 
     const uint64_t all = request->allocation.hosts;
     if (!request->ranks)
-        request->ranks = ht_max(request->hosts ? request->hosts : is_for_all_hosts(plan) ? all : 0, HT_DEFAULT_RANKS);
+        request->ranks = ht_max(request->hosts ? request->hosts : is_for_all_hosts(list) ? all : 0, HT_DEFAULT_RANKS);
     layout->ranks = request->ranks;
     if (!request->hosts) {
         request->hosts = ht_min(all, request->ranks);
         /* Blocks keep the job's halves apart. They would join neighbours, and unequal ones can leave a host out. */
-        request->cyclic = request->ranks % request->hosts != 0 || plan->pairs.kind == HT_PAIRS_NEIGHBOURS;
+        request->cyclic =
+            request->ranks % request->hosts != 0 || (list && list->plans->pairs.kind == HT_PAIRS_NEIGHBOURS);
     }
     if (request->hosts > 1 && ht_launcher_is_local(&layout->worker))
         return ht_fail(error, HT_USAGE,
@@ -80,45 +81,32 @@ static ht_status lay_out_in_allocation(const ht_plan *plan, ht_job_layout *layou
     return HT_OK;
 }
 
-ht_status ht_job_lay_out(const ht_launch_request *asked, const ht_plan *plan, ht_job_layout *layout, ht_error *error)
+ht_status ht_job_lay_out(const ht_launch_request *asked, const ht_plan_list *list, ht_engine_id engine,
+                         ht_job_layout *layout, ht_error *error)
 {
-    *layout = (ht_job_layout){.request = *asked, .ranks = asked->ranks};
-    const ht_status status = ht_worker_find(plan->engine, &layout->worker, error);
+    *layout = (ht_job_layout){.engine = engine, .request = *asked, .ranks = asked->ranks};
+    const ht_status status = ht_worker_find(engine, &layout->worker, error);
     if (status)
         return status;
-    return asked->launcher ? lay_out_as_given(plan, layout, error) : lay_out_in_allocation(plan, layout, error);
+    return asked->launcher ? lay_out_as_given(list, layout, error) : lay_out_in_allocation(list, layout, error);
 }
 
-static uint64_t heap_bytes(ht_plan *plan)
-{
-    const ht_geometry geometry = {ht_machine_page_bytes(), ht_machine_cache_bytes()};
-    ht_error left_to_the_worker;
-    if (plan->alloc == HT_ALLOC_GLOBAL || ht_plan_complete(plan, &left_to_the_worker) != HT_OK)
-        return 0;
-    uint64_t largest = 0;
-    for (size_t i = 0; i < plan->sizes.count; i++)
-        largest = ht_max(largest, ht_layout_of(plan, &geometry, plan->sizes.bytes[i]).total_bytes);
-    /* A large RPC passes through a buffer on the heap at each end. */
-    return ht_mul(largest, plan->op == HT_OP_RPC ? 2 : 1);
-}
-
-ht_status ht_job_command(const ht_job_layout *layout, const ht_words *arguments, ht_plan plan, ht_process *process,
-                         ht_error *error)
+ht_status ht_job_command(const ht_job_layout *layout, const ht_words *arguments, const ht_plan_list *list,
+                         ht_process *process, ht_error *error)
 {
     ht_launch_request request = layout->request;
-    plan.ranks = (int)layout->ranks;
-    request.heap_bytes = heap_bytes(&plan);
+    request.heap_bytes = ht_request_heap_bytes(list, layout->engine, (int)layout->ranks);
     const ht_status status = ht_launcher_command(&layout->worker, &request, process, error);
     ht_words_extend(&process->words, arguments->items);
-    if (!request.launcher && !plan.bind && !ht_launcher_binds(&layout->worker))
+    if (!request.launcher && !list->launch.bind && !ht_launcher_binds(&layout->worker))
         ht_words_add(&process->words, "--bind");
     return status;
 }
 
-ht_status ht_job_reserve(ht_reservation *reservation, const ht_plan *plan, ht_error *error)
+ht_status ht_job_reserve(ht_reservation *reservation, const ht_launch_options *options, ht_error *error)
 {
-    const ht_file_mode mode = plan->force ? HT_FILE_REPLACE : plan->append ? HT_FILE_APPEND : HT_FILE_NEW;
-    return ht_result_file_reserve(reservation, plan->dry_run ? NULL : plan->output, mode, error);
+    const ht_file_mode mode = options->force ? HT_FILE_REPLACE : options->append ? HT_FILE_APPEND : HT_FILE_NEW;
+    return ht_result_file_reserve(reservation, options->dry_run ? NULL : options->output, mode, error);
 }
 
 ht_status ht_job_combine(ht_status so_far, ht_status next)
@@ -134,13 +122,13 @@ void ht_job_announce(const ht_process *process)
     ht_process_print(process, stderr);
 }
 
-void ht_job_add_arguments(ht_words *arguments, const ht_words *passed, const ht_plan *plan, bool first)
+void ht_job_add_arguments(ht_words *arguments, const ht_words *passed, const ht_launch_options *options, bool first)
 {
     for (size_t i = 0; i < passed->count; i++)
         if (first || strcmp(passed->items[i], "--force") != 0)
             ht_words_add(arguments, "%s", passed->items[i]);
-    if (!first && plan->output && !plan->append)
+    if (!first && options->output && !options->append)
         ht_words_add(arguments, "--append");
-    if (!first && plan->format == HT_FORMAT_CSV)
+    if (!first && options->format == HT_FORMAT_CSV)
         ht_words_add(arguments, "--no-header");
 }

@@ -37,9 +37,9 @@ ht_status ht_flag_number(const ht_flag *flag, const char *text, void *field, ht_
     const ht_status status = ht_units_parse(text, flag->unit, &value, error);
     if (status)
         return status;
-    if (value < flag->least || value > flag->most)
+    if (value < flag->min || value > flag->max)
         return ht_fail(error, HT_USAGE, "%.60s is out of range: it goes from %s to %s", text,
-                       ht_label_value(flag->least, flag->unit).text, ht_label_value(flag->most, flag->unit).text);
+                       ht_label_value(flag->min, flag->unit).text, ht_label_value(flag->max, flag->unit).text);
     *(uint64_t *)field = value;
     return HT_OK;
 }
@@ -95,7 +95,7 @@ static ht_status refuse_unknown(const ht_flags *flags, const char *argument, ht_
     return ht_fail(error, HT_USAGE, "unknown option '%s'\n  --help lists the options", name);
 }
 
-ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *target, uint64_t *given, ht_error *error)
+ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *target, ht_words *given, ht_error *error)
 {
     const char *argument = *(*arguments)++, *text = NULL;
     const int row = ht_flags_find(flags, argument);
@@ -109,17 +109,20 @@ ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *ta
             return ht_fail(error, HT_USAGE, "%s needs a value: %s %s", argument, argument, flag->value);
         text = *(*arguments)++;
     }
-    *given |= HT_BIT(row);
-    const ht_status status = flag->read(flag, text, (char *)target + flag->field, error);
+    if (given)
+        ht_words_add(given, "%s", flag->name);
+    const ht_status status = target ? flag->read(flag, text, (char *)target + flag->field, error) : HT_OK;
     if (status)
         ht_error_prefix(error, "%s: ", argument[1] == '-' ? flag->name : flag->alias);
     return status;
 }
 
-bool ht_flags_given(const ht_flags *flags, uint64_t given, const char *name)
+bool ht_wants_help(char *const *arguments)
 {
-    const int row = ht_flags_find(flags, name);
-    return row >= 0 && (given & HT_BIT(row));
+    for (; *arguments; arguments++)
+        if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0)
+            return true;
+    return false;
 }
 
 static void print_wrapped(FILE *out, const char *text, int column)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "common/base/alloc.h"
 #include "common/base/names.h"
 #include "common/base/units.h"
 
@@ -25,10 +26,11 @@ struct ht_flag {
     const ht_names *choices;
     const ht_names *hints; /* for completion, where the help itself says what the values are */
     ht_unit unit;
-    uint64_t least, most;
+    uint64_t min, max;
 };
 
-/* At most 64 rows. */
+#define HT_RANGE(in_unit, from, to) .unit = (in_unit), .min = (from), .max = (to)
+
 typedef struct {
     const ht_flag *rows;
     size_t count;
@@ -37,7 +39,7 @@ typedef struct {
 ht_flag_reader ht_flag_switch; /* bool */
 ht_flag_reader ht_flag_text;   /* const char *, pointing into the arguments */
 ht_flag_reader ht_flag_choice; /* an enumeration, from `choices` */
-ht_flag_reader ht_flag_number; /* uint64_t, in `unit`, from `least` to `most` */
+ht_flag_reader ht_flag_number; /* uint64_t, in `unit`, from `min` to `max` */
 
 void ht_flags_defaults(const ht_flags *flags, void *target);
 
@@ -45,14 +47,16 @@ void ht_flags_defaults(const ht_flags *flags, void *target);
 int ht_flags_find(const ht_flags *flags, const char *argument);
 
 /*
- * Reads the option at `**arguments`, in a list that ends with NULL, and moves past it and its value. It sets the row's
- * bit in `given`. An unknown option is an error that suggests the nearest.
+ * Reads the option at `**arguments`, in a list that ends with NULL, and moves past it and its value. It adds the
+ * option's name to `given`, unless that is NULL. With no `target`, it only moves on. An unknown option is an error that
+ * suggests the nearest.
  */
-ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *target, uint64_t *given, ht_error *error);
-
-bool ht_flags_given(const ht_flags *flags, uint64_t given, const char *name);
+ht_status ht_flags_take(const ht_flags *flags, char *const **arguments, void *target, ht_words *given, ht_error *error);
 
 void ht_flags_help(const ht_flags *flags, FILE *out);
+
+/* Whether any argument, up to NULL, is --help or -h. */
+bool ht_wants_help(char *const *arguments);
 
 /* Whether it is an option, and not a plain word. */
 bool ht_is_option(const char *argument);

@@ -10,10 +10,11 @@ enum { LONGEST_COMPARED = 40 };
 
 const char *ht_name(const ht_names *names, size_t row)
 {
-    const char *name = NULL;
-    if (row < names->count)
-        memcpy(&name, (const char *)names->rows + row * names->row_bytes, sizeof name);
-    return name;
+    if (row >= names->count)
+        return NULL;
+    const void *start =
+        names->row_bytes ? (const char *)names->rows + row * names->row_bytes : ((const void *const *)names->rows)[row];
+    return *(const char *const *)start;
 }
 
 int ht_names_find(const ht_names *names, const char *word)

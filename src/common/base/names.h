@@ -10,7 +10,8 @@
 /* A view of the `const char *` that opens each row of a table. Rows whose name is NULL are passed over. */
 typedef struct {
     const void *rows;
-    size_t count, row_bytes;
+    size_t count;
+    size_t row_bytes; /* 0 where the table holds pointers to its rows */
 } ht_names;
 
 #define HT_NAMES(table)                                                 \

@@ -152,7 +152,7 @@ static void print_pairs(FILE *out, const ht_test_record *test)
     print_if(out, "  Pairs    ", test->pairs, "");
     if (test->pair_count > 1)
         fprintf(out, ": %" PRId64 " at once; the time is the slowest pair's, and rates are %s", test->pair_count,
-                ht_text_is(test->test, HT_TESTS[HT_TEST_RATE].name) ? "of all pairs" : "of one pair");
+                ht_text_is(test->test, "rate") ? "of all pairs" : "of one pair");
 
     const int64_t *idle = test->idle_ranks.items;
     if (test->idle_ranks.count > 0)
@@ -168,7 +168,7 @@ static void print_method(FILE *out, const ht_test_record *test)
     if (ht_test_is_windowed(test) && ht_text_is(test->op, HT_OPS[HT_OP_SEND].name))
         fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);
 
-    if (test->collective && test->type && !ht_text_is(test->test, HT_TESTS[HT_TEST_OVERLAP].name))
+    if (test->collective && test->type && !ht_text_is(test->test, "overlap"))
         fputs("           Alg is the data over the time; Bus is the part of that which crosses one rank's link\n", out);
     if (ht_test_is_windowed(test) && test->tails)
         fputs("           the percentiles are of whole windows, per message, not of single messages\n", out);

@@ -52,19 +52,20 @@ static bool has_spread(const ht_test_record *test)
 /* An imported table may not know its datatype. */
 static bool moves_data(const ht_test_record *test)
 {
-    return test->type || (test->program && !ht_text_is(test->collective, HT_TESTS[HT_TEST_BARRIER].name));
+    return test->type || (test->program && !ht_text_is(test->collective, HT_COLLECTIVES[HT_COLLECTIVE_BARRIER].name));
 }
 
 /* Nor its window. */
 static bool has_message_rate(const ht_test_record *test)
 {
-    const int row = test->program ? ht_names_find(&HT_TEST_NAMES, test->test) : -1;
-    return ht_test_is_windowed(test) || (row > 0 && HT_PATTERNS[HT_TESTS[row].two_sided].windowed);
+    return ht_test_is_windowed(test) ||
+           (test->program && (ht_text_is(test->test, "bandwidth") || ht_text_is(test->test, "bibandwidth") ||
+                              ht_text_is(test->test, "rate")));
 }
 
 static bool is_overlap(const ht_test_record *test)
 {
-    return ht_text_is(test->test, HT_TESTS[HT_TEST_OVERLAP].name);
+    return ht_text_is(test->test, "overlap");
 }
 
 static void print_rate_heads(FILE *out, const ht_test_record *test)

@@ -2,57 +2,10 @@
 
 #include "common/base/arith.h"
 
-#define SHAPE(sends, receives, root, reduces, displaced)                        \
-    {                                                                           \
-        HT_PART_##sends, HT_PART_##receives, HT_ROOT_##root, reduces, displaced \
-    }
-#define COLLECTIVE(...) HT_PATTERN_COLLECTIVE, HT_PATTERN_COLLECTIVE, false, SHAPE(__VA_ARGS__)
+#define COLLECTIVE(constant, name, sends, receives, root, reduces, displaced, summary) \
+    [HT_COLLECTIVE_##constant] = {name, {HT_PART_##sends, HT_PART_##receives, HT_ROOT_##root, reduces, displaced}},
 
-const ht_test_info HT_TESTS[] = {
-    [HT_TEST_LATENCY] = {"latency", "half a round trip of sends; a one-sided operation, to completion",
-                         HT_PATTERN_ROUND_TRIP, HT_PATTERN_SINGLE, .aggregate = false},
-    [HT_TEST_PINGPONG] = {"pingpong", "data arrives and the peer knows it, there and back", HT_PATTERN_ROUND_TRIP,
-                          HT_PATTERN_ROUND_TRIP, .aggregate = false},
-    [HT_TEST_EXCHANGE] = {"exchange", "both ranks send and receive at once", HT_PATTERN_EXCHANGE, HT_PATTERN_EXCHANGE,
-                          .aggregate = false},
-    [HT_TEST_BANDWIDTH] = {"bandwidth", "a window of transfers one way", HT_PATTERN_STREAM, HT_PATTERN_STREAM,
-                           .aggregate = false},
-    [HT_TEST_BIBANDWIDTH] = {"bibandwidth", "a window of transfers each way", HT_PATTERN_BISTREAM, HT_PATTERN_BISTREAM,
-                             .aggregate = false},
-    [HT_TEST_RATE] = {"rate", "bandwidth on all pairs at once, added up", HT_PATTERN_STREAM, HT_PATTERN_STREAM,
-                      .aggregate = true},
-    [HT_TEST_LINKS] = {"links", "every directed pair of hosts; names the slow host or link", HT_PATTERN_STREAM,
-                       HT_PATTERN_STREAM, .aggregate = false},
-    [HT_TEST_OVERLAP] = {"overlap", "a non-blocking operation, or --collective, with computation in it",
-                         HT_PATTERN_OVERLAP, HT_PATTERN_OVERLAP, .aggregate = false},
-    [HT_TEST_SURVEY] = {"survey", "short sweeps on each engine, and what they say about the system",
-                        .aggregate = false},
-    [HT_TEST_ALLTOALL] = {"alltoall", "the size from each rank to each: a collective, or one-sided",
-                          HT_PATTERN_COLLECTIVE, HT_PATTERN_ALLTOALL, false, SHAPE(EACH, EACH, NONE, false, false)},
-    [HT_TEST_BARRIER] = {"barrier", "no rank leaves before all have come",
-                         COLLECTIVE(NOTHING, NOTHING, NONE, false, false)},
-    [HT_TEST_BCAST] = {"bcast", "from the root to all", COLLECTIVE(ONE, ONE, SENDS, false, false)},
-    [HT_TEST_REDUCE] = {"reduce", "combines a vector from all at the root",
-                        COLLECTIVE(ONE, ONE, RECEIVES, true, false)},
-    [HT_TEST_ALLREDUCE] = {"allreduce", "combines a vector from all, for all", COLLECTIVE(ONE, ONE, NONE, true, false)},
-    [HT_TEST_GATHER] = {"gather", "the size from each rank to the root", COLLECTIVE(ONE, EACH, RECEIVES, false, false)},
-    [HT_TEST_GATHERV] = {"gatherv", "gather, with a count for each rank", COLLECTIVE(ONE, EACH, RECEIVES, false, true)},
-    [HT_TEST_SCATTER] = {"scatter", "the size from the root to each rank", COLLECTIVE(EACH, ONE, SENDS, false, false)},
-    [HT_TEST_SCATTERV] = {"scatterv", "scatter, with a count for each rank", COLLECTIVE(EACH, ONE, SENDS, false, true)},
-    [HT_TEST_ALLGATHER] = {"allgather", "the size from each rank to all", COLLECTIVE(ONE, EACH, NONE, false, false)},
-    [HT_TEST_ALLGATHERV] = {"allgatherv", "allgather, with a count for each rank",
-                            COLLECTIVE(ONE, EACH, NONE, false, true)},
-    [HT_TEST_ALLTOALLV] = {"alltoallv", "alltoall, with a count for each rank",
-                           COLLECTIVE(EACH, EACH, NONE, false, true)},
-    [HT_TEST_ALLTOALLW] = {"alltoallw", "alltoall, with a type for each rank",
-                           COLLECTIVE(EACH, EACH, NONE, false, true)},
-    [HT_TEST_REDUCE_SCATTER] = {"reduce-scatter", "combines a vector; each rank gets a share",
-                                COLLECTIVE(ONE, SHARE, NONE, true, false)},
-    [HT_TEST_REDUCE_SCATTER_BLOCK] = {"reduce-scatter-block", "the same, with equal shares",
-                                      COLLECTIVE(ONE, EQUAL_SHARE, NONE, true, false)},
-    [HT_TEST_REDUCE_SCALAR] = {"reduce-scalar", "combines every rank's elements into one, at the root",
-                               COLLECTIVE(ONE, ELEMENT, RECEIVES, true, false)},
-};
+const ht_collective_info HT_COLLECTIVES[] = {HT_EACH_COLLECTIVE(COLLECTIVE)};
 
 const ht_pattern_info HT_PATTERNS[] = {
     [HT_PATTERN_SINGLE] = {"one whole operation", .legs = 1},
@@ -138,9 +91,7 @@ static const char *const VERIFIES[] = {[HT_VERIFY_PASS] = "pass", [HT_VERIFY_ALL
 static const char *const FORMATS[] = {
     [HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv", [HT_FORMAT_JSONL] = "jsonl"};
 
-const ht_names HT_TEST_NAMES = HT_NAMES(HT_TESTS);
-const ht_names HT_COLLECTIVE_NAMES = {&HT_TESTS[HT_TEST_ALLTOALL], HT_COUNT(HT_TESTS) - HT_TEST_ALLTOALL,
-                                      sizeof HT_TESTS[0]};
+const ht_names HT_COLLECTIVE_NAMES = HT_NAMES(HT_COLLECTIVES);
 const ht_names HT_ENGINE_NAMES = HT_NAMES(HT_ENGINES);
 const ht_names HT_OP_NAMES = HT_NAMES(HT_OPS);
 const ht_names HT_TYPE_NAMES = HT_NAMES(HT_TYPES);
@@ -154,13 +105,6 @@ const ht_names HT_ORDER_NAMES = HT_NAMES(ORDERS);
 const ht_names HT_BUFFERS_NAMES = HT_NAMES(BUFFERS);
 const ht_names HT_VERIFY_NAMES = HT_NAMES(VERIFIES);
 const ht_names HT_FORMAT_NAMES = HT_NAMES(FORMATS);
-
-ht_pattern ht_test_pattern(ht_test test, ht_op op)
-{
-    if (test == HT_TEST_OVERLAP && op == HT_OP_NONBLOCKING)
-        return HT_PATTERN_COLLECTIVE;
-    return HT_OPS[op].two_sided ? HT_TESTS[test].two_sided : HT_TESTS[test].one_sided;
-}
 
 bool ht_op_is_atomic(ht_op op)
 {

@@ -1,4 +1,4 @@
-/* The vocabulary: tests, the patterns that they run, engines, operations and the other named choices. */
+/* The vocabulary: patterns, collectives, engines, operations and the other named choices. */
 #ifndef HT_COMMON_PLAN_CATALOG_H
 #define HT_COMMON_PLAN_CATALOG_H
 
@@ -7,34 +7,29 @@
 #include "common/base/names.h"
 
 /* In every enumeration, 0 is "not chosen" or "does not apply", and has no name. */
-typedef enum {
-    HT_TEST_NONE,
-    HT_TEST_LATENCY,
-    HT_TEST_PINGPONG,
-    HT_TEST_EXCHANGE,
-    HT_TEST_BANDWIDTH,
-    HT_TEST_BIBANDWIDTH,
-    HT_TEST_RATE,
-    HT_TEST_LINKS,
-    HT_TEST_OVERLAP,
-    HT_TEST_SURVEY,
-    HT_TEST_ALLTOALL, /* the collectives are from here on */
-    HT_TEST_BARRIER,
-    HT_TEST_BCAST,
-    HT_TEST_REDUCE,
-    HT_TEST_ALLREDUCE,
-    HT_TEST_GATHER,
-    HT_TEST_GATHERV,
-    HT_TEST_SCATTER,
-    HT_TEST_SCATTERV,
-    HT_TEST_ALLGATHER,
-    HT_TEST_ALLGATHERV,
-    HT_TEST_ALLTOALLV,
-    HT_TEST_ALLTOALLW,
-    HT_TEST_REDUCE_SCATTER,
-    HT_TEST_REDUCE_SCATTER_BLOCK,
-    HT_TEST_REDUCE_SCALAR
-} ht_test;
+/* X(constant, name, what a rank sends, what it receives, the root's part, whether it reduces, is displaced, summary) */
+/* clang-format off */
+#define HT_EACH_COLLECTIVE(X) \
+    X(ALLTOALL, "alltoall", EACH, EACH, NONE, false, false, "the size from each rank to each: a collective, or one-sided") \
+    X(BARRIER, "barrier", NOTHING, NOTHING, NONE, false, false, "no rank leaves before all have come") \
+    X(BCAST, "bcast", ONE, ONE, SENDS, false, false, "from the root to all") \
+    X(REDUCE, "reduce", ONE, ONE, RECEIVES, true, false, "combines a vector from all at the root") \
+    X(ALLREDUCE, "allreduce", ONE, ONE, NONE, true, false, "combines a vector from all, for all") \
+    X(GATHER, "gather", ONE, EACH, RECEIVES, false, false, "the size from each rank to the root") \
+    X(GATHERV, "gatherv", ONE, EACH, RECEIVES, false, true, "gather, with a count for each rank") \
+    X(SCATTER, "scatter", EACH, ONE, SENDS, false, false, "the size from the root to each rank") \
+    X(SCATTERV, "scatterv", EACH, ONE, SENDS, false, true, "scatter, with a count for each rank") \
+    X(ALLGATHER, "allgather", ONE, EACH, NONE, false, false, "the size from each rank to all") \
+    X(ALLGATHERV, "allgatherv", ONE, EACH, NONE, false, true, "allgather, with a count for each rank") \
+    X(ALLTOALLV, "alltoallv", EACH, EACH, NONE, false, true, "alltoall, with a count for each rank") \
+    X(ALLTOALLW, "alltoallw", EACH, EACH, NONE, false, true, "alltoall, with a type for each rank") \
+    X(REDUCE_SCATTER, "reduce-scatter", ONE, SHARE, NONE, true, false, "combines a vector; each rank gets a share") \
+    X(REDUCE_SCATTER_BLOCK, "reduce-scatter-block", ONE, EQUAL_SHARE, NONE, true, false, "the same, with equal shares") \
+    X(REDUCE_SCALAR, "reduce-scalar", ONE, ELEMENT, RECEIVES, true, false, "combines every rank's elements into one, at the root")
+/* clang-format on */
+
+#define HT_COLLECTIVE_CONSTANT(constant, ...) , HT_COLLECTIVE_##constant
+typedef enum { HT_COLLECTIVE_NONE HT_EACH_COLLECTIVE(HT_COLLECTIVE_CONSTANT) } ht_collective;
 
 /* The shape of one iteration. */
 typedef enum {
@@ -155,11 +150,9 @@ typedef struct {
 } ht_shape;
 
 typedef struct {
-    const char *name, *summary;
-    ht_pattern two_sided, one_sided;
-    bool aggregate; /* rates count the messages of all pairs */
+    const char *name;
     ht_shape shape;
-} ht_test_info;
+} ht_collective_info;
 
 typedef struct {
     const char *time_means;
@@ -196,19 +189,15 @@ typedef struct {
 } ht_op_info;
 
 /* Each is indexed by its enumeration. */
-extern const ht_test_info HT_TESTS[];
+extern const ht_collective_info HT_COLLECTIVES[];
 extern const ht_pattern_info HT_PATTERNS[];
 extern const ht_engine_info HT_ENGINES[];
 extern const ht_op_info HT_OPS[];
 extern const ht_type_info HT_TYPES[];
 
-extern const ht_names HT_TEST_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES, HT_BUFFERS_NAMES,
-    HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES, HT_MEMORY_NAMES,
-    HT_TYPE_NAMES, HT_REDUCE_NAMES;
-/* The tests from HT_TEST_ALLTOALL on. */
-extern const ht_names HT_COLLECTIVE_NAMES;
-
-ht_pattern ht_test_pattern(ht_test test, ht_op op);
+extern const ht_names HT_COLLECTIVE_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES,
+    HT_BUFFERS_NAMES, HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES,
+    HT_MEMORY_NAMES, HT_TYPE_NAMES, HT_REDUCE_NAMES;
 
 /* Whether it works on aligned integers, not on bytes. */
 bool ht_op_is_atomic(ht_op op);

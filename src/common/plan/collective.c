@@ -2,11 +2,9 @@
 
 #include <math.h>
 
-const ht_test_info *ht_plan_collective(const ht_plan *plan)
+const ht_collective_info *ht_plan_collective(const ht_plan *plan)
 {
-    if (!ht_plan_pattern(plan)->collective)
-        return NULL;
-    return &HT_TESTS[plan->test == HT_TEST_OVERLAP ? plan->collective : plan->test];
+    return ht_plan_pattern(plan)->collective ? &HT_COLLECTIVES[plan->collective] : NULL;
 }
 
 static uint64_t ranks_of(const ht_plan *plan)
@@ -82,9 +80,9 @@ double ht_collective_bus_factor(const ht_plan *plan)
 
 static ht_status refuse_option(const ht_plan *plan, const char *option, const char *applies_to, ht_error *error)
 {
-    const ht_test_info *collective = ht_plan_collective(plan);
+    const ht_collective_info *collective = ht_plan_collective(plan);
     return ht_fail(error, HT_USAGE, "%s does not apply to %s with --op %s\n  it applies to %s", option,
-                   collective ? collective->name : HT_TESTS[plan->test].name, HT_OPS[plan->op].name, applies_to);
+                   collective ? collective->name : plan->test, HT_OPS[plan->op].name, applies_to);
 }
 
 static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_error *error)
@@ -94,8 +92,7 @@ static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_er
         return refuse_option(plan, "--reduction", "reduce, allreduce, reduce-scalar and the reduce-scatters", error);
     if (plan->root != HT_ROOT_UNSET && shape->root == HT_ROOT_NONE)
         return refuse_option(plan, "--root", "bcast, reduce, and the gathers and scatters that have one", error);
-    if (plan->in_place &&
-        (!moves_data || plan->engine != HT_ENGINE_MPI || ht_plan_collective(plan) == &HT_TESTS[HT_TEST_BCAST]))
+    if (plan->in_place && (!moves_data || plan->engine != HT_ENGINE_MPI || plan->collective == HT_COLLECTIVE_BCAST))
         return refuse_option(plan, "--in-place", "engine mpi's collectives, but for barrier and bcast", error);
     if (plan->type && !moves_data && !(plan->engine == HT_ENGINE_MPI && !ht_plan_collective(plan)) &&
         !(plan->engine != HT_ENGINE_UPCXX && ht_op_is_atomic(plan->op)))
@@ -119,14 +116,10 @@ static ht_status check_fits_together(const ht_plan *plan, const ht_shape *shape,
         return ht_fail(
             error, HT_USAGE,
             "a persistent request keeps its buffers and its root, so neither can rotate\n  use another --op");
-    if (ht_plan_collective(plan) && plan->iterations != HT_AUTO && plan->iterations > HT_MAX_CALLS)
+    if (ht_plan_collective(plan) && plan->counts.iterations != HT_AUTO && plan->counts.iterations > HT_MAX_CALLS)
         return ht_fail(error, HT_USAGE, "each call of a collective is a sample, so there may be at most %d iterations",
                        HT_MAX_CALLS);
-    if (plan->test == HT_TEST_OVERLAP && (plan->verify == HT_VERIFY_ALL || plan->buffers == HT_BUFFERS_TOUCH))
-        return ht_fail(error, HT_USAGE,
-                       "overlap must time communication and computation alone, so it cannot check or touch the data in "
-                       "between\n  use --verify pass, and --buffers reuse or rotate");
-    if (ht_plan_collective(plan) == &HT_TESTS[HT_TEST_BARRIER] && plan->verify == HT_VERIFY_ALL)
+    if (plan->collective == HT_COLLECTIVE_BARRIER && plan->verify == HT_VERIFY_ALL)
         return ht_fail(error, HT_USAGE,
                        "a barrier is checked by making a rank late, so --verify all would time only that wait\n"
                        "  use --verify pass");
@@ -138,7 +131,7 @@ static ht_status check_fits_together(const ht_plan *plan, const ht_shape *shape,
 ht_status ht_collective_complete(ht_plan *plan, ht_error *error)
 {
     static const ht_shape NO_COLLECTIVE = {0};
-    const ht_test_info *collective = ht_plan_collective(plan);
+    const ht_collective_info *collective = ht_plan_collective(plan);
     const ht_shape *shape = collective ? &collective->shape : &NO_COLLECTIVE;
     const ht_status status = check_applies(plan, shape, error);
     if (status)

@@ -5,7 +5,7 @@
 #include "common/plan/plan.h"
 
 /* The plan's collective, or NULL where it runs none. */
-const ht_test_info *ht_plan_collective(const ht_plan *plan);
+const ht_collective_info *ht_plan_collective(const ht_plan *plan);
 
 /* Of the size `bytes`. They saturate at UINT64_MAX. */
 uint64_t ht_collective_send_bytes(const ht_plan *plan, uint64_t bytes);

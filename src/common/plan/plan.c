@@ -5,26 +5,15 @@
 
 #include "common/plan/collective.h"
 
-enum { LINKS_WINDOW = 4, LINKS_BYTES = 512 * 1024 };
-
 const ht_pattern_info *ht_plan_pattern(const ht_plan *plan)
 {
-    return &HT_PATTERNS[plan->collective ? HT_PATTERN_COLLECTIVE : ht_test_pattern(plan->test, plan->op)];
+    return &HT_PATTERNS[plan->pattern];
 }
 
 ht_counts ht_plan_counts(const ht_plan *plan, uint64_t bytes)
 {
-    if (plan->large_from != 0 && bytes >= plan->large_from)
-        return plan->large;
-    return (ht_counts){plan->window, plan->iterations, plan->warmup, plan->warmup_window};
-}
-
-void ht_plan_set_counts(ht_plan *plan, const ht_counts *counts)
-{
-    plan->window = counts->window;
-    plan->iterations = counts->iterations;
-    plan->warmup = counts->warmup;
-    plan->warmup_window = counts->warmup_window;
+    const ht_classic_method *classic = &plan->classic;
+    return classic->large_from != 0 && bytes >= classic->large_from ? classic->large : plan->counts;
 }
 
 ht_assignment ht_plan_assignment(const ht_plan *plan, int ranks, int rank)
@@ -52,13 +41,13 @@ ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error)
     plan->ranks = ranks;
     if (plan->root >= ranks)
         return ht_fail(error, HT_USAGE, "%s %d is a rank that this job lacks: its ranks are 0 to %d",
-                       plan->stands_in_for ? "root" : "--root", plan->root, ranks - 1);
+                       plan->classic.name ? "root" : "--root", plan->root, ranks - 1);
     return ht_pairs_check(&plan->pairs, ranks, error);
 }
 
 void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error)
 {
-    const char *how = plan->stands_in_for ? plan->smaller_buffers : "lower --window or --sizes";
+    const char *how = plan->classic.name ? plan->classic.smaller_buffers : "lower --window or --sizes";
     if (how)
         ht_error_append(error, "%s%s", strchr(error->message, '\n') ? ", or " : "\n  ", how);
 }
@@ -72,7 +61,7 @@ size_t ht_plan_element_bytes(const ht_plan *plan)
 
 static bool is_barrier(const ht_plan *plan)
 {
-    return ht_plan_collective(plan) == &HT_TESTS[HT_TEST_BARRIER];
+    return plan->collective == HT_COLLECTIVE_BARRIER;
 }
 
 /* For messages: the option that limits the plan's sizes. */
@@ -120,32 +109,16 @@ static ht_status check_some_size_fits(const ht_plan *plan, ht_error *error)
                    word_option(plan).text, ht_plan_refuses_size(plan, plan->sizes.bytes[0]), default_sizes(plan).text);
 }
 
-/* Enough to fill a fast link, and little enough that a slow one does not hold the scan up. */
-static ht_status complete_links(ht_plan *plan, ht_error *error)
-{
-    if (plan->window == HT_AUTO)
-        plan->window = LINKS_WINDOW;
-    if (plan->sizes.count == 0)
-        plan->sizes.bytes[plan->sizes.count++] = LINKS_BYTES;
-    if (plan->sizes.count > 1 || plan->sizes.bytes[0] == 0)
-        return ht_fail(error, HT_USAGE, "links takes one size, above 0");
-    if (plan->iterations != HT_AUTO && plan->iterations > HT_MAX_LINK_SAMPLES)
-        return ht_fail(error, HT_USAGE, "links takes at most %d iterations for each pair", HT_MAX_LINK_SAMPLES);
-    if (plan->verify == HT_VERIFY_ALL)
-        return ht_fail(error, HT_USAGE,
-                       "links judges by time, so it cannot check inside the timing\n  use --verify pass");
-    return HT_OK;
-}
-
 ht_status ht_plan_complete(ht_plan *plan, ht_error *error)
 {
-    if (plan->window != HT_AUTO && plan->window != 1 && !ht_plan_pattern(plan)->windowed)
+    if (!plan->buffers)
+        plan->buffers = HT_BUFFERS_REUSE;
+    if (plan->counts.window != HT_AUTO && plan->counts.window != 1 && !ht_plan_pattern(plan)->windowed)
         return ht_fail(error, HT_USAGE,
                        "%s has no window of transfers, so --window does not apply\n"
                        "  it applies to bandwidth, bibandwidth and rate",
-                       HT_TESTS[plan->test].name);
-    const ht_status status =
-        plan->test == HT_TEST_LINKS ? complete_links(plan, error) : ht_collective_complete(plan, error);
+                       plan->test);
+    const ht_status status = ht_collective_complete(plan, error);
     if (status)
         return status;
     const size_t element = ht_plan_element_bytes(plan);

@@ -1,4 +1,4 @@
-/* What the user asked for. */
+/* One test, as the user asked for it. It is constant once the job's ranks are known and measuring starts. */
 #ifndef HT_COMMON_PLAN_PLAN_H
 #define HT_COMMON_PLAN_PLAN_H
 
@@ -13,7 +13,7 @@ enum { HT_ELEMENT_BYTES = 8 };
 #define HT_AUTO UINT64_MAX
 
 #define HT_MAX_ITERATIONS UINT64_C(1000000000000)
-enum { HT_MAX_WINDOW = 1000000, HT_MAX_CALLS = 10000000, HT_MAX_LINK_SAMPLES = 1000 };
+enum { HT_MAX_WINDOW = 1000000, HT_MAX_CALLS = 10000000 };
 
 /* In place of a rank. */
 enum { HT_ROOT_UNSET = -1, HT_ROOT_ROTATING = -2 };
@@ -39,84 +39,79 @@ typedef struct {
     ht_memory origin, target;
 } ht_memories;
 
-/* Plain data, but for the strings, which point into the arguments. Choices left at 0 get the engine's default. */
+/* Where a classic program's method differs from halftrip's own. No option sets these. */
 typedef struct {
-    ht_test test;
+    const char *name;            /* NULL in halftrip's own tests, where all is zero */
+    const char *smaller_buffers; /* how its user asks for them, as a clause; NULL where there is no way */
+    ht_counts large;             /* in place of the plan's counts, from `large_from` bytes up where that is not 0 */
+    uint64_t large_from;
+    bool memory_optional; /* where no rank's node has a GPU, all use host memory, with a warning */
+    ht_alloc host_alloc;  /* which the plan's `alloc` then becomes */
+    ht_slots host_slots;  /* and its `slots` */
+    bool migrates;        /* managed buffers go back to their side in every iteration */
+    bool phases;          /* the start and the finish of a non-blocking operation are timed too */
+    bool may_be_refused;  /* the launch goes on although the library can take none of the sizes */
+    bool reads_clock;     /* twice in every iteration, inside the timing */
+    bool keeps_offset;    /* data lies in an allocated window as far past a page as the window's start does */
+    bool omits_replies;   /* a two-way window of sends ends without them */
+    bool by_rank;         /* rank 0 also gets each rank's own time */
+} ht_classic_method;
+
+/* Plain data, but for the pointers. Choices that are left at 0 get the engine's default. */
+typedef struct {
+    const struct ht_benchmark *benchmark;
+    const char *test;    /* the benchmark's name */
+    const void *options; /* the benchmark's own */
+    const char *part_of; /* the test that was asked for, where that is made of several */
+    int ranks;           /* of the job, once the runtime has started */
+
+    /* These choose the kernel. */
     ht_engine_id engine;
+    ht_pattern pattern;
     ht_op op;
     ht_sync sync;
-    ht_alloc alloc;
     ht_granularity granularity;
     ht_streams streams;
-    ht_order order;
+    ht_collective collective;
+    bool stage; /* transfers go through pinned host memory, so the runtime sees no device pointer */
 
-    ht_test collective; /* that `overlap` runs */
+    /* Who sends what to whom. */
+    ht_pairs pairs;
+    ht_order order;
+    int root;
     ht_type type;
     ht_reduce reduction;
-    int root;
     bool in_place;
-    int ranks; /* of the job, once the runtime has started */
 
+    /* The buffers. */
+    ht_alloc alloc;
     ht_memories memory;
-    bool stage;           /* transfers go through pinned host memory, so the runtime sees no device pointer */
-    bool memory_optional; /* where no rank's node has a GPU, all use host memory, with a warning */
-    ht_alloc host_alloc;  /* which `alloc` then becomes, since the default for a device may differ */
-    ht_slots host_slots;  /* and `slots` */
-
-    ht_pairs pairs;
-    uint64_t window; /* or HT_AUTO */
     ht_buffers buffers;
     ht_offsets offsets;
-    bool bind;
-    uint64_t attach_ns, timeout_ns;
-    bool dry_run;
+    ht_slots slots;
 
+    /* Sampling and checking. */
+    ht_counts counts;
     uint64_t precision_ppm, time_ns;
-    uint64_t iterations, warmup; /* or HT_AUTO */
     bool tails, shuffle;
     ht_verify verify;
     uint64_t seed;
 
-    /* Of `links`. A limit of 0 is none. */
-    bool quick, all_ranks;
-    uint64_t tolerance_ppm, min_bytes_per_s, max_latency_ns;
-    const char *exclude_file;
-    bool no_links; /* of `survey` */
-
-    ht_output_format format;
-    bool no_header, quiet;
-    const char *output;
-    bool force, append;
-
-    bool surveying; /* the test is part of a survey */
-
-    /* No option sets these; classic programs do. */
-    const char *stands_in_for;
-    const char *smaller_buffers; /* how its user asks for them, as a clause; NULL where there is no way */
-    ht_slots slots;
-    bool migrates; /* managed buffers go back to their side in every iteration */
-    uint64_t warmup_window;
-    ht_counts large; /* in place of the counts above, from `large_from` bytes up where that is not 0 */
-    uint64_t large_from;
-    bool phases;         /* `overlap` also times the start and the finish */
-    bool may_be_refused; /* the launch goes on although the library can take none of the sizes */
-    bool reads_clock;    /* twice in every iteration, inside the timing */
-    bool keeps_offset;   /* data lies in an allocated window as far past a page as the window's start does */
-    bool omits_replies;  /* a two-way window of sends ends without them */
-    bool by_rank;        /* rank 0 also gets each rank's own time */
-
+    ht_classic_method classic;
     ht_sizes sizes; /* empty until given or completed */
 } ht_plan;
 
-/* Once the operation is known: chooses the default sizes, and refuses options that this test cannot follow. */
+/* Once the operation is known: fills in the remaining defaults, and refuses options that it cannot follow. */
 ht_status ht_plan_complete(ht_plan *plan, ht_error *error);
+
+/* Sets `ranks`, and refuses a pair or a root that the job lacks. */
+ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error);
 
 const ht_pattern_info *ht_plan_pattern(const ht_plan *plan);
 
 ht_counts ht_plan_counts(const ht_plan *plan, uint64_t bytes);
-void ht_plan_set_counts(ht_plan *plan, const ht_counts *counts);
 
-/* Where this rank stands in the plan's test. In an all-to-all, every rank is an origin, and `peer` is the next rank. */
+/* A rank's role and peer. In an all-to-all, every rank is an origin, and `peer` is the next rank. */
 ht_assignment ht_plan_assignment(const ht_plan *plan, int ranks, int rank);
 
 bool ht_plan_uses_device(const ht_plan *plan);
@@ -129,9 +124,6 @@ void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error);
 
 /* Sizes and offsets are multiples of this. */
 size_t ht_plan_element_bytes(const ht_plan *plan);
-
-/* Sets `ranks`, and refuses a pair or a root that the job lacks. */
-ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error);
 
 /* Why the plan's operation cannot take this size, or NULL. */
 const char *ht_plan_refuses_size(const ht_plan *plan, uint64_t bytes);

@@ -66,14 +66,9 @@ static void insert(entries *list, int64_t bytes, ht_estimate value)
     list->items[place] = (entry){(uint64_t)bytes, value};
 }
 
-static bool is_test(const ht_test_record *record, ht_test test)
-{
-    return ht_text_is(record->test, HT_TESTS[test].name);
-}
-
 static bool is_surveys(const ht_test_record *test)
 {
-    return ht_text_is(test->part_of, HT_TESTS[HT_TEST_SURVEY].name);
+    return ht_text_is(test->part_of, "survey");
 }
 
 static void add_test(ht_survey_summary *tally, const ht_test_record *test)
@@ -82,16 +77,16 @@ static void add_test(ht_survey_summary *tally, const ht_test_record *test)
     engine_summary *engine = tally->current = is_surveys(test) && id > 0 ? &tally->engines[id] : NULL;
     if (!engine)
         return;
-    engine->launches += is_test(test, HT_TEST_PINGPONG);
+    engine->launches += ht_text_is(test->test, "pingpong");
     engine->pingpong_unread |=
-        is_test(test, HT_TEST_PINGPONG) && !ht_text_is(test->buffers, "touch") && !ht_text_is(test->verify, "all");
+        ht_text_is(test->test, "pingpong") && !ht_text_is(test->buffers, "touch") && !ht_text_is(test->verify, "all");
     /* The search comes between these two tests. */
-    engine->searched |= is_test(test, HT_TEST_BANDWIDTH);
-    engine->timed_steps |= is_test(test, HT_TEST_BANDWIDTH) && !ht_text_is(test->verify, "all");
-    engine->swept |= is_test(test, HT_TEST_RATE);
+    engine->searched |= ht_text_is(test->test, "bandwidth");
+    engine->timed_steps |= ht_text_is(test->test, "bandwidth") && !ht_text_is(test->verify, "all");
+    engine->swept |= ht_text_is(test->test, "rate");
     if (!engine->library && test->run->library)
         engine->library = ht_format("%s", test->run->library);
-    if (!engine->op && test->op && is_test(test, HT_TEST_BANDWIDTH))
+    if (!engine->op && test->op && ht_text_is(test->test, "bandwidth"))
         engine->op = ht_format("%s", test->op);
 }
 
@@ -112,12 +107,12 @@ static void add_point(engine_summary *engine, const ht_point_record *point)
     if (!isfinite(point->time_ns) || ht_text_is(point->verified, "failed"))
         return;
     engine->unchecked |= !ht_text_is(point->verified, "passed");
-    if (is_test(point->of, HT_TEST_PINGPONG))
+    if (ht_text_is(point->of->test, "pingpong"))
         insert(&engine->of[LATENCY], point->bytes,
                (ht_estimate){point->time_ns / 1000, point->low_ns / 1000, point->high_ns / 1000});
-    else if (is_test(point->of, HT_TEST_BANDWIDTH) && isfinite(point->mb_per_s))
+    else if (ht_text_is(point->of->test, "bandwidth") && isfinite(point->mb_per_s))
         insert(&engine->of[BANDWIDTH], point->bytes, pace_of(point, point->mb_per_s));
-    else if (is_test(point->of, HT_TEST_RATE) && isfinite(point->msgs_per_s))
+    else if (ht_text_is(point->of->test, "rate") && isfinite(point->msgs_per_s))
         insert(&engine->of[RATE], point->bytes, pace_of(point, point->msgs_per_s / 1e6));
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 HT_INLINE view view_of(const ht_job *job)
 {
     const ht_p2p_state *state = job->state;
-    const ht_root root = HT_TESTS[job->kernel->collective].shape.root;
+    const ht_root root = HT_COLLECTIVES[job->kernel->collective].shape.root;
     const bool in_place = job->plan->in_place && (root == HT_ROOT_NONE || job->team->rank == job->root);
     return (view){
         .send = in_place && root != HT_ROOT_SENDS ? MPI_IN_PLACE : ht_send_buffer(job),
@@ -70,8 +70,8 @@ HT_INLINE view view_of(const ht_job *job)
     LOOP(nonblocking_##test, MPI_##Iname(__VA_ARGS__, v->request); WAIT)
 
 #define ROWS(test, ...) \
-    {HT_PATTERN_COLLECTIVE, HT_OP_BLOCKING, blocking_##test, .collective = HT_TEST_##test}, \
-    {HT_PATTERN_COLLECTIVE, HT_OP_NONBLOCKING, nonblocking_##test, .collective = HT_TEST_##test, .start = start_##test, .finish = finish},
+    {HT_PATTERN_COLLECTIVE, HT_OP_BLOCKING, blocking_##test, .collective = HT_COLLECTIVE_##test}, \
+    {HT_PATTERN_COLLECTIVE, HT_OP_NONBLOCKING, nonblocking_##test, .collective = HT_COLLECTIVE_##test, .start = start_##test, .finish = finish},
 
 COLLECTIVES(LOOPS)
 LOOP(finish, WAIT)
@@ -87,7 +87,7 @@ LOOP(finish, WAIT)
         state->persistent = 1; \
     }
 #define PERSISTENT_ROW(test, ...) \
-    {HT_PATTERN_COLLECTIVE, HT_OP_PERSISTENT, persistent, .collective = HT_TEST_##test, .bind = bind_##test},
+    {HT_PATTERN_COLLECTIVE, HT_OP_PERSISTENT, persistent, .collective = HT_COLLECTIVE_##test, .bind = bind_##test},
 
 COLLECTIVES(BIND)
 LOOP(persistent, MPI_Start(v->request); WAIT)

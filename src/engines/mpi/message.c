@@ -6,9 +6,9 @@
 
 static const char *refuse_collective(const ht_plan *plan, uint64_t bytes)
 {
-    const ht_test_info *collective = ht_plan_collective(plan);
+    const ht_collective_info *collective = ht_plan_collective(plan);
     const uint64_t element = ht_plan_element_bytes(plan);
-    const uint64_t unit = collective == &HT_TESTS[HT_TEST_ALLTOALLW] ? 1 : element;
+    const uint64_t unit = collective == &HT_COLLECTIVES[HT_COLLECTIVE_ALLTOALLW] ? 1 : element;
     if (collective->shape.displaced && ht_mul(bytes / unit, (uint64_t)plan->ranks - 1) > INT_MAX)
         return "its last block would lie past a displacement of 2^31 - 1";
     if ((collective->shape.reduces || collective->shape.displaced) && bytes / element > INT_MAX)

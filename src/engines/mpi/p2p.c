@@ -34,7 +34,7 @@ HT_INLINE view view_of(const ht_job *job)
         .comm = ht_mpi_comm(job->team),
         .receives = state->requests,
         .sends = state->requests + job->window,
-        .replies = !job->plan->omits_replies,
+        .replies = !job->plan->classic.omits_replies,
         .job = job,
     };
 }

@@ -41,7 +41,7 @@ static ht_status allocate_window(ht_job *job, MPI_Aint *displacement, ht_error *
 {
     ht_rma_state *state = job->state;
     char *start = NULL;
-    const size_t bytes = job->plan->keeps_offset ? ht_host_padded(job->region_bytes) : job->region_bytes;
+    const size_t bytes = job->plan->classic.keeps_offset ? ht_host_padded(job->region_bytes) : job->region_bytes;
     const int code = MPI_Win_allocate((MPI_Aint)ht_host_padded(bytes), 1, MPI_INFO_NULL, ht_mpi_comm(job->team), &start,
                                       &state->win);
     if (code == MPI_SUCCESS) {
@@ -92,7 +92,7 @@ static ht_status make_window(ht_job *job, MPI_Aint *displacement, ht_error *erro
     if (status) {
         ht_error_append(error, "\n  the window is %s: %scheck that the library has one-sided support on this network",
                         ht_label_memory(job->region_bytes).text,
-                        job->plan->stands_in_for ? "" : "try another --alloc, ");
+                        job->plan->classic.name ? "" : "try another --alloc, ");
         ht_plan_advise_smaller(job->plan, error);
     }
     return ht_team_agree(job->team, status, error);
@@ -118,7 +118,7 @@ ht_status ht_rma_open(ht_job *job, ht_error *error)
     state->bases = ht_new((size_t)job->team->size, sizeof *state->bases);
     MPI_Allgather(&displacement, 1, MPI_AINT, state->bases, 1, MPI_AINT, ht_mpi_comm(job->team));
     /* Rank 1 is the target of the plans that ask for this. Atomics need whole words. */
-    if (job->plan->keeps_offset && job->plan->alloc == HT_ALLOC_WIN_ALLOCATE)
+    if (job->plan->classic.keeps_offset && job->plan->alloc == HT_ALLOC_WIN_ALLOCATE)
         job->window_offset = -(size_t)state->bases[1] % ht_machine_page_bytes() / HT_ELEMENT_BYTES * HT_ELEMENT_BYTES;
 
     if (needs_flag(job))

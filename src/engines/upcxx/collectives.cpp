@@ -26,7 +26,7 @@ template <typename T, typename Op> upcxx::future<> reduce_by(const ht_job *job, 
 {
     const auto *send = reinterpret_cast<const T *>(ht_send_buffer(job));
     auto *recv = reinterpret_cast<T *>(ht_recv_buffer(job));
-    if (job->kernel->collective == HT_TEST_ALLREDUCE)
+    if (job->kernel->collective == HT_COLLECTIVE_ALLREDUCE)
         return upcxx::reduce_all(send, recv, job->payload_bytes / sizeof(T), op);
     return upcxx::reduce_one(send, recv, job->payload_bytes / sizeof(T), op, job->root);
 }
@@ -99,7 +99,7 @@ void put_blocks(const ht_job *job, const ht_shape &shape)
 
 void composed(ht_job *job, std::uint64_t iterations)
 {
-    const ht_shape &shape = HT_TESTS[job->kernel->collective].shape;
+    const ht_shape &shape = HT_COLLECTIVES[job->kernel->collective].shape;
     while (iterations--) {
         if (shape.root != HT_ROOT_SENDS || job->team->rank == job->root)
             put_blocks(job, shape);

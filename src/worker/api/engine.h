@@ -35,12 +35,12 @@ typedef struct {
     ht_loop *origin;
     ht_loop *target; /* NULL where the target makes no calls */
     ht_sync sync;
-    ht_loop *idle;         /* where ranks with no partner must take part, as in a fence */
-    bool by_element;       /* moves 8 bytes at a time */
-    bool concurrent;       /* an all-to-all with its peers in the inner loop, and one completion */
-    bool local_completion; /* an iteration may end before its data has arrived */
-    bool timed_at_target;  /* only the target knows when data has arrived, so its time counts too */
-    ht_test collective;    /* which one, in HT_PATTERN_COLLECTIVE */
+    ht_loop *idle;            /* where ranks with no partner must take part, as in a fence */
+    bool by_element;          /* moves 8 bytes at a time */
+    bool concurrent;          /* an all-to-all with its peers in the inner loop, and one completion */
+    bool local_completion;    /* an iteration may end before its data has arrived */
+    bool timed_at_target;     /* only the target knows when data has arrived, so its time counts too */
+    ht_collective collective; /* which one, in HT_PATTERN_COLLECTIVE */
 
     /* An origin's iteration in two halves, between which `overlap` computes. Each is called for one iteration. */
     ht_loop *start, *finish;
@@ -66,7 +66,8 @@ struct ht_job {
     char *base; /* of the region; page-aligned */
     void *state;
     char *device; /* the region on the GPU, or NULL; it is `base` too, unless that is the pinned copy of --stage */
-    size_t window_offset; /* with the plan's `keeps_offset`: less than a page, for which the region has room */
+    const struct ht_timer *timer; /* NULL for the team's clock */
+    size_t window_offset;         /* with the plan's `keeps_offset`: less than a page, for which the region has room */
 
     /* Set before `aim`. */
     ht_role role;

@@ -6,15 +6,15 @@
 
 /* clang-format off */
 /* Rows give every member, in order, for the sake of C++. */
-#define HT_NO_EXTRAS HT_TEST_NONE, NULL, NULL, NULL, NULL
+#define HT_NO_EXTRAS HT_COLLECTIVE_NONE, NULL, NULL, NULL, NULL
 #define HT_ROW(pattern, op, origin, target, by_element) \
     {HT_PATTERN_##pattern, op, origin, target, HT_SYNC_NONE, NULL, by_element, false, false, false, HT_NO_EXTRAS}
 
 #define HT_OVERLAP_ROW(op, whole, start, finish) \
-    {HT_PATTERN_OVERLAP, op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_TEST_NONE, start, finish, NULL, NULL}
+    {HT_PATTERN_OVERLAP, op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_COLLECTIVE_NONE, start, finish, NULL, NULL}
 
 #define HT_COLLECTIVE_ROW(test, op, whole, start, finish, bind) \
-    {HT_PATTERN_COLLECTIVE, HT_OP_##op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_TEST_##test, start, finish, bind, NULL}
+    {HT_PATTERN_COLLECTIVE, HT_OP_##op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_COLLECTIVE_##test, start, finish, bind, NULL}
 #define HT_BLOCKING_ROW(test, whole, bind) HT_COLLECTIVE_ROW(test, BLOCKING, whole, NULL, NULL, bind)
 
 /* The rows of every test on pairs, from the loops single_NAME, stream_NAME, ping_NAME and pong_NAME. */

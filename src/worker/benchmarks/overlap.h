@@ -1,11 +1,9 @@
-/* How much of a non-blocking operation hides behind computation. */
+/* The formula of the test `overlap`. */
 #ifndef HT_WORKER_BENCHMARKS_OVERLAP_H
 #define HT_WORKER_BENCHMARKS_OVERLAP_H
 
-#include "worker/measure/timing.h"
-
-/* As ht_steps_sample, for the operation with computation in it; first it samples each of the two alone. */
-ht_status ht_overlap_sample(ht_driver *driver, ht_timing *timing, ht_step *last, ht_error *error);
+#include "common/records/records.h"
+#include "common/stats/stats.h"
 
 /*
  * The share of the shorter of the first two that is hidden, in percent, with the range that the intervals allow.

@@ -188,7 +188,7 @@ static ht_payload steady(const ht_job *job)
 /* The broadcasts of MPI and UPC++ have one buffer. A scatter in place still sends from the other. */
 static bool sends_from_destination(const ht_job *job)
 {
-    if (job->kernel->collective == HT_TEST_BCAST)
+    if (job->kernel->collective == HT_COLLECTIVE_BCAST)
         return job->plan->engine == HT_ENGINE_MPI || job->plan->engine == HT_ENGINE_UPCXX;
     return in_place(job) && shape_of(job)->root != HT_ROOT_SENDS;
 }

@@ -48,7 +48,7 @@ static uint64_t own_share(const ht_launch *launch, const ht_plan *plan, ht_error
         {left.cgroup, ranks, "memory left in the job's cgroup", "ask the batch system for more memory"},
         {left.address_space, one_file ? ranks : 1, "address space left", "raise `ulimit -v` and `ulimit -d`"},
         {one_file ? left.shared_files : UINT64_MAX, ranks, "space in /dev/shm",
-         plan->stands_in_for ? "enlarge /dev/shm" : "use --alloc win-create"},
+         plan->classic.name ? "enlarge /dev/shm" : "use --alloc win-create"},
     };
 
     uint64_t least = UINT64_MAX;

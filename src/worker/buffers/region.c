@@ -83,7 +83,7 @@ static void stage(const ht_job *job, size_t at, bool outward)
 {
     if (!job->device || job->extent_bytes == 0)
         return;
-    if (job->plan->migrates) {
+    if (job->plan->classic.migrates) {
         migrate(job, at);
         return;
     }

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/base/alloc.h"
+#include "common/plan/options.h"
 #include "worker/compat/osu.h"
-#include "worker/options.h"
 
 /* The installed links are made from these rows and from OSU's. */
 static const struct {
@@ -89,9 +89,9 @@ char *ht_help_text(const char *own)
         own, HT_VERSION, ht_names_join(&shared, HT_EVERY_ROW, ", ").text);
 }
 
-static ht_status split_arguments(char *const *arguments, ht_plan *base, ht_words *own, ht_error *error)
+static ht_status split_arguments(char *const *arguments, ht_options *base, ht_words *own, ht_error *error)
 {
-    uint64_t given = 0;
+    ht_words given = {0};
     ht_status status = HT_OK;
     while (!status && *arguments) {
         if (ht_classic_shares_option(*arguments))
@@ -99,7 +99,10 @@ static ht_status split_arguments(char *const *arguments, ht_plan *base, ht_words
         else
             ht_words_add(own, "%s", *arguments++);
     }
-    return status ? status : ht_options_finish(base, given, error);
+    if (!status)
+        status = ht_options_finish(base, &given, error);
+    ht_words_free(&given);
+    return status;
 }
 
 static ht_status check_engine(const ht_plan *base, const ht_plan_list *list, ht_error *error)
@@ -125,20 +128,21 @@ ht_status ht_classic_translate(const char *name, char *const *arguments, uint64_
         return refuse_name(name, error);
 
     /* A harness runs many programs in one environment, so the file is added to. */
-    ht_plan base;
+    ht_options base;
     ht_options_defaults(&base);
     const char *output = getenv(HT_OUTPUT_VARIABLE);
-    base.output = output && *output ? output : NULL;
-    base.append = true;
-    base.stands_in_for = name;
+    base.launch.output = output && *output ? output : NULL;
+    base.launch.append = base.launch.output != NULL;
+    base.plan.classic.name = name;
 
     ht_words own = {0};
     ht_words_add(&own, "%s", name);
     ht_status status = split_arguments(arguments, &base, &own, error);
+    list->launch = base.launch;
     if (!status)
-        status = translate(&(ht_invocation){name, (int)own.count, own.items, &base, engines}, list, error);
+        status = translate(&(ht_invocation){name, (int)own.count, own.items, &base.plan, engines}, list, error);
     if (!status)
-        status = check_engine(&base, list, error);
+        status = check_engine(&base.plan, list, error);
     if (status)
         ht_error_prefix(error, "%s: ", name);
     ht_words_free(&own);

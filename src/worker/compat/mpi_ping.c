@@ -46,7 +46,7 @@ static void print_rows(const ping *self, const ht_point_record *point)
 static ht_status print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
     (void)error;
-    const ping *self = list->state;
+    const ping *self = list->options;
     if (record->type == HT_RECORD_RUN)
         print_heading(self, record->as.run.ranks);
     if (record->type == HT_RECORD_TEST && self->warming && record->as.test.id == 0)
@@ -91,22 +91,24 @@ static ht_plan *add_plan(ht_plan_list *list, const ht_plan *base, const ping *se
 {
     ht_plan *plan = ht_plan_list_add(list, base);
     plan->engine = HT_ENGINE_MPI;
-    plan->test = overlapping ? HT_TEST_EXCHANGE : HT_TEST_PINGPONG;
+    ht_set_test(plan, overlapping ? "exchange" : "pingpong");
     plan->op = self->blocking && !overlapping ? HT_OP_SEND : HT_OP_ISEND;
     plan->alloc = self->alloc_mem ? HT_ALLOC_MEM : HT_ALLOC_MALLOC;
     plan->pairs.kind = HT_PAIRS_NEIGHBOURS;
-    plan->iterations = self->repeats;
-    plan->warmup = 0;
-    plan->by_rank = true;
-    plan->smaller_buffers = "lower MAX";
+    plan->counts.iterations = self->repeats;
+    plan->counts.warmup = 0;
+    plan->classic.by_rank = true;
+    plan->classic.smaller_buffers = "lower MAX";
     return plan;
 }
 
+HT_CLASSIC_SCREEN(screen, print)
+
 ht_status ht_translate_mpi_ping(const ht_invocation *invocation, ht_plan_list *list, ht_error *error)
 {
-    ping *self = list->state = ht_new(1, sizeof *self);
+    ping *self = list->options = ht_new(1, sizeof *self);
     self->repeats = 10000;
-    list->print = print;
+    list->screen = screen;
 
     char **operands = NULL;
     ht_status status = ht_read_letters(invocation, "BOCWAr:h", NULL, read_letter, self, &operands, error);

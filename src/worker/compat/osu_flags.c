@@ -37,17 +37,18 @@ static ht_status read_count(const char *value, uint64_t least, uint64_t most, ui
 
 static ht_status read_iterations(request *self, const char *value, ht_error *error)
 {
-    return read_count(value, 1, HT_MAX_ITERATIONS, &self->plan.iterations, &self->plan.large.iterations, error);
+    return read_count(value, 1, HT_MAX_ITERATIONS, &self->plan.counts.iterations, &self->plan.classic.large.iterations,
+                      error);
 }
 
 static ht_status read_warmup(request *self, const char *value, ht_error *error)
 {
-    return read_count(value, 0, HT_MAX_ITERATIONS, &self->plan.warmup, &self->plan.large.warmup, error);
+    return read_count(value, 0, HT_MAX_ITERATIONS, &self->plan.counts.warmup, &self->plan.classic.large.warmup, error);
 }
 
 static ht_status read_window(request *self, const char *value, ht_error *error)
 {
-    return read_count(value, 1, HT_MAX_WINDOW, &self->plan.window, &self->plan.large.window, error);
+    return read_count(value, 1, HT_MAX_WINDOW, &self->plan.counts.window, &self->plan.classic.large.window, error);
 }
 
 /* `words` is indexed by the enumeration that `choice` points to. */
@@ -161,7 +162,7 @@ static ht_status read_full(request *self, const char *value, ht_error *error)
 {
     (void)value, (void)error;
     self->text->full = true;
-    self->plan.phases = self->plan.test == HT_TEST_OVERLAP;
+    self->plan.classic.phases = true;
     return HT_OK;
 }
 
@@ -223,12 +224,12 @@ bool ht_osu_takes(const ht_osu_program *program, char letter)
 {
     if (!strchr(program->kind->letters, letter))
         return false;
-    const ht_shape *shape = &HT_TESTS[program->collective].shape;
+    const ht_shape *shape = &HT_COLLECTIVES[program->collective].shape;
     if (letter == 'k')
         return shape->root != HT_ROOT_NONE;
     if (letter == 'l')
-        return shape->sends != HT_PART_NOTHING && program->collective != HT_TEST_BCAST;
-    return letter != 'T' || program->collective != HT_TEST_BARRIER;
+        return shape->sends != HT_PART_NOTHING && program->collective != HT_COLLECTIVE_BCAST;
+    return letter != 'T' || program->collective != HT_COLLECTIVE_BARRIER;
 }
 
 static bool takes(const ht_osu_program *program, const struct flag *flag)
@@ -317,14 +318,14 @@ static ht_status place_buffers(request *self, char *const *operands, ht_error *e
         return HT_USAGE;
     if (self->accelerator && (!operands[0] || program->collective))
         memory->origin = memory->target = self->accelerator;
-    plan->memory_optional = !self->accelerator;
-    plan->host_slots = plan->slots;
+    plan->classic.memory_optional = !self->accelerator;
+    plan->classic.host_slots = plan->slots;
 
     /* Only OSU's two-sided programs choose a side for managed memory, and they give each message a buffer. */
     if (program->engine == HT_ENGINE_RMA || program->collective) {
         *memory = (ht_memories){on_device(memory->origin), on_device(memory->target)};
     } else if (ht_memory_is_managed(memory->origin) || ht_memory_is_managed(memory->target)) {
-        plan->migrates = true;
+        plan->classic.migrates = true;
         plan->slots = HT_SLOTS_ALIGNED;
     }
     if (program->collective && memory->origin != memory->target)

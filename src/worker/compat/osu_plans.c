@@ -6,66 +6,45 @@
 #define DEFAULT_MEMORY_LIMIT_BYTES (512 * HT_MIB)
 #define MIN_MEMORY_LIMIT_BYTES HT_MIB
 
-const ht_osu_program *ht_osu_find(const char *name)
-{
-    const ht_names *const tables[] = {&HT_OSU_MPI_NAMES, &HT_OSU_PGAS_NAMES};
-    for (size_t i = 0; i < HT_COUNT(tables); i++) {
-        const int row = ht_names_find(tables[i], name);
-        if (row >= 0)
-            return (const ht_osu_program *)tables[i]->rows + row;
-    }
-    return NULL;
-}
-
 static void start_plan(ht_plan *plan, const ht_osu_program *program)
 {
     const ht_osu_kind *kind = program->kind;
-    plan->test = ht_osu_test(program, HT_SYNC_NONE);
-    plan->collective = kind->test ? program->collective : HT_TEST_NONE;
+    plan->collective = program->collective;
     plan->engine = program->engine;
     plan->op = program->op;
     plan->reduction = kind->reduction;
-    plan->phases = kind->phases;
+    plan->classic.phases = kind->phases;
     plan->sync = kind->sync;
     plan->alloc = kind->alloc;
     if (!kind->all_pairs && !program->collective)
         plan->pairs = (ht_pairs){.kind = HT_PAIRS_ONE, .origin = 0, .target = 1};
     plan->slots = kind->slots;
-    if (kind->buffers)
-        plan->buffers = kind->buffers;
-    ht_plan_set_counts(plan, &kind->small);
-    plan->large = kind->large;
-    plan->large_from = kind->large_from;
-    plan->by_rank = kind->all_pairs;
-    plan->reads_clock = plan->keeps_offset = program->engine == HT_ENGINE_RMA;
-    plan->omits_replies = true;
+    plan->buffers = kind->buffers;
+    plan->counts = kind->small;
+    plan->classic.large = kind->large;
+    plan->classic.large_from = kind->large_from;
+    plan->classic.by_rank = kind->all_pairs;
+    plan->classic.reads_clock = plan->classic.keeps_offset = program->engine == HT_ENGINE_RMA;
+    plan->classic.omits_replies = true;
     if (ht_osu_takes(program, 'm'))
-        plan->smaller_buffers = ht_osu_takes(program, 'W') ? "lower -W or -m" : "lower -m";
-}
-
-/* With active synchronisation, OSU's ranks take turns, and it halves the time. Atomics have no such loop. */
-ht_test ht_osu_test(const ht_osu_program *program, ht_sync sync)
-{
-    const ht_test test = program->kind->test ? program->kind->test : program->collective;
-    const bool takes_turns = (sync == HT_SYNC_PSCW || sync == HT_SYNC_FENCE) && !ht_op_is_atomic(program->op);
-    return test == HT_TEST_LATENCY && takes_turns ? HT_TEST_PINGPONG : test;
+        plan->classic.smaller_buffers = ht_osu_takes(program, 'W') ? "lower -W or -m" : "lower -m";
 }
 
 static bool reduces(const ht_osu_program *program)
 {
-    return HT_TESTS[program->collective].shape.reduces;
+    return HT_COLLECTIVES[program->collective].shape.reduces;
 }
 
 static ht_type default_type(const ht_osu_program *program)
 {
-    return program->collective == HT_TEST_BARRIER ? HT_TYPE_NONE : program->kind->type;
+    return program->collective == HT_COLLECTIVE_BARRIER ? HT_TYPE_NONE : program->kind->type;
 }
 
 /* A barrier, and an atomic on one element, have one size whatever -m says. */
 static ht_status choose_sizes(ht_plan *plan, const ht_osu_request *request, ht_error *error)
 {
     const uint64_t element = ht_plan_element_bytes(plan);
-    if (request->text->program->collective == HT_TEST_BARRIER)
+    if (request->text->program->collective == HT_COLLECTIVE_BARRIER)
         return ht_sizes_ladder(&plan->sizes, 0, 0, 0, error);
     if (HT_OPS[plan->op].one_word)
         return ht_sizes_ladder(&plan->sizes, element, element, 0, error);
@@ -79,7 +58,7 @@ static ht_status choose_sizes(ht_plan *plan, const ht_osu_request *request, ht_e
 static ht_status add_warm_up(ht_plan_list *list, const ht_osu_request *request, ht_error *error)
 {
     ht_plan *plan = ht_plan_list_add(list, &request->plan);
-    plan->large.iterations = 1;
+    plan->classic.large.iterations = 1;
     request->text->warm_ups++;
     return ht_sizes_ladder(&plan->sizes, request->max_bytes, request->max_bytes, 0, error);
 }
@@ -108,7 +87,7 @@ static ht_status add_sweeps(ht_plan_list *list, ht_osu_request *request, ht_erro
 /* A buffer that has a block for each rank grows with the job. */
 static ht_status limit_memory(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    const ht_osu_text *text = list->state;
+    const ht_osu_text *text = list->options;
     const uint64_t limit_bytes = ht_max(text->memory_limit_bytes, MIN_MEMORY_LIMIT_BYTES);
     const uint64_t largest = limit_bytes / (uint64_t)ht_collective_blocks(&list->plans[0]);
     bool limited = false;
@@ -127,24 +106,27 @@ static ht_status limit_memory(ht_plan_list *list, const ht_team *team, ht_error 
     return HT_OK;
 }
 
+HT_CLASSIC_SCREEN(screen, ht_osu_print)
+
 ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, ht_error *error)
 {
     const ht_osu_program *program = ht_osu_find(invocation->name);
     ht_osu_request request = {*invocation->base, ht_new(1, sizeof *request.text), .min_bytes = 1,
                               .max_bytes = program->kind->max_bytes};
     *request.text = (ht_osu_text){program, .memory_limit_bytes = DEFAULT_MEMORY_LIMIT_BYTES};
-    list->state = request.text;
-    list->print = ht_osu_print;
-    list->instead = program->kind->instead;
-    list->finish = ht_osu_takes(program, 'M') ? limit_memory : NULL;
+    list->options = request.text;
+    list->screen = screen;
+    if (program->kind->prints == HT_OSU_HELLO || program->kind->prints == HT_OSU_INIT)
+        list->instead = program->kind->prints == HT_OSU_HELLO ? ht_osu_say_hello : ht_osu_print_start_time;
+    list->resolve = ht_osu_takes(program, 'M') ? limit_memory : NULL;
     start_plan(&request.plan, program);
 
     ht_status status = ht_osu_read(invocation, &request, &list->answer, error);
     if (status || list->answer)
         return status;
-    if (program->kind->add_plans)
-        return program->kind->add_plans(list, &request, error);
-    request.plan.test = ht_osu_test(program, request.plan.sync);
+    if (program->kind->prints == HT_OSU_ATOMICS)
+        return ht_osu_add_atomics(list, &request, error);
+    ht_set_test(&request.plan, ht_osu_test(program, request.plan.sync));
     if (program->kind->slots == HT_SLOTS_ONE_ARRAY)
         status = add_warm_up(list, &request, error);
     return status ? status : add_sweeps(list, &request, error);

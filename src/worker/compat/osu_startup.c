@@ -3,7 +3,7 @@
 
 ht_status ht_osu_say_hello(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    const ht_osu_text *text = list->state;
+    const ht_osu_text *text = list->options;
     if (team->rank == 0) {
         ht_osu_print_title(stdout, text->program, false);
         printf("This is a test with %d processes\n", team->size);
@@ -13,7 +13,7 @@ ht_status ht_osu_say_hello(ht_plan_list *list, const ht_team *team, ht_error *er
 
 ht_status ht_osu_print_start_time(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    const ht_osu_text *text = list->state;
+    const ht_osu_text *text = list->options;
     const double own_ms = (double)team->start_ns / 1e6;
     const double min_ms = ht_team_reduce(team, own_ms, HT_MIN);
     const double max_ms = ht_team_reduce(team, own_ms, HT_MAX);

@@ -5,23 +5,6 @@
 
 enum { FIRST_WIDTH = 10, WIDTH = 18, COUNT_WIDTH = 12 };
 
-static const char *const WINDOWS[] = {
-    [HT_ALLOC_WIN_ALLOCATE] = "MPI_Win_allocate",
-    [HT_ALLOC_WIN_CREATE] = "MPI_Win_create",
-    [HT_ALLOC_WIN_DYNAMIC] = "MPI_Win_create_dynamic",
-};
-
-static const char *const SYNCS[] = {
-    [HT_SYNC_FLUSH] = "MPI_Win_flush",
-    [HT_SYNC_FLUSH_LOCAL] = "MPI_Win_flush_local",
-    [HT_SYNC_LOCK] = "MPI_Win_lock/unlock",
-    [HT_SYNC_LOCK_ALL] = "MPI_Win_lock_all/unlock_all",
-    [HT_SYNC_PSCW] = "MPI_Win_post/start/complete/wait",
-    [HT_SYNC_FENCE] = "MPI_Win_fence",
-};
-
-const ht_names HT_OSU_WINDOW_NAMES = HT_NAMES(WINDOWS), HT_OSU_SYNC_NAMES = HT_NAMES(SYNCS);
-
 static const char *const MEMORIES[] = {
     [HT_MEMORY_HOST] = "HOST (H)", [HT_MEMORY_CUDA] = "DEVICE (D)", [HT_MEMORY_MANAGED] = "MANAGED (M)"};
 
@@ -38,7 +21,7 @@ void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda)
 
 static bool has_sizes(const ht_osu_text *text)
 {
-    return text->program->collective != HT_TEST_BARRIER;
+    return text->program->collective != HT_COLLECTIVE_BARRIER;
 }
 
 /* 0 for a column that the flags leave out. With no sizes, the first column is as wide as "# " and its head. */
@@ -84,8 +67,9 @@ static void print_opening(const ht_osu_program *program, const ht_test_record *t
     else if (lines & HT_OSU_PAIRS)
         printf("# [ pairs: %d ]\n", (int)test->pair_count);
     if (program->engine == HT_ENGINE_RMA)
-        printf("# Window creation: %s\n# Synchronization: %s\n", WINDOWS[ht_names_find(&HT_ALLOC_NAMES, test->alloc)],
-               SYNCS[ht_names_find(&HT_SYNC_NAMES, test->sync)]);
+        printf("# Window creation: %s\n# Synchronization: %s\n",
+               ht_name(&HT_OSU_WINDOW_NAMES, (size_t)ht_names_find(&HT_ALLOC_NAMES, test->alloc)),
+               ht_name(&HT_OSU_SYNC_NAMES, (size_t)ht_names_find(&HT_SYNC_NAMES, test->sync)));
 }
 
 /* The record says what was really used, where the plan only wished for a device. */
@@ -136,7 +120,7 @@ static void print_row(const ht_osu_text *text, const ht_point_record *point, boo
 ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
     (void)error;
-    ht_osu_text *text = list->state;
+    ht_osu_text *text = list->options;
     if (record->type == HT_RECORD_TEST && record->as.test.id >= text->warm_ups)
         print_heading(text, &record->as.test);
     if (record->type != HT_RECORD_POINT || record->as.point.test < text->warm_ups)

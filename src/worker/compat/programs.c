@@ -16,6 +16,34 @@ static ht_status refuse_flag(const char *word, const char *letters, int outcome,
     return ht_fail(error, HT_USAGE, "halftrip has no flag %.60s for this program\n  -h lists those that it has", flag);
 }
 
+#include "worker/benchmarks/registry.h"
+
+void ht_set_test(ht_plan *plan, const char *name)
+{
+    ht_benchmark_assign(ht_benchmark_named(name), plan);
+    plan->pattern = ht_benchmark_pattern(plan->benchmark, plan->op);
+}
+
+typedef struct {
+    ht_sink sink;
+    ht_plan_list *list;
+    ht_classic_printer *print;
+} classic_sink;
+
+static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *error)
+{
+    const classic_sink *self = (classic_sink *)sink;
+    const ht_status status = self->print(self->list, record, error);
+    return status ? status : ht_flush_stdout(error);
+}
+
+ht_sink *ht_classic_sink(ht_plan_list *list, ht_classic_printer *print)
+{
+    classic_sink *self = ht_new(1, sizeof *self);
+    *self = (classic_sink){{write_record, ht_sink_free}, list, print};
+    return &self->sink;
+}
+
 ht_status ht_read_letters(const ht_invocation *invocation, const char *letters, const struct option *longs,
                           ht_letter_reader *read, void *state, char ***operands, ht_error *error)
 {
@@ -43,7 +71,7 @@ ht_status ht_read_letters(const ht_invocation *invocation, const char *letters, 
 ht_status ht_read_number(const char *text, ht_unit unit, uint64_t least, uint64_t most, uint64_t *value,
                          ht_error *error)
 {
-    return ht_flag_number(&(ht_flag){.unit = unit, .least = least, .most = most}, text, value, error);
+    return ht_flag_number(&(ht_flag){.unit = unit, .min = least, .max = most}, text, value, error);
 }
 
 bool ht_has_metrics(const ht_point_record *point)

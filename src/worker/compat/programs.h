@@ -4,6 +4,8 @@
 
 #include <getopt.h>
 
+#include "common/output/sink.h"
+#include "worker/api/team.h"
 #include "worker/compat/classic.h"
 
 typedef struct {
@@ -17,6 +19,20 @@ typedef struct {
 typedef ht_status ht_translator(const ht_invocation *invocation, ht_plan_list *list, ht_error *error);
 
 ht_translator ht_translate_osu, ht_translate_put_bw_cuda, ht_translate_mpi_ping, ht_translate_upc_alltoall;
+
+void ht_set_test(ht_plan *plan, const char *name);
+
+/* Prints one record's text, on rank 0. */
+typedef ht_status ht_classic_printer(ht_plan_list *list, const ht_record *record, ht_error *error);
+
+ht_sink *ht_classic_sink(ht_plan_list *list, ht_classic_printer *print);
+
+/* Defines the function `name`, for a list's `screen`. */
+#define HT_CLASSIC_SCREEN(name, print)       \
+    static ht_sink *name(ht_plan_list *list) \
+    {                                        \
+        return ht_classic_sink(list, print); \
+    }
 
 /* Called for each flag, with its value or NULL. */
 typedef ht_status ht_letter_reader(void *state, int letter, const char *value, ht_error *error);

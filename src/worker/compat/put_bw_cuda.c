@@ -4,7 +4,7 @@
 
 static ht_status print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
-    const ht_osu_text *text = list->state;
+    const ht_osu_text *text = list->options;
     if (record->type == HT_RECORD_TEST)
         fputs("# OSU MPI2 MPI_Put Bandwidth Test (Version 2.2)\n# Size\t\tBandwidth (MillionBytes/s) \n", stdout);
     if (record->type == HT_RECORD_END && record->as.end.complete && !text->incomplete)
@@ -18,6 +18,8 @@ static ht_status read_letter(void *wants_help, int letter, const char *value, ht
     *(bool *)wants_help |= letter == 'h';
     return HT_OK;
 }
+
+HT_CLASSIC_SCREEN(screen, print)
 
 ht_status ht_translate_put_bw_cuda(const ht_invocation *invocation, ht_plan_list *list, ht_error *error)
 {
@@ -39,8 +41,8 @@ ht_status ht_translate_put_bw_cuda(const ht_invocation *invocation, ht_plan_list
     char *argv[] = {"osu_put_bw", "-w", "create", "-s", "pscw", "-W", "32", "D", "D", NULL};
     status = ht_translate_osu(
         &(ht_invocation){argv[0], HT_COUNT(argv) - 1, argv, invocation->base, invocation->engines}, list, error);
-    list->print = print;
+    list->screen = screen;
     for (size_t i = 0; i < list->count; i++)
-        list->plans[i].smaller_buffers = NULL;
+        list->plans[i].classic.smaller_buffers = NULL;
     return status;
 }

@@ -6,6 +6,7 @@
 
 #include "common/base/alloc.h"
 #include "worker/compat/programs.h"
+#include "worker/system/watchdog.h"
 
 static const struct {
     const char *name;
@@ -61,7 +62,7 @@ static ht_status begin_variant(alltoall *self, const ht_test_record *test, ht_er
 
 static ht_status print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
-    alltoall *self = list->state;
+    alltoall *self = list->options;
     if (record->type == HT_RECORD_RUN)
         printf("MINIMUM MB ARRAY SIZE: %f\nMAXIMUM MB ARRAY SIZE: %f\nNUMBER OF TESTS: %i\n", self->sizes.min_mb,
                self->sizes.max_mb, (int)self->sizes.tests);
@@ -112,7 +113,7 @@ static ht_status read_range(char *const *words, size_t count, range *sizes, ht_e
 /* There is a row for each test, even where two round to one size. */
 static void set_sizes(ht_plan_list *list)
 {
-    const range *sizes = &((const alltoall *)list->state)->sizes;
+    const range *sizes = &((const alltoall *)list->options)->sizes;
     for (ht_plan *plan = list->plans; plan < list->plans + list->count; plan++) {
         plan->sizes.count = sizes->tests;
         for (size_t i = 0; i < sizes->tests; i++) {
@@ -134,9 +135,11 @@ static ht_status read_standard_input(range *sizes, ht_error *error)
 /* Launchers give standard input to rank 0 alone. */
 static ht_status share_standard_input(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    alltoall *self = list->state;
+    alltoall *self = list->options;
+    ht_watchdog_phase("reading standard input", INFINITY);
     const ht_status status =
         ht_team_agree(team, team->rank == 0 ? read_standard_input(&self->sizes, error) : HT_OK, error);
+    ht_watchdog_phase("set-up", 0);
     if (status)
         return status;
     team->broadcast(team, &self->sizes, sizeof self->sizes, 0);
@@ -156,24 +159,26 @@ static void add_plans(const ht_invocation *invocation, ht_plan_list *list)
 {
     for (size_t i = 0; i < HT_COUNT(VARIANTS); i++) {
         ht_plan *plan = ht_plan_list_add(list, invocation->base);
-        plan->test = HT_TEST_ALLTOALL;
+        ht_set_test(plan, "alltoall");
         plan->engine = choose_engine(invocation);
         plan->op = VARIANTS[i].op;
         plan->streams = VARIANTS[i].streams;
         plan->granularity = HT_GRANULARITY_ELEMENT;
         plan->time_ns = BUDGET_NS;
-        plan->smaller_buffers = "lower MAX_MB";
-        plan->large = (ht_counts){HT_AUTO, 1, 0, 0};
-        plan->large_from = ONE_PASS_FROM_BYTES;
+        plan->classic.smaller_buffers = "lower MAX_MB";
+        plan->classic.large = (ht_counts){HT_AUTO, 1, 0, 0};
+        plan->classic.large_from = ONE_PASS_FROM_BYTES;
     }
     set_sizes(list);
 }
 
+HT_CLASSIC_SCREEN(screen, print)
+
 /* Not getopt, which has globals: a UPC program's threads may share them. */
 ht_status ht_translate_upc_alltoall(const ht_invocation *invocation, ht_plan_list *list, ht_error *error)
 {
-    alltoall *self = list->state = ht_new(1, sizeof *self);
-    list->print = print;
+    alltoall *self = list->options = ht_new(1, sizeof *self);
+    list->screen = screen;
 
     char *words[4] = {NULL};
     size_t count = 0;
@@ -188,7 +193,7 @@ ht_status ht_translate_upc_alltoall(const ht_invocation *invocation, ht_plan_lis
             words[count++] = *argument;
     }
     if (count == 1 && ht_text_is(words[0], "-")) {
-        list->finish = share_standard_input;
+        list->resolve = share_standard_input;
         count = 0;
     }
     const ht_status status = read_range(words, count, &self->sizes, error);

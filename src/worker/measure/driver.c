@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "common/base/alloc.h"
-#include "worker/api/work.h"
 #include "worker/buffers/region.h"
 #include "worker/measure/barrier_check.h"
 #include "worker/system/watchdog.h"
@@ -67,47 +66,95 @@ ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *err
 {
     driver->job.region_bytes = region_bytes;
     ht_watchdog_phase("allocating", ht_expected_memory_ns(region_bytes));
-    return ht_team_agree(driver->job.team, driver->engine->open(&driver->job, error), error);
+    const ht_status status = driver->engine->open(&driver->job, error);
+    driver->timer = driver->job.timer ? *driver->job.timer : ht_timer_of_clock(&driver->job.team->clock);
+    return ht_team_agree(driver->job.team, status, error);
 }
 
 void ht_driver_close(ht_driver *driver)
 {
     ht_watchdog_phase("freeing", ht_expected_memory_ns(driver->job.region_bytes));
     driver->engine->close(&driver->job);
-}
-
-void ht_driver_free(ht_driver *driver)
-{
     free(driver->peers);
 }
 
-void ht_driver_configure(ht_driver *driver, ht_assignment assignment, uint64_t bytes, const ht_layout *layout)
+static void run_nothing(ht_job *job, uint64_t iterations)
+{
+    (void)job, (void)iterations;
+}
+
+static void run_rotating(ht_job *job, uint64_t iterations)
+{
+    ht_driver *driver = (ht_driver *)job;
+    while (iterations--) {
+        use_set(driver, driver->set);
+        driver->loop(job, 1);
+        if (++driver->set == driver->layout.sets)
+            driver->set = 0;
+    }
+}
+
+static void run_touching(ht_job *job, uint64_t iterations)
+{
+    const ht_driver *driver = (ht_driver *)job;
+    while (iterations--) {
+        driver->verifier->write(job);
+        driver->loop(job, 1);
+        driver->verifier->read(job);
+    }
+}
+
+static void choose_loops(ht_driver *driver, const ht_point *point)
+{
+    const ht_kernel *kernel = point->kernel;
+    const ht_plan *plan = driver->job.plan;
+    const ht_role role = point->assignment.role;
+    if (role == HT_ROLE_ORIGIN)
+        driver->loop = point->origin ? point->origin : kernel->origin;
+    else
+        driver->loop = point->is_local ? NULL : role == HT_ROLE_TARGET ? kernel->target : kernel->idle;
+
+    ht_loop *const by_buffers[] = {
+        [HT_BUFFERS_REUSE] = driver->loop, [HT_BUFFERS_ROTATE] = run_rotating, [HT_BUFFERS_TOUCH] = run_touching};
+    driver->run = plan->verify == HT_VERIFY_ALL ? ht_run_checked
+                  : driver->loop                ? by_buffers[plan->buffers]
+                                                : run_nothing;
+
+    const bool both_timed = kernel->timed_at_target || HT_PATTERNS[kernel->pattern].symmetric;
+    driver->timed = role == HT_ROLE_ORIGIN || (role == HT_ROLE_TARGET && both_timed);
+    if (driver->timed && point->is_local)
+        driver->run = driver->loop = point->origin;
+}
+
+void ht_driver_configure(ht_driver *driver, const ht_point *point)
 {
     ht_job *job = &driver->job;
-    const ht_kernel *kernel = job->kernel;
-    job->role = assignment.role;
-    job->peer = assignment.peer;
-    job->payload_bytes = job->extent_bytes = bytes;
-    driver->layout = *layout;
-    use_window(driver, layout->window, true);
-    if (HT_PATTERNS[kernel->pattern].all_ranks)
-        set_all_peers(driver);
-
-    ht_loop *const loops[] = {
-        [HT_ROLE_IDLE] = kernel->idle, [HT_ROLE_ORIGIN] = kernel->origin, [HT_ROLE_TARGET] = kernel->target};
-    const bool both_timed = kernel->timed_at_target || HT_PATTERNS[kernel->pattern].symmetric;
-    driver->loop = job->plan->test == HT_TEST_OVERLAP && assignment.role == HT_ROLE_ORIGIN ? ht_run_overlapped
-                                                                                           : loops[assignment.role];
-    driver->verifier = is_collective(driver) ? &HT_COLLECTIVE_VERIFIER : &HT_PAIR_VERIFIER;
+    job->kernel = point->kernel;
+    job->role = point->assignment.role;
+    job->peer = point->assignment.peer;
+    job->payload_bytes = job->extent_bytes = point->bytes;
     job->root = job->plan->root > 0 ? job->plan->root : 0;
-    job->work = 0;
-    driver->timed = assignment.role == HT_ROLE_ORIGIN || (assignment.role == HT_ROLE_TARGET && both_timed);
-    driver->set = 0;
-    use_set(driver, 0);
+    job->work = point->work;
+    driver->layout = point->layout;
+    driver->warmup_window = point->warmup_window;
+    driver->verifier = is_collective(driver) ? &HT_COLLECTIVE_VERIFIER : &HT_PAIR_VERIFIER;
+    choose_loops(driver, point);
+
+    use_window(driver, point->layout.window, true);
+    use_set(driver, driver->set = 0);
+    if (HT_PATTERNS[job->kernel->pattern].all_ranks)
+        set_all_peers(driver);
     if (driver->engine->configure)
         driver->engine->configure(job);
     driver->bound_window = 0;
     bind_requests(driver);
+}
+
+void ht_driver_begin_phase(const ht_driver *driver, const char *phase, uint64_t iterations, double iteration_ns)
+{
+    const double each_ns = iteration_ns > 0 ? iteration_ns : ht_expected_iteration_ns(&driver->estimate, &driver->job);
+    const double memory_ns = iteration_ns > 0 ? 0 : ht_expected_memory_ns(driver->layout.total_bytes);
+    ht_watchdog_phase(phase, (double)iterations * each_ns + memory_ns);
 }
 
 void ht_driver_quiesce(ht_driver *driver)
@@ -155,12 +202,12 @@ static void check_each_shift(ht_driver *driver)
     *job = whole;
 }
 
-void ht_driver_check(ht_driver *driver)
+static void check_iteration(ht_driver *driver)
 {
     const ht_kernel *kernel = driver->job.kernel;
     change_window(driver, driver->layout.slots, false);
     turn_root(&driver->job);
-    if (kernel->collective == HT_TEST_BARRIER)
+    if (kernel->collective == HT_COLLECTIVE_BARRIER)
         ht_barrier_check(driver);
     else if (kernel->pattern == HT_PATTERN_ALLTOALL)
         check_each_shift(driver);
@@ -169,11 +216,18 @@ void ht_driver_check(ht_driver *driver)
     change_window(driver, driver->layout.window, true);
 }
 
-void ht_driver_prefill(ht_driver *driver)
+void ht_run_checked(ht_job *job, uint64_t iterations)
+{
+    while (iterations--)
+        check_iteration((ht_driver *)job);
+}
+
+void ht_driver_prefill(ht_driver *driver, bool checked)
 {
     const ht_plan *plan = driver->job.plan;
-    const bool check_has_filled = plan->buffers == HT_BUFFERS_REUSE && plan->verify != HT_VERIFY_OFF &&
-                                  !plan->in_place && plan->root != HT_ROOT_ROTATING;
+    const bool check_has_filled =
+        checked && plan->buffers == HT_BUFFERS_REUSE && !plan->in_place && plan->root != HT_ROOT_ROTATING;
+    ht_driver_begin_phase(driver, "filling buffers", 0, 0);
     for (uint64_t set = 0; !check_has_filled && set < driver->layout.sets; set++) {
         use_set(driver, set);
         driver->verifier->prefill(&driver->job);
@@ -182,61 +236,35 @@ void ht_driver_prefill(ht_driver *driver)
     ht_driver_quiesce(driver);
 }
 
-static void run_rotating(ht_driver *driver, uint64_t iterations)
-{
-    while (iterations--) {
-        use_set(driver, driver->set);
-        driver->loop(&driver->job, 1);
-        if (++driver->set == driver->layout.sets)
-            driver->set = 0;
-    }
-}
-
-static void run_touching(ht_driver *driver, uint64_t iterations)
-{
-    while (iterations--) {
-        driver->verifier->write(&driver->job);
-        driver->loop(&driver->job, 1);
-        driver->verifier->read(&driver->job);
-    }
-}
-
-void ht_driver_run(ht_driver *driver, uint64_t iterations)
-{
-    const ht_plan *plan = driver->job.plan;
-    if (plan->verify == HT_VERIFY_ALL) {
-        while (iterations--)
-            ht_driver_check(driver);
-    } else if (!driver->loop) {
-        return;
-    } else if (plan->buffers == HT_BUFFERS_REUSE) {
-        driver->loop(&driver->job, iterations);
-    } else if (plan->buffers == HT_BUFFERS_ROTATE) {
-        run_rotating(driver, iterations);
-    } else {
-        run_touching(driver, iterations);
-    }
-}
-
-void ht_driver_next_call(ht_driver *driver)
+void ht_driver_barrier(ht_driver *driver)
 {
     if (driver->job.plan->verify != HT_VERIFY_ALL)
         turn_root(&driver->job);
     driver->job.team->barrier(driver->job.team);
 }
 
-void ht_driver_warm(ht_driver *driver, uint64_t iterations)
+void ht_run_warm_up(ht_job *job, uint64_t iterations)
 {
+    ht_driver *driver = (ht_driver *)job;
     /* Calls in a row would pipeline, and a rank that only sends would flood the others. */
-    while (is_collective(driver) && iterations > 1) {
-        ht_driver_run(driver, 1);
-        ht_driver_next_call(driver);
-        iterations--;
+    for (; is_collective(driver) && iterations > 1; iterations--) {
+        driver->run(job, 1);
+        ht_driver_barrier(driver);
     }
-    const uint64_t window = driver->job.plan->warmup_window;
-    change_window(driver, window ? ht_min(window, driver->layout.window) : driver->layout.window, true);
-    ht_driver_run(driver, iterations);
-    change_window(driver, driver->layout.window, true);
+    const uint64_t window = driver->layout.window;
+    change_window(driver, driver->warmup_window ? ht_min(driver->warmup_window, window) : window, true);
+    driver->run(job, iterations);
+    change_window(driver, window, true);
+}
+
+void ht_run_reading_clock(ht_job *job, uint64_t iterations)
+{
+    uint64_t (*const now_ns)(void) = job->team->clock.now_ns;
+    while (iterations--) {
+        now_ns();
+        ((ht_driver *)job)->run(job, 1);
+        now_ns();
+    }
 }
 
 ht_status ht_driver_agree(ht_driver *driver, ht_error *error)

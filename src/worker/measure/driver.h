@@ -1,28 +1,35 @@
 /*
- * Runs this rank's loop in the way that --buffers and --verify ask for. Rotating, touching and checking wrap single
- * iterations of the loop, so that no kernel knows of them and the plain case has nothing added to it.
+ * Sets an engine up for a point, and runs its kernel in the way that --buffers and --verify ask for. Rotating, touching
+ * and checking wrap single iterations, so that no kernel knows of them and the plain case has nothing added to it.
  */
 #ifndef HT_WORKER_MEASURE_DRIVER_H
 #define HT_WORKER_MEASURE_DRIVER_H
 
-#include "worker/buffers/layout.h"
+#include "worker/api/timer.h"
 #include "worker/buffers/verifier.h"
+#include "worker/measure/point.h"
 #include "worker/measure/time_estimate.h"
 
 /* Every rank has one, and makes each call. */
 typedef struct {
+    ht_job job; /* first, so that the driver's own loops find the driver by it */
     const ht_engine *engine;
-    ht_job job;
+    ht_timer timer;
+    double clock_ns; /* the larger of a reading's cost and the clock's resolution */
+
+    /* Of the present point. */
     ht_layout layout;
+    uint64_t warmup_window;
     const ht_verifier *verifier;
-    ht_loop *loop; /* NULL where this rank makes no calls */
-    bool timed;    /* whether this rank's time counts */
-    uint64_t set;  /* the next set of slots */
-    uint64_t epoch;
+    ht_loop *loop;    /* this rank's part of the kernel; NULL where it makes no calls */
+    ht_loop *run;     /* that, with any rotating, touching or checking around it; never NULL */
+    bool timed;       /* whether this rank's time counts */
+    uint64_t set;     /* the next set of slots */
     int bound_window; /* of the persistent request; 0 before there is one */
     size_t bound_stride;
+
+    uint64_t epoch; /* counts the checks, so that each has contents of its own */
     ht_time_estimate estimate;
-    double clock_ns;
     int *peers;       /* of an all-to-all */
     ht_status status; /* HT_CORRUPT from the first wrong byte that this rank sees */
     ht_error error;
@@ -32,25 +39,27 @@ typedef struct {
 ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *error);
 void ht_driver_close(ht_driver *driver);
 
-void ht_driver_configure(ht_driver *driver, ht_assignment assignment, uint64_t bytes, const ht_layout *layout);
+void ht_driver_configure(ht_driver *driver, const ht_point *point);
 
-void ht_driver_free(ht_driver *driver);
+/* Sets the watchdog for a phase of this many iterations; `iteration_ns` is 0 where none has been timed yet. */
+void ht_driver_begin_phase(const ht_driver *driver, const char *phase, uint64_t iterations, double iteration_ns);
 
-/* One untimed iteration of the loop, with fresh contents that are then checked. */
-void ht_driver_check(ht_driver *driver);
-/* Its two halves, for around any number of iterations that only copy. */
+/* Loops on a driver's job. Each iteration with fresh contents, which are then checked: */
+ht_loop ht_run_checked;
+/* As `run`, with the warm-up's window: */
+ht_loop ht_run_warm_up;
+/* As `run`, with two readings of the clock in each iteration, which OSU's one-sided programs include in their time: */
+ht_loop ht_run_reading_clock;
+
+/* The two halves of a check, for around any number of iterations that only copy. */
 void ht_driver_fill(ht_driver *driver);
 void ht_driver_inspect(ht_driver *driver);
 
-/* Readies the buffers for ht_driver_run. */
-void ht_driver_prefill(ht_driver *driver);
-
-void ht_driver_run(ht_driver *driver, uint64_t iterations);
-/* The same, with the warm-up's window. */
-void ht_driver_warm(ht_driver *driver, uint64_t iterations);
+/* Gives every buffer contents that suit any number of iterations. `checked` says that a check has just run. */
+void ht_driver_prefill(ht_driver *driver, bool checked);
 
 /* The barrier before a batch. A root that rotates moves on here. */
-void ht_driver_next_call(ht_driver *driver);
+void ht_driver_barrier(ht_driver *driver);
 
 /* Returns once nothing is in flight. */
 void ht_driver_quiesce(ht_driver *driver);

@@ -5,7 +5,8 @@
 
 #include "common/base/alloc.h"
 #include "common/plan/collective.h"
-#include "worker/measure/shuffle.h"
+#include "worker/measure/benchmark.h"
+#include "worker/measure/rounds.h"
 
 static const char *const OUTCOMES[] = {
     [HT_CONVERGED] = "converged", [HT_COUNTED] = "counted", [HT_OUT_OF_TIME] = "out-of-time"};
@@ -16,8 +17,8 @@ static void describe_time(char *text, size_t capacity, const ht_job *job)
     const char *completion = "", *rates = "", *included = "";
     if (pattern->symmetric)
         rates = "; rates count both directions";
-    else if (job->plan->test == HT_TEST_OVERLAP)
-        rates = ", with computation between its start and its finish";
+    else if (job->plan->benchmark->time_includes)
+        rates = job->plan->benchmark->time_includes;
     else if (pattern->all_ranks && !pattern->collective)
         rates = "; rates are of one rank";
     if (job->kernel->local_completion)
@@ -26,9 +27,9 @@ static void describe_time(char *text, size_t capacity, const ht_job *job)
         completion = ", to remote completion";
     if (job->plan->verify == HT_VERIFY_ALL)
         included = "; INCLUDES filling and checking every message";
-    else if (job->plan->reads_clock)
+    else if (job->plan->classic.reads_clock)
         included = "; includes two readings of the clock in each iteration, as in OSU";
-    else if (job->plan->migrates)
+    else if (job->plan->classic.migrates)
         included = "; includes moving managed memory back to its side";
     else if (job->plan->buffers == HT_BUFFERS_TOUCH)
         included = job->kernel->target || pattern->all_ranks
@@ -38,20 +39,19 @@ static void describe_time(char *text, size_t capacity, const ht_job *job)
              job->plan->stage ? "; INCLUDES staging through pinned host memory" : "", included);
 }
 
-static void describe_pairs(ht_test_metrics *figures, const ht_plan *plan, int ranks)
+static void describe_pairs(ht_test_metrics *metrics, const ht_plan *plan, int ranks)
 {
-    ht_test_record *test = &figures->record.as.test;
-    figures->pairs = ht_pairs_label(&plan->pairs);
-    test->pairs = figures->pairs.text;
+    ht_test_record *test = &metrics->record.as.test;
+    metrics->pairs = ht_pairs_label(&plan->pairs);
+    test->pairs = metrics->pairs.text;
     test->pair_count = ht_pairs_count(&plan->pairs, ranks);
-    test->messages =
-        (ht_plan_pattern(plan)->symmetric ? 2 : 1) * (HT_TESTS[plan->test].aggregate ? test->pair_count : 1);
+    test->messages = (ht_plan_pattern(plan)->symmetric ? 2 : 1) * (plan->benchmark->sums_pairs ? test->pair_count : 1);
 
-    figures->idle_ranks = ht_new((size_t)(ranks - 2 * test->pair_count), sizeof *figures->idle_ranks);
-    test->idle_ranks.items = figures->idle_ranks;
+    metrics->idle_ranks = ht_new((size_t)(ranks - 2 * test->pair_count), sizeof *metrics->idle_ranks);
+    test->idle_ranks.items = metrics->idle_ranks;
     for (int rank = 0; rank < ranks; rank++)
         if (ht_pairs_assignment(&plan->pairs, ranks, rank).role == HT_ROLE_IDLE)
-            figures->idle_ranks[test->idle_ranks.count++] = rank;
+            metrics->idle_ranks[test->idle_ranks.count++] = rank;
 }
 
 static void describe_peers(ht_test_record *test, const ht_plan *plan, int ranks)
@@ -61,42 +61,42 @@ static void describe_peers(ht_test_record *test, const ht_plan *plan, int ranks)
     test->order = ht_name(&HT_ORDER_NAMES, plan->order);
 }
 
-static void describe_collective(ht_test_metrics *figures, const ht_plan *plan)
+static void describe_collective(ht_test_metrics *metrics, const ht_plan *plan)
 {
-    ht_test_record *test = &figures->record.as.test;
+    ht_test_record *test = &metrics->record.as.test;
     test->collective = ht_plan_collective(plan)->name;
     test->messages = ht_collective_blocks(plan);
     test->reduction = ht_name(&HT_REDUCE_NAMES, plan->reduction);
     test->in_place = plan->in_place;
-    snprintf(figures->root.text, sizeof figures->root.text, "%d", plan->root);
+    snprintf(metrics->root.text, sizeof metrics->root.text, "%d", plan->root);
     if (plan->root != HT_ROOT_UNSET)
-        test->root = plan->root == HT_ROOT_ROTATING ? "rotate" : figures->root.text;
+        test->root = plan->root == HT_ROOT_ROTATING ? "rotate" : metrics->root.text;
 }
 
 static void describe_sampling(ht_test_record *test, const ht_plan *plan)
 {
-    if (plan->iterations == HT_AUTO) {
+    if (plan->counts.iterations == HT_AUTO) {
         test->precision = (double)plan->precision_ppm / 1e6;
         test->budget_ns = (double)plan->time_ns;
     } else {
-        test->iterations = (int64_t)plan->iterations;
+        test->iterations = (int64_t)plan->counts.iterations;
     }
-    if (plan->warmup != HT_AUTO)
-        test->warmup = (int64_t)plan->warmup;
+    if (plan->counts.warmup != HT_AUTO)
+        test->warmup = (int64_t)plan->counts.warmup;
     test->tails = plan->tails;
     if (plan->shuffle)
-        test->visits = HT_SHUFFLE_VISITS;
+        test->visits = HT_VISITS;
 }
 
-void ht_metrics_of_test(ht_test_metrics *figures, const ht_run_record *run, const ht_job *job)
+void ht_metrics_of_test(ht_test_metrics *metrics, const ht_run_record *run, const ht_job *job)
 {
     const ht_plan *plan = job->plan;
     const ht_pattern_info *pattern = ht_plan_pattern(plan);
-    *figures = (ht_test_metrics){.record = ht_record_blank(HT_RECORD_TEST)};
-    ht_test_record *test = &figures->record.as.test;
+    *metrics = (ht_test_metrics){.record = ht_record_blank(HT_RECORD_TEST)};
+    ht_test_record *test = &metrics->record.as.test;
     test->run = run;
     test->id = 0;
-    test->test = HT_TESTS[plan->test].name;
+    test->test = plan->test;
     test->engine = HT_ENGINES[plan->engine].name;
     test->op = HT_OPS[plan->op].name;
     test->sync = ht_name(&HT_SYNC_NAMES, plan->sync);
@@ -105,21 +105,21 @@ void ht_metrics_of_test(ht_test_metrics *figures, const ht_run_record *run, cons
     test->target_memory = ht_name(&HT_MEMORY_NAMES, plan->memory.target);
     test->staged = plan->stage;
 
-    describe_time(figures->time_means, sizeof figures->time_means, job);
-    test->time_means = figures->time_means;
-    test->stands_in_for = plan->stands_in_for;
-    test->part_of = plan->surveying ? HT_TESTS[HT_TEST_SURVEY].name : NULL;
+    describe_time(metrics->time_means, sizeof metrics->time_means, job);
+    test->time_means = metrics->time_means;
+    test->stands_in_for = plan->classic.name;
+    test->part_of = plan->part_of;
     test->completion = job->kernel->local_completion ? "local" : "remote";
     test->type = ht_name(&HT_TYPE_NAMES, plan->type);
     if (pattern->collective)
-        describe_collective(figures, plan);
+        describe_collective(metrics, plan);
     else if (pattern->all_ranks)
         describe_peers(test, plan, job->team->size);
     else
-        describe_pairs(figures, plan, job->team->size);
+        describe_pairs(metrics, plan, job->team->size);
     test->granularity = ht_name(&HT_GRANULARITY_NAMES, plan->granularity);
     if (pattern->windowed)
-        test->window = plan->window == HT_AUTO ? HT_DEFAULT_WINDOW : (int64_t)plan->window;
+        test->window = plan->counts.window == HT_AUTO ? HT_DEFAULT_WINDOW : (int64_t)plan->counts.window;
 
     test->buffers = ht_name(&HT_BUFFERS_NAMES, plan->buffers);
     test->send_offset = (int64_t)plan->offsets.send;
@@ -130,9 +130,9 @@ void ht_metrics_of_test(ht_test_metrics *figures, const ht_run_record *run, cons
     test->sizes = (ht_list){plan->sizes.bytes, plan->sizes.count};
 }
 
-void ht_test_metrics_free(ht_test_metrics *figures)
+void ht_test_metrics_free(ht_test_metrics *metrics)
 {
-    free(figures->idle_ranks);
+    free(metrics->idle_ranks);
 }
 
 ht_record ht_skipped_point(const ht_test_record *test, uint64_t bytes, const char *reason)
@@ -163,12 +163,12 @@ static const double *share_each(double *times_ns, size_t count, double parts)
 }
 
 /* Past the limit, the samples that are kept are evenly spaced over the whole run. */
-static void keep_samples(ht_point_metrics *figures, const ht_sampler *sampler, double parts)
+static void keep_samples(ht_point_metrics *metrics, const ht_sampler *sampler, double parts)
 {
     const size_t kept = ht_min(sampler->count, HT_MAX_RAW_SAMPLES);
     for (size_t i = 0; i < kept; i++)
-        figures->samples_ns[i] = sampler->samples[i * sampler->count / kept] / parts;
-    figures->record.as.point.samples_ns = (ht_list){figures->samples_ns, kept};
+        metrics->samples_ns[i] = sampler->samples[i * sampler->count / kept] / parts;
+    metrics->record.as.point.samples_ns = (ht_list){metrics->samples_ns, kept};
 }
 
 static void set_rates(ht_point_record *point, const ht_test_record *test, const ht_job *job)
@@ -182,19 +182,20 @@ static void set_rates(ht_point_record *point, const ht_test_record *test, const 
     }
 }
 
-void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, const ht_job *job, ht_timing *timing)
+void ht_metrics_of_point(ht_point_metrics *metrics, const ht_test_record *test, const ht_job *job)
 {
+    ht_timing *timing = &metrics->timing;
     const ht_sampler *sampler = &timing->sampler;
     const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
-    figures->record =
+    metrics->record =
         ht_skipped_point(test, job->payload_bytes,
-                         job->plan->stands_in_for ? "the batches were too short for the clock"
-                                                  : "the batches were too short for the clock; raise --iterations");
+                         job->plan->classic.name ? "the batches were too short for the clock"
+                                                 : "the batches were too short for the clock; raise --iterations");
     if (!(estimate.median > 0))
         return;
 
     const double parts = (double)HT_PATTERNS[job->kernel->pattern].legs * job->window;
-    ht_point_record *point = &figures->record.as.point;
+    ht_point_record *point = &metrics->record.as.point;
     point->reason = NULL;
     point->outcome = OUTCOMES[sampler->outcome];
     point->verified = job->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
@@ -209,11 +210,7 @@ void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, 
     point->mean_ns = share(sampler->total_ns / (double)sampler->iterations, parts);
     if (test->peers > 0)
         point->per_peer_ns = point->time_ns / (double)test->peers;
-    /* The time of `overlap` holds computation, so a rate would not be one of communication. */
-    if (job->plan->test != HT_TEST_OVERLAP)
-        set_rates(point, test, job);
-    point->overlap = timing->overlap;
-    point->overlap_means = timing->overlap_means;
+    set_rates(point, test, job);
 
     const ht_spread_record *spread = &timing->over_ranks;
     const ht_tails_record *tails = &timing->tails;
@@ -222,7 +219,7 @@ void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, 
                                                share(spread->max_ns, parts)};
     point->tails = (ht_tails_record){tails->count, share(tails->p50_ns, parts), share(tails->p99_ns, parts),
                                      share(tails->p999_ns, parts), share(tails->max_ns, parts)};
-    keep_samples(figures, sampler, parts);
+    keep_samples(metrics, sampler, parts);
     point->by_rank_ns = share_each(timing->by_rank_ns, (size_t)job->team->size, parts);
     point->percentiles_ns = share_each(timing->percentiles_ns, HT_COUNT(timing->percentiles_ns), parts);
 }

@@ -2,7 +2,7 @@
 #ifndef HT_WORKER_MEASURE_METRICS_H
 #define HT_WORKER_MEASURE_METRICS_H
 
-#include "worker/measure/timing.h"
+#include "worker/measure/visit.h"
 
 /* A test record, and what it points to. It must not move. */
 typedef struct {
@@ -12,19 +12,20 @@ typedef struct {
     int64_t *idle_ranks;
 } ht_test_metrics;
 
-void ht_metrics_of_test(ht_test_metrics *figures, const ht_run_record *run, const ht_job *job);
-void ht_test_metrics_free(ht_test_metrics *figures);
+void ht_metrics_of_test(ht_test_metrics *metrics, const ht_run_record *run, const ht_job *job);
+void ht_test_metrics_free(ht_test_metrics *metrics);
 
 /* A point record, and what it points to. It must not move. */
 typedef struct {
+    ht_timing timing;
     ht_record record;
     double samples_ns[HT_MAX_RAW_SAMPLES];
 } ht_point_metrics;
 
-/* The record also points into `timing`, whose times by rank and percentiles it divides as it does the others. */
-void ht_metrics_of_point(ht_point_metrics *figures, const ht_test_record *test, const ht_job *job, ht_timing *timing);
+/* Makes the record from the timing, whose times by rank and percentiles it divides as it does the others. */
+void ht_metrics_of_point(ht_point_metrics *metrics, const ht_test_record *test, const ht_job *job);
 
-/* A point with no figures. It keeps `reason`. */
+/* A point with no times. It keeps `reason`. */
 ht_record ht_skipped_point(const ht_test_record *test, uint64_t bytes, const char *reason);
 
 #endif

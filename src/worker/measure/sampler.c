@@ -14,12 +14,7 @@ enum { CLOCK_SHARE = 1000, MAX_GROWTH = 16, MAX_RESIZES = 3 };
 
 static bool is_counted(const ht_sampler *sampler)
 {
-    return sampler->plan->iterations != HT_AUTO;
-}
-
-static bool times_single_calls(const ht_sampler *sampler)
-{
-    return ht_plan_pattern(sampler->plan)->collective;
+    return sampler->wanted.iterations != HT_AUTO;
 }
 
 static uint64_t iterations_in(const ht_sampler *sampler, double time_ns)
@@ -27,11 +22,11 @@ static uint64_t iterations_in(const ht_sampler *sampler, double time_ns)
     return ht_max(ht_to_count(time_ns / sampler->step.iteration_ns), 1);
 }
 
-void ht_sampler_start(ht_sampler *sampler, const ht_plan *plan, double clock_ns)
+void ht_sampler_start(ht_sampler *sampler, const ht_sampling *wanted, double clock_ns)
 {
-    const double batch_ns = fmax((double)plan->time_ns / HT_BATCHES_IN_BUDGET, CLOCK_SHARE * clock_ns);
+    const double batch_ns = fmax((double)wanted->time_ns / HT_BATCHES_IN_BUDGET, CLOCK_SHARE * clock_ns);
     *sampler = (ht_sampler){
-        .plan = plan,
+        .wanted = *wanted,
         .batch_ns = fmin(batch_ns, HT_LONGEST_BATCH_NS),
         .step = {.kind = HT_STEP_WARM, .batches = 1, .iterations = 1},
     };
@@ -62,7 +57,8 @@ static void finish(ht_sampler *sampler, ht_outcome outcome)
 /* The first batches take one iteration more each, so that they add up to exactly the count. */
 static void continue_counted(ht_sampler *sampler)
 {
-    const uint64_t each = sampler->plan->iterations / sampler->goal, longer = sampler->plan->iterations % sampler->goal;
+    const uint64_t each = sampler->wanted.iterations / sampler->goal,
+                   longer = sampler->wanted.iterations % sampler->goal;
     if (sampler->count < longer)
         take(sampler, longer - sampler->count, each + 1);
     else if (sampler->count < sampler->goal)
@@ -73,12 +69,12 @@ static void continue_counted(ht_sampler *sampler)
 
 static void begin_counted(ht_sampler *sampler)
 {
-    const uint64_t iterations = sampler->plan->iterations;
+    const uint64_t iterations = sampler->wanted.iterations;
     const uint64_t wanted =
         ht_clamp(iterations / iterations_in(sampler, sampler->batch_ns), HT_MIN_COUNTED, HT_MAX_COUNTED);
     const uint64_t needed = ht_divide_up(iterations, iterations_in(sampler, HT_LONGEST_BATCH_NS));
     sampler->goal =
-        times_single_calls(sampler) ? iterations : ht_min(ht_max(wanted, needed), ht_min(iterations, HT_MAX_SAMPLES));
+        sampler->wanted.single_calls ? iterations : ht_min(ht_max(wanted, needed), ht_min(iterations, HT_MAX_SAMPLES));
     continue_counted(sampler);
 }
 
@@ -88,9 +84,9 @@ static void begin_adaptive(ht_sampler *sampler)
     sampler->count = sampler->iterations = 0;
     sampler->total_ns = 0;
     sampler->goal = HT_FIRST_LOOK;
-    if (times_single_calls(sampler))
-        sampler->goal = sampler->plan->tails ? HT_CALLS_FOR_TAILS : HT_FIRST_LOOK_AT_CALLS;
-    take(sampler, HT_MIN_FOR_INTERVAL, times_single_calls(sampler) ? 1 : iterations_in(sampler, sampler->batch_ns));
+    if (sampler->wanted.single_calls)
+        sampler->goal = sampler->wanted.for_tails ? HT_CALLS_FOR_TAILS : HT_FIRST_LOOK_AT_CALLS;
+    take(sampler, HT_MIN_FOR_INTERVAL, sampler->wanted.single_calls ? 1 : iterations_in(sampler, sampler->batch_ns));
 }
 
 static void continue_warming(ht_sampler *sampler, double batch_ns)
@@ -99,10 +95,10 @@ static void continue_warming(ht_sampler *sampler, double batch_ns)
     sampler->warmed += step->iterations;
     step->iteration_ns = fmax(batch_ns / (double)step->iterations, MIN_ITERATION_NS);
 
-    const uint64_t warmup = sampler->plan->warmup, most = step->iterations * MAX_GROWTH;
+    const uint64_t warmup = sampler->wanted.warmup, most = step->iterations * MAX_GROWTH;
     const uint64_t batch = iterations_in(sampler, sampler->batch_ns);
     const uint64_t least =
-        ht_min(MIN_WARMED, iterations_in(sampler, fmin((double)sampler->plan->time_ns / 2, HT_LONGEST_BATCH_NS)));
+        ht_min(MIN_WARMED, iterations_in(sampler, fmin((double)sampler->wanted.time_ns / 2, HT_LONGEST_BATCH_NS)));
     if (warmup == HT_AUTO && 2 * step->iterations < batch)
         step->iterations = ht_min(most, batch);
     else if (warmup == HT_AUTO && sampler->warmed < least)
@@ -118,15 +114,15 @@ static void continue_warming(ht_sampler *sampler, double batch_ns)
 bool ht_sampler_is_precise(const ht_sampler *sampler)
 {
     const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
-    return sampler->plan->precision_ppm > 0 &&
-           ht_stats_half_width(&estimate) <= (double)sampler->plan->precision_ppm / 1e6;
+    return sampler->wanted.precision_ppm > 0 &&
+           ht_stats_half_width(&estimate) <= (double)sampler->wanted.precision_ppm / 1e6;
 }
 
 /* A delay in the warm-up makes the batches too short for the clock. Then they are sized again. */
 static bool resize_short_batches(ht_sampler *sampler)
 {
     const uint64_t iterations = sampler->step.iterations;
-    if (times_single_calls(sampler) || sampler->resizes == MAX_RESIZES ||
+    if (sampler->wanted.single_calls || sampler->resizes == MAX_RESIZES ||
         iterations_in(sampler, sampler->batch_ns) <= 4 * iterations)
         return false;
     sampler->resizes++;
@@ -145,7 +141,7 @@ static void continue_adaptive(ht_sampler *sampler, double sample_cost_ns)
         return;
 
     const uint64_t affordable =
-        ht_min(ht_to_count(((double)sampler->plan->time_ns - sampler->spent_ns) / sample_cost_ns),
+        ht_min(ht_to_count(((double)sampler->wanted.time_ns - sampler->spent_ns) / sample_cost_ns),
                HT_MAX_SAMPLES - sampler->count);
     if (sampler->count == sampler->goal || affordable == 0) {
         const bool precise = ht_sampler_is_precise(sampler);
@@ -177,7 +173,7 @@ void ht_sampler_record(ht_sampler *sampler, const double *batch_ns, double step_
     sampler->spent_ns += step_ns;
     /* A single call's barrier can take far longer than the call, and steps must stay short. */
     const double each_ns =
-        times_single_calls(sampler) ? step_ns / (double)step->batches : ht_stats_estimate(fresh, step->batches).median;
+        sampler->wanted.single_calls ? step_ns / (double)step->batches : ht_stats_estimate(fresh, step->batches).median;
     step->iteration_ns = fmax(each_ns, MIN_ITERATION_NS);
 
     if (is_counted(sampler))

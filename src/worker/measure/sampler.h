@@ -22,6 +22,14 @@ enum {
 /* Ranks hear from each other once in a step, so a step is short unless one iteration is long. */
 #define HT_LONGEST_BATCH_NS 1e8
 
+/* How a point is to be sampled. */
+typedef struct {
+    uint64_t iterations, warmup; /* or HT_AUTO */
+    uint64_t time_ns, precision_ppm;
+    bool single_calls; /* a batch is one iteration, as a collective's must be */
+    bool for_tails;    /* those calls are to give percentiles too, and so more are taken */
+} ht_sampling;
+
 typedef enum { HT_STEP_WARM, HT_STEP_TIMED, HT_STEP_DONE } ht_step_kind;
 
 /* Plain data: rank 0 broadcasts it. */
@@ -35,7 +43,7 @@ typedef struct {
 typedef enum { HT_CONVERGED, HT_COUNTED, HT_OUT_OF_TIME } ht_outcome;
 
 typedef struct {
-    const ht_plan *plan;
+    ht_sampling wanted;
     double batch_ns; /* the length aimed at */
     ht_step step;    /* what to run next */
     uint64_t warmed, goal, resizes;
@@ -49,12 +57,12 @@ typedef struct {
 } ht_sampler;
 
 /* `clock_ns` is the larger of a clock reading's cost and the clock's resolution. */
-void ht_sampler_start(ht_sampler *sampler, const ht_plan *plan, double clock_ns);
+void ht_sampler_start(ht_sampler *sampler, const ht_sampling *wanted, double clock_ns);
 
 /* Takes the time of each batch of `sampler->step`, and the time that the whole step took. Sets the next step. */
 void ht_sampler_record(ht_sampler *sampler, const double *batch_ns, double step_ns);
 
-/* Whether the samples' interval is within the plan's precision. */
+/* Whether the samples' interval is within the wanted precision. */
 bool ht_sampler_is_precise(const ht_sampler *sampler);
 
 void ht_sampler_free(ht_sampler *sampler);

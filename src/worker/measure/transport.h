@@ -10,7 +10,7 @@ typedef struct {
     bool tcp_on_one_host; /* an origin's data does, although its peers are on its own host */
 } ht_transport;
 
-/* Every rank calls it, with a driver that has been aimed. It runs two untimed iterations. */
+/* Every rank calls it, with a driver that is configured for a point. It runs two untimed iterations. */
 ht_transport ht_observe_transport(ht_driver *driver, const ht_node *node);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/stats/steadiness.h"
+#include "worker/measure/benchmark.h"
 
 #define COARSE_CLOCK_NS 1000
 #define MIN_WAITING_NS 5e7
@@ -43,11 +44,11 @@ void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_
 {
     if (!launch->team->simulated)
         warn_of_cpus(reporter, launch);
-    if (plan->test != HT_TEST_LINKS && launch->placement.hosts.count > 1 && pairs_stay_on_their_hosts(launch, plan))
+    if (!plan->benchmark->for_all_hosts && launch->placement.hosts.count > 1 && pairs_stay_on_their_hosts(launch, plan))
         ht_report_warning(reporter, "same-host",
                           "the job has %zu hosts, but every pair is inside one, so the network is not measured\n"
                           "  start one rank on each host, or place ranks the other way (in blocks or in turn)%s",
-                          launch->placement.hosts.count, plan->stands_in_for ? "" : ", or change --pairs");
+                          launch->placement.hosts.count, plan->classic.name ? "" : ", or change --pairs");
     if (transport->tcp_on_one_host)
         ht_report_warning(
             reporter, "tcp-on-one-host",

@@ -63,7 +63,7 @@ static bool needs_device(const ht_team *team, const ht_plan *plan)
 /* The user's word overrules the library's, which may be only about how its own code was built. */
 static ht_status check_support(const ht_team *team, const ht_plan *plan, ht_error *error)
 {
-    const char *claim = getenv(AWARE_VARIABLE), *or_stage = plan->stands_in_for ? "" : ", or add --stage";
+    const char *claim = getenv(AWARE_VARIABLE), *or_stage = plan->classic.name ? "" : ", or add --stage";
     if (ht_text_is(claim, "yes") || ht_text_is(claim, "1"))
         return HT_OK;
     if (ht_text_is(claim, "no") || ht_text_is(claim, "0"))
@@ -95,7 +95,7 @@ static ht_status check_own_gpu(const ht_team *team, const ht_plan *plan, ht_erro
         status = check_support(team, plan, error);
     if (status)
         ht_error_prefix(error, "on rank %d (%s), ", team->rank, team->host);
-    if (team->gpu->status && plan->memory_optional)
+    if (team->gpu->status && plan->classic.memory_optional)
         ht_error_append(error, "\n  the job has a node with a GPU, so host memory is not measured in its place");
 
     if (!team->gpu->placed && team->gpu->cuda.device.visible > 1)
@@ -123,9 +123,9 @@ static void use_host_memory(const ht_team *team, ht_plan *plans, size_t count)
     ht_error_set(&team->gpu->no_gpu, "measuring HOST memory: no node of this job has a GPU");
     for (ht_plan *plan = plans; plan < plans + count; plan++) {
         plan->memory = (ht_memories){HT_MEMORY_HOST, HT_MEMORY_HOST};
-        plan->alloc = plan->host_alloc;
-        plan->slots = plan->host_slots;
-        plan->migrates = false;
+        plan->alloc = plan->classic.host_alloc;
+        plan->slots = plan->classic.host_slots;
+        plan->classic.migrates = false;
     }
 }
 
@@ -133,7 +133,7 @@ ht_status ht_gpu_admit(const ht_team *team, ht_plan *plans, size_t count, ht_err
 {
     if (!ht_plan_uses_device(plans))
         return HT_OK;
-    if (plans->memory_optional && !job_has_gpu(team)) {
+    if (plans->classic.memory_optional && !job_has_gpu(team)) {
         use_host_memory(team, plans, count);
         return HT_OK;
     }

@@ -3,6 +3,7 @@
 #define HT_WORKER_SYSTEM_LAUNCH_H
 
 #include "common/environment/launched.h"
+#include "common/plan/plan_list.h"
 #include "worker/system/limits.h"
 #include "worker/system/node.h"
 #include "worker/system/placement.h"
@@ -13,6 +14,7 @@ typedef struct {
     const ht_team *team;
     ht_geometry geometry; /* the largest page and cache of any rank, so that all have one layout */
     double clock_ns;      /* the worst cost or resolution of any rank's clock */
+    const ht_launch_options *options;
     ht_launched launched;
     ht_node node; /* its peer is the one that the first plan gives */
     ht_placement placement;
@@ -24,7 +26,8 @@ typedef struct {
     char *command;
 } ht_launch;
 
-/* Every rank calls it. `arguments` is the whole command, up to NULL. The caller then fills in `launched` and `node`. */
+/* Every rank calls it. `arguments` is the whole command, up to NULL. The caller then fills in `options`, `launched` and
+ * `node`. */
 void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arguments);
 void ht_launch_free(ht_launch *launch);
 

@@ -92,14 +92,14 @@ static void finish_at_once(ht_job *job, uint64_t iterations)
 static const ht_kernels *const *collective_kernels(void)
 {
     static const ht_op FORMS[] = {HT_OP_BLOCKING, HT_OP_NONBLOCKING, HT_OP_PERSISTENT};
-    static ht_kernel rows[(HT_TEST_REDUCE_SCATTER_BLOCK - HT_TEST_ALLTOALL + 1) * HT_COUNT(FORMS)];
+    static ht_kernel rows[(HT_COLLECTIVE_REDUCE_SCATTER_BLOCK - HT_COLLECTIVE_ALLTOALL + 1) * HT_COUNT(FORMS)];
     static const ht_kernels TABLE = {rows, HT_COUNT(rows)}, *const TABLES[] = {&TABLE, NULL};
     for (size_t i = 0; i < HT_COUNT(rows); i++) {
         const ht_op op = FORMS[i % HT_COUNT(FORMS)];
         rows[i] = (ht_kernel){HT_PATTERN_COLLECTIVE,
                               op,
                               loop,
-                              .collective = (ht_test)(HT_TEST_ALLTOALL + i / HT_COUNT(FORMS)),
+                              .collective = (ht_collective)(HT_COLLECTIVE_ALLTOALL + i / HT_COUNT(FORMS)),
                               .start = op == HT_OP_NONBLOCKING ? loop : NULL,
                               .finish = finish_at_once};
     }

@@ -1,6 +1,6 @@
 #include "support/play.h"
 
-#include "worker/measure/sweep.h"
+#include "worker/select.h"
 
 static recording recorded;
 
@@ -55,11 +55,12 @@ static void sweep_as_rank(const ht_team *team, void *context)
     set_reading_ns(1);
     ht_launch_describe(&launch, team, (char *[]){"scripted", NULL});
     set_reading_ns(0);
+    launch.options = &last_options.launch;
     launch.launched = ht_launched_by();
     /* Rotating past a real cache would take long, and differently so on each machine. */
     launch.geometry.cache_bytes = 64 * HT_KIB;
     call->statuses[team->rank] =
-        ht_sweep(&launch, call->plan, &call->selection, NULL, &reporter, &call->errors[team->rank]);
+        ht_run_plan(&launch, call->plan, &call->selection, &reporter, &call->errors[team->rank]);
     ht_launch_free(&launch);
     ht_reporter_close(&reporter, &(ht_error){""});
 }

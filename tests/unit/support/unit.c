@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "worker/options.h"
+#include "worker/request.h"
 
 /* cmocka passes over the rows that stay empty. */
 static struct CMUnitTest tests[128];
@@ -52,6 +52,8 @@ uint64_t random_magnitude(unsigned bits)
     return random_word() >> shift;
 }
 
+ht_options last_options;
+
 ht_status parse_line(const char *line, ht_plan *plan, ht_error *error)
 {
     static char text[512];
@@ -59,7 +61,11 @@ ht_status parse_line(const char *line, ht_plan *plan, ht_error *error)
     snprintf(text, sizeof text, "%s", line);
     for (size_t i = 0; (words[i] = strtok_r(i ? NULL : text, " ", &rest));)
         i++;
-    return ht_options_parse(words, plan, error);
+    static void *storage;
+    free(storage);
+    const ht_status status = ht_request_parse(words, &last_options, &storage, error);
+    *plan = last_options.plan;
+    return status;
 }
 
 ht_plan *plan_of(const char *format, ...)

@@ -12,7 +12,7 @@
 
 #include <cmocka.h>
 
-#include "common/plan/plan.h"
+#include "common/plan/options.h"
 
 /* Defines a test and enrols it, so that none can be left out of a list. */
 #define TEST(name)                                              \
@@ -40,6 +40,7 @@ uint64_t random_magnitude(unsigned bits);
 
 /* Parses the words of a command line. The plan's text lasts until the next call. */
 ht_status parse_line(const char *line, ht_plan *plan, ht_error *error);
+extern ht_options last_options; /* all that the last line said */
 /* The plan of a line that must be good. It lasts until the next call. */
 ht_plan *plan_of(const char *format, ...) HT_PRINTF(1);
 

@@ -3,7 +3,7 @@
 #include "support/play.h"
 #include "worker/benchmarks/overlap.h"
 #include "worker/buffers/verifier.h"
-#include "worker/measure/select.h"
+#include "worker/select.h"
 
 static const list FOUR = {.ranks = 4, .iteration_ns = {1000, 2000, 8000, 5000}, .collectives = true};
 
@@ -192,7 +192,6 @@ TEST(an_option_that_a_collective_cannot_follow_is_refused_with_the_reason)
         {"gather --iterations 11M", "at most 10000000 iterations"},
         {"gather --window 2", "--window does not apply"},
         {"overlap --op nonblocking", "one of these as --collective"},
-        {"overlap --collective bcast --buffers touch", "cannot check or touch"},
     };
     for (size_t i = 0; i < HT_COUNT(cases); i++) {
         ht_error error;

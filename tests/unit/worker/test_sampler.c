@@ -40,7 +40,13 @@ static double settling(size_t batch)
 static void drive(scene with, const ht_plan *plan)
 {
     memset(&run, 0, sizeof run);
-    ht_sampler_start(&run.sampler, plan, with.clock_ns);
+    const ht_sampling wanted = {plan->counts.iterations,
+                                plan->counts.warmup,
+                                plan->time_ns,
+                                plan->precision_ppm,
+                                .single_calls = ht_plan_pattern(plan)->collective,
+                                .for_tails = plan->tails};
+    ht_sampler_start(&run.sampler, &wanted, with.clock_ns);
     while (run.sampler.step.kind != HT_STEP_DONE) {
         const ht_step step = run.sampler.step;
         const bool warm = step.kind == HT_STEP_WARM;

@@ -6,53 +6,42 @@
 #include "worker/benchmarks/links/host_list.h"
 #include "worker/benchmarks/links/stall.h"
 #include "worker/benchmarks/links/verdict.h"
-#include "worker/measure/dry_run.h"
-#include "worker/measure/metrics.h"
 #include "worker/measure/warnings.h"
 #include "worker/system/watchdog.h"
 
 typedef struct {
-    const ht_launch *launch;
-    const ht_plan *plan;
-    ht_reporter *reporter;
+    ht_test *test;
+    const ht_links_options *options;
     ht_team team; /* the launch's, with its calls made through rank 0 */
     ht_endpoints roster;
     ht_scan scan;
-    /* On rank 0. */
-    ht_test_metrics test;
-    ht_verdict verdict;
+    ht_verdict verdict; /* on rank 0 */
 } links;
 
 static bool is_rank_0(const links *self)
 {
-    return self->launch->team->rank == 0;
+    return self->test->launch->team->rank == 0;
 }
 
 static void describe(links *self)
 {
-    const ht_plan *plan = self->plan;
-    ht_job job = self->scan.probe.driver.job;
-    job.kernel = self->scan.probe.kernels[HT_BANDWIDTH];
-    ht_metrics_of_test(&self->test, &self->launch->record.as.run, &job);
-
-    ht_test_record *test = &self->test.record.as.test;
-    test->id = self->reporter->tests++;
+    ht_test_record *test = self->test->record;
     test->pairs = self->roster.all_ranks ? "ranks" : "hosts";
     test->pair_count = HT_ABSENT;
     test->idle_ranks = (ht_list){NULL, 0};
     test->precision = NAN;
     test->endpoints = self->roster.count;
-    test->rounds = ht_scan_rounds(self->roster.count, plan->quick);
-    test->tolerance = (double)plan->tolerance_ppm / 1e6;
-    test->min_mb_per_s = plan->min_bytes_per_s ? (double)plan->min_bytes_per_s / 1e6 : NAN;
-    test->max_latency_ns = plan->max_latency_ns ? (double)plan->max_latency_ns : NAN;
+    test->rounds = ht_scan_rounds(self->roster.count, self->options->quick);
+    test->tolerance = (double)self->options->tolerance_ppm / 1e6;
+    test->min_mb_per_s = self->options->min_bytes_per_s ? (double)self->options->min_bytes_per_s / 1e6 : NAN;
+    test->max_latency_ns = self->options->max_latency_ns ? (double)self->options->max_latency_ns : NAN;
 }
 
 static void report_pair(links *self, int from, int to)
 {
     const ht_pair_metrics *figure = &self->scan.figures[HT_BANDWIDTH][from];
-    const ht_layout *layout = &self->scan.probe.layouts[HT_BANDWIDTH];
-    ht_record record = ht_skipped_point(&self->test.record.as.test, self->plan->sizes.bytes[0], NULL);
+    const ht_layout *layout = &self->scan.probe.points[HT_BANDWIDTH].layout;
+    ht_record record = ht_skipped_point(self->test->record, self->test->plan->sizes.bytes[0], NULL);
     ht_point_record *point = &record.as.point;
     point->from = ht_verdict_host(&self->verdict, from);
     point->to = ht_verdict_host(&self->verdict, to);
@@ -68,22 +57,22 @@ static void report_pair(links *self, int from, int to)
     point->iterations = (int64_t)figure->iterations;
     point->window = (int64_t)layout->window;
     point->stride = (int64_t)layout->stride;
-    point->verified = self->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
+    point->verified = self->test->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
     point->outcome = "counted";
-    ht_report(self->reporter, &record);
+    ht_report(self->test->reporter, &record);
 }
 
 static ht_status run_rounds(links *self, ht_error *error)
 {
     const ht_team *team = &self->team;
-    const int count = self->roster.count, rounds = ht_scan_rounds(count, self->plan->quick);
+    const int count = self->roster.count, rounds = ht_scan_rounds(count, self->options->quick);
     const uint64_t start = team->clock.now_ns();
     ht_status status = HT_OK;
     for (int index = 0; !status && index < rounds; index++) {
         const double left_s = (double)(team->clock.now_ns() - start) / 1e9 / fmax(index, 1) * (rounds - index);
-        ht_progress_show(&self->reporter->progress, index ? "round %d of %d, %.0f s left" : "round %d of %d", index + 1,
-                         rounds, ceil(left_s));
-        const int round = ht_scan_round(count, self->plan->quick, index);
+        ht_progress_show(&self->test->reporter->progress, index ? "round %d of %d, %.0f s left" : "round %d of %d",
+                         index + 1, rounds, ceil(left_s));
+        const int round = ht_scan_round(count, self->options->quick, index);
         status = ht_scan_run_round(&self->scan, round, error);
 
         ht_watchdog_phase("reporting", 0);
@@ -91,7 +80,7 @@ static ht_status run_rounds(links *self, ht_error *error)
             if (ht_schedule_partner(count, round, from) >= 0)
                 report_pair(self, from, ht_schedule_partner(count, round, from));
         if (!status)
-            status = ht_team_agree(team, ht_reporter_status(self->reporter, error), error);
+            status = ht_team_agree(team, ht_reporter_status(self->test->reporter, error), error);
     }
     return status;
 }
@@ -111,7 +100,7 @@ static bool *find_busy(links *self, ht_waiting_mark start)
         busy[i] = by_rank[self->roster.endpoints[i].rank];
     free(by_rank);
     if (is_rank_0(self))
-        ht_warn_of_waiting(self->reporter, self->launch, &waiting);
+        ht_warn_of_waiting(self->test->reporter, self->test->launch, &waiting);
     return busy;
 }
 
@@ -119,11 +108,12 @@ static bool *find_busy(links *self, ht_waiting_mark start)
 static ht_rules rules_for(const ht_plan *plan, ht_metric metric, const bool *busy)
 {
     if (metric == HT_LATENCY)
-        return (ht_rules){INFINITY, ht_log_speed_of((double)plan->max_latency_ns), .busy = busy};
-    const double floor = plan->min_bytes_per_s
-                             ? ht_log_speed_of((double)plan->sizes.bytes[0] * 1e9 / (double)plan->min_bytes_per_s)
-                             : -INFINITY;
-    return (ht_rules){-log1p(-(double)plan->tolerance_ppm / 1e6), floor, .busy = busy};
+        return (ht_rules){INFINITY, ht_log_speed_of((double)ht_links_options_of(plan)->max_latency_ns), .busy = busy};
+    const double floor =
+        ht_links_options_of(plan)->min_bytes_per_s
+            ? ht_log_speed_of((double)plan->sizes.bytes[0] * 1e9 / (double)ht_links_options_of(plan)->min_bytes_per_s)
+            : -INFINITY;
+    return (ht_rules){-log1p(-(double)ht_links_options_of(plan)->tolerance_ppm / 1e6), floor, .busy = busy};
 }
 
 static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
@@ -131,10 +121,10 @@ static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
     bool *busy = find_busy(self, start);
     ht_diagnosis diagnosis;
     ht_status status = HT_OK;
-    for (int metric = 0; metric < (self->plan->max_latency_ns ? HT_METRICS : 1); metric++) {
-        const ht_rules rules = rules_for(self->plan, (ht_metric)metric, busy);
+    for (int metric = 0; metric < (self->options->max_latency_ns ? HT_METRICS : 1); metric++) {
+        const ht_rules rules = rules_for(self->test->plan, (ht_metric)metric, busy);
         for (int within_hosts = 0; !status && within_hosts <= self->roster.all_ranks; within_hosts++) {
-            ht_progress_show(&self->reporter->progress, "retesting");
+            ht_progress_show(&self->test->reporter->progress, "retesting");
             status = ht_scan_diagnose(&self->scan, (ht_metric)metric, within_hosts, &rules, &diagnosis, error);
             if (!status && diagnosis.groups)
                 ht_verdict_add(&self->verdict, &diagnosis, (ht_metric)metric, within_hosts);
@@ -145,70 +135,108 @@ static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
     return status;
 }
 
-static ht_status open_and_scan(links *self, uint64_t region_bytes, ht_error *error)
+static ht_status scan(ht_test *test, ht_error *error)
 {
-    ht_driver *driver = &self->scan.probe.driver;
-    ht_status status = ht_driver_open(driver, region_bytes, error);
-    if (!status && is_rank_0(self)) {
-        ht_warn_of_set_up(self->reporter, self->launch, self->plan, &(ht_transport){NULL, false});
-        ht_report(self->reporter, &self->test.record);
+    links *self = test->state;
+    if (ht_memory_budget_skips(&test->budget, test->plan->sizes.bytes[0], error)) {
+        ht_error_prefix(error, "the size cannot be measured: ");
+        return HT_FAILED;
     }
+    const char *list = is_rank_0(self) ? self->options->exclude_file : NULL;
+    ht_status status = list ? ht_host_list_check(list, test->launch->options->output, error) : HT_OK;
+    if ((status = ht_team_agree(&self->team, status, error)))
+        return status;
+
+    ht_test_announce(test, &(ht_transport){NULL, false});
     const ht_waiting_mark start = ht_waiting_now();
-    if (!status)
-        status = run_rounds(self, error);
+    status = run_rounds(self, error);
     if (!status)
         status = judge(self, start, error);
     ht_stall_end();
     if (status == HT_CORRUPT && is_rank_0(self))
         ht_verdict_add_corrupt(&self->verdict, self->scan.probe.corrupt_from, self->scan.probe.corrupt_to,
                                error->message);
-
-    ht_watchdog_subject("links", -1, NULL);
-
-    driver->job.kernel = self->scan.probe.kernels[HT_LATENCY];
-    ht_driver_close(driver);
-    return status ? status
-                  : ht_team_agree(driver->job.team,
-                                  is_rank_0(self) ? ht_verdict_conclude(&self->verdict, error) : HT_OK, error);
+    if (status)
+        return status;
+    return ht_team_agree(&self->team, is_rank_0(self) ? ht_verdict_conclude(&self->verdict, error) : HT_OK, error);
 }
 
-static ht_status plan_and_scan(links *self, ht_error *error)
+static ht_status run(ht_test *test, ht_error *error)
 {
-    const ht_team *team = &self->team;
-    ht_driver *driver = &self->scan.probe.driver;
-    const ht_memory_budget budget = ht_memory_budget_find(self->launch, driver->engine, &driver->job, self->plan);
-    if (self->plan->dry_run)
-        return ht_dry_run(self->launch, &self->test.record.as.test, &budget, error);
-    if (ht_memory_budget_skips(&budget, self->plan->sizes.bytes[0], error)) {
-        ht_error_prefix(error, "the size cannot be measured: ");
-        return HT_FAILED;
-    }
-
-    const bool has_list = is_rank_0(self) && self->plan->exclude_file;
-    const ht_status status = ht_team_agree(
-        team, has_list ? ht_host_list_check(self->plan->exclude_file, self->plan->output, error) : HT_OK, error);
-    return status ? status : open_and_scan(self, budget.region_bytes, error);
-}
-
-ht_status ht_scan_links(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
-                        ht_reporter *reporter, ht_error *error)
-{
-    ht_watchdog_subject("links", -1, NULL);
+    const ht_launch *launch = test->launch;
+    links self = {test, ht_links_options_of(test->plan), .team = *launch->team};
+    test->state = &self;
+    test->driver.job.team = &self.team;
     ht_watchdog_phase("set-up", 0);
-    links self = {launch, plan, reporter, .team = *launch->team};
-    ht_stall_watch(&self.team, plan, true);
-    self.roster = ht_endpoints_gather(&self.team, &launch->node, plan->all_ranks);
-    self.verdict = (ht_verdict){&self.roster, launch->placement.places, plan, .reporter = reporter};
-    ht_probe_start(&self.scan.probe, &self.team, &self.roster, plan, &launch->geometry, selection);
+    ht_stall_watch(&self.team, test->plan, launch->options, true);
+    self.roster = ht_endpoints_gather(&self.team, &launch->node, self.options->all_ranks);
+    self.verdict =
+        (ht_verdict){&self.roster, launch->placement.places, test->plan, self.options, .reporter = test->reporter};
+    self.scan.probe = ht_probe_of(test, &self.roster);
     ht_scan_start(&self.scan);
-    if (is_rank_0(&self))
-        describe(&self);
+    describe(&self);
 
-    const ht_status status = plan_and_scan(&self, error);
+    const ht_status status = ht_test_run(test, scan, error);
     ht_stall_end();
     ht_verdict_free(&self.verdict);
-    ht_test_metrics_free(&self.test);
     ht_scan_free(&self.scan);
     free(self.roster.endpoints);
     return status;
 }
+
+static void watch_from_the_start(ht_team *team, const ht_plan *plan, const ht_launch_options *launch)
+{
+    ht_stall_watch(team, plan, launch, false);
+}
+
+/* A scan changes pairs without changing epochs, keeps its window in flight, and times the rank that sends. */
+static bool suits_a_scan(const ht_kernel *kernel)
+{
+    return kernel->pattern == HT_PATTERN_STREAM && kernel->sync <= HT_SYNC_FLUSH && !kernel->by_element &&
+           !kernel->bind && kernel->op != HT_OP_SEND && HT_OPS[kernel->op].effect == HT_EFFECT_PUSH;
+}
+
+static ht_status resolve(ht_plan *plan, ht_error *error)
+{
+    if (plan->sizes.count > 1 || plan->sizes.bytes[0] == 0)
+        return ht_fail(error, HT_USAGE, "links takes one size, above 0");
+    if (plan->counts.iterations != HT_AUTO && plan->counts.iterations > HT_MAX_LINK_SAMPLES)
+        return ht_fail(error, HT_USAGE, "links takes at most %d iterations for each pair", HT_MAX_LINK_SAMPLES);
+    if (plan->verify == HT_VERIFY_ALL)
+        return ht_fail(error, HT_USAGE,
+                       "links judges by time, so it cannot check inside the timing\n  use --verify pass");
+    return HT_OK;
+}
+
+#define FIELD(name) .field = offsetof(ht_links_options, name)
+static const ht_flag OPTIONS[] = {
+    {"--quick", NULL, "Only 8 rounds, whatever the number of hosts: enough to find bad hosts, but not every bad link",
+     ht_flag_switch, FIELD(quick), .heading = "Links (it streams 512k, in a window of 4, unless told otherwise)"},
+    {"--all-ranks", NULL, "Every pair of ranks, not one rank on each host", ht_flag_switch, FIELD(all_ranks)},
+    {"--tolerance", "P%", "Report a link that is this much slower than a good one; noise widens this", ht_flag_number,
+     FIELD(tolerance_ppm), HT_RANGE(HT_UNIT_PER_MILLION, 10000, 990000), .fallback = "20%"},
+    {"--min-bandwidth", "RATE", "Less than this is a fault, as in 11GB/s or 90Gbit/s; a bare number is MB/s",
+     ht_flag_number, FIELD(min_bytes_per_s), HT_RANGE(HT_UNIT_RATE, 1000, UINT64_C(100000000000000))},
+    {"--max-latency", "T", "More than this is a fault, as in 3us", ht_flag_number, FIELD(max_latency_ns),
+     HT_RANGE(HT_UNIT_NS, 1, 500000000)},
+    {"--exclude-file", "FILE", "Write the hosts at fault there, for Slurm's --exclude", ht_flag_text,
+     FIELD(exclude_file)},
+};
+
+const ht_benchmark HT_BENCHMARK_LINKS = {
+    .name = "links",
+    .summary = "every directed pair of hosts; names the slow host or link",
+    .two_sided = HT_PATTERN_STREAM,
+    .one_sided = HT_PATTERN_STREAM,
+    .accepts = suits_a_scan,
+    .for_all_hosts = true,
+    .options = {OPTIONS, HT_COUNT(OPTIONS)},
+    .options_bytes = sizeof(ht_links_options),
+    /* Enough to fill a fast link, and little enough that a slow one does not hold the scan up. */
+    .defaults = (char *const[]){"--sizes=512k", "--window=4", "--time=30ms", NULL},
+    .refuses = (const char *const[]){"--pairs", "--memory", "--stage", "--buffers", "--type", "--reduction", "--root",
+                                     "--in-place", "--precision", "--warmup", "--tails", "--shuffle", NULL},
+    .resolve = resolve,
+    .connect = watch_from_the_start,
+    .run = run,
+};

@@ -12,43 +12,40 @@ enum { LATENCY_BYTES = 8, MIN_SAMPLES = 3, MAX_IN_A_SAMPLE = 64 };
 
 #define SAMPLE_NS 2e5
 
-void ht_probe_start(ht_probe *probe, const ht_team *team, const ht_endpoints *roster, const ht_plan *plan,
-                    const ht_geometry *geometry, const ht_selection *selection)
+ht_probe ht_probe_of(ht_test *test, const ht_endpoints *roster)
 {
-    *probe = (ht_probe){
-        .roster = roster,
-        .kernels = {selection->kernel, ht_next_kernel(selection->engine, NULL, HT_TEST_PINGPONG, plan->op)},
-        .bytes = {plan->sizes.bytes[0], ht_min(plan->sizes.bytes[0], LATENCY_BYTES)},
-    };
-    probe->layouts[HT_BANDWIDTH] = probe->layouts[HT_LATENCY] =
-        ht_layout_of(plan, geometry, probe->bytes[HT_BANDWIDTH]);
-    probe->layouts[HT_LATENCY].window = probe->layouts[HT_LATENCY].slots = 1;
-    probe->driver = (ht_driver){.engine = selection->engine,
-                                .job = {.plan = plan, .team = team, .kernel = probe->kernels[HT_LATENCY]}};
+    static const ht_benchmark ROUND_TRIP = {.two_sided = HT_PATTERN_ROUND_TRIP, .one_sided = HT_PATTERN_ROUND_TRIP};
+    const ht_point stream = ht_test_point(test, test->plan->sizes.bytes[0]);
+    ht_point round_trip = stream;
+    round_trip.kernel = test->driver.job.kernel =
+        ht_next_kernel(test->driver.engine, NULL, &ROUND_TRIP, test->plan->op);
+    round_trip.bytes = ht_min(stream.bytes, LATENCY_BYTES);
+    round_trip.layout.window = round_trip.layout.slots = 1;
+    return (ht_probe){roster, &test->driver, .points = {[HT_BANDWIDTH] = stream, [HT_LATENCY] = round_trip}};
 }
 
 static void configure(ht_probe *probe, ht_metric metric, int partner, bool sends)
 {
     const ht_endpoint *peer = partner < 0 ? NULL : &probe->roster->endpoints[partner];
-    const ht_assignment assignment = {!peer   ? HT_ROLE_IDLE
-                                      : sends ? HT_ROLE_ORIGIN
-                                              : HT_ROLE_TARGET,
-                                      peer ? peer->rank : -1};
+    ht_point *point = &probe->points[metric];
+    point->assignment = (ht_assignment){!peer   ? HT_ROLE_IDLE
+                                        : sends ? HT_ROLE_ORIGIN
+                                                : HT_ROLE_TARGET,
+                                        peer ? peer->rank : -1};
     char subject[96];
-    snprintf(subject, sizeof subject, "links at %s%s", ht_label_bytes(probe->bytes[metric]).text,
+    snprintf(subject, sizeof subject, "links at %s%s", ht_label_bytes(point->bytes).text,
              !peer || metric == HT_LATENCY ? ""
              : sends                       ? ", sending"
                                            : ", receiving");
-    ht_watchdog_subject(subject, assignment.peer, peer ? peer->host.name : NULL);
+    ht_watchdog_subject(subject, point->assignment.peer, peer ? peer->host.name : NULL);
     ht_watchdog_phase("set-up", 0);
-    probe->driver.job.kernel = probe->kernels[metric];
-    ht_driver_configure(&probe->driver, assignment, probe->bytes[metric], &probe->layouts[metric]);
+    ht_driver_configure(probe->driver, point);
 }
 
 /* Ends a step on all ranks. `time_ns` becomes the longest of theirs. */
 static ht_status agree(ht_probe *probe, const ht_turn *turn, double *time_ns, ht_error *error)
 {
-    ht_driver *driver = &probe->driver;
+    ht_driver *driver = probe->driver;
     const ht_team *team = driver->job.team;
     double worst[] = {*time_ns, driver->status ? probe->roster->own : -1};
     team->allreduce(team, worst, HT_COUNT(worst), HT_MAX);
@@ -66,27 +63,19 @@ static ht_status agree(ht_probe *probe, const ht_turn *turn, double *time_ns, ht
     return HT_CORRUPT;
 }
 
-/* The checked pass also opens the connection. It leaves fresh contents for the timed transfers, and returns its time.
- */
+/* This pass opens the connection too. It leaves fresh contents for the timed transfers, and returns its time. */
 static double first_pass(ht_driver *driver)
 {
-    const ht_team *team = driver->job.team;
     const bool checks = driver->job.plan->verify != HT_VERIFY_OFF;
-    ht_watchdog_phase("checking", ht_expected_iteration_ns(&driver->estimate, &driver->job) +
-                                      ht_expected_memory_ns(driver->layout.total_bytes));
-    const uint64_t start = team->clock.now_ns();
-    ht_watchdog_transferring(driver->loop != NULL);
-    if (checks) {
-        ht_driver_check(driver);
-    } else {
-        ht_driver_prefill(driver);
-        ht_driver_run(driver, 1);
-    }
-    ht_watchdog_transferring(false);
-    const uint64_t end = team->clock.now_ns();
+    double time_ns = 0;
+    if (!checks)
+        ht_driver_prefill(driver, false);
+    ht_batches_time(
+        driver, &(ht_batches){"checking", 0, 1, 1, HT_BARRIER_NEVER, .timed = checks ? ht_run_checked : driver->run},
+        &time_ns);
     if (checks)
         ht_driver_fill(driver);
-    return (double)ht_max(end - start, 1);
+    return fmax(time_ns, 1);
 }
 
 static ht_pair_metrics figure_of(double *samples_ns, size_t count, uint64_t iterations)
@@ -107,23 +96,22 @@ static ht_pair_metrics time_transfers(ht_driver *driver, double slowest_ns)
 
     /* All pairs do the same work, and a slow one cuts it down for all, so that it does not hold the scan up. */
     const uint64_t affordable = ht_to_count((double)job->plan->time_ns / fmax(slowest_ns, SAMPLE_NS));
-    const bool counted = job->plan->iterations != HT_AUTO;
-    const size_t count = counted ? job->plan->iterations : ht_clamp(affordable, MIN_SAMPLES, HT_MIN_FOR_INTERVAL);
+    const bool counted = job->plan->counts.iterations != HT_AUTO;
+    const size_t count =
+        counted ? job->plan->counts.iterations : ht_clamp(affordable, MIN_SAMPLES, HT_MIN_FOR_INTERVAL);
     const uint64_t iterations = counted ? 1 : ht_clamp(ht_to_count(SAMPLE_NS / slowest_ns), 1, MAX_IN_A_SAMPLE);
     const double parts = (double)iterations * HT_PATTERNS[job->kernel->pattern].legs * job->window;
 
-    ht_watchdog_phase("timing", slowest_ns * (double)(count * iterations));
-    ht_watchdog_transferring(driver->loop != NULL);
-    if (affordable > HT_MIN_FOR_INTERVAL)
-        ht_driver_run(driver, 1);
-    uint64_t start = job->team->clock.now_ns();
-    for (size_t i = 0; i < count; i++) {
-        ht_driver_run(driver, iterations);
-        const uint64_t end = job->team->clock.now_ns();
-        samples_ns[i] = (double)ht_max(end - start, 1) / parts;
-        start = end;
-    }
-    ht_watchdog_transferring(false);
+    const ht_batches batches = {"timing",
+                                slowest_ns,
+                                count,
+                                iterations,
+                                HT_BARRIER_NEVER,
+                                driver->run,
+                                .lead_in = affordable > HT_MIN_FOR_INTERVAL ? driver->run : NULL};
+    ht_batches_time(driver, &batches, samples_ns);
+    for (size_t i = 0; i < count; i++)
+        samples_ns[i] = fmax(samples_ns[i], 1) / parts;
     if (job->plan->verify == HT_VERIFY_OFF)
         ht_driver_quiesce(driver);
     else
@@ -137,13 +125,12 @@ ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn,
     const int own = probe->roster->own;
     configure(probe, metric, ht_turn_partner(turn, own), ht_turn_sends(turn, own));
     ht_stall_turn(probe->roster, turn);
-    double slowest_ns = first_pass(&probe->driver);
+    double slowest_ns = first_pass(probe->driver);
     ht_status status = agree(probe, turn, &slowest_ns, error);
     if (!status) {
-        *figure = time_transfers(&probe->driver, slowest_ns);
+        *figure = time_transfers(probe->driver, slowest_ns);
         status = agree(probe, turn, &slowest_ns, error);
     }
     ht_stall_turn(NULL, NULL);
-    probe->driver.job.kernel = probe->kernels[HT_LATENCY];
     return status;
 }

@@ -3,9 +3,8 @@
 #define HT_WORKER_BENCHMARKS_LINKS_PROBE_H
 
 #include "worker/benchmarks/links/endpoints.h"
+#include "worker/benchmarks/links/links.h"
 #include "worker/benchmarks/links/schedule.h"
-#include "worker/measure/driver.h"
-#include "worker/measure/select.h"
 
 typedef enum { HT_BANDWIDTH, HT_LATENCY, HT_METRICS } ht_metric;
 
@@ -16,20 +15,15 @@ typedef struct {
     double samples, iterations;
 } ht_pair_metrics;
 
-/* It must not move. */
 typedef struct {
     const ht_endpoints *roster;
-    ht_driver driver;
-    const ht_kernel *kernels[HT_METRICS];
-    ht_layout layouts[HT_METRICS];
-    uint64_t bytes[HT_METRICS];
+    ht_driver *driver;
+    ht_point points[HT_METRICS];  /* which get their pairs in each turn */
     int corrupt_from, corrupt_to; /* the endpoints, after HT_CORRUPT */
 } ht_probe;
 
-/* It leaves the job with the kernel that the engine is opened and closed with: that of the round trip, which needs
- * most. */
-void ht_probe_start(ht_probe *probe, const ht_team *team, const ht_endpoints *roster, const ht_plan *plan,
-                    const ht_geometry *geometry, const ht_selection *selection);
+/* It gives the test's job the round trip's kernel, for which the engine is opened, as that one needs most. */
+ht_probe ht_probe_of(ht_test *test, const ht_endpoints *roster);
 
 /* Every rank calls it. HT_CORRUPT, on all, names the link. */
 ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_metrics *figure,

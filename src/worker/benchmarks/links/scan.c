@@ -8,7 +8,7 @@
 
 static const ht_team *team_of(const ht_scan *scan)
 {
-    return scan->probe.driver.job.team;
+    return scan->probe.driver->job.team;
 }
 
 void ht_scan_start(ht_scan *scan)
@@ -24,7 +24,6 @@ void ht_scan_free(ht_scan *scan)
         free(scan->pairs[metric][false].items);
         free(scan->pairs[metric][true].items);
     }
-    ht_driver_free(&scan->probe.driver);
 }
 
 typedef struct {
@@ -85,7 +84,8 @@ ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error)
     ht_status status = HT_OK;
     for (ht_metric metric = 0; !status && metric < HT_METRICS; metric++) {
         status = measure_round(scan, metric, round, error);
-        const bool is_judged = metric == HT_BANDWIDTH || scan->probe.driver.job.plan->max_latency_ns;
+        const bool is_judged =
+            metric == HT_BANDWIDTH || ht_links_options_of(scan->probe.driver->job.plan)->max_latency_ns;
         if (!status && is_judged && team_of(scan)->rank == 0)
             keep_round(scan, metric, round);
     }

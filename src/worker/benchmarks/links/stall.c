@@ -23,7 +23,8 @@ typedef struct {
 /* Signal handlers and the team's calls have no context to find it through. */
 static struct {
     const ht_team *team;
-    const ht_plan *plan;
+    const ht_launch_options *launch;
+    const char *exclude_file;
     const ht_endpoints *roster;
     const ht_turn *turn;
     bool greeting, has_run_record, has_posted;
@@ -41,7 +42,7 @@ static struct {
 static void write_files(void)
 {
     ht_result_file_write_last();
-    const int file = watch.host_list ? open(watch.plan->exclude_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+    const int file = watch.host_list ? open(watch.exclude_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (file < 0)
         return;
     const ssize_t written = write(file, watch.host_list, strlen(watch.host_list));
@@ -56,7 +57,7 @@ static void prepare_host_list(const char *from, const char *to)
     ht_error unseen;
     free(watch.host_list);
     watch.host_list = NULL;
-    const char *path = watch.plan->exclude_file;
+    const char *path = watch.exclude_file;
     if (path && *to && ht_host_list_read(path, &hosts, &unseen) == HT_OK) {
         ht_words_add(&hosts, "%s", from);
         ht_words_add(&hosts, "%s", to);
@@ -108,8 +109,8 @@ static void blame(int rank)
 /* The launch cannot be described without every rank, so its record has only what rank 0 knows. */
 static void start_result_file(void)
 {
-    const ht_plan *plan = watch.plan;
-    const ht_file_mode mode = plan->force ? HT_FILE_REPLACE : plan->append ? HT_FILE_APPEND : HT_FILE_NEW;
+    const ht_launch_options *launch = watch.launch;
+    const ht_file_mode mode = launch->force ? HT_FILE_REPLACE : launch->append ? HT_FILE_APPEND : HT_FILE_NEW;
     ht_sink *file = NULL;
     ht_error error;
     ht_record record = ht_record_blank(HT_RECORD_RUN);
@@ -127,7 +128,8 @@ static void start_result_file(void)
         if (*name->host && !ht_words_have(&hosts, name->host))
             ht_words_add(&hosts, "%s", name->host);
     record.as.run.hosts = (ht_list){hosts.items, hosts.count};
-    if (plan->output && (ht_result_file_open(plan->output, mode, &file, &error) || file->write(file, &record, &error)))
+    if (launch->output &&
+        (ht_result_file_open(launch->output, mode, &file, &error) || file->write(file, &record, &error)))
         ht_error_print(&error);
     ht_words_free(&hosts);
 }
@@ -151,7 +153,7 @@ static void pass_names_on(void)
 
 static void while_waiting(void)
 {
-    const uint64_t waited_ns = watch.team->clock.now_ns() - watch.since_ns, timeout_ns = watch.plan->timeout_ns;
+    const uint64_t waited_ns = watch.team->clock.now_ns() - watch.since_ns, timeout_ns = watch.launch->timeout_ns;
     if (watch.greeting && waited_ns > timeout_ns / 2)
         pass_names_on();
     if (watch.team->rank != 0)
@@ -221,7 +223,7 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
 static void greet(const ht_team *team)
 {
     rank_name *greeting = ht_new(1, GREETING_BYTES);
-    ht_watchdog_phase("connecting", ht_expected_start_ns(team->size) + (double)watch.plan->timeout_ns);
+    ht_watchdog_phase("connecting", ht_expected_start_ns(team->size) + (double)watch.launch->timeout_ns);
     watch.greeting = true;
     for (int rank = 1; rank < team->size; rank++) {
         if (team->rank == 0) {
@@ -240,16 +242,17 @@ static void greet(const ht_team *team)
     free(greeting);
 }
 
-void ht_stall_watch(ht_team *team, const ht_plan *plan, bool has_run_record)
+void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, bool has_run_record)
 {
-    if (!team->messenger || team->simulated || plan->timeout_ns == 0 || plan->dry_run || watch.team)
+    if (!team->messenger || team->simulated || launch->timeout_ns == 0 || launch->dry_run || watch.team)
         return;
     team->barrier = barrier;
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;
     watch.team = team;
-    watch.plan = plan;
+    watch.launch = launch;
+    watch.exclude_file = ht_links_options_of(plan)->exclude_file;
     watch.has_run_record = has_run_record;
     watch.own.rank = team->rank;
     memcpy(watch.own.host, team->host, sizeof watch.own.host);

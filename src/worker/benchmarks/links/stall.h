@@ -6,15 +6,15 @@
 #ifndef HT_WORKER_BENCHMARKS_LINKS_STALL_H
 #define HT_WORKER_BENCHMARKS_LINKS_STALL_H
 
-#include "common/plan/plan.h"
 #include "worker/benchmarks/links/endpoints.h"
+#include "worker/benchmarks/links/links.h"
 #include "worker/benchmarks/links/schedule.h"
 
 /*
  * Every rank calls it; a second call does nothing. It tries the link between rank 0 and each other rank. If one is dead
- * and `has_run_record` is false, it starts the result file itself. It keeps `team` and `plan`.
+ * and `has_run_record` is false, it starts the result file itself. It keeps its arguments.
  */
-void ht_stall_watch(ht_team *team, const ht_plan *plan, bool has_run_record);
+void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, bool has_run_record);
 
 /* These pairs now transfer, until it is called with NULL. It keeps both. */
 void ht_stall_turn(const ht_endpoints *roster, const ht_turn *turn);

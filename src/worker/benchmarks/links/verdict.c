@@ -199,14 +199,14 @@ void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metri
 /* The list keeps all that it has, but for `cleared`. */
 static ht_status update_host_list(ht_verdict *verdict, const ht_words *cleared, ht_error *error)
 {
-    const char *path = verdict->plan->exclude_file;
+    const char *path = verdict->options->exclude_file;
     ht_words old = {0};
     ht_status status = path ? ht_host_list_read(path, &old, error) : HT_OK;
     size_t listed = 0;
     for (size_t i = 0; i < cleared->count; i++)
         listed += ht_words_have(&old, cleared->items[i]) || ht_words_have(&verdict->blamed, cleared->items[i]);
     /* To be equal to other listed hosts clears none. */
-    const bool clears = listed < cleared->count || verdict->plan->min_bytes_per_s;
+    const bool clears = listed < cleared->count || verdict->options->min_bytes_per_s;
     for (size_t i = 0; i < old.count; i++)
         if (!clears || !ht_words_have(cleared, old.items[i]))
             ht_words_add(&verdict->blamed, "%s", old.items[i]);
@@ -233,7 +233,7 @@ void ht_verdict_add_corrupt(ht_verdict *verdict, int from, int to, const char *m
 static size_t pairs_measured(const ht_verdict *verdict)
 {
     const int count = verdict->roster->count;
-    return (size_t)ht_scan_rounds(count, verdict->plan->quick) * (size_t)(count - count % 2);
+    return (size_t)ht_scan_rounds(count, verdict->options->quick) * (size_t)(count - count % 2);
 }
 
 static bool is_whole(const ht_verdict *verdict)
@@ -258,8 +258,9 @@ static char *describe_coverage(const ht_verdict *verdict, size_t hosts)
     fprintf(out, "one of them would have shown if under %s, which is %.0f%% slower than a good pair",
             label_of(HT_BANDWIDTH, summary->detectable_mb_per_s).text,
             100 * (1 - summary->detectable_mb_per_s / summary->healthy_mb_per_s));
-    if (verdict->plan->max_latency_ns)
-        fprintf(out, ", or with a latency over %s", label_of(HT_LATENCY, (double)verdict->plan->max_latency_ns).text);
+    if (verdict->options->max_latency_ns)
+        fprintf(out, ", or with a latency over %s",
+                label_of(HT_LATENCY, (double)verdict->options->max_latency_ns).text);
     return ht_text_close(&text);
 }
 
@@ -269,7 +270,7 @@ static bool could_show_a_fault(const ht_verdict *verdict, size_t hosts, ht_error
     if (hosts == 1)
         ht_error_set(words,
                      "all ranks are on one host, so no link was measured; start a rank on each of three or more");
-    else if (hosts == 2 && !verdict->plan->min_bytes_per_s)
+    else if (hosts == 2 && !verdict->options->min_bytes_per_s)
         ht_error_set(words,
                      "two hosts reach %s, and there is no other pair to compare that with; scan three or more, or give "
                      "--min-bandwidth",
@@ -283,15 +284,14 @@ static bool could_show_a_fault(const ht_verdict *verdict, size_t hosts, ht_error
 
 static void describe_health(const ht_verdict *verdict, size_t hosts, ht_error *words)
 {
-    const ht_plan *plan = verdict->plan;
     ht_error_set(words, "the %zu hosts are equal to each other, at %s", hosts,
                  label_of(HT_BANDWIDTH, verdict->summary.healthy_mb_per_s).text);
-    if (plan->min_bytes_per_s)
+    if (verdict->options->min_bytes_per_s)
         ht_error_append(words, ", and reach the limit of %s",
-                        label_of(HT_BANDWIDTH, (double)plan->min_bytes_per_s / 1e6).text);
+                        label_of(HT_BANDWIDTH, (double)verdict->options->min_bytes_per_s / 1e6).text);
     else
         ht_error_append(words, "; nothing else was checked%s (--min-bandwidth checks the speed itself)",
-                        plan->max_latency_ns ? " but latency" : "");
+                        verdict->options->max_latency_ns ? " but latency" : "");
 }
 
 static void describe_retests(const ht_list *list, ht_error *words)
@@ -335,8 +335,8 @@ ht_status ht_verdict_conclude(ht_verdict *verdict, ht_error *error)
     if (verdict->faults > 1)
         return ht_fail(error, HT_VERDICT, "%d faults; the first: %s", verdict->faults, verdict->first.message);
     /* A survey is asked for figures, and its scan's own line says that there is no verdict. */
-    return could_show || verdict->plan->surveying ? HT_OK
-                                                  : ht_fail(error, HT_NO_VERDICT, "no verdict: %s", missing.message);
+    return could_show || verdict->plan->part_of ? HT_OK
+                                                : ht_fail(error, HT_NO_VERDICT, "no verdict: %s", missing.message);
 }
 
 void ht_verdict_free(ht_verdict *verdict)

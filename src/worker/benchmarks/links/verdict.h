@@ -5,11 +5,12 @@
 #include "common/output/reporter.h"
 #include "worker/benchmarks/links/scan.h"
 
-/* It starts zeroed, but for the first four. */
+/* It starts zeroed, but for the first five. */
 typedef struct {
     const ht_endpoints *roster;
     const ht_place_record *places; /* by rank: these have the hosts' whole names */
     const ht_plan *plan;
+    const ht_links_options *options;
     ht_reporter *reporter;
 
     int faults, undecided;

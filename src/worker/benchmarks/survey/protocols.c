@@ -4,8 +4,6 @@
 #include <math.h>
 
 #include "worker/benchmarks/survey/jumps.h"
-#include "worker/measure/steps.h"
-#include "worker/system/watchdog.h"
 
 #define LARGEST_STEP_BYTES HT_MIB
 #define BATCH_NS 3e4
@@ -15,68 +13,69 @@ enum { BUDGET_SIZES = 40 };
 
 /* Every rank gets the same times, and so takes the same way through the search. */
 typedef struct {
-    const ht_open_sweep *sweep;
+    ht_test *test;
     ht_layout layout; /* the same for all sizes of a range, so that only the size differs */
 } prober;
 
 /* Checks inside the timed loop would hide the library's steps. */
 static bool can_time(const prober *self)
 {
-    return self->sweep->budget->plan->verify != HT_VERIFY_ALL;
+    return self->test->plan->verify != HT_VERIFY_ALL;
 }
 
 static void configure(const prober *self, uint64_t bytes)
 {
-    ht_driver *driver = self->sweep->driver;
-    ht_driver_configure(driver, (ht_assignment){driver->job.role, driver->job.peer}, bytes, &self->layout);
+    ht_point point = ht_test_point(self->test, bytes);
+    point.layout = self->layout;
+    ht_test_configure(self->test, &point);
 }
 
 static void lay_out(prober *self, uint64_t bytes)
 {
-    self->layout = ht_layout_of(self->sweep->budget->plan, &self->sweep->budget->geometry, bytes);
+    self->layout = ht_test_point(self->test, bytes).layout;
 }
 
-static double time_batch(const prober *self, uint64_t bytes, uint64_t iterations)
+/* Half a round trip, from one batch. */
+static double time_size(const prober *self, uint64_t bytes, uint64_t iterations)
 {
-    ht_driver *driver = self->sweep->driver;
+    ht_driver *driver = &self->test->driver;
+    double batch_ns = 0;
     configure(self, bytes);
-    ht_steps_begin(driver, "looking for steps", iterations + 1, 0);
-    ht_steps_synchronise(driver, true);
-    const uint64_t start = driver->job.team->clock.now_ns();
-    ht_driver_run(driver, iterations);
-    const uint64_t end = driver->job.team->clock.now_ns();
-    ht_watchdog_transferring(false);
+    ht_batches_time(
+        driver,
+        &(ht_batches){"looking for steps", 0, 1, iterations, HT_BARRIER_FIRST, driver->run, .lead_in = driver->run},
+        &batch_ns);
     ht_driver_quiesce(driver);
-    return driver->timed ? (double)(end - start) / (double)iterations / HT_PATTERNS[HT_PATTERN_ROUND_TRIP].legs : 0;
+    return batch_ns / (double)iterations / HT_PATTERNS[HT_PATTERN_ROUND_TRIP].legs;
 }
 
 static void time_sizes(void *context, const uint64_t bytes[HT_JUMP_SIZES],
                        double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS])
 {
     const prober *self = context;
-    const ht_team *team = self->sweep->driver->job.team;
-    const double first_ns = time_batch(self, bytes[0], 2), last_ns = time_batch(self, bytes[HT_JUMP_SIZES - 1], 2);
+    const ht_team *team = self->test->driver.job.team;
+    const double first_ns = time_size(self, bytes[0], 2), last_ns = time_size(self, bytes[HT_JUMP_SIZES - 1], 2);
     const double one_ns = ht_team_reduce(team, fmax(first_ns, last_ns), HT_MAX);
     const uint64_t iterations = ht_clamp(ht_to_count(BATCH_NS / fmax(one_ns, 1)), 1, 1000);
     for (int round = 0; round < HT_JUMP_ROUNDS; round++)
         for (int i = 0; i < HT_JUMP_SIZES; i++)
-            times_ns[i][round] = time_batch(self, bytes[i], iterations);
+            times_ns[i][round] = time_size(self, bytes[i], iterations);
     team->allreduce(team, (double *)times_ns, (size_t)HT_JUMP_SIZES * HT_JUMP_ROUNDS, HT_MAX);
 }
 
 static bool is_eager(const prober *self, uint64_t bytes)
 {
-    ht_driver *driver = self->sweep->driver;
+    ht_driver *driver = &self->test->driver;
     configure(self, bytes);
-    ht_steps_begin(driver, "looking for the eager limit", 1, 0);
+    ht_driver_begin_phase(driver, "looking for the eager limit", 1, 0);
     return ht_team_reduce(driver->job.team, driver->engine->sends_eagerly(&driver->job), HT_MIN) > 0;
 }
 
 static void report(const prober *self, const char *kind, const ht_jump *jump, const char *what)
 {
-    const ht_test_record *test = self->sweep->test;
+    const ht_test_record *test = self->test->record;
     ht_error text;
-    ht_error_set(&text, "on engine %s, %s", HT_ENGINES[self->sweep->driver->engine->id].name, what);
+    ht_error_set(&text, "on engine %s, %s", HT_ENGINES[self->test->driver.engine->id].name, what);
     if (isfinite(jump->below_ns))
         ht_error_append(&text, "; past it, pingpong goes from %s to %s us",
                         ht_label_real(jump->below_ns / 1000, 3).text, ht_label_real(jump->above_ns / 1000, 3).text);
@@ -88,32 +87,32 @@ static void report(const prober *self, const char *kind, const ht_jump *jump, co
     note->bytes = (int64_t)jump->bytes;
     note->below_ns = jump->below_ns;
     note->above_ns = jump->above_ns;
-    ht_report(self->sweep->reporter, &finding);
+    ht_report(self->test->reporter, &finding);
 }
 
 /* The times of a jump are figures too, so the data of both its sizes is checked. */
 static ht_status check_jump(const prober *self, const ht_jump *jump, uint64_t unit, ht_error *error)
 {
-    ht_driver *driver = self->sweep->driver;
+    ht_driver *driver = &self->test->driver;
     for (uint64_t above = 0; above <= 1 && driver->job.plan->verify != HT_VERIFY_OFF; above++) {
         configure(self, jump->bytes + above * unit);
-        ht_driver_check(driver);
+        ht_run_checked(&driver->job, 1);
     }
     const ht_status status = ht_driver_agree(driver, error);
     if (status)
-        ht_report_finding(self->sweep->reporter, "corrupt-data", error->message);
+        ht_report_finding(self->test->reporter, "corrupt-data", error->message);
     return status;
 }
 
-/* `*limit` stays as it is where even `most` bytes go eagerly, or nothing does. */
-static ht_status find_eager_limit(prober *self, uint64_t most, uint64_t unit, uint64_t *limit, ht_error *error)
+/* `*limit` stays as it is where even `max` bytes go eagerly, or nothing does. */
+static ht_status find_eager_limit(prober *self, uint64_t max, uint64_t unit, uint64_t *limit, ht_error *error)
 {
-    lay_out(self, most);
-    if (!self->sweep->driver->engine->sends_eagerly || !is_eager(self, 0))
+    lay_out(self, max);
+    if (!self->test->driver.engine->sends_eagerly || !is_eager(self, 0))
         return HT_OK;
     uint64_t eager = 0, waits = unit;
-    for (; is_eager(self, waits); waits = ht_min(2 * waits, most)) {
-        if (waits == most)
+    for (; is_eager(self, waits); waits = ht_min(2 * waits, max)) {
+        if (waits == max)
             return HT_OK;
         eager = waits;
     }
@@ -123,7 +122,7 @@ static ht_status find_eager_limit(prober *self, uint64_t most, uint64_t unit, ui
     }
 
     ht_jump jump;
-    if (!can_time(self) || !ht_jump_confirm(time_sizes, self, eager, most, unit, &jump))
+    if (!can_time(self) || !ht_jump_confirm(time_sizes, self, eager, max, unit, &jump))
         jump = (ht_jump){eager, NAN, NAN};
     const ht_status status = check_jump(self, &jump, unit, error);
     ht_error what;
@@ -134,17 +133,17 @@ static ht_status find_eager_limit(prober *self, uint64_t most, uint64_t unit, ui
     return status;
 }
 
-static ht_status find_steps(prober *self, uint64_t least, uint64_t most, uint64_t unit, uint64_t eager_limit,
+static ht_status find_steps(prober *self, uint64_t min, uint64_t max, uint64_t unit, uint64_t eager_limit,
                             ht_error *error)
 {
-    const ht_job *job = &self->sweep->driver->job;
+    const ht_job *job = &self->test->driver.job;
     const uint64_t start = job->team->clock.now_ns();
     ht_status status = HT_OK;
-    for (uint64_t low = least, high = 0; !status && low < most; low = high) {
+    for (uint64_t low = min, high = 0; !status && low < max; low = high) {
         const double spent_ns = ht_team_reduce(job->team, (double)(job->team->clock.now_ns() - start), HT_MAX);
-        if (low > least && spent_ns > BUDGET_SIZES * (double)job->plan->time_ns)
+        if (low > min && spent_ns > BUDGET_SIZES * (double)job->plan->time_ns)
             break;
-        high = ht_min(2 * low, most);
+        high = ht_min(2 * low, max);
         lay_out(self, high);
         ht_jump jump;
         if (!ht_jump_find(time_sizes, self, low, high, unit, &jump) || jump.bytes == eager_limit)
@@ -158,25 +157,25 @@ static ht_status find_steps(prober *self, uint64_t least, uint64_t most, uint64_
     return status;
 }
 
-ht_status ht_find_protocols(const ht_open_sweep *sweep, ht_error *error)
+ht_status ht_find_protocols(ht_test *test, ht_error *error)
 {
-    const ht_plan *plan = sweep->budget->plan;
+    const ht_plan *plan = test->plan;
     const uint64_t unit = ht_plan_element_bytes(plan);
-    uint64_t least = UINT64_MAX, most = 0, eager_limit = UINT64_MAX;
+    uint64_t min = UINT64_MAX, max = 0, eager_limit = UINT64_MAX;
     for (const uint64_t *bytes = plan->sizes.bytes; bytes < plan->sizes.bytes + plan->sizes.count; bytes++) {
         ht_error reason;
-        if (*bytes > 0 && !ht_memory_budget_skips(sweep->budget, *bytes, &reason)) {
-            least = ht_min(least, *bytes);
-            most = ht_max(most, *bytes);
+        if (*bytes > 0 && !ht_memory_budget_skips(&test->budget, *bytes, &reason)) {
+            min = ht_min(min, *bytes);
+            max = ht_max(max, *bytes);
         }
     }
-    if (most == 0)
+    if (max == 0)
         return HT_OK;
 
-    prober self = {.sweep = sweep};
-    ht_progress_show(&sweep->reporter->progress, "looking for steps");
-    const ht_status status = find_eager_limit(&self, most, unit, &eager_limit, error);
+    prober self = {.test = test};
+    ht_progress_show(&test->reporter->progress, "looking for steps");
+    const ht_status status = find_eager_limit(&self, max, unit, &eager_limit, error);
     if (status || !can_time(&self))
         return status;
-    return find_steps(&self, least, ht_min(most, LARGEST_STEP_BYTES), unit, eager_limit, error);
+    return find_steps(&self, min, ht_min(max, LARGEST_STEP_BYTES), unit, eager_limit, error);
 }

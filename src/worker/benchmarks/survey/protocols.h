@@ -1,10 +1,10 @@
-/* Finds where a library changes its protocol: the largest eager message, and the other steps in the curve. */
+/* Looks for the sizes at which a library changes its protocol: its eager limit, and other steps in the curve. */
 #ifndef HT_WORKER_BENCHMARKS_SURVEY_PROTOCOLS_H
 #define HT_WORKER_BENCHMARKS_SURVEY_PROTOCOLS_H
 
 #include "worker/measure/sweep.h"
 
-/* It follows a survey's pingpong, and reports findings. */
-ht_sweep_sequel ht_find_protocols;
+/* For a ping-pong that has swept its sizes. It reports what it finds. */
+ht_test_step ht_find_protocols;
 
 #endif

@@ -1,13 +1,11 @@
-/* The options of a test, each by itself. */
-#include "worker/options.h"
-
+/* The options that all tests share, each by itself. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/alloc.h"
+#include "common/plan/options.h"
 
-#define FIELD(name) .field = offsetof(ht_plan, name)
-#define RANGE(in_unit, from, to) .unit = (in_unit), .least = (from), .most = (to)
+#define FIELD(name) .field = offsetof(ht_options, plan.name)
+#define LAUNCH(name) .field = offsetof(ht_options, launch.name)
 #define HOUR_NS UINT64_C(3600000000000)
 
 static ht_status read_sizes(const ht_flag *flag, const char *text, void *field, ht_error *error)
@@ -55,15 +53,6 @@ static ht_status read_root(const ht_flag *flag, const char *text, void *field, h
     return HT_OK;
 }
 
-static ht_status read_collective(const ht_flag *flag, const char *text, void *field, ht_error *error)
-{
-    int row = 0;
-    const ht_status status = ht_names_choose(flag->hints, "collective", text, &row, error);
-    if (!status)
-        *(ht_test *)field = (ht_test)(HT_TEST_ALLTOALL + row);
-    return status;
-}
-
 static const char *const PAIRS_WORDS[] = {"halves", "neighbours"}, *const ROOT_WORDS[] = {"rotate"};
 static const ht_names PAIRS_HINTS = HT_NAMES(PAIRS_WORDS), ROOT_HINTS = HT_NAMES(ROOT_WORDS);
 
@@ -90,12 +79,13 @@ static const ht_flag ROWS[] = {
     {"--pairs", "HOW", "halves (r with r + n/2), neighbours (r with r xor 1), or A:B for one pair", read_pairs,
      FIELD(pairs), .fallback = "halves", .hints = &PAIRS_HINTS},
     {"--window", "N", "Transfers in flight (default 64, and fewer where that would be over 16 MiB)", ht_flag_number,
-     FIELD(window), RANGE(HT_UNIT_COUNT, 1, HT_MAX_WINDOW)},
-    {"--buffers", "HOW", "Cache-hot, rotated past the last cache level, or written before and read after",
-     ht_flag_choice, FIELD(buffers), .choices = &HT_BUFFERS_NAMES, .fallback = "reuse"},
+     FIELD(counts.window), HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_WINDOW)},
+    {"--buffers", "HOW",
+     "Cache-hot (reuse, the default), rotated past the last cache level, or written before and read after",
+     ht_flag_choice, FIELD(buffers), .choices = &HT_BUFFERS_NAMES},
     {"--offset", "N[,N]", "Bytes past a page boundary, of both buffers or as SEND,RECV", read_offsets, FIELD(offsets),
-     RANGE(HT_UNIT_BYTES, 0, 64 * HT_KIB), .fallback = "0"},
-    {"--bind", NULL, "Bind each rank to a core, where its launcher has not", ht_flag_switch, FIELD(bind)},
+     HT_RANGE(HT_UNIT_BYTES, 0, 64 * HT_KIB), .fallback = "0"},
+    {"--bind", NULL, "Bind each rank to a core, where its launcher has not", ht_flag_switch, LAUNCH(bind)},
 
     {"--type", "NAME",
      "The elements of a collective, an MPI send or an atomic (default: byte; int in reductions; 64 bits in atomics)",
@@ -103,36 +93,20 @@ static const ht_flag ROWS[] = {
     {"--reduction", "NAME", "How elements are combined (default sum)", ht_flag_choice, FIELD(reduction),
      .choices = &HT_REDUCE_NAMES},
     {"--root", "RANK", "A rank, or rotate for the next rank in each call (default 0)", read_root, FIELD(root),
-     RANGE(HT_UNIT_COUNT, 0, INT32_MAX), .hints = &ROOT_HINTS},
+     HT_RANGE(HT_UNIT_COUNT, 0, INT32_MAX), .hints = &ROOT_HINTS},
     {"--in-place", NULL, "Pass MPI_IN_PLACE", ht_flag_switch, FIELD(in_place)},
-    {"--collective", "NAME", "The collective that overlap runs, in its non-blocking form", read_collective,
-     FIELD(collective), .hints = &HT_COLLECTIVE_NAMES},
-
-    {"--quick", NULL, "Only 8 rounds, whatever the number of hosts: enough to find bad hosts, but not every bad link",
-     ht_flag_switch, FIELD(quick), .heading = "Links (it streams 512k, in a window of 4, unless told otherwise)"},
-    {"--all-ranks", NULL, "Every pair of ranks, not one rank on each host", ht_flag_switch, FIELD(all_ranks)},
-    {"--tolerance", "P%", "Report a link that is this much slower than a good one; noise widens this", ht_flag_number,
-     FIELD(tolerance_ppm), RANGE(HT_UNIT_PER_MILLION, 10000, 990000), .fallback = "20%"},
-    {"--min-bandwidth", "RATE", "Less than this is a fault, as in 11GB/s or 90Gbit/s; a bare number is MB/s",
-     ht_flag_number, FIELD(min_bytes_per_s), RANGE(HT_UNIT_RATE, 1000, UINT64_C(100000000000000))},
-    {"--max-latency", "T", "More than this is a fault, as in 3us", ht_flag_number, FIELD(max_latency_ns),
-     RANGE(HT_UNIT_NS, 1, 500000000)},
-    {"--exclude-file", "FILE", "Write the hosts at fault there, for Slurm's --exclude", ht_flag_text,
-     FIELD(exclude_file)},
-
-    {"--no-links", NULL, "Leave the quick link scan out of a survey", ht_flag_switch, FIELD(no_links)},
 
     {"--precision", "P%",
      "Stop a size when its 95% interval is within this of the median, after at least 6 samples; in survey, 5%",
-     ht_flag_number, FIELD(precision_ppm), RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
+     ht_flag_number, FIELD(precision_ppm), HT_RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
      .heading = "How long"},
     {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms; in links, 30ms", ht_flag_number,
-     FIELD(time_ns), RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "15ms"},
+     FIELD(time_ns), HT_RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "15ms"},
     {"--iterations", "N", "Time exactly this many iterations, in place of --precision and --time", ht_flag_number,
-     FIELD(iterations), RANGE(HT_UNIT_COUNT, 1, HT_MAX_ITERATIONS)},
+     FIELD(counts.iterations), HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_ITERATIONS)},
     {"--warmup", "N",
      "Untimed iterations at each size (default: as many as it takes to size a batch, and 8 if half of --time allows)",
-     ht_flag_number, FIELD(warmup), RANGE(HT_UNIT_COUNT, 0, HT_MAX_ITERATIONS)},
+     ht_flag_number, FIELD(counts.warmup), HT_RANGE(HT_UNIT_COUNT, 0, HT_MAX_ITERATIONS)},
     {"--shuffle", NULL,
      "Spread each size's samples over the whole sweep, in shuffled rounds: truer intervals, but "
      "the rows come at the end",
@@ -142,20 +116,20 @@ static const ht_flag ROWS[] = {
     {"--verify", "HOW", "Check data in untimed passes, in every message (inside the timing), or not", ht_flag_choice,
      FIELD(verify), .choices = &HT_VERIFY_NAMES, .fallback = "pass", .heading = "Checking"},
     {"--seed", "N", "The seed of the messages' contents and of --order random", ht_flag_number, FIELD(seed),
-     RANGE(HT_UNIT_COUNT, 0, UINT32_MAX), .fallback = "1"},
+     HT_RANGE(HT_UNIT_COUNT, 0, UINT32_MAX), .fallback = "1"},
     {"--timeout", "T", "The longest wait without progress; 0 turns it off, as --attach does unless this is given",
-     ht_flag_number, FIELD(timeout_ns), RANGE(HT_UNIT_NS, 0, 24 * HOUR_NS), .fallback = "60s"},
+     ht_flag_number, LAUNCH(timeout_ns), HT_RANGE(HT_UNIT_NS, 0, 24 * HOUR_NS), .fallback = "60s"},
     {"--attach", "T", "Print each rank's host and pid, then wait this long for a debugger", ht_flag_number,
-     FIELD(attach_ns), RANGE(HT_UNIT_NS, 0, HOUR_NS)},
+     LAUNCH(attach_ns), HT_RANGE(HT_UNIT_NS, 0, HOUR_NS)},
 
-    {"--format", "NAME", "What goes to stdout", ht_flag_choice, FIELD(format), .choices = &HT_FORMAT_NAMES,
+    {"--format", "NAME", "What goes to stdout", ht_flag_choice, LAUNCH(format), .choices = &HT_FORMAT_NAMES,
      .fallback = "table", .heading = "Output"},
-    {"--dry-run", NULL, "Print the plan and its memory, and measure nothing", ht_flag_switch, FIELD(dry_run)},
-    {"--quiet", NULL, "Print no results and no warnings; the result file has them", ht_flag_switch, FIELD(quiet)},
-    {"--no-header", NULL, "Leave out the CSV header, to add rows to earlier ones", ht_flag_switch, FIELD(no_header)},
-    {"--output", "FILE", "Also write the result file (JSON Lines)", ht_flag_text, FIELD(output), .alias = "-o"},
-    {"--force", NULL, "Replace the result file if it exists", ht_flag_switch, FIELD(force)},
-    {"--append", NULL, "Add this launch to the result file if it exists", ht_flag_switch, FIELD(append)},
+    {"--dry-run", NULL, "Print the plan and its memory, and measure nothing", ht_flag_switch, LAUNCH(dry_run)},
+    {"--quiet", NULL, "Print no results and no warnings; the result file has them", ht_flag_switch, LAUNCH(quiet)},
+    {"--no-header", NULL, "Leave out the CSV header, to add rows to earlier ones", ht_flag_switch, LAUNCH(no_header)},
+    {"--output", "FILE", "Also write the result file (JSON Lines)", ht_flag_text, LAUNCH(output), .alias = "-o"},
+    {"--force", NULL, "Replace the result file if it exists", ht_flag_switch, LAUNCH(force)},
+    {"--append", NULL, "Add this launch to the result file if it exists", ht_flag_switch, LAUNCH(append)},
 };
 
 const ht_flags HT_OPTIONS = {ROWS, HT_COUNT(ROWS)};

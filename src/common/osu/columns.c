@@ -1,7 +1,7 @@
 /* The columns of OSU's programs, and the estimator behind each. All are means. */
 #include <math.h>
 
-#include "worker/compat/osu.h"
+#include "common/osu/programs.h"
 
 /* Each timed rank's own mean, and then the mean of those. */
 static double mean_over_ranks_ns(const ht_point_record *point)

@@ -1,5 +1,5 @@
 /* OSU's MPI programs. The installed links are made from these rows' names and folders. */
-#include "worker/compat/osu.h"
+#include "common/osu/programs.h"
 
 #define LATENCY_COUNTS \
     .max_bytes = 4 * HT_MIB, .small = {1, 10000, 100, 0}, .large = {1, 1000, 10, 0}, .large_from = HT_OSU_ABOVE_8K
@@ -7,16 +7,15 @@
     .max_bytes = 4 * HT_MIB, .small = {64, 100, 10, 0}, .large = {64, 20, 2, 0}, .large_from = HT_OSU_ABOVE_8K
 
 #define TWO_SIDED .heading = HT_OSU_EMPTY_FIRST | HT_OSU_DATATYPE, .type = HT_TYPE_CHAR, .slots = HT_SLOTS_SHARED
-static const ht_osu_kind LATENCY = {"mixbTdcz", HT_TEST_LATENCY, HT_OSU_AVERAGE_LATENCY, TWO_SIDED, LATENCY_COUNTS};
-static const ht_osu_kind MULTI_LATENCY = {"mixbTdcz", HT_TEST_LATENCY, HT_OSU_AVERAGE_LATENCY,
-                                          TWO_SIDED,  LATENCY_COUNTS,  .all_pairs = true};
-static const ht_osu_kind BANDWIDTH = {"mixWbTdcz", HT_TEST_BANDWIDTH, HT_OSU_BANDWIDTH, TWO_SIDED, BANDWIDTH_COUNTS};
-static const ht_osu_kind BIBANDWIDTH = {"mixWbTdcz", HT_TEST_BIBANDWIDTH, HT_OSU_BANDWIDTH, TWO_SIDED,
-                                        BANDWIDTH_COUNTS};
+static const ht_osu_kind LATENCY = {"mixbTdcz", "latency", HT_OSU_AVERAGE_LATENCY, TWO_SIDED, LATENCY_COUNTS};
+static const ht_osu_kind MULTI_LATENCY = {"mixbTdcz", "latency",      HT_OSU_AVERAGE_LATENCY,
+                                          TWO_SIDED,  LATENCY_COUNTS, .all_pairs = true};
+static const ht_osu_kind BANDWIDTH = {"mixWbTdcz", "bandwidth", HT_OSU_BANDWIDTH, TWO_SIDED, BANDWIDTH_COUNTS};
+static const ht_osu_kind BIBANDWIDTH = {"mixWbTdcz", "bibandwidth", HT_OSU_BANDWIDTH, TWO_SIDED, BANDWIDTH_COUNTS};
 
 static const ht_osu_kind MESSAGE_RATE = {
     .letters = "mixWbTpRdcz",
-    .test = HT_TEST_RATE,
+    .test = "rate",
     .columns = HT_OSU_BANDWIDTH_AND_RATE,
     .heading = HT_OSU_PAIRS | HT_OSU_WINDOW_SIZE | HT_OSU_DATATYPE,
     .max_bytes = 4 * HT_MIB,
@@ -26,34 +25,34 @@ static const ht_osu_kind MESSAGE_RATE = {
     .all_pairs = true,
 };
 
-#define RMA_TIME(letters) letters, HT_TEST_LATENCY, HT_OSU_LATENCY, LATENCY_COUNTS
+#define RMA_TIME(letters) letters, "latency", HT_OSU_LATENCY, LATENCY_COUNTS
 #define RMA_STREAM(test) \
     "wsmixWdcz", test, HT_OSU_BANDWIDTH, HT_OSU_DATATYPE, BANDWIDTH_COUNTS, .slots = HT_SLOTS_PACKED
 static const ht_osu_kind RMA_LATENCY = {RMA_TIME("wsmixdcz"), .heading = HT_OSU_DATATYPE};
 static const ht_osu_kind RMA_ATOMIC = {RMA_TIME("wsmixTdcz"), .heading = HT_OSU_DATATYPE, .type = HT_TYPE_CHAR};
 static const ht_osu_kind RMA_GET_ACCUMULATE = {RMA_TIME("wsmixdcz"), .type = HT_TYPE_CHAR, .sync = HT_SYNC_LOCK,
                                                .alloc = HT_ALLOC_WIN_CREATE};
-static const ht_osu_kind RMA_BANDWIDTH = {RMA_STREAM(HT_TEST_BANDWIDTH)};
-static const ht_osu_kind RMA_BIBANDWIDTH = {RMA_STREAM(HT_TEST_BIBANDWIDTH), .sync = HT_SYNC_PSCW};
+static const ht_osu_kind RMA_BANDWIDTH = {RMA_STREAM("bandwidth")};
+static const ht_osu_kind RMA_BIBANDWIDTH = {RMA_STREAM("bibandwidth"), .sync = HT_SYNC_PSCW};
 
 #define ANY_COLLECTIVE                                                                                   \
     .letters = "mixfMTlkdcz", .max_bytes = HT_MIB, .small = {1, 1000, 100, 0}, .large = {1, 100, 10, 0}, \
     .large_from = HT_OSU_ABOVE_8K, .type = HT_TYPE_CHAR
 static const ht_osu_kind COLLECTIVE = {ANY_COLLECTIVE, .columns = HT_OSU_AVERAGE_LATENCY,
                                        .heading = HT_OSU_EMPTY_FIRST | HT_OSU_DATATYPE};
-static const ht_osu_kind OVERLAPPED = {ANY_COLLECTIVE, .test = HT_TEST_OVERLAP, .columns = HT_OSU_OVERLAP,
+static const ht_osu_kind OVERLAPPED = {ANY_COLLECTIVE, .test = "overlap", .columns = HT_OSU_OVERLAP,
                                        .heading = HT_OSU_EMPTY_FIRST | HT_OSU_OVERALL | HT_OSU_DATATYPE};
 
 /* Their plans are never run. */
-static const ht_osu_kind HELLO = {"", HT_TEST_LATENCY, LATENCY_COUNTS, .instead = ht_osu_say_hello};
-static const ht_osu_kind INIT = {"", HT_TEST_LATENCY, LATENCY_COUNTS, .instead = ht_osu_print_start_time};
+static const ht_osu_kind HELLO = {"", "latency", LATENCY_COUNTS, .prints = HT_OSU_HELLO};
+static const ht_osu_kind INIT = {"", "latency", LATENCY_COUNTS, .prints = HT_OSU_INIT};
 
 /* The rest of a row, after its title. */
 #define SENDS(kind, operation) &(kind), HT_ENGINE_MPI, .op = HT_OP_##operation
 #define RMA(kind, operation) &(kind), HT_ENGINE_RMA, .op = HT_OP_##operation
-#define BLOCKING(test) &COLLECTIVE, HT_ENGINE_MPI, HT_OP_BLOCKING, HT_TEST_##test
-#define NONBLOCKING(test) &OVERLAPPED, HT_ENGINE_MPI, HT_OP_NONBLOCKING, HT_TEST_##test
-#define PERSISTENT(test) &COLLECTIVE, HT_ENGINE_MPI, HT_OP_PERSISTENT, HT_TEST_##test
+#define BLOCKING(test) &COLLECTIVE, HT_ENGINE_MPI, HT_OP_BLOCKING, HT_COLLECTIVE_##test
+#define NONBLOCKING(test) &OVERLAPPED, HT_ENGINE_MPI, HT_OP_NONBLOCKING, HT_COLLECTIVE_##test
+#define PERSISTENT(test) &COLLECTIVE, HT_ENGINE_MPI, HT_OP_PERSISTENT, HT_COLLECTIVE_##test
 
 /* The titles are OSU's, letter for letter, with its uneven capitals. */
 static const ht_osu_program PROGRAMS[] = {

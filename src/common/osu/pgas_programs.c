@@ -1,5 +1,5 @@
 /* OSU's OpenSHMEM, UPC and UPC++ programs. The installed links are made from these rows' names and folders. */
-#include "worker/compat/osu.h"
+#include "common/osu/programs.h"
 
 /*
  * The original times a single window, on a microsecond clock, after a memset that empties the caches. Windows that
@@ -7,7 +7,7 @@
  */
 static const ht_osu_kind SHMEM_RATE = {
     .letters = "",
-    .test = HT_TEST_RATE,
+    .test = "rate",
     .columns = HT_OSU_SUMMED_RATE,
     .max_bytes = 4 * HT_MIB,
     .small = {500, 8, 1, 0},
@@ -22,7 +22,7 @@ static const ht_osu_kind SHMEM_RATE = {
 /* All of its transfers are one window. */
 static const ht_osu_kind UPCXX_COPY = {
     .letters = "",
-    .test = HT_TEST_BANDWIDTH,
+    .test = "bandwidth",
     .columns = HT_OSU_RANK_0_LATENCY,
     .heading = HT_OSU_PAIRS,
     .max_bytes = 4 * HT_MIB,
@@ -36,8 +36,8 @@ static const ht_osu_kind UPCXX_COPY = {
 #define SHMEM_PUT_OR_GET                                                                       \
     .letters = "", .max_bytes = HT_MIB, .small = {1, 10000, 1000, 0}, .large = {1, 100, 0, 0}, \
     .large_from = HT_OSU_ABOVE_8K, .needs_alloc_word = true
-static const ht_osu_kind SHMEM_LATENCY = {SHMEM_PUT_OR_GET, .test = HT_TEST_LATENCY, .columns = HT_OSU_LATENCY};
-static const ht_osu_kind SHMEM_OVERLAP = {SHMEM_PUT_OR_GET, .test = HT_TEST_OVERLAP, .columns = HT_OSU_PUT_OVERLAP,
+static const ht_osu_kind SHMEM_LATENCY = {SHMEM_PUT_OR_GET, .test = "latency", .columns = HT_OSU_LATENCY};
+static const ht_osu_kind SHMEM_OVERLAP = {SHMEM_PUT_OR_GET, .test = "overlap", .columns = HT_OSU_PUT_OVERLAP,
                                           .heading = HT_OSU_OVERALL | HT_OSU_NARROW_ROWS, .phases = true};
 
 static const ht_osu_kind SHMEM_ATOMICS = {
@@ -45,12 +45,12 @@ static const ht_osu_kind SHMEM_ATOMICS = {
     .columns = HT_OSU_OPERATION_RATE,
     .all_pairs = true,
     .needs_alloc_word = true,
-    .add_plans = ht_osu_add_atomics,
+    .prints = HT_OSU_ATOMICS,
 };
 
 static const ht_osu_kind UPC_LATENCY = {
     .letters = "",
-    .test = HT_TEST_LATENCY,
+    .test = "latency",
     .columns = HT_OSU_RANK_0_LATENCY,
     .heading = HT_OSU_PAIRS,
     .max_bytes = 4 * HT_MIB,
@@ -74,8 +74,8 @@ static const ht_osu_kind GREATEST_BYTE = {OF_ELEMENTS(1), .type = HT_TYPE_INT8, 
 
 /* The rest of a row, after its title. */
 #define PAIRS(kind, engine, operation) &(kind), HT_ENGINE_##engine, .op = HT_OP_##operation
-#define CALL(kind, engine, test) &(kind), HT_ENGINE_##engine, HT_OP_BLOCKING, HT_TEST_##test
-#define COMPOSED(test) &BYTES, HT_ENGINE_UPCXX, HT_OP_PUT_BARRIER, HT_TEST_##test
+#define CALL(kind, engine, test) &(kind), HT_ENGINE_##engine, HT_OP_BLOCKING, HT_COLLECTIVE_##test
+#define COMPOSED(test) &BYTES, HT_ENGINE_UPCXX, HT_OP_PUT_BARRIER, HT_COLLECTIVE_##test
 
 static const ht_osu_program PROGRAMS[] = {
     {"osu_oshm_put", "openshmem", "OpenSHMEM Put", PAIRS(SHMEM_LATENCY, SHMEM, PUT)},

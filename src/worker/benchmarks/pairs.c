@@ -1,0 +1,19 @@
+/* The tests on pairs of ranks. Each sweeps the sizes with one pattern of kernel. */
+#include "worker/measure/benchmark.h"
+
+const ht_benchmark HT_BENCHMARK_LATENCY = {
+    .name = "latency",
+    .summary = "half a round trip of sends; a one-sided operation, to completion",
+    .two_sided = HT_PATTERN_ROUND_TRIP,
+    .one_sided = HT_PATTERN_SINGLE,
+};
+
+#define PATTERN(pattern) .two_sided = HT_PATTERN_##pattern, .one_sided = HT_PATTERN_##pattern
+
+const ht_benchmark HT_BENCHMARK_PINGPONG = {"pingpong", "data arrives and the peer knows it, there and back",
+                                            PATTERN(ROUND_TRIP)};
+const ht_benchmark HT_BENCHMARK_EXCHANGE = {"exchange", "both ranks send and receive at once", PATTERN(EXCHANGE)};
+const ht_benchmark HT_BENCHMARK_BANDWIDTH = {"bandwidth", "a window of transfers one way", PATTERN(STREAM)};
+const ht_benchmark HT_BENCHMARK_BIBANDWIDTH = {"bibandwidth", "a window of transfers each way", PATTERN(BISTREAM)};
+const ht_benchmark HT_BENCHMARK_RATE = {"rate", "bandwidth on all pairs at once, added up", PATTERN(STREAM),
+                                        .sums_pairs = true};

@@ -1,0 +1,157 @@
+/* The test `survey`: ping-pong, bandwidth and rate on each engine, and then a quick link scan. */
+#include "common/survey/screen.h"
+#include "worker/benchmarks/links/links.h"
+#include "worker/benchmarks/survey/protocols.h"
+
+typedef struct {
+    ht_links_options links;
+    bool no_links;
+} options;
+
+extern const ht_benchmark HT_BENCHMARK_BANDWIDTH, HT_BENCHMARK_RATE;
+
+static ht_status sweep_and_search(ht_test *test, ht_error *error)
+{
+    const ht_status status = ht_sweep(test, error);
+    return status ? status : ht_find_protocols(test, error);
+}
+
+static ht_status run_pingpong(ht_test *test, ht_error *error)
+{
+    return ht_test_run(test, sweep_and_search, error);
+}
+
+static const ht_benchmark PINGPONG = {"pingpong", NULL, HT_PATTERN_ROUND_TRIP, HT_PATTERN_ROUND_TRIP,
+                                      .run = run_pingpong};
+
+/* Like for like, a window's transfers are all in flight at once. */
+static ht_op streaming_op(const ht_engine *engine, const ht_plan *plan)
+{
+    if (!engine || plan->op || plan->granularity == HT_GRANULARITY_ELEMENT)
+        return plan->op;
+    const uint64_t ops =
+        ht_engine_choices(engine, plan->benchmark, HT_OP_NONE).ops & (HT_BIT(HT_OP_ISEND) | HT_BIT(HT_OP_PUT_NBI));
+    return ops ? (ht_op)__builtin_ctzll(ops) : HT_OP_NONE;
+}
+
+static ht_plan *add_part(ht_plan_list *list, const ht_plan *asked, const ht_benchmark *benchmark,
+                         const ht_engine *engine)
+{
+    ht_plan *plan = ht_plan_list_add(list, asked);
+    plan->part_of = asked->test;
+    plan->engine = engine ? engine->id : asked->engine;
+    plan->pattern = ht_benchmark_pattern(benchmark, plan->op);
+    ht_benchmark_assign(benchmark, plan);
+    return plan;
+}
+
+static void add_sweeps(ht_plan_list *list, const ht_plan *asked, const ht_engine *engine)
+{
+    ht_plan *plan = add_part(list, asked, &PINGPONG, engine);
+    plan->counts.window = HT_AUTO;
+    /* Ping-pong ranks the engines, so its data is used. A GPU's would go through the host for that. */
+    if (!plan->buffers && !ht_plan_uses_device(plan))
+        plan->buffers = HT_BUFFERS_TOUCH;
+
+    plan = add_part(list, asked, &HT_BENCHMARK_BANDWIDTH, engine);
+    plan->op = streaming_op(engine, plan);
+
+    plan = add_part(list, asked, &HT_BENCHMARK_RATE, engine);
+    plan->op = streaming_op(engine, plan);
+    for (size_t i = 0; i < plan->sizes.count; i++)
+        plan->sizes.bytes[0] = ht_min(plan->sizes.bytes[0], plan->sizes.bytes[i]);
+    plan->sizes.count = 1;
+}
+
+/* Of the shared options, only the engine and the seed apply to it. */
+static void add_link_scan(ht_plan_list *list, const ht_plan *asked)
+{
+    ht_options scan;
+    ht_benchmark_defaults(&HT_BENCHMARK_LINKS, &scan);
+    ht_plan *plan = add_part(list, &scan.plan, &HT_BENCHMARK_LINKS, NULL);
+    plan->part_of = asked->test;
+    plan->engine = asked->engine;
+    plan->seed = asked->seed;
+    plan->options = asked->options;
+    ((options *)list->options)->links.quick = true;
+}
+
+typedef struct {
+    uint64_t first_host;
+    int elsewhere; /* the first rank that is on another host than rank 0, or 0 */
+} search;
+
+static void look_at(void *context, int rank, const void *its)
+{
+    const ht_short_host *host = its;
+    search *self = context;
+    if (rank == 0)
+        self->first_host = host->hash;
+    if (!self->elsewhere && host->hash != self->first_host)
+        self->elsewhere = rank;
+}
+
+/* Puts the sweeps on one pair, between hosts where it can, and drops the link scan where there is only one host. */
+static ht_status choose_ranks(ht_plan_list *list, const ht_team *team, ht_error *error)
+{
+    (void)error;
+    search hosts = {0};
+    const ht_short_host own = ht_own_host(team);
+    ht_team_visit(team, &own, sizeof own, true, look_at, &hosts);
+    if (!hosts.elsewhere && list->plans[list->count - 1].benchmark == &HT_BENCHMARK_LINKS)
+        list->count--;
+    for (ht_plan *plan = list->plans; team->size > 2 && plan < list->plans + list->count; plan++)
+        if ((plan->benchmark == &PINGPONG || plan->benchmark == &HT_BENCHMARK_BANDWIDTH) &&
+            plan->pairs.kind != HT_PAIRS_ONE)
+            plan->pairs = (ht_pairs){HT_PAIRS_ONE, 0, hosts.elsewhere ? hosts.elsewhere : 1, 0};
+    return HT_OK;
+}
+
+static ht_sink *open_screen(ht_plan_list *list)
+{
+    (void)list;
+    return ht_survey_sink();
+}
+
+static bool has_op(const ht_engine *engine, ht_op op)
+{
+    return op && ht_engine_choices(engine, &PINGPONG, HT_OP_NONE).ops & HT_BIT(op);
+}
+
+/* An --op chooses among the engines. Where none has it, all stay, so that the first says what it has. */
+static bool is_wanted(const ht_engine *engine, const ht_engine *const *all, const ht_plan *asked)
+{
+    bool some_have_op = false;
+    for (; *all; all++)
+        some_have_op |= has_op(*all, asked->op);
+    return asked->engine ? asked->engine == engine->id : !some_have_op || has_op(engine, asked->op);
+}
+
+static void expand(const ht_engine *const *engines, const ht_plan *asked, ht_plan_list *list)
+{
+    list->resolve = choose_ranks;
+    list->screen = open_screen;
+    for (const ht_engine *const *engine = engines; engine && *engine; engine++)
+        if (is_wanted(*engine, engines, asked))
+            add_sweeps(list, asked, *engine);
+    if (list->count == 0) /* the engine is another worker's, and choosing a kernel will say so */
+        add_sweeps(list, asked, NULL);
+    if (!((const options *)asked->options)->no_links)
+        add_link_scan(list, asked);
+}
+
+static const ht_flag OPTIONS[] = {
+    {"--no-links", NULL, "Leave the quick link scan out", ht_flag_switch, offsetof(options, no_links),
+     .heading = "Survey (it takes the options of links too)"},
+};
+
+const ht_benchmark HT_BENCHMARK_SURVEY = {
+    .name = "survey",
+    .summary = "short sweeps on each engine, and what they say about the system",
+    .for_all_hosts = true,
+    .options = {OPTIONS, HT_COUNT(OPTIONS)},
+    .options_bytes = sizeof(options),
+    .includes = &HT_BENCHMARK_LINKS,
+    .defaults = (char *const[]){"--sizes=8:4M", "--time=4ms", "--precision=5%", NULL},
+    .expand = expand,
+};

@@ -1,0 +1,40 @@
+#include "worker/measure/batch.h"
+
+#include "worker/system/watchdog.h"
+
+enum { MIN_ITERATIONS_FOR_LEAD_IN = 8 };
+
+static double time_batch(const ht_timer *timer, ht_loop *loop, ht_job *job, uint64_t iterations)
+{
+    ht_mark start, end;
+    timer->mark(timer, &start);
+    loop(job, iterations);
+    timer->mark(timer, &end);
+    return timer->elapsed_ns(&start, &end);
+}
+
+void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch_ns)
+{
+    ht_job *job = &driver->job;
+    ht_driver_begin_phase(driver, batches->phase, batches->count * batches->iterations, batches->iteration_ns);
+    for (uint64_t batch = 0; batch < batches->count; batch++) {
+        if (batch == 0 || batches->barriers == HT_BARRIER_EACH) {
+            ht_watchdog_transferring(false);
+            if (batches->barriers != HT_BARRIER_NEVER)
+                ht_driver_barrier(driver);
+            ht_watchdog_transferring(driver->loop != NULL);
+            if (batches->lead_in)
+                batches->lead_in(job, 1);
+        }
+        const double time_ns = time_batch(&driver->timer, batches->timed, job, batches->iterations);
+        batch_ns[batch] = driver->timed ? time_ns : 0;
+        if (batches->lead_out)
+            batches->lead_out(job, 1);
+    }
+    ht_watchdog_transferring(false);
+}
+
+ht_loop *ht_lead_in_for(const ht_driver *driver, uint64_t iterations)
+{
+    return iterations >= MIN_ITERATIONS_FOR_LEAD_IN ? driver->run : NULL;
+}

@@ -1,0 +1,61 @@
+/* A benchmark, as the core sees it. Nothing outside a benchmark's own files asks which one is running. */
+#ifndef HT_WORKER_MEASURE_BENCHMARK_H
+#define HT_WORKER_MEASURE_BENCHMARK_H
+
+#include "common/plan/options.h"
+#include "worker/measure/test.h"
+
+/* Only the first four are needed. With no more than those, it sweeps the sizes on the pairs that --pairs gives. */
+typedef struct ht_benchmark {
+    const char *name, *summary;
+    ht_pattern two_sided, one_sided; /* of the kernels that it runs, by the kind of operation */
+
+    ht_collective collective;                 /* where it is one */
+    bool (*accepts)(const ht_kernel *kernel); /* chooses its kernels, in place of the patterns */
+    bool sums_pairs;                          /* its rates count the messages of all pairs */
+    const char *time_includes;                /* a clause for the heading, after what the pattern says of the time */
+    bool for_all_hosts;                       /* it finds its own pairs among all of a job's hosts */
+
+    /* Its own options fill `options_bytes` of storage, which becomes the plan's `options`. */
+    ht_flags options;
+    size_t options_bytes;
+    const struct ht_benchmark *includes; /* it takes that one's options too, whose storage is the start of its own */
+    char *const *defaults;               /* shared options, as they would be given, up to NULL */
+    const char *const *refuses;          /* shared options that do not apply, up to NULL */
+    /* Once the arguments are read: checks the options, and sets what follows from them in the plan. */
+    ht_status (*resolve)(ht_plan *plan, ht_error *error);
+
+    /* Where it is made of other tests: adds their plans in place of its own. `engines` ends with NULL, or is NULL. */
+    void (*expand)(const ht_engine *const *engines, const ht_plan *plan, ht_plan_list *list);
+
+    /* Every rank calls these. The first comes before any other message of the launch. */
+    void (*connect)(ht_team *team, const ht_plan *plan, const ht_launch_options *launch);
+    ht_test_step *run;                /* in place of ht_test_run with ht_sweep */
+    ht_point_measurer *measure_point; /* in place of ht_measure_point, in a sweep */
+} ht_benchmark;
+
+/* Makes the plan one of this benchmark. */
+void ht_benchmark_assign(const ht_benchmark *benchmark, ht_plan *plan);
+
+/* The same, with the benchmark's defaults for the shared options. */
+void ht_benchmark_defaults(const ht_benchmark *benchmark, ht_options *options);
+
+ht_pattern ht_benchmark_pattern(const ht_benchmark *benchmark, ht_op op);
+
+/* The engine's kernel after `after`, or the first, that the benchmark can run with `op`; HT_OP_NONE stands for any. */
+const ht_kernel *ht_next_kernel(const ht_engine *engine, const ht_kernel *after, const ht_benchmark *benchmark,
+                                ht_op op);
+
+/* The choices among those kernels, as sets. */
+typedef struct {
+    uint64_t ops, syncs, granularities, streams, collectives;
+} ht_choices;
+
+ht_choices ht_engine_choices(const ht_engine *engine, const ht_benchmark *benchmark, ht_op op);
+
+ht_granularity ht_kernel_granularity(const ht_kernel *kernel);
+ht_streams ht_kernel_streams(const ht_kernel *kernel);
+/* The kernel's collective, where the benchmark's name does not say which it is. */
+ht_collective ht_kernel_collective(const ht_kernel *kernel, const ht_benchmark *benchmark);
+
+#endif

@@ -1,0 +1,49 @@
+/* One plan while it runs: its memory, its engine and its record. Every rank has one, and makes each call. */
+#ifndef HT_WORKER_MEASURE_TEST_H
+#define HT_WORKER_MEASURE_TEST_H
+
+#include "common/output/reporter.h"
+#include "worker/buffers/memory_budget.h"
+#include "worker/measure/metrics.h"
+#include "worker/measure/transport.h"
+
+typedef struct {
+    const ht_engine *engine;
+    const ht_kernel *kernel;
+} ht_selection;
+
+/* It must not move. */
+typedef struct {
+    const ht_launch *launch;
+    const ht_plan *plan;
+    const ht_kernel *kernel;
+    ht_reporter *reporter;
+    ht_driver driver;
+    ht_memory_budget budget;
+    ht_test_metrics described; /* on rank 0 */
+    ht_test_record *record;    /* within that */
+    void *state;               /* the benchmark's own */
+} ht_test;
+
+/* All ranks return the same status from these two. */
+typedef ht_status ht_test_step(ht_test *test, ht_error *error);
+/* Leaves the point's record in `metrics`, on rank 0. The caller frees them, whatever the status. */
+typedef ht_status ht_point_measurer(ht_test *test, const ht_point *point, ht_point_metrics *metrics, ht_error *error);
+
+/* Runs the plan's benchmark, and reports its test, points and notes. */
+ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
+                      ht_reporter *reporter, ht_error *error);
+
+/* Finds which sizes fit, opens the engine unless none does, calls `measure` and closes. A dry run prints the plan. */
+ht_status ht_test_run(ht_test *test, ht_test_step *measure, ht_error *error);
+
+/* Reports the warnings about the set-up, and then the test's record. */
+void ht_test_announce(ht_test *test, const ht_transport *transport);
+
+/* The point of this size, as the plan has it. A benchmark changes what it needs to. */
+ht_point ht_test_point(const ht_test *test, uint64_t bytes);
+
+/* Readies the engine for the point, and tells the watchdog of it. */
+void ht_test_configure(ht_test *test, const ht_point *point);
+
+#endif
