@@ -5,22 +5,22 @@
 #include "analysis/report/page.h"
 #include "common/survey/answers.h"
 
-static void tally_table(ht_survey_summary *tally, const ht_saved_launch *launch, const ht_table *table)
+static void summarise_table(ht_survey_summary *summary, const ht_saved_launch *launch, const ht_table *table)
 {
-    ht_survey_summary_add(tally, &(ht_record){.type = HT_RECORD_TEST, .as.test = *table->test});
+    ht_survey_summary_add(summary, &(ht_record){.type = HT_RECORD_TEST, .as.test = *table->test});
     for (const ht_saved_point *saved = table->points; saved < table->points + table->count; saved++) {
         ht_record record = {HT_RECORD_POINT, .as.point = *saved->record};
         record.as.point.of = table->test;
 #define HT_SAVED(c_type, name) record.as.point.name = saved->name;
 #include "common/records/fields.def"
-        ht_survey_summary_add(tally, &record);
+        ht_survey_summary_add(summary, &record);
     }
     /* What names no test is what ended the launch. */
     const bool is_last = table == &launch->tables[launch->table_count - 1];
     for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++)
         if (note->type == HT_RECORD_FINDING &&
             (note->as.note.test < 0 ? is_last : note->as.note.test == table->test->id))
-            ht_survey_summary_add(tally, note);
+            ht_survey_summary_add(summary, note);
 }
 
 static const char *stated(const char *text)
@@ -83,7 +83,7 @@ static bool is_like_later_ones(json_t *said, const ht_saved_launch *launch)
 /* An input may hold several surveys, and a median over different ones would describe none. So the last one counts. */
 static ht_answers answers_of(const ht_results *results, size_t *left_out)
 {
-    ht_survey_summary *tally = ht_survey_summary_new();
+    ht_survey_summary *summary = ht_survey_summary_new();
     json_t *said = ht_must(json_object());
     for (size_t index = results->count; index-- > 0;) {
         const ht_saved_launch *launch = &results->launches[index];
@@ -92,11 +92,11 @@ static ht_answers answers_of(const ht_results *results, size_t *left_out)
         const bool alike = is_like_later_ones(said, launch);
         *left_out += !alike;
         for (size_t i = 0; alike && i < launch->table_count; i++)
-            tally_table(tally, launch, &launch->tables[i]);
+            summarise_table(summary, launch, &launch->tables[i]);
     }
     json_decref(said);
-    const ht_answers answers = ht_answers_of(tally, "±");
-    ht_survey_summary_free(tally);
+    const ht_answers answers = ht_answers_of(summary, "±");
+    ht_survey_summary_free(summary);
     return answers;
 }
 

@@ -65,19 +65,12 @@ static void print_row(FILE *out, void (*print)(FILE *, const ht_field *, const v
     }
 }
 
-void ht_print_csv_rows(FILE *out, const ht_record *record, unsigned *memory)
-{
-    (void)memory;
-    const ht_point_record *point = &record->as.point;
-    if (record->type == HT_RECORD_POINT)
-        print_row(out, print_value, point->of->run, point->of, point);
-}
-
 void ht_print_csv(FILE *out, const ht_record *record, unsigned *memory)
 {
-    const void *any = &record->as; /* headings read no values */
-    if (!*memory)
-        print_row(out, print_heading, any, any, any);
+    const ht_point_record *point = &record->as.point;
+    if (!*memory) /* headings read no values, so any record serves */
+        print_row(out, print_heading, &record->as, &record->as, &record->as);
     *memory = 1;
-    ht_print_csv_rows(out, record, memory);
+    if (record->type == HT_RECORD_POINT)
+        print_row(out, print_value, point->of->run, point->of, point);
 }

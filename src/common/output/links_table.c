@@ -15,6 +15,7 @@
 
 enum { LARGEST_MAP = 12, SLOWEST_LISTED = 10, MAX_KEPT = LARGEST_MAP * LARGEST_MAP, MAX_FINDINGS_SHOWN = 40 };
 
+/* That of `links`, for older files that do not record their threshold. */
 #define DEFAULT_TOLERANCE 0.2
 
 typedef struct {
@@ -35,7 +36,7 @@ struct ht_links_table {
     double threshold_mb_per_s;
 };
 
-ht_links_table *ht_links_table_open(FILE *out, const ht_test_record *test)
+static ht_links_table *open_table(FILE *out, const ht_test_record *test)
 {
     ht_links_table *table = ht_new(1, sizeof *table);
     table->by_rank = ht_text_is(test->pairs, "ranks");
@@ -131,16 +132,6 @@ static void add_summary(ht_links_table *table, const ht_scan_record *scan)
         free(from);
         free(to);
     }
-}
-
-void ht_links_table_add(ht_links_table *table, const ht_record *record)
-{
-    if (record->type == HT_RECORD_POINT)
-        add_point(table, &record->as.point);
-    else if (record->type == HT_RECORD_FINDING)
-        add_finding(table, &record->as.note);
-    else if (record->type == HT_RECORD_END)
-        add_summary(table, &record->as.end.scan);
 }
 
 /* Returns how many there are, or 0 where they are too many for a map. */
@@ -242,7 +233,7 @@ static void print_verdict(ht_links_table *table, FILE *out, bool complete)
     free(findings);
 }
 
-void ht_links_table_close(ht_links_table *table, FILE *out, bool complete)
+static void close_table(ht_links_table *table, FILE *out, bool complete)
 {
     print_verdict(table, out, complete);
     if (table->kept > 0) {
@@ -266,4 +257,23 @@ void ht_links_table_close(ht_links_table *table, FILE *out, bool complete)
     free(table->message);
     free(table->covered);
     free(table);
+}
+
+void ht_links_table_follow(ht_links_table **table, FILE *out, const char *before, const ht_record *record)
+{
+    const bool is_test = record && record->type == HT_RECORD_TEST, is_end = record && record->type == HT_RECORD_END;
+    if (*table && is_end)
+        add_summary(*table, &record->as.end.scan);
+    if (*table && (!record || is_test || is_end)) {
+        close_table(*table, out, is_test || (is_end && record->as.end.complete));
+        *table = NULL;
+    } else if (*table && record->type == HT_RECORD_POINT) {
+        add_point(*table, &record->as.point);
+    } else if (*table && record->type == HT_RECORD_FINDING) {
+        add_finding(*table, &record->as.note);
+    }
+    if (is_test && record->as.test.endpoints > 0) {
+        fputs(before, out);
+        *table = open_table(out, &record->as.test);
+    }
 }

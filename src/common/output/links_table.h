@@ -8,13 +8,10 @@
 
 typedef struct ht_links_table ht_links_table;
 
-/* Prints the heading. */
-ht_links_table *ht_links_table_open(FILE *out, const ht_test_record *test);
-
-/* Takes the points, findings and end that follow the test. */
-void ht_links_table_add(ht_links_table *table, const ht_record *record);
-
-/* Prints the rest, and frees the table. A scan that is not complete gets no clean bill. */
-void ht_links_table_close(ht_links_table *table, FILE *out, bool complete);
+/*
+ * Takes every record, and then NULL. `*table` starts as NULL, and is set while a scan's records come. A scan's heading
+ * is printed at its start, after `before`, and the rest at its end. One that is not complete is not called healthy.
+ */
+void ht_links_table_follow(ht_links_table **table, FILE *out, const char *before, const ht_record *record);
 
 #endif

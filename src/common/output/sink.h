@@ -22,7 +22,7 @@ ht_status ht_sink_free(ht_sink *sink, ht_error *error);
 /* Prints one record. `memory` is the printer's own between records, and starts at 0. */
 typedef void ht_printer(FILE *out, const ht_record *record, unsigned *memory);
 
-ht_printer ht_print_table, ht_print_csv, ht_print_csv_rows, ht_print_jsonl;
+ht_printer ht_print_table, ht_print_csv, ht_print_jsonl;
 void ht_print_tagged(FILE *out, const ht_record *record, ht_launch_tag tag);
 
 /* What ends a table whose launch did not. */

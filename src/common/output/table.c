@@ -128,7 +128,7 @@ static void print_count(FILE *out, int64_t count, int places)
         fprintf(out, " %*" PRId64, places, count);
 }
 
-static void print_figures(FILE *out, const ht_point_record *point)
+static void print_metrics(FILE *out, const ht_point_record *point)
 {
     print_time(out, point->time_ns);
     if (!point->of->program) {
@@ -179,7 +179,7 @@ static void print_point(FILE *out, const ht_point_record *point, unsigned *memor
         fputc('\n', out);
         return;
     }
-    print_figures(out, point);
+    print_metrics(out, point);
     const bool marked = ht_text_is(point->outcome, "out-of-time");
     fprintf(out, "  %s%s", ht_text_is(point->verified, "passed") ? "ok" : "unchecked", marked ? " *" : "");
     if (point->of->program)

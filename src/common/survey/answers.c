@@ -7,7 +7,7 @@
 
 #include "common/base/arith.h"
 
-/* An engine is faster than another only by more than this, and with no overlap of their ranges. */
+/* An engine is faster than another only by more than this, and with no overlap of their intervals. */
 #define MIN_LEAD 1.1
 
 typedef struct {
@@ -25,7 +25,7 @@ static ht_label label(const char *text)
     return made;
 }
 
-static ht_label figure(const table *self, const ht_estimate *estimate)
+static ht_label value_cell(const table *self, const ht_estimate *estimate)
 {
     if (!isfinite(estimate->median))
         return label("-");
@@ -60,37 +60,39 @@ static void fill_cells(const table *self, ht_answers *answers)
         ht_label *cell = answers->cells[2 + i];
         snprintf(cell++->text, sizeof cell->text, "%s %s", HT_ENGINES[row->engine].name, row->op ? row->op : "");
         for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
-            *cell++ = has_size(self, row, size) ? figure(self, &row->pingpong_us[size]) : label("-");
-        *cell++ = figure(self, &row->peak_mb_per_s);
+            *cell++ = has_size(self, row, size) ? value_cell(self, &row->pingpong_us[size]) : label("-");
+        *cell++ = value_cell(self, &row->peak_mb_per_s);
         *cell++ = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
         snprintf(cell++->text, sizeof cell->text, "%s%.20s", row->half_is_a_bound ? "<= " : "",
                  row->half_bytes ? ht_label_bytes(row->half_bytes).text : "-");
-        *cell++ = figure(self, &row->millions_per_s);
+        *cell++ = value_cell(self, &row->millions_per_s);
         *cell = label(row->library);
     }
 }
 
 static char *legend_of(const table *self)
 {
-    size_t fewest = SIZE_MAX, most = 0;
+    size_t min_launches = SIZE_MAX, max_launches = 0;
     bool unchecked = false;
     ht_error wrong = {""};
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
-        fewest = ht_min(fewest, row->launches);
-        most = ht_max(most, row->launches);
+        min_launches = ht_min(min_launches, row->launches);
+        max_launches = ht_max(max_launches, row->launches);
         unchecked |= row->unchecked;
         if (row->corrupt)
             ht_error_append(&wrong, "%s%s", wrong.message[0] ? ", " : "DATA ARRIVED WRONG on ",
                             HT_ENGINES[row->engine].name);
     }
     const char *data = wrong.message[0] ? wrong.message : unchecked ? "DATA NOT CHECKED" : "Data checked";
-    if (most == 1)
+    if (max_launches == 1)
         return ht_format("%s. %s covers the 95%% interval of one launch; launches differ by more.", data, self->within);
     /* Up to 8 launches, the 95% interval is their whole range. */
-    const char *covered = ht_stats_interval_rank(most) > 1 ? ht_pool_interval_name(most) : "all of them";
-    if (fewest == most)
-        return ht_format("%s. Medians of %zu launches; %s covers %s.", data, most, self->within, covered);
-    return ht_format("%s. Medians of %zu to %zu launches; %s covers %s.", data, fewest, most, self->within, covered);
+    const char *covered =
+        ht_stats_interval_rank(max_launches) > 1 ? ht_pool_interval_name(max_launches) : "all of them";
+    if (min_launches == max_launches)
+        return ht_format("%s. Medians of %zu launches; %s covers %s.", data, max_launches, self->within, covered);
+    return ht_format("%s. Medians of %zu to %zu launches; %s covers %s.", data, min_launches, max_launches,
+                     self->within, covered);
 }
 
 /* How many times as fast `one` is. */
@@ -104,7 +106,7 @@ static bool beats(const ht_estimate *one, const ht_estimate *other)
     return lead(one, other) > MIN_LEAD && one->high < other->low;
 }
 
-/* The engines that have a figure at this size, fastest first. Returns how many. */
+/* The engines that have a time at this size, fastest first. Returns how many. */
 static size_t rank_engines(const table *self, size_t size, const ht_survey_row **ranked)
 {
     size_t count = 0;
@@ -204,11 +206,11 @@ static void answer_protocols(const table *self, ht_answers *answers)
     }
 }
 
-ht_answers ht_answers_of(const ht_survey_summary *tally, const char *within)
+ht_answers ht_answers_of(const ht_survey_summary *summary, const char *within)
 {
     table self = {.within = within};
     for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
-        self.count += ht_survey_summary_row(tally, (ht_engine_id)engine, &self.rows[self.count]);
+        self.count += ht_survey_summary_row(summary, (ht_engine_id)engine, &self.rows[self.count]);
     ht_answers answers = {.engines = self.count};
     if (self.count == 0)
         return answers;

@@ -14,12 +14,12 @@ typedef struct {
     ht_label cells[2 + HT_MAX_SURVEY_ROWS][HT_SURVEY_COLUMNS];
     size_t engines;
     char *legend;
-    const char *data_use;     /* which figures are of data that is used */
+    const char *data_use;     /* which values are of data that is used */
     ht_words topics, answers; /* in pairs; a topic is empty where it goes on */
 } ht_answers;
 
-/* `engines` is 0 where the tally has no survey. `within` is the sign for "plus or minus". */
-ht_answers ht_answers_of(const ht_survey_summary *tally, const char *within);
+/* `engines` is 0 where the summary has no survey. `within` is the sign for "plus or minus". */
+ht_answers ht_answers_of(const ht_survey_summary *summary, const char *within);
 void ht_answers_free(ht_answers *answers);
 
 #endif

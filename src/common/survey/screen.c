@@ -11,7 +11,7 @@
 
 typedef struct {
     ht_sink sink;
-    ht_survey_summary *tally;
+    ht_survey_summary *summary;
     char *title;
     bool incomplete;
     ht_links_table *scan; /* while its records come */
@@ -36,32 +36,15 @@ static char *title_of(const ht_test_record *test)
                      run->hosts.count, host_of(run, origin), host_of(run, target));
 }
 
-static void end_scan(screen *self, bool complete)
-{
-    if (self->scan)
-        ht_links_table_close(self->scan, self->scans.stream, complete);
-    self->scan = NULL;
-}
-
 static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *error)
 {
     (void)error;
     screen *self = (screen *)sink;
-    ht_survey_summary_add(self->tally, record);
-    if (self->scan)
-        ht_links_table_add(self->scan, record);
-    if (record->type == HT_RECORD_END) {
-        end_scan(self, record->as.end.complete);
-        self->incomplete |= !record->as.end.complete;
-    } else if (record->type == HT_RECORD_TEST) {
-        end_scan(self, true);
-        if (!self->title)
-            self->title = title_of(&record->as.test);
-        if (record->as.test.endpoints > 0) {
-            fputc('\n', self->scans.stream);
-            self->scan = ht_links_table_open(self->scans.stream, &record->as.test);
-        }
-    }
+    ht_survey_summary_add(self->summary, record);
+    ht_links_table_follow(&self->scan, self->scans.stream, "\n", record);
+    self->incomplete |= record->type == HT_RECORD_END && !record->as.end.complete;
+    if (record->type == HT_RECORD_TEST && !self->title)
+        self->title = title_of(&record->as.test);
     return HT_OK;
 }
 
@@ -117,9 +100,9 @@ static void print_answers(const ht_answers *answers)
 static ht_status close_screen(ht_sink *sink, ht_error *error)
 {
     screen *self = (screen *)sink;
-    end_scan(self, false);
+    ht_links_table_follow(&self->scan, self->scans.stream, "\n", NULL);
     char *scans = ht_text_close(&self->scans);
-    ht_answers answers = ht_answers_of(self->tally, "+-");
+    ht_answers answers = ht_answers_of(self->summary, "+-");
     if (answers.engines > 0) {
         ht_quote_terminal(stdout, self->title);
         fputs("\n\n", stdout);
@@ -128,7 +111,7 @@ static ht_status close_screen(ht_sink *sink, ht_error *error)
         fputs(self->incomplete ? "\n  INCOMPLETE: a launch ended early\n" : "", stdout);
     }
     ht_answers_free(&answers);
-    ht_survey_summary_free(self->tally);
+    ht_survey_summary_free(self->summary);
     free(scans);
     free(self->title);
     free(self);
@@ -139,7 +122,7 @@ ht_sink *ht_survey_sink(void)
 {
     screen *self = ht_new(1, sizeof *self);
     self->sink = (ht_sink){write_record, close_screen};
-    self->tally = ht_survey_summary_new();
+    self->summary = ht_survey_summary_new();
     ht_text_open(&self->scans);
     return &self->sink;
 }

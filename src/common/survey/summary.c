@@ -11,7 +11,7 @@ enum { MEDIUM_BYTES = 8192 };
 
 typedef enum { LATENCY, BANDWIDTH, RATE, EAGER_LIMIT, STEP, KINDS } kind;
 
-/* One launch's figure at one size, or a jump, as `low` before it and `high` after. */
+/* One launch's value at one size, or a jump, as `low` before it and `high` after. */
 typedef struct {
     uint64_t bytes;
     ht_estimate value;
@@ -38,21 +38,21 @@ static const ht_estimate NOTHING = {NAN, NAN, NAN};
 
 ht_survey_summary *ht_survey_summary_new(void)
 {
-    ht_survey_summary *tally = ht_new(1, sizeof *tally);
-    tally->engines = ht_new(HT_ENGINE_NAMES.count, sizeof *tally->engines);
-    return tally;
+    ht_survey_summary *summary = ht_new(1, sizeof *summary);
+    summary->engines = ht_new(HT_ENGINE_NAMES.count, sizeof *summary->engines);
+    return summary;
 }
 
-void ht_survey_summary_free(ht_survey_summary *tally)
+void ht_survey_summary_free(ht_survey_summary *summary)
 {
-    for (engine_summary *engine = tally->engines; engine < tally->engines + HT_ENGINE_NAMES.count; engine++) {
+    for (engine_summary *engine = summary->engines; engine < summary->engines + HT_ENGINE_NAMES.count; engine++) {
         free(engine->library);
         free(engine->op);
         for (int i = 0; i < KINDS; i++)
             free(engine->of[i].items);
     }
-    free(tally->engines);
-    free(tally);
+    free(summary->engines);
+    free(summary);
 }
 
 static void insert(entries *list, int64_t bytes, ht_estimate value)
@@ -71,10 +71,10 @@ static bool is_surveys(const ht_test_record *test)
     return ht_text_is(test->part_of, "survey");
 }
 
-static void add_test(ht_survey_summary *tally, const ht_test_record *test)
+static void add_test(ht_survey_summary *summary, const ht_test_record *test)
 {
     const int id = test->engine ? ht_names_find(&HT_ENGINE_NAMES, test->engine) : -1;
-    engine_summary *engine = tally->current = is_surveys(test) && id > 0 ? &tally->engines[id] : NULL;
+    engine_summary *engine = summary->current = is_surveys(test) && id > 0 ? &summary->engines[id] : NULL;
     if (!engine)
         return;
     engine->launches += ht_text_is(test->test, "pingpong");
@@ -91,14 +91,14 @@ static void add_test(ht_survey_summary *tally, const ht_test_record *test)
 }
 
 /* Times are averaged, and rates never: so a rate is kept as its inverse. */
-static ht_estimate pace_of(const ht_point_record *point, double rate)
+static ht_estimate inverse_of(const ht_point_record *point, double rate)
 {
     return (ht_estimate){1 / rate, point->low_ns / point->time_ns / rate, point->high_ns / point->time_ns / rate};
 }
 
-static ht_estimate rate_of(ht_estimate pace)
+static ht_estimate rate_of(ht_estimate inverse)
 {
-    return (ht_estimate){1 / pace.median, 1 / pace.high, 1 / pace.low};
+    return (ht_estimate){1 / inverse.median, 1 / inverse.high, 1 / inverse.low};
 }
 
 static void add_point(engine_summary *engine, const ht_point_record *point)
@@ -111,24 +111,24 @@ static void add_point(engine_summary *engine, const ht_point_record *point)
         insert(&engine->of[LATENCY], point->bytes,
                (ht_estimate){point->time_ns / 1000, point->low_ns / 1000, point->high_ns / 1000});
     else if (ht_text_is(point->of->test, "bandwidth") && isfinite(point->mb_per_s))
-        insert(&engine->of[BANDWIDTH], point->bytes, pace_of(point, point->mb_per_s));
+        insert(&engine->of[BANDWIDTH], point->bytes, inverse_of(point, point->mb_per_s));
     else if (ht_text_is(point->of->test, "rate") && isfinite(point->msgs_per_s))
-        insert(&engine->of[RATE], point->bytes, pace_of(point, point->msgs_per_s / 1e6));
+        insert(&engine->of[RATE], point->bytes, inverse_of(point, point->msgs_per_s / 1e6));
 }
 
-void ht_survey_summary_add(ht_survey_summary *tally, const ht_record *record)
+void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record)
 {
     const ht_note_record *note = &record->as.note;
     if (record->type == HT_RECORD_TEST)
-        add_test(tally, &record->as.test);
+        add_test(summary, &record->as.test);
     else if (record->type == HT_RECORD_END)
-        tally->current = NULL;
-    else if (tally->current && record->type == HT_RECORD_POINT && is_surveys(record->as.point.of))
-        add_point(tally->current, &record->as.point);
-    else if (tally->current && record->type == HT_RECORD_FINDING && ht_text_is(note->code, "corrupt-data"))
-        tally->current->corrupt = true;
-    else if (tally->current && record->type == HT_RECORD_FINDING && ht_finding_is_of_curve(note->code))
-        insert(&tally->current->of[ht_text_is(note->code, "step") ? STEP : EAGER_LIMIT], note->bytes,
+        summary->current = NULL;
+    else if (summary->current && record->type == HT_RECORD_POINT && is_surveys(record->as.point.of))
+        add_point(summary->current, &record->as.point);
+    else if (summary->current && record->type == HT_RECORD_FINDING && ht_text_is(note->code, "corrupt-data"))
+        summary->current->corrupt = true;
+    else if (summary->current && record->type == HT_RECORD_FINDING && ht_finding_is_of_curve(note->code))
+        insert(&summary->current->of[ht_text_is(note->code, "step") ? STEP : EAGER_LIMIT], note->bytes,
                (ht_estimate){NAN, note->below_ns, note->above_ns});
 }
 
@@ -157,7 +157,7 @@ static ht_estimate estimate_of(entries same)
     return pool_member(&same, offsetof(ht_estimate, median));
 }
 
-static ht_estimate at_least_size(const entries *list)
+static ht_estimate at_smallest_size(const entries *list)
 {
     return list->count ? estimate_of(size_at(list, 0)) : NOTHING;
 }
@@ -196,8 +196,8 @@ static double height_of(const ht_jump *jump)
     return fabs(log(jump->above_ns / jump->below_ns));
 }
 
-/* Keeps the `most` highest of the jumps that at least half of the launches found. Returns how many. */
-static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps, size_t most)
+/* Keeps the `capacity` highest of the jumps that at least half of the launches found. Returns how many. */
+static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps, size_t capacity)
 {
     size_t count = 0;
     for (size_t i = 0; i < found->count; i += size_at(found, i).count) {
@@ -206,7 +206,7 @@ static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps
             continue;
         const ht_jump jump = {same.items[0].bytes, pool_member(&same, offsetof(ht_estimate, low)).median,
                               pool_member(&same, offsetof(ht_estimate, high)).median};
-        if (count == most) {
+        if (count == capacity) {
             size_t lowest = 0;
             for (size_t kept = 1; kept < count; kept++)
                 lowest = height_of(&jumps[kept]) < height_of(&jumps[lowest]) ? kept : lowest;
@@ -219,9 +219,9 @@ static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps
     return count;
 }
 
-bool ht_survey_summary_row(const ht_survey_summary *tally, ht_engine_id id, ht_survey_row *row)
+bool ht_survey_summary_row(const ht_survey_summary *summary, ht_engine_id id, ht_survey_row *row)
 {
-    const engine_summary *engine = &tally->engines[id];
+    const engine_summary *engine = &summary->engines[id];
     const entries *latency = &engine->of[LATENCY];
     *row = (ht_survey_row){
         .engine = id,
@@ -233,7 +233,7 @@ bool ht_survey_summary_row(const ht_survey_summary *tally, ht_engine_id id, ht_s
         .sought_limit = engine->searched,
         .sought_steps = engine->timed_steps,
         .pingpong_unread = engine->pingpong_unread,
-        .millions_per_s = rate_of(at_least_size(&engine->of[RATE])),
+        .millions_per_s = rate_of(at_smallest_size(&engine->of[RATE])),
     };
     describe_pingpong(latency, row);
     /* A sweep that was cut short has no known peak. */

@@ -1,4 +1,4 @@
-/* Collects the records of a survey's launches, and works out each engine's figures over them. */
+/* Collects the records of a survey's launches, and works out each engine's metrics over them. */
 #ifndef HT_COMMON_SURVEY_SUMMARY_H
 #define HT_COMMON_SURVEY_SUMMARY_H
 
@@ -35,12 +35,12 @@ typedef struct {
 typedef struct ht_survey_summary ht_survey_summary;
 
 ht_survey_summary *ht_survey_summary_new(void);
-void ht_survey_summary_free(ht_survey_summary *tally);
+void ht_survey_summary_free(ht_survey_summary *summary);
 
 /* Takes any launch's records, in order, and ignores those that are not of a survey's sweeps. */
-void ht_survey_summary_add(ht_survey_summary *tally, const ht_record *record);
+void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record);
 
-/* False where the engine was not surveyed. The row points into the tally. */
-bool ht_survey_summary_row(const ht_survey_summary *tally, ht_engine_id engine, ht_survey_row *row);
+/* False where the engine was not surveyed. The row points into the summary. */
+bool ht_survey_summary_row(const ht_survey_summary *summary, ht_engine_id engine, ht_survey_row *row);
 
 #endif

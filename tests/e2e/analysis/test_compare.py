@@ -787,3 +787,10 @@ def test_secrets_in_an_earlier_releases_tuning_variables_are_masked(compare):
     finished = compare(six(), six(run={"tuning": {"OMPI_MCA_mca_base_env_list": "MY_TOKEN=abc"}}), "--format", "json")
 
     assert "MY_TOKEN=***" in finished.stdout and "abc" not in finished.stdout
+
+
+def test_secrets_in_other_ranks_tuning_variables_are_masked(compare):
+    odd = [{"name": "OMPI_MCA_mca_base_env_list", "value": "MY_TOKEN=abc", "ranks": "1"}]
+    finished = compare(six(), six(run={"tuning_differences": odd}))
+
+    assert "MY_TOKEN=***" in finished.stdout and "abc" not in finished.stdout
