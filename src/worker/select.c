@@ -133,7 +133,7 @@ static bool can_stage(const ht_kernel *kernel, const ht_plan *plan)
     return kernel->target || !ht_memory_is_device(plan->memory.target);
 }
 
-static ht_status refuse_staging(const ht_engine *staged, const ht_plan *plan, ht_error *error)
+static ht_status refuse_staging(const ht_engine *engine, const ht_plan *plan, ht_error *error)
 {
     const char *test = plan->test;
     ht_error_set(error, "%s with --op %s%s%s cannot be staged: %s", test, HT_OPS[plan->op].name,
@@ -144,7 +144,8 @@ static ht_status refuse_staging(const ht_engine *staged, const ht_plan *plan, ht
     bool any = false;
     for (size_t op = 1; op < HT_OP_NAMES.count; op++) {
         uint64_t syncs = 0;
-        for (const ht_kernel *kernel = NULL; (kernel = ht_next_kernel(staged, kernel, plan->benchmark, (ht_op)op));)
+        for (const ht_kernel *kernel = NULL;
+             (kernel = ht_next_kernel_of(engine, kernel, plan->benchmark, (ht_op)op, true));)
             syncs |= can_stage(kernel, plan) ? HT_BIT(kernel->sync) : 0;
         if (syncs)
             ht_error_append(error, "\n  --stage goes with --op %s%s%s", HT_OPS[op].name,
@@ -159,15 +160,15 @@ static ht_status refuse_staging(const ht_engine *staged, const ht_plan *plan, ht
 
 static ht_status choose_staged(ht_sync asked, ht_plan *plan, ht_selection *selection, ht_error *error)
 {
-    const ht_engine staged = {.more_kernels = selection->engine->staged};
-    for (const ht_kernel *kernel = NULL; (kernel = ht_next_kernel(&staged, kernel, plan->benchmark, plan->op));) {
+    for (const ht_kernel *kernel = NULL;
+         (kernel = ht_next_kernel_of(selection->engine, kernel, plan->benchmark, plan->op, true));) {
         if ((!asked || kernel->sync == asked) && can_stage(kernel, plan)) {
             selection->kernel = kernel;
             plan->sync = kernel->sync;
             return HT_OK;
         }
     }
-    return refuse_staging(&staged, plan, error);
+    return refuse_staging(selection->engine, plan, error);
 }
 
 static ht_status choose_memory(const ht_plan *asked, ht_plan *plan, ht_selection *selection, ht_error *error)

@@ -95,13 +95,12 @@ LOOP(persistent, MPI_Start(v->request); WAIT)
 #define PERSISTENT_ROW(...)
 #endif
 
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_P2P_COLLECTIVES[] = {
     COLLECTIVES(ROWS)
     COLLECTIVES(PERSISTENT_ROW)
+    {0},
 };
 /* clang-format on */
-
-const ht_kernels HT_COLLECTIVE_KERNELS = {KERNELS, HT_COUNT(KERNELS)};
 
 void ht_mpi_vectors_set(ht_mpi_vectors *vectors, const ht_job *job, const ht_mpi_message *message)
 {

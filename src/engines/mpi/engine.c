@@ -1,4 +1,4 @@
-/* Engine mpi's buffers and requests. */
+/* Engine mpi, and its buffers and requests. */
 #include <stdlib.h>
 
 #include "common/base/alloc.h"
@@ -11,7 +11,7 @@ void ht_p2p_free_persistent(ht_p2p_state *state)
         MPI_Request_free(&state->requests[--state->persistent]);
 }
 
-ht_status ht_p2p_open(ht_job *job, ht_error *error)
+static ht_status open_region(ht_job *job, ht_error *error)
 {
     ht_p2p_state *state = job->state = ht_new(1, sizeof *state);
 
@@ -31,7 +31,7 @@ ht_status ht_p2p_open(ht_job *job, ht_error *error)
     return HT_OK;
 }
 
-void ht_p2p_configure(ht_job *job)
+static void configure(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     ht_p2p_free_persistent(state);
@@ -41,7 +41,7 @@ void ht_p2p_configure(ht_job *job)
     state->requests = ht_resize(state->requests, 2 * (size_t)job->window, sizeof(MPI_Request));
 }
 
-void ht_p2p_close(ht_job *job)
+static void close_region(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     ht_p2p_free_persistent(state);
@@ -53,3 +53,15 @@ void ht_p2p_close(ht_job *job)
     free(state->requests);
     free(state);
 }
+
+const ht_engine HT_P2P_ENGINE = {
+    .id = HT_ENGINE_MPI,
+    .kernels = (const ht_kernel *const[]){HT_P2P_SENDS, HT_P2P_COLLECTIVES, NULL},
+    .allocs = HT_BIT(HT_ALLOC_MALLOC) | HT_BIT(HT_ALLOC_MEM),
+    .device_allocs = HT_BIT(HT_ALLOC_MALLOC),
+    .refuses = ht_mpi_refuses,
+    .open = open_region,
+    .configure = configure,
+    .close = close_region,
+    .sends_eagerly = ht_p2p_sends_eagerly,
+};

@@ -228,41 +228,16 @@ HT_OVERLAPPED_LOOP(ISEND, half_of_send, HT_OP_ISEND)
 
 #define BIND(op) .bind = HT_OP_##op == HT_OP_PERSISTENT ? make_persistent : NULL
 #define ROW(pattern, op, origin, target) \
-    {HT_PATTERN_##pattern, HT_OP_##op, origin##_##op, target##_##op, BIND(op)},
+    {HT_PATTERN_##pattern, HT_OP_##op, origin##_##op, target##_##op, BIND(op)}, \
+    {HT_PATTERN_##pattern, HT_OP_##op, staged_##origin##_##op, staged_##target##_##op, BIND(op), .staged = true},
 #define SINGLE_ROWS(op) ROW(ROUND_TRIP, op, ping, pong) ROW(EXCHANGE, op, exchange, exchange)
 #define WINDOW_ROWS(op) ROW(STREAM, op, stream_origin, stream_target) ROW(BISTREAM, op, bistream, bistream)
 
 /* A pattern's first row is its default. Blocking sends would leave one message of a window in flight. */
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_P2P_SENDS[] = {
     BLOCKING_SENDS(SINGLE_ROWS) SINGLE_ROWS(ISEND) SINGLE_ROWS(PERSISTENT)
     WINDOW_ROWS(ISEND) BLOCKING_SENDS(WINDOW_ROWS) WINDOW_ROWS(PERSISTENT)
     {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_ISEND, stream_target_ISEND, HT_HALVES(ISEND)},
-};
-
-#undef ROW
-#define ROW(pattern, op, origin, target) \
-    {HT_PATTERN_##pattern, HT_OP_##op, staged_##origin##_##op, staged_##target##_##op, BIND(op)},
-static const ht_kernel STAGED_KERNELS[] = {
-    BLOCKING_SENDS(SINGLE_ROWS) SINGLE_ROWS(ISEND) SINGLE_ROWS(PERSISTENT)
-    WINDOW_ROWS(ISEND) BLOCKING_SENDS(WINDOW_ROWS) WINDOW_ROWS(PERSISTENT)
+    {0},
 };
 /* clang-format on */
-
-static const ht_kernels STAGED_SENDS = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};
-static const ht_kernels *const STAGED[] = {&STAGED_SENDS, NULL};
-static const ht_kernels *const MORE_KERNELS[] = {&HT_COLLECTIVE_KERNELS, NULL};
-
-const ht_engine HT_P2P_ENGINE = {
-    .id = HT_ENGINE_MPI,
-    .kernels = KERNELS,
-    .kernel_count = HT_COUNT(KERNELS),
-    .allocs = HT_BIT(HT_ALLOC_MALLOC) | HT_BIT(HT_ALLOC_MEM),
-    .refuses = ht_mpi_refuses,
-    .sends_eagerly = ht_p2p_sends_eagerly,
-    .open = ht_p2p_open,
-    .configure = ht_p2p_configure,
-    .close = ht_p2p_close,
-    .more_kernels = MORE_KERNELS,
-    .device_allocs = HT_BIT(HT_ALLOC_MALLOC),
-    .staged = STAGED,
-};

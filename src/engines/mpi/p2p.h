@@ -19,11 +19,8 @@ typedef struct {
     ht_mpi_vectors vectors;
 } ht_p2p_state;
 
-extern const ht_kernels HT_COLLECTIVE_KERNELS;
+extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[];
 
-ht_status ht_p2p_open(ht_job *job, ht_error *error);
-void ht_p2p_configure(ht_job *job);
-void ht_p2p_close(ht_job *job);
 bool ht_p2p_sends_eagerly(ht_job *job);
 void ht_p2p_free_persistent(ht_p2p_state *state);
 

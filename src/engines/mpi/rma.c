@@ -1,4 +1,4 @@
-/* Engine rma's windows and epochs. */
+/* Engine rma, and its windows and epochs. */
 #include "engines/mpi/rma.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@ enum { FLAG_WINDOW_BYTES = 64 };
  * shared-memory transport (open-mpi/ompi#11349). Without that transport's single copy, osc/sm takes the window.
  * The result file records the variable.
  */
-void ht_rma_before_start(const ht_plan *plan)
+static void before_start(const ht_plan *plan)
 {
 #if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
     if (plan->op == HT_OP_COMPARE_SWAP && plan->alloc == HT_ALLOC_WIN_ALLOCATE)
@@ -105,7 +105,7 @@ static void open_flag(const ht_job *job, ht_rma_flag *flag)
     MPI_Win_lock_all(0, flag->win);
 }
 
-ht_status ht_rma_open(ht_job *job, ht_error *error)
+static ht_status open_window(ht_job *job, ht_error *error)
 {
     ht_rma_state *state = job->state = ht_new(1, sizeof *state);
     state->peer_group = MPI_GROUP_NULL;
@@ -135,7 +135,34 @@ static void free_peer_group(ht_rma_state *state)
         MPI_Group_free(&state->peer_group);
 }
 
-void ht_rma_configure(ht_job *job)
+/* Brings the window's public and private copies together, which only an epoch allows. */
+static void sync_own_window(const ht_job *job)
+{
+    const ht_rma_state *state = job->state;
+    if (stays_locked(job)) {
+        MPI_Win_sync(state->win);
+    } else if (!HT_RMA_IS_ACTIVE(job->kernel->sync)) {
+        MPI_Win_lock(MPI_LOCK_SHARED, job->team->rank, 0, state->win);
+        MPI_Win_sync(state->win);
+        MPI_Win_unlock(job->team->rank, state->win);
+    }
+}
+
+static void quiesce(ht_job *job)
+{
+    const ht_rma_state *state = job->state;
+    /* Only these loops get a flush: one that claims remote completion must pass the check on its own. */
+    if (job->kernel->local_completion)
+        MPI_Win_flush_all(state->win);
+    /* This fence also opens the epoch that a loop's first fence closes. */
+    if (job->kernel->sync == HT_SYNC_FENCE)
+        MPI_Win_fence(0, state->win);
+    sync_own_window(job);
+    job->team->barrier(job->team);
+    sync_own_window(job);
+}
+
+static void configure(ht_job *job)
 {
     ht_rma_state *state = job->state;
     ht_mpi_message_set(&state->message, job);
@@ -150,34 +177,7 @@ void ht_rma_configure(ht_job *job)
         *state->flag.own = state->flag.turn = 0;
         MPI_Win_sync(state->flag.win);
     }
-    ht_rma_quiesce(job);
-}
-
-/* Brings the window's public and private copies together, which only an epoch allows. */
-static void sync_own_window(const ht_job *job)
-{
-    const ht_rma_state *state = job->state;
-    if (stays_locked(job)) {
-        MPI_Win_sync(state->win);
-    } else if (!HT_RMA_IS_ACTIVE(job->kernel->sync)) {
-        MPI_Win_lock(MPI_LOCK_SHARED, job->team->rank, 0, state->win);
-        MPI_Win_sync(state->win);
-        MPI_Win_unlock(job->team->rank, state->win);
-    }
-}
-
-void ht_rma_quiesce(ht_job *job)
-{
-    const ht_rma_state *state = job->state;
-    /* Only these loops get a flush: one that claims remote completion must pass the check on its own. */
-    if (job->kernel->local_completion)
-        MPI_Win_flush_all(state->win);
-    /* This fence also opens the epoch that a loop's first fence closes. */
-    if (job->kernel->sync == HT_SYNC_FENCE)
-        MPI_Win_fence(0, state->win);
-    sync_own_window(job);
-    job->team->barrier(job->team);
-    sync_own_window(job);
+    quiesce(job);
 }
 
 static void free_windows(const ht_job *job)
@@ -196,7 +196,7 @@ static void free_windows(const ht_job *job)
     MPI_Win_free(&state->win);
 }
 
-void ht_rma_close(ht_job *job)
+static void close_window(ht_job *job)
 {
     ht_rma_state *state = job->state;
     /* Freeing a window is collective, so one that only some ranks made is left to MPI_Finalize. */
@@ -208,3 +208,16 @@ void ht_rma_close(ht_job *job)
     free(state->bases);
     free(state);
 }
+
+const ht_engine HT_RMA_ENGINE = {
+    .id = HT_ENGINE_RMA,
+    .kernels = (const ht_kernel *const[]){HT_RMA_KERNELS, HT_RMA_STAGED_KERNELS, NULL},
+    .allocs = HT_BIT(HT_ALLOC_WIN_ALLOCATE) | HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
+    .device_allocs = HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
+    .before_start = before_start,
+    .refuses = ht_mpi_refuses,
+    .open = open_window,
+    .configure = configure,
+    .quiesce = quiesce,
+    .close = close_window,
+};

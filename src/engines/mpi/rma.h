@@ -23,12 +23,6 @@ typedef struct {
 
 #define HT_RMA_IS_ACTIVE(sync) ((sync) == HT_SYNC_PSCW || (sync) == HT_SYNC_FENCE)
 
-extern const ht_kernels HT_RMA_STAGED_KERNELS;
-
-void ht_rma_before_start(const ht_plan *plan);
-ht_status ht_rma_open(ht_job *job, ht_error *error);
-void ht_rma_configure(ht_job *job);
-void ht_rma_quiesce(ht_job *job);
-void ht_rma_close(ht_job *job);
+extern const ht_kernel HT_RMA_KERNELS[], HT_RMA_STAGED_KERNELS[];
 
 #endif

@@ -176,13 +176,17 @@ HT_INLINE void fences(const view *v, int count)
 
 #define LOOP(iteration, op, sync) HT_LOOP(iteration##_##op##_##sync, iteration, HT_OP_##op, HT_SYNC_##sync)
 
-/* A fence is collective over the window, and only the target's own fence tells it that a write has arrived. */
+/*
+ * A fence is collective over the window, and only the target's own fence tells it that a write has arrived. The file
+ * that has the rows defines STAGED.
+ */
 #define ROW(pattern, op, sync, origin, target, idle_fences)                                  \
     {HT_PATTERN_##pattern,                                                                   \
      HT_OP_##op,                                                                             \
      origin##_##op##_##sync,                                                                 \
      (target),                                                                               \
      HT_SYNC_##sync,                                                                         \
+     .staged = STAGED,                                                                       \
      .idle = HT_SYNC_##sync == HT_SYNC_FENCE ? (idle_fences) : NULL,                         \
      .local_completion = HT_SYNC_##sync == HT_SYNC_FLUSH_LOCAL && IS_WRITE_ONLY(HT_OP_##op), \
      .timed_at_target = HT_SYNC_##sync == HT_SYNC_FENCE && HT_PATTERN_##pattern != HT_PATTERN_ROUND_TRIP},

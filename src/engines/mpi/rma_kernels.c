@@ -2,6 +2,8 @@
 #include "engines/mpi/rma_epochs.h"
 #include "worker/api/work.h"
 
+enum { STAGED = false };
+
 /* With several targets, MPICH 4.0's MPI_Win_flush_all at times returns before one of them is done. 5.0's does not. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION / 10000000 == 4
 #define FLUSH_ALL_WAITS false
@@ -131,7 +133,7 @@ KNOWN_TO_ARRIVE(TURN_LOOPS)
 #define ROUND_TRIP_ROW(op, sync) ROW(ROUND_TRIP, op, sync, ping, pong_##op##_##sync, fence_twice)
 
 /* clang-format off */
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_RMA_KERNELS[] = {
     TRANSFERS(SINGLE_ROW)
     ATOMICS(SINGLE_ROW)
     TRANSFERS(STREAM_ROW)
@@ -141,22 +143,6 @@ static const ht_kernel KERNELS[] = {
     HT_ALLTOALL_ROWS(HT_SYNC_FLUSH),
     {HT_PATTERN_OVERLAP, HT_OP_PUT, single_PUT_FLUSH, NULL, HT_SYNC_FLUSH, HT_HALVES(put)},
     {HT_PATTERN_OVERLAP, HT_OP_GET, single_GET_FLUSH, NULL, HT_SYNC_FLUSH, HT_HALVES(get)},
+    {0},
 };
 /* clang-format on */
-
-static const ht_kernels *const STAGED[] = {&HT_RMA_STAGED_KERNELS, NULL};
-
-const ht_engine HT_RMA_ENGINE = {
-    .id = HT_ENGINE_RMA,
-    .kernels = KERNELS,
-    .kernel_count = HT_COUNT(KERNELS),
-    .allocs = HT_BIT(HT_ALLOC_WIN_ALLOCATE) | HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
-    .before_start = ht_rma_before_start,
-    .refuses = ht_mpi_refuses,
-    .open = ht_rma_open,
-    .configure = ht_rma_configure,
-    .quiesce = ht_rma_quiesce,
-    .close = ht_rma_close,
-    .device_allocs = HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
-    .staged = STAGED,
-};

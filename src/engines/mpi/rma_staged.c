@@ -1,6 +1,8 @@
 /* Engine rma's loops for --stage, which copy a GPU's buffers through pinned memory. */
 #include "engines/mpi/rma_epochs.h"
 
+enum { STAGED = true };
+
 HT_LOOP(fence_once, fences, 1)
 HT_LOOP(fence_twice, fences, 2)
 HT_LOOP(fence_four_times, fences, 4)
@@ -104,11 +106,10 @@ STAGED_TURNS(STAGED_TURN_LOOPS)
         HT_OP_##op == HT_OP_GET ? fence_four_times : fence_twice)
 
 /* clang-format off */
-static const ht_kernel STAGED_KERNELS[] = {
+const ht_kernel HT_RMA_STAGED_KERNELS[] = {
     TRANSFERS(STAGED_ONE_WAY_ROWS)
     ACTIVE_TRANSFERS(STAGED_TWO_WAY_ROWS)
     STAGED_TURNS(STAGED_TURN_ROW)
+    {0},
 };
 /* clang-format on */
-
-const ht_kernels HT_RMA_STAGED_KERNELS = {STAGED_KERNELS, HT_COUNT(STAGED_KERNELS)};

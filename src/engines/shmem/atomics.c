@@ -86,10 +86,8 @@ LOOP(posted, SET)
 
 #define ROW(pattern, op) HT_ROW(pattern, HT_OP_##op, loop_##op, NULL, false)
 
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_SHMEM_ATOMICS[] = {
     ROW(SINGLE, FETCH_ADD), ROW(SINGLE, FETCH_INC), ROW(SINGLE, COMPARE_SWAP), ROW(SINGLE, SWAP),
     ROW(SINGLE, FETCH),     ROW(SINGLE, ADD),       ROW(SINGLE, INC),          ROW(SINGLE, SET),
-    ROW(STREAM, ADD),       ROW(STREAM, INC),       ROW(STREAM, SET),
+    ROW(STREAM, ADD),       ROW(STREAM, INC),       ROW(STREAM, SET),          HT_LAST_ROW,
 };
-
-const ht_kernels HT_SHMEM_ATOMICS = {KERNELS, HT_COUNT(KERNELS)};

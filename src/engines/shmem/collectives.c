@@ -76,10 +76,12 @@ static void barrier(ht_job *job, uint64_t iterations)
     REPEAT(shmem_barrier_all());
 }
 
-static const ht_kernel KERNELS[] = {
-    HT_BLOCKING_ROW(BARRIER, barrier, NULL),           HT_BLOCKING_ROW(BCAST, broadcast, clear_psync),
-    HT_BLOCKING_ROW(ALLGATHER, fcollect, clear_psync), HT_BLOCKING_ROW(ALLGATHERV, collect, clear_psync),
-    HT_BLOCKING_ROW(ALLTOALL, alltoall, clear_psync),  HT_BLOCKING_ROW(ALLREDUCE, reduce, bind_reduction),
+const ht_kernel HT_SHMEM_COLLECTIVES[] = {
+    HT_BLOCKING_ROW(BARRIER, barrier, NULL),
+    HT_BLOCKING_ROW(BCAST, broadcast, clear_psync),
+    HT_BLOCKING_ROW(ALLGATHER, fcollect, clear_psync),
+    HT_BLOCKING_ROW(ALLGATHERV, collect, clear_psync),
+    HT_BLOCKING_ROW(ALLTOALL, alltoall, clear_psync),
+    HT_BLOCKING_ROW(ALLREDUCE, reduce, bind_reduction),
+    HT_LAST_ROW,
 };
-
-const ht_kernels HT_SHMEM_COLLECTIVES = {KERNELS, HT_COUNT(KERNELS)};

@@ -1,6 +1,4 @@
 /* Engine shmem's loops: each is written once, and compiled for every operation. */
-#include <limits.h>
-
 #include "engines/shmem/runtime.h"
 #include "worker/api/one_sided.h"
 #include "worker/api/work.h"
@@ -134,7 +132,7 @@ TRANSFER_LOOPS(GET_NBI)
 HT_OVERLAPPED_LOOP(PUT_NBI, half_of, HT_OP_PUT_NBI)
 HT_OVERLAPPED_LOOP(GET_NBI, half_of, HT_OP_GET_NBI)
 
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_SHMEM_TRANSFERS[] = {
     HT_PAIR_ROWS(HT_OP_PUT, PUT, false),
     HT_PAIR_ROWS(HT_OP_GET, GET, false),
     HT_PAIR_ROWS(HT_OP_PUT_NBI, PUT_NBI, false),
@@ -142,29 +140,5 @@ static const ht_kernel KERNELS[] = {
     {HT_PATTERN_OVERLAP, HT_OP_PUT_NBI, single_PUT_NBI, HT_HALVES(PUT_NBI)},
     {HT_PATTERN_OVERLAP, HT_OP_GET_NBI, single_GET_NBI, HT_HALVES(GET_NBI)},
     HT_ALLTOALL_ROWS(HT_SYNC_NONE),
-};
-
-static const char *refuses(const ht_plan *plan, uint64_t bytes)
-{
-#ifdef HT_OPEN_MPI_4
-    if (plan->op == HT_OP_COMPARE_SWAP && plan->type == HT_TYPE_INT)
-        return "Open MPI 4 overwrites its own stack in a compare-and-swap of 4 bytes";
-#endif
-    const bool too_many = plan->reduction && bytes / ht_plan_element_bytes(plan) > INT_MAX;
-    return too_many ? "OpenSHMEM counts a reduction's elements in an int" : NULL;
-}
-
-static const ht_kernels *const MORE_KERNELS[] = {&HT_SHMEM_ATOMICS, &HT_SHMEM_COLLECTIVES, NULL};
-
-const ht_engine HT_SHMEM_ENGINE = {
-    .id = HT_ENGINE_SHMEM,
-    .kernels = KERNELS,
-    .kernel_count = HT_COUNT(KERNELS),
-    .allocs = HT_BIT(HT_ALLOC_HEAP) | HT_BIT(HT_ALLOC_GLOBAL),
-    .refuses = refuses,
-    .open = ht_shmem_open,
-    .configure = ht_shmem_configure,
-    .quiesce = ht_shmem_quiesce,
-    .close = ht_shmem_close,
-    .more_kernels = MORE_KERNELS,
+    HT_LAST_ROW,
 };

@@ -21,11 +21,6 @@ typedef struct {
 } ht_shmem_state;
 
 extern const ht_engine HT_SHMEM_ENGINE;
-extern const ht_kernels HT_SHMEM_ATOMICS, HT_SHMEM_COLLECTIVES;
-
-ht_status ht_shmem_open(ht_job *job, ht_error *error);
-void ht_shmem_configure(ht_job *job);
-void ht_shmem_quiesce(ht_job *job);
-void ht_shmem_close(ht_job *job);
+extern const ht_kernel HT_SHMEM_TRANSFERS[], HT_SHMEM_ATOMICS[], HT_SHMEM_COLLECTIVES[];
 
 #endif

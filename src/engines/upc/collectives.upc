@@ -73,21 +73,9 @@ static void loop_barrier(ht_job *job, uint64_t iterations)
         upc_barrier;
 }
 
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_UPC_COLLECTIVES[] = {
     HT_BLOCKING_ROW(BARRIER, loop_barrier, NULL),      HT_BLOCKING_ROW(BCAST, loop_broadcast, NULL),
     HT_BLOCKING_ROW(SCATTER, loop_scatter, NULL),      HT_BLOCKING_ROW(GATHER, loop_gather, NULL),
     HT_BLOCKING_ROW(ALLGATHER, loop_gather_all, NULL), HT_BLOCKING_ROW(ALLTOALL, loop_exchange, NULL),
-    HT_BLOCKING_ROW(REDUCE_SCALAR, loop_reduce, NULL),
+    HT_BLOCKING_ROW(REDUCE_SCALAR, loop_reduce, NULL),  HT_LAST_ROW,
 };
-
-static ht_kernels table;
-static const ht_kernels *tables[2];
-
-/* Berkeley UPC's translator cannot put the address of a static array into an initializer. */
-const ht_kernels *const *ht_upc_more_kernels(void)
-{
-    table.rows = KERNELS;
-    table.count = HT_COUNT(KERNELS);
-    tables[0] = &table;
-    return tables;
-}

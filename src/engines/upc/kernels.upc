@@ -196,7 +196,7 @@ NON_BLOCKING(TRANSFER_LOOPS(GET_NBI, HT_OP_GET_NBI, false))
 NON_BLOCKING(HALVES(PUT_NBI) HALVES(GET_NBI))
 
 /* clang-format off */
-static const ht_kernel KERNELS[] = {
+const ht_kernel HT_UPC_TRANSFERS[] = {
     HT_PAIR_ROWS(HT_OP_PUT, PUT, false),
     HT_PAIR_ROWS(HT_OP_GET, GET, false),
     HT_PAIR_ROWS(HT_OP_PUT, PUT_ELEMENTS, true),
@@ -204,22 +204,6 @@ static const ht_kernel KERNELS[] = {
     NON_BLOCKING(HT_PAIR_ROWS(HT_OP_PUT_NBI, PUT_NBI, false), HT_PAIR_ROWS(HT_OP_GET_NBI, GET_NBI, false),)
     NON_BLOCKING(OVERLAP_ROW(PUT_NBI), OVERLAP_ROW(GET_NBI),)
     HT_ALLTOALL_ROWS(HT_SYNC_NONE),
+    HT_LAST_ROW,
 };
 /* clang-format on */
-
-static ht_engine engine;
-
-/* Filled in as the program runs, since Berkeley UPC's translator can crash on a designated initializer. */
-const ht_engine *ht_upc_engine(void)
-{
-    engine.id = HT_ENGINE_UPC;
-    engine.kernels = KERNELS;
-    engine.kernel_count = HT_COUNT(KERNELS);
-    engine.allocs = HT_BIT(HT_ALLOC_HEAP);
-    engine.open = ht_upc_open;
-    engine.configure = ht_upc_configure;
-    engine.quiesce = ht_upc_quiesce;
-    engine.close = ht_upc_close;
-    engine.more_kernels = ht_upc_more_kernels();
-    return &engine;
-}

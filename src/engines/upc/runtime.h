@@ -23,12 +23,8 @@ typedef struct {
     long turn;
 } ht_upc_state;
 
-const ht_engine *ht_upc_engine(void);
-const ht_kernels *const *ht_upc_more_kernels(void);
+extern const ht_kernel HT_UPC_TRANSFERS[], HT_UPC_COLLECTIVES[];
 
-ht_status ht_upc_open(ht_job *job, ht_error *error);
-void ht_upc_configure(ht_job *job);
-void ht_upc_quiesce(ht_job *job);
-void ht_upc_close(ht_job *job);
+const ht_engine *ht_upc_engine(void);
 
 #endif

@@ -110,7 +110,9 @@ void composed(ht_job *job, std::uint64_t iterations)
 #define NONBLOCKING_ROW(test, call) HT_COLLECTIVE_ROW(test, NONBLOCKING, whole<call>, start<call>, finish, nullptr)
 #define COMPOSED_ROW(test) HT_COLLECTIVE_ROW(test, PUT_BARRIER, composed, nullptr, nullptr, nullptr)
 
-const ht_kernel KERNELS[] = {
+} // namespace
+
+const ht_kernel COLLECTIVES[] = {
     HT_BLOCKING_ROW(BARRIER, blocking_barrier, nullptr),
     HT_BLOCKING_ROW(BCAST, whole<broadcast>, nullptr),
     HT_BLOCKING_ROW(REDUCE, whole<reduce>, nullptr),
@@ -123,10 +125,7 @@ const ht_kernel KERNELS[] = {
     COMPOSED_ROW(SCATTER),
     COMPOSED_ROW(ALLGATHER),
     COMPOSED_ROW(ALLTOALL),
+    HT_LAST_ROW,
 };
-
-} // namespace
-
-const ht_kernels COLLECTIVES = {KERNELS, HT_COUNT(KERNELS)};
 
 } // namespace halftrip

@@ -167,7 +167,9 @@ LOOP(call, RPC)
 LOOP(atomic, FETCH_ADD)
 LOOP(atomic, COMPARE_SWAP)
 
-const ht_kernel KERNELS[] = {
+} // namespace
+
+const ht_kernel TRANSFERS[] = {
     HT_PAIR_ROWS(HT_OP_PUT, PUT, false),
     HT_PAIR_ROWS(HT_OP_GET, GET, false),
     HT_PAIR_ROWS(HT_OP_COPY, COPY, false),
@@ -177,27 +179,7 @@ const ht_kernel KERNELS[] = {
     HT_OVERLAP_ROW(HT_OP_PUT, single_PUT, start_PUT, finish),
     HT_OVERLAP_ROW(HT_OP_GET, single_GET, start_GET, finish),
     HT_ALLTOALL_ROWS(HT_SYNC_NONE),
+    HT_LAST_ROW,
 };
-
-const ht_kernels *const MORE_KERNELS[] = {&COLLECTIVES, nullptr};
-
-ht_engine make_engine() noexcept
-{
-    ht_engine engine{};
-    engine.id = HT_ENGINE_UPCXX;
-    engine.kernels = KERNELS;
-    engine.kernel_count = HT_COUNT(KERNELS);
-    engine.allocs = HT_BIT(HT_ALLOC_HEAP);
-    engine.open = open;
-    engine.configure = configure;
-    engine.quiesce = quiesce;
-    engine.close = close;
-    engine.more_kernels = MORE_KERNELS;
-    return engine;
-}
-
-} // namespace
-
-const ht_engine ENGINE = make_engine();
 
 } // namespace halftrip

@@ -30,17 +30,12 @@ struct state {
 extern std::uint64_t turns_arrived;
 
 extern const ht_engine ENGINE;
-extern const ht_kernels COLLECTIVES;
+extern const ht_kernel TRANSFERS[], COLLECTIVES[];
 
 inline void finish(ht_job *job, std::uint64_t)
 {
     static_cast<state *>(job->state)->started.wait();
 }
-
-ht_status open(ht_job *job, ht_error *error);
-void configure(ht_job *job);
-void quiesce(ht_job *job);
-void close(ht_job *job);
 
 } // namespace halftrip
 

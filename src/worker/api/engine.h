@@ -48,12 +48,8 @@ typedef struct {
     void (*bind)(ht_job *job);
     /* The two halves in one loop, from HT_OVERLAPPED_LOOP, which saves calling each in every iteration; or NULL. */
     ht_loop *overlapped;
+    bool staged; /* for --stage: it copies a GPU's buffers through pinned memory */
 } ht_kernel;
-
-typedef struct {
-    const ht_kernel *rows;
-    size_t count;
-} ht_kernels;
 
 /* One rank's part in a test. */
 struct ht_job {
@@ -67,9 +63,9 @@ struct ht_job {
     void *state;
     char *device; /* the region on the GPU, or NULL; it is `base` too, unless that is the pinned copy of --stage */
     const struct ht_timer *timer; /* NULL for the team's clock */
-    size_t window_offset;         /* with the plan's `keeps_offset`: less than a page, for which the region has room */
+    size_t window_offset;         /* with the plan's `keeps_offset`: less than a page, for which the region has space */
 
-    /* Set before `aim`. */
+    /* Set before `configure`. */
     ht_role role;
     int peer;
     size_t payload_bytes; /* that one message moves, and that rates count */
@@ -77,7 +73,7 @@ struct ht_job {
 
     /* These may change between calls of a loop. The offsets are of the first slot, in this and the peer's region. */
     size_t send_at, recv_at;
-    int window;         /* never more than at `aim` */
+    int window;         /* never more than at `configure` */
     int slots;          /* distinct ones; engine shmem starts over where the window has more transfers */
     size_t stride;      /* between slots; 0 where transfers in flight share one */
     uint64_t comparand; /* of a compare-and-swap */
@@ -90,10 +86,13 @@ struct ht_job {
 /* Every rank makes each call but `refuses`, idle ranks too. All but `open` and `close` may be NULL. */
 typedef struct {
     ht_engine_id id;
-    /* For each pattern, the first row has the default operation; for each operation, the default synchronisation. */
-    const ht_kernel *kernels;
-    size_t kernel_count;
-    uint64_t allocs; /* a set of ht_alloc; the lowest is the default */
+    /*
+     * Tables, up to NULL; each ends with a row of zeros. For each pattern, the first row has the default operation; for
+     * each operation, the default synchronisation.
+     */
+    const ht_kernel *const *kernels;
+    uint64_t allocs;        /* a set of ht_alloc; the lowest is the default */
+    uint64_t device_allocs; /* the same for GPU buffers; 0 where the engine has none */
 
     /* Before the runtime starts, and so while it can still be configured. */
     void (*before_start)(const ht_plan *plan);
@@ -107,12 +106,6 @@ typedef struct {
     void (*quiesce)(ht_job *job);
     /* Follows every `open`, also one that failed. */
     void (*close)(ht_job *job);
-
-    uint64_t device_allocs;          /* as `allocs`, for GPU buffers; 0 where the engine has none */
-    const ht_kernels *const *staged; /* as `more_kernels`, for --stage; or NULL */
-
-    const ht_kernels *const *more_kernels; /* further tables, from other files; the list ends with NULL */
-
     /* Whether the origin's send of the job's size ends before its receive is posted. Other ranks say true. */
     bool (*sends_eagerly)(ht_job *job);
 } ht_engine;

@@ -5,17 +5,18 @@
 #include "worker/api/engine.h"
 
 /* clang-format off */
-/* Rows give every member, in order, for the sake of C++. */
-#define HT_NO_EXTRAS HT_COLLECTIVE_NONE, NULL, NULL, NULL, NULL
+/* Rows give every member, in order, since C++ and Berkeley UPC take no designated initializers. */
+#define HT_FULL_ROW(pattern, op, origin, target, sync, by_element, concurrent, collective, start, finish, bind) \
+    {HT_PATTERN_##pattern, op, origin, target, sync, NULL, by_element, concurrent, false, false, collective, start, finish, bind, NULL, false}
+
 #define HT_ROW(pattern, op, origin, target, by_element) \
-    {HT_PATTERN_##pattern, op, origin, target, HT_SYNC_NONE, NULL, by_element, false, false, false, HT_NO_EXTRAS}
-
+    HT_FULL_ROW(pattern, op, origin, target, HT_SYNC_NONE, by_element, false, HT_COLLECTIVE_NONE, NULL, NULL, NULL)
 #define HT_OVERLAP_ROW(op, whole, start, finish) \
-    {HT_PATTERN_OVERLAP, op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_COLLECTIVE_NONE, start, finish, NULL, NULL}
-
-#define HT_COLLECTIVE_ROW(test, op, whole, start, finish, bind) \
-    {HT_PATTERN_COLLECTIVE, HT_OP_##op, whole, NULL, HT_SYNC_NONE, NULL, false, false, false, false, HT_COLLECTIVE_##test, start, finish, bind, NULL}
-#define HT_BLOCKING_ROW(test, whole, bind) HT_COLLECTIVE_ROW(test, BLOCKING, whole, NULL, NULL, bind)
+    HT_FULL_ROW(OVERLAP, op, whole, NULL, HT_SYNC_NONE, false, false, HT_COLLECTIVE_NONE, start, finish, NULL)
+#define HT_COLLECTIVE_ROW(name, op, whole, start, finish, bind) \
+    HT_FULL_ROW(COLLECTIVE, HT_OP_##op, whole, NULL, HT_SYNC_NONE, false, false, HT_COLLECTIVE_##name, start, finish, bind)
+#define HT_BLOCKING_ROW(name, whole, bind) HT_COLLECTIVE_ROW(name, BLOCKING, whole, NULL, NULL, bind)
+#define HT_LAST_ROW HT_ROW(NONE, HT_OP_NONE, NULL, NULL, false)
 
 /* The rows of every test on pairs, from the loops single_NAME, stream_NAME, ping_NAME and pong_NAME. */
 #define HT_PAIR_ROWS(op, name, by_element) \
@@ -83,10 +84,11 @@ static inline ht_visits ht_visits_of(const ht_job *job)
 #define HT_ALLTOALL_ROWS(sync) HT_ALLTOALL_ROWS_OF(PUT, sync), HT_ALLTOALL_ROWS_OF(GET, sync)
 
 #define HT_ALLTOALL_ROWS_OF(op, sync) \
-    {HT_PATTERN_ALLTOALL, HT_OP_##op, serial_bulk_##op, NULL, sync, NULL, false, false, false, false, HT_NO_EXTRAS}, \
-    {HT_PATTERN_ALLTOALL, HT_OP_##op, concurrent_bulk_##op, NULL, sync, NULL, false, true, false, false, HT_NO_EXTRAS}, \
-    {HT_PATTERN_ALLTOALL, HT_OP_##op, serial_element_##op, NULL, sync, NULL, true, false, false, false, HT_NO_EXTRAS}, \
-    {HT_PATTERN_ALLTOALL, HT_OP_##op, concurrent_element_##op, NULL, sync, NULL, true, true, false, false, HT_NO_EXTRAS}
+    HT_ALLTOALL_ROW(op, serial_bulk, sync, false, false), HT_ALLTOALL_ROW(op, concurrent_bulk, sync, false, true), \
+    HT_ALLTOALL_ROW(op, serial_element, sync, true, false), HT_ALLTOALL_ROW(op, concurrent_element, sync, true, true)
+
+#define HT_ALLTOALL_ROW(op, loop, sync, by_element, concurrent) \
+    HT_FULL_ROW(ALLTOALL, HT_OP_##op, loop##_##op, NULL, sync, by_element, concurrent, HT_COLLECTIVE_NONE, NULL, NULL, NULL)
 /* clang-format on */
 
 #endif

@@ -27,17 +27,6 @@ ht_pattern ht_benchmark_pattern(const ht_benchmark *benchmark, ht_op op)
     return HT_OPS[op].two_sided ? benchmark->two_sided : benchmark->one_sided;
 }
 
-static const ht_kernel *kernel_at(const ht_engine *engine, size_t index)
-{
-    ht_kernels table = {engine->kernels, engine->kernel_count};
-    for (const ht_kernels *const *more = engine->more_kernels; index >= table.count; table = **more++) {
-        if (!more || !*more)
-            return NULL;
-        index -= table.count;
-    }
-    return &table.rows[index];
-}
-
 static bool can_run(const ht_benchmark *benchmark, const ht_kernel *kernel)
 {
     if (benchmark->accepts)
@@ -46,17 +35,24 @@ static bool can_run(const ht_benchmark *benchmark, const ht_kernel *kernel)
            (!kernel->collective || kernel->collective == benchmark->collective);
 }
 
+const ht_kernel *ht_next_kernel_of(const ht_engine *engine, const ht_kernel *after, const ht_benchmark *benchmark,
+                                   ht_op op, bool staged)
+{
+    for (const ht_kernel *const *table = engine->kernels; *table; table++) {
+        for (const ht_kernel *kernel = *table; kernel->pattern; kernel++) {
+            if (!after && kernel->staged == staged && can_run(benchmark, kernel) && (!op || kernel->op == op))
+                return kernel;
+            if (kernel == after)
+                after = NULL;
+        }
+    }
+    return NULL;
+}
+
 const ht_kernel *ht_next_kernel(const ht_engine *engine, const ht_kernel *after, const ht_benchmark *benchmark,
                                 ht_op op)
 {
-    const ht_kernel *kernel = NULL;
-    for (size_t index = 0; (kernel = kernel_at(engine, index)); index++) {
-        if (!after && can_run(benchmark, kernel) && (!op || kernel->op == op))
-            break;
-        if (kernel == after)
-            after = NULL;
-    }
-    return kernel;
+    return ht_next_kernel_of(engine, after, benchmark, op, false);
 }
 
 ht_collective ht_kernel_collective(const ht_kernel *kernel, const ht_benchmark *benchmark)

@@ -46,6 +46,10 @@ ht_pattern ht_benchmark_pattern(const ht_benchmark *benchmark, ht_op op);
 const ht_kernel *ht_next_kernel(const ht_engine *engine, const ht_kernel *after, const ht_benchmark *benchmark,
                                 ht_op op);
 
+/* The same, among the kernels for --stage or among the others. */
+const ht_kernel *ht_next_kernel_of(const ht_engine *engine, const ht_kernel *after, const ht_benchmark *benchmark,
+                                   ht_op op, bool staged);
+
 /* The choices among those kernels, as sets. */
 typedef struct {
     uint64_t ops, syncs, granularities, streams, collectives;

@@ -89,13 +89,12 @@ static void finish_at_once(ht_job *job, uint64_t iterations)
     (void)job, (void)iterations;
 }
 
-static const ht_kernels *const *collective_kernels(void)
+static const ht_kernel *collective_kernels(void)
 {
     static const ht_op FORMS[] = {HT_OP_BLOCKING, HT_OP_NONBLOCKING, HT_OP_PERSISTENT};
-    static ht_kernel rows[(HT_COLLECTIVE_REDUCE_SCATTER_BLOCK - HT_COLLECTIVE_ALLTOALL + 1) * HT_COUNT(FORMS)];
-    static const ht_kernels TABLE = {rows, HT_COUNT(rows)}, *const TABLES[] = {&TABLE, NULL};
-    for (size_t i = 0; i < HT_COUNT(rows); i++) {
-        const ht_op op = FORMS[i % HT_COUNT(FORMS)];
+    static ht_kernel rows[(HT_COLLECTIVE_REDUCE_SCATTER_BLOCK - HT_COLLECTIVE_ALLTOALL + 1) * HT_COUNT(FORMS) + 1];
+    for (size_t i = 0; i + 1 < HT_COUNT(rows); i++) {
+        const ht_op op = FORMS[i % HT_COUNT(FORMS) + 1];
         rows[i] = (ht_kernel){HT_PATTERN_COLLECTIVE,
                               op,
                               loop,
@@ -103,7 +102,7 @@ static const ht_kernels *const *collective_kernels(void)
                               .start = op == HT_OP_NONBLOCKING ? loop : NULL,
                               .finish = finish_at_once};
     }
-    return TABLES;
+    return rows;
 }
 
 const ht_engine *scripted_engine(const list *with)
@@ -112,24 +111,25 @@ const ht_engine *scripted_engine(const list *with)
                                           HT_PATTERN_STREAM, HT_PATTERN_BISTREAM};
     static const ht_op OPS[] = {HT_OP_SEND,           HT_OP_PUT,       HT_OP_GET,         HT_OP_ACCUMULATE,
                                 HT_OP_GET_ACCUMULATE, HT_OP_FETCH_ADD, HT_OP_COMPARE_SWAP};
-    static ht_kernel kernels[HT_COUNT(PATTERNS) * HT_COUNT(OPS)];
+    static ht_kernel kernels[HT_COUNT(PATTERNS) * HT_COUNT(OPS) + 1];
+    static const ht_kernel *tables[3] = {kernels};
     static ht_engine engine;
 
     playing = with;
     memset(counts, 0, sizeof counts);
     memset(contacts, 0, sizeof contacts);
     engine = (ht_engine){.id = HT_ENGINE_MPI,
-                         .kernels = kernels,
+                         .kernels = tables,
                          .allocs = HT_BIT(HT_ALLOC_MALLOC),
                          .open = open_region,
                          .quiesce = quiesce,
-                         .close = close_region,
-                         .more_kernels = with->collectives ? collective_kernels() : NULL};
-    for (size_t i = 0; i < HT_COUNT(kernels); i++) {
+                         .close = close_region};
+    tables[1] = with->collectives ? collective_kernels() : NULL;
+    for (size_t i = 0, count = 0; i + 1 < HT_COUNT(kernels); i++) {
         const ht_pattern pattern = PATTERNS[i / HT_COUNT(OPS)];
         const ht_op op = OPS[i % HT_COUNT(OPS)];
         if (pattern == HT_PATTERN_SINGLE || !ht_op_is_atomic(op))
-            kernels[engine.kernel_count++] = (ht_kernel){
+            kernels[count++] = (ht_kernel){
                 .pattern = pattern,
                 .op = op,
                 .origin = loop,

@@ -1,4 +1,4 @@
-/* Engine upc's shared memory. */
+/* Engine upc, and its shared memory. */
 #include <stdlib.h>
 
 #include "common/base/alloc.h"
@@ -25,7 +25,7 @@ static ht_upc_address allocate(const ht_job *job)
     return blocks == NULL ? (ht_upc_address)blocks : (ht_upc_address)(blocks + MYTHREAD);
 }
 
-ht_status ht_upc_open(ht_job *job, ht_error *error)
+static ht_status open_region(ht_job *job, ht_error *error)
 {
     ht_upc_state *state = ht_new(1, sizeof *state);
     job->state = state;
@@ -43,7 +43,7 @@ ht_status ht_upc_open(ht_job *job, ht_error *error)
     return HT_OK;
 }
 
-void ht_upc_configure(ht_job *job)
+static void configure(ht_job *job)
 {
     ht_upc_state *state = job->state;
     for (int i = 0; i < job->peer_count; i++)
@@ -58,13 +58,13 @@ void ht_upc_configure(ht_job *job)
     upc_barrier;
 }
 
-void ht_upc_quiesce(ht_job *job)
+static void quiesce(ht_job *job)
 {
     (void)job;
     upc_barrier;
 }
 
-void ht_upc_close(ht_job *job)
+static void close_region(ht_job *job)
 {
     ht_upc_state *state = job->state;
     upc_barrier;
@@ -72,4 +72,22 @@ void ht_upc_close(ht_job *job)
         upc_free(state->allocation);
     free(state->regions);
     free(state);
+}
+
+static const ht_kernel *tables[3];
+static ht_engine engine;
+
+/* Berkeley UPC's translator can crash on a designated initializer, and takes no static array's address in any. */
+const ht_engine *ht_upc_engine(void)
+{
+    tables[0] = HT_UPC_TRANSFERS;
+    tables[1] = HT_UPC_COLLECTIVES;
+    engine.id = HT_ENGINE_UPC;
+    engine.kernels = tables;
+    engine.allocs = HT_BIT(HT_ALLOC_HEAP);
+    engine.open = open_region;
+    engine.configure = configure;
+    engine.quiesce = quiesce;
+    engine.close = close_region;
+    return &engine;
 }

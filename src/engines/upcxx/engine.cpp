@@ -1,4 +1,4 @@
-/* Engine upcxx's shared memory. */
+/* Engine upcxx, and its shared memory. */
 #include "engines/upcxx/runtime.hpp"
 
 extern "C" {
@@ -11,7 +11,7 @@ namespace halftrip
 
 std::uint64_t turns_arrived = 0;
 
-ht_status open(ht_job *job, ht_error *error)
+static ht_status open(ht_job *job, ht_error *error)
 {
     auto *self = new state;
     job->state = self;
@@ -32,7 +32,7 @@ static void learn_region(state *self, int rank)
         region = self->directory->fetch(rank).wait();
 }
 
-void configure(ht_job *job)
+static void configure(ht_job *job)
 {
     auto *self = static_cast<state *>(job->state);
     if (job->role != HT_ROLE_IDLE)
@@ -43,12 +43,12 @@ void configure(ht_job *job)
     upcxx::barrier();
 }
 
-void quiesce(ht_job *)
+static void quiesce(ht_job *)
 {
     upcxx::barrier();
 }
 
-void close(ht_job *job)
+static void close(ht_job *job)
 {
     const std::unique_ptr<state> self(static_cast<state *>(job->state));
     upcxx::barrier();
@@ -56,5 +56,19 @@ void close(ht_job *job)
         self->atomics->destroy();
     upcxx::deallocate(self->region);
 }
+
+static const ht_kernel *const KERNELS[] = {TRANSFERS, COLLECTIVES, nullptr};
+
+const ht_engine ENGINE = []() noexcept {
+    ht_engine engine{};
+    engine.id = HT_ENGINE_UPCXX;
+    engine.kernels = KERNELS;
+    engine.allocs = HT_BIT(HT_ALLOC_HEAP);
+    engine.open = open;
+    engine.configure = configure;
+    engine.quiesce = quiesce;
+    engine.close = close;
+    return engine;
+}();
 
 } // namespace halftrip

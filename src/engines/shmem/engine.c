@@ -1,4 +1,5 @@
-/* Engine shmem's symmetric memory. */
+/* Engine shmem, and its symmetric memory. */
+#include <limits.h>
 #include <stdlib.h>
 
 #include "common/base/alloc.h"
@@ -37,27 +38,27 @@ static ht_status use_heap(ht_job *job, ht_error *error)
     return state->heap ? HT_OK : ht_heap_too_small("symmetric", "set " HEAP_VARIABLE "=", job->region_bytes, error);
 }
 
-ht_status ht_shmem_open(ht_job *job, ht_error *error)
+static ht_status open_region(ht_job *job, ht_error *error)
 {
     ht_shmem_state *state = job->state = ht_new(1, sizeof *state);
     state->flag = ht_must(shmem_align(FLAG_BYTES, FLAG_BYTES));
     return job->plan->alloc == HT_ALLOC_GLOBAL ? use_global(job, error) : use_heap(job, error);
 }
 
-void ht_shmem_configure(ht_job *job)
+static void configure(ht_job *job)
 {
     ht_shmem_state *state = job->state;
     *state->flag = state->turn = 0;
     shmem_barrier_all();
 }
 
-void ht_shmem_quiesce(ht_job *job)
+static void quiesce(ht_job *job)
 {
     (void)job;
     shmem_barrier_all();
 }
 
-void ht_shmem_close(ht_job *job)
+static void close_region(ht_job *job)
 {
     ht_shmem_state *state = job->state;
     if (state->heap)
@@ -65,3 +66,24 @@ void ht_shmem_close(ht_job *job)
     shmem_free(state->flag);
     free(state);
 }
+
+static const char *refuses(const ht_plan *plan, uint64_t bytes)
+{
+#ifdef HT_OPEN_MPI_4
+    if (plan->op == HT_OP_COMPARE_SWAP && plan->type == HT_TYPE_INT)
+        return "Open MPI 4 overwrites its own stack in a compare-and-swap of 4 bytes";
+#endif
+    const bool too_many = plan->reduction && bytes / ht_plan_element_bytes(plan) > INT_MAX;
+    return too_many ? "OpenSHMEM counts a reduction's elements in an int" : NULL;
+}
+
+const ht_engine HT_SHMEM_ENGINE = {
+    .id = HT_ENGINE_SHMEM,
+    .kernels = (const ht_kernel *const[]){HT_SHMEM_TRANSFERS, HT_SHMEM_ATOMICS, HT_SHMEM_COLLECTIVES, NULL},
+    .allocs = HT_BIT(HT_ALLOC_HEAP) | HT_BIT(HT_ALLOC_GLOBAL),
+    .refuses = refuses,
+    .open = open_region,
+    .configure = configure,
+    .quiesce = quiesce,
+    .close = close_region,
+};
