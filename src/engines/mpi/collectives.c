@@ -6,32 +6,19 @@
 #include "common/plan/collective.h"
 #include "engines/mpi/p2p.h"
 
-typedef struct {
-    void *send, *recv;
-    int count, root;
-    MPI_Datatype type;
-    MPI_Op op;
-    ht_mpi_vectors each;
-    MPI_Comm comm;
-    MPI_Request *request;
-} view;
-
-HT_INLINE view view_of(const ht_job *job)
+static void bind(ht_job *job)
 {
-    const ht_p2p_state *state = job->state;
+    ht_p2p_state *state = job->state;
+    ht_mpi_arguments *v = &state->collective;
     const ht_root root = HT_COLLECTIVES[job->kernel->collective].shape.root;
     const bool in_place = job->plan->in_place && (root == HT_ROOT_NONE || job->team->rank == job->root);
-    return (view){
-        .send = in_place && root != HT_ROOT_SENDS ? MPI_IN_PLACE : ht_send_buffer(job),
-        .recv = in_place && root == HT_ROOT_SENDS ? MPI_IN_PLACE : ht_recv_buffer(job),
-        .count = state->message.count,
-        .root = job->root,
-        .type = state->message.type,
-        .op = state->message.reduction,
-        .each = state->vectors,
-        .comm = ht_mpi_comm(job->team),
-        .request = state->requests,
-    };
+    v->send = in_place && root != HT_ROOT_SENDS ? MPI_IN_PLACE : ht_send_buffer(job);
+    v->recv = in_place && root == HT_ROOT_SENDS ? MPI_IN_PLACE : ht_recv_buffer(job);
+    v->count = state->message.count;
+    v->root = job->root;
+    v->type = state->message.type;
+    v->op = state->message.reduction;
+    v->comm = ht_mpi_comm(job->team);
 }
 
 /* clang-format off */
@@ -56,22 +43,23 @@ HT_INLINE view view_of(const ht_job *job)
     X(REDUCE_SCATTER, Reduce_scatter, Ireduce_scatter, v->send, v->recv, v->each.shares, v->type, v->op, v->comm) \
     X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block, v->send, v->recv, v->each.shares[0], v->type, v->op, v->comm)
 
-#define WAIT MPI_Wait(v->request, MPI_STATUS_IGNORE)
+#define WAIT MPI_Wait(state->requests, MPI_STATUS_IGNORE)
 #define LOOP(name, ...) \
     static void name(ht_job *job, uint64_t iterations) \
     { \
-        const view own = view_of(job), *v = &own; \
+        const ht_p2p_state *state = job->state; \
+        const ht_mpi_arguments *v __attribute__((unused)) = &state->collective; \
         while (iterations--) { __VA_ARGS__; } \
     }
 
 #define LOOPS(test, Name, Iname, ...) \
     LOOP(blocking_##test, MPI_##Name(__VA_ARGS__)) \
-    LOOP(start_##test, MPI_##Iname(__VA_ARGS__, v->request)) \
-    LOOP(nonblocking_##test, MPI_##Iname(__VA_ARGS__, v->request); WAIT)
+    LOOP(start_##test, MPI_##Iname(__VA_ARGS__, state->requests)) \
+    LOOP(nonblocking_##test, MPI_##Iname(__VA_ARGS__, state->requests); WAIT)
 
 #define ROWS(test, ...) \
-    {HT_PATTERN_COLLECTIVE, HT_OP_BLOCKING, blocking_##test, .collective = HT_COLLECTIVE_##test}, \
-    {HT_PATTERN_COLLECTIVE, HT_OP_NONBLOCKING, nonblocking_##test, .collective = HT_COLLECTIVE_##test, .start = start_##test, .finish = finish},
+    {HT_PATTERN_COLLECTIVE, HT_OP_BLOCKING, blocking_##test, .bind = bind, .collective = HT_COLLECTIVE_##test}, \
+    {HT_PATTERN_COLLECTIVE, HT_OP_NONBLOCKING, nonblocking_##test, .bind = bind, .collective = HT_COLLECTIVE_##test, .start = start_##test, .finish = finish},
 
 COLLECTIVES(LOOPS)
 LOOP(finish, WAIT)
@@ -81,16 +69,17 @@ LOOP(finish, WAIT)
     static void bind_##test(ht_job *job) \
     { \
         ht_p2p_state *state = job->state; \
-        const view own = view_of(job), *v = &own; \
+        const ht_mpi_arguments *v = &state->collective; \
+        bind(job); \
         ht_p2p_free_persistent(state); \
-        MPI_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, v->request); \
+        MPI_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, state->requests); \
         state->persistent = 1; \
     }
 #define PERSISTENT_ROW(test, ...) \
     {HT_PATTERN_COLLECTIVE, HT_OP_PERSISTENT, persistent, .collective = HT_COLLECTIVE_##test, .bind = bind_##test},
 
 COLLECTIVES(BIND)
-LOOP(persistent, MPI_Start(v->request); WAIT)
+LOOP(persistent, MPI_Start(state->requests); WAIT)
 #else
 #define PERSISTENT_ROW(...)
 #endif

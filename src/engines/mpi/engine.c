@@ -37,7 +37,7 @@ static void configure(ht_job *job)
     ht_p2p_free_persistent(state);
     ht_mpi_message_set(&state->message, job);
     if (job->kernel->collective)
-        ht_mpi_vectors_set(&state->vectors, job, &state->message);
+        ht_mpi_vectors_set(&state->collective.each, job, &state->message);
     state->requests = ht_resize(state->requests, 2 * (size_t)job->window, sizeof(MPI_Request));
 }
 
@@ -45,7 +45,7 @@ static void close_region(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     ht_p2p_free_persistent(state);
-    ht_mpi_vectors_free(&state->vectors);
+    ht_mpi_vectors_free(&state->collective.each);
     if (state->memory)
         MPI_Free_mem(state->memory);
     ht_region_free(&state->region, job);

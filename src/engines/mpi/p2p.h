@@ -10,13 +10,23 @@ typedef struct {
     MPI_Datatype *types;
 } ht_mpi_vectors;
 
+/* A collective is timed a call at a time, so its loop only loads these. */
 typedef struct {
+    void *send, *recv;
+    int count, root;
+    MPI_Datatype type;
+    MPI_Op op;
+    MPI_Comm comm;
+    ht_mpi_vectors each;
+} ht_mpi_arguments;
+
+typedef struct {
+    ht_mpi_arguments collective;
     ht_region region;
     void *memory; /* from MPI_Alloc_mem */
     ht_mpi_message message;
     MPI_Request *requests; /* two windows */
     int persistent;        /* how many of them are persistent ones, to be freed */
-    ht_mpi_vectors vectors;
 } ht_p2p_state;
 
 extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[];

@@ -7,45 +7,51 @@
 
 _Static_assert((SHMEM_REDUCE_MIN_WRKDATA_SIZE + 1) * sizeof(double) <= HT_MIN_WORK_BYTES, "pWrk would be too small");
 
-/* One serves every call, since a barrier comes between any two. */
-static long psync[SHMEM_SYNC_SIZE];
-
-static void clear_psync(ht_job *job)
+static void bind_to(ht_job *job, ht_loop *loop)
 {
-    (void)job;
-    for (size_t i = 0; i < HT_COUNT(psync); i++)
-        psync[i] = SHMEM_SYNC_VALUE;
-    shmem_barrier_all();
+    ht_shmem_state *state = job->state;
+    state->collective = (ht_shmem_arguments){
+        .loop = loop,
+        .send = ht_send_buffer(job),
+        .recv = ht_recv_buffer(job),
+        .work = job->base + job->region_bytes - ht_collective_work_bytes(job->plan, job->payload_bytes),
+        .count = job->payload_bytes / ht_plan_element_bytes(job->plan),
+        .root = job->root,
+        .ranks = job->team->size,
+    };
+}
+
+static void run_bound(ht_job *job, uint64_t iterations)
+{
+    ((const ht_shmem_state *)job->state)->collective.loop(job, iterations);
 }
 
 /* clang-format off */
-#define ALL_PES 0, 0, job->team->size
-#define REPEAT(call) while (iterations--) call
+#define ALL_PES 0, 0, v->ranks
+#define LOOP(name, ...) \
+    static void name(ht_job *job, uint64_t iterations) \
+    { \
+        const ht_shmem_arguments *v = &((const ht_shmem_state *)job->state)->collective; \
+        while (iterations--) \
+            shmem_##name(v->recv, v->send, __VA_ARGS__, ht_shmem_psync); \
+    }
 
 /* These calls count in words of 32 or of 64 bits. */
 #define MOVE(name, ...) \
-    static void name(ht_job *job, uint64_t iterations) \
+    LOOP(name##32, v->count, __VA_ARGS__) \
+    LOOP(name##64, v->count, __VA_ARGS__) \
+    static void bind_##name(ht_job *job) \
     { \
-        void *const send = ht_send_buffer(job), *const recv = ht_recv_buffer(job); \
-        if (HT_TYPES[job->plan->type].bytes == 4) \
-            REPEAT(shmem_##name##32(recv, send, job->payload_bytes / 4, __VA_ARGS__, psync)); \
-        else \
-            REPEAT(shmem_##name##64(recv, send, job->payload_bytes / 8, __VA_ARGS__, psync)); \
+        bind_to(job, ht_plan_element_bytes(job->plan) == 4 ? name##32 : name##64); \
     }
 
-#define REDUCE(type, op) \
-    static void type##_##op(ht_job *job, uint64_t iterations) \
-    { \
-        void *const send = ht_send_buffer(job), *const recv = ht_recv_buffer(job), *const work = job->base + work_at; \
-        REPEAT(shmem_##type##_##op##_to_all(recv, send, (int)(job->payload_bytes / sizeof(type)), ALL_PES, work, psync)); \
-    }
+#define REDUCE(type, op) LOOP(type##_##op##_to_all, (int)v->count, ALL_PES, v->work)
 #define REDUCTIONS(type) REDUCE(type, sum) REDUCE(type, prod) REDUCE(type, min) REDUCE(type, max)
 #define REDUCTIONS_OF(type) \
-    {[HT_REDUCE_SUM] = type##_sum, [HT_REDUCE_PROD] = type##_prod, [HT_REDUCE_MIN] = type##_min, [HT_REDUCE_MAX] = type##_max}
+    {[HT_REDUCE_SUM] = type##_sum_to_all, [HT_REDUCE_PROD] = type##_prod_to_all, \
+     [HT_REDUCE_MIN] = type##_min_to_all, [HT_REDUCE_MAX] = type##_max_to_all}
 
-static size_t work_at;
-
-MOVE(broadcast, job->root, ALL_PES)
+MOVE(broadcast, v->root, ALL_PES)
 MOVE(fcollect, ALL_PES)
 MOVE(collect, ALL_PES)
 MOVE(alltoall, ALL_PES)
@@ -57,31 +63,26 @@ REDUCTIONS(double)
 
 static void bind_reduction(ht_job *job)
 {
-    work_at = job->region_bytes - ht_collective_work_bytes(job->plan, job->payload_bytes);
-    clear_psync(job);
-}
-
-static void reduce(ht_job *job, uint64_t iterations)
-{
     static ht_loop *const LOOPS[][HT_REDUCE_MAX + 1] = {[HT_TYPE_INT] = REDUCTIONS_OF(int),
                                                         [HT_TYPE_LONG] = REDUCTIONS_OF(long),
                                                         [HT_TYPE_FLOAT] = REDUCTIONS_OF(float),
                                                         [HT_TYPE_DOUBLE] = REDUCTIONS_OF(double)};
-    LOOPS[job->plan->type][job->plan->reduction](job, iterations);
+    bind_to(job, LOOPS[job->plan->type][job->plan->reduction]);
 }
 
 static void barrier(ht_job *job, uint64_t iterations)
 {
     (void)job;
-    REPEAT(shmem_barrier_all());
+    while (iterations--)
+        shmem_barrier_all();
 }
 
 const ht_kernel HT_SHMEM_COLLECTIVES[] = {
     HT_BLOCKING_ROW(BARRIER, barrier, NULL),
-    HT_BLOCKING_ROW(BCAST, broadcast, clear_psync),
-    HT_BLOCKING_ROW(ALLGATHER, fcollect, clear_psync),
-    HT_BLOCKING_ROW(ALLGATHERV, collect, clear_psync),
-    HT_BLOCKING_ROW(ALLTOALL, alltoall, clear_psync),
-    HT_BLOCKING_ROW(ALLREDUCE, reduce, bind_reduction),
+    HT_BLOCKING_ROW(BCAST, run_bound, bind_broadcast),
+    HT_BLOCKING_ROW(ALLGATHER, run_bound, bind_fcollect),
+    HT_BLOCKING_ROW(ALLGATHERV, run_bound, bind_collect),
+    HT_BLOCKING_ROW(ALLTOALL, run_bound, bind_alltoall),
+    HT_BLOCKING_ROW(ALLREDUCE, run_bound, bind_reduction),
     HT_LAST_ROW,
 };

@@ -19,6 +19,8 @@ enum { LARGEST_PAGE = 65536, FLAG_BYTES = 64 };
 /* Symmetric because it is in the executable's own data, at one address on every PE: hence no PIE. */
 static char global_array[HT_GLOBAL_MIB * HT_MIB + LARGEST_PAGE];
 
+long ht_shmem_psync[SHMEM_SYNC_SIZE];
+
 static ht_status use_global(ht_job *job, ht_error *error)
 {
     if (job->region_bytes > HT_GLOBAL_MIB * HT_MIB)
@@ -49,6 +51,8 @@ static void configure(ht_job *job)
 {
     ht_shmem_state *state = job->state;
     *state->flag = state->turn = 0;
+    for (size_t i = 0; i < HT_COUNT(ht_shmem_psync); i++)
+        ht_shmem_psync[i] = SHMEM_SYNC_VALUE;
     shmem_barrier_all();
 }
 

@@ -14,11 +14,23 @@
 #define HT_OPEN_MPI_4
 #endif
 
+/* A collective is timed a call at a time, so its loop only loads these. */
 typedef struct {
+    ht_loop *loop; /* for the plan's type and reduction */
+    void *send, *recv, *work;
+    size_t count;
+    int root, ranks;
+} ht_shmem_arguments;
+
+typedef struct {
+    ht_shmem_arguments collective;
     void *heap;
     long *flag; /* symmetric: the last turn whose data has arrived here */
     long turn;
 } ht_shmem_state;
+
+/* One serves every collective, since a barrier comes between any two. */
+extern long ht_shmem_psync[SHMEM_SYNC_SIZE];
 
 extern const ht_engine HT_SHMEM_ENGINE;
 extern const ht_kernel HT_SHMEM_TRANSFERS[], HT_SHMEM_ATOMICS[], HT_SHMEM_COLLECTIVES[];

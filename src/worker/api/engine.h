@@ -44,7 +44,10 @@ typedef struct {
 
     /* An origin's iteration in two halves, between which `overlap` computes. Each is called for one iteration. */
     ht_loop *start, *finish;
-    /* Makes a persistent request, or the like; called on every rank when the size, window or stride has changed. */
+    /*
+     * Prepares the loop's arguments or its persistent requests, outside the timing. Every rank calls it when the size,
+     * window, stride, root or buffers have changed. With pairs, a kernel that has it cannot rotate its buffers.
+     */
     void (*bind)(ht_job *job);
     /* The two halves in one loop, from HT_OVERLAPPED_LOOP, which saves calling each in every iteration; or NULL. */
     ht_loop *overlapped;

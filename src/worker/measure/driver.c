@@ -24,20 +24,22 @@ static void use_window(ht_driver *driver, uint64_t window, bool timed)
     job->stride = shared ? 0 : driver->layout.stride;
 }
 
-static void bind_requests(ht_driver *driver)
+/* Follows every change of what a kernel's `bind` reads. */
+static void rebind(ht_driver *driver)
 {
     ht_job *job = &driver->job;
-    const size_t stride = job->window > 1 ? job->stride : 0;
-    if (job->kernel->bind && (job->window != driver->bound_window || stride != driver->bound_stride))
+    const ht_bound now = {job->window, job->root, job->window > 1 ? job->stride : 0, job->send_at},
+                   last = driver->bound;
+    driver->bound = now;
+    if (job->kernel->bind && (now.window != last.window || now.root != last.root || now.stride != last.stride ||
+                              now.send_at != last.send_at))
         job->kernel->bind(job);
-    driver->bound_window = job->window;
-    driver->bound_stride = stride;
 }
 
 static void change_window(ht_driver *driver, uint64_t window, bool timed)
 {
     use_window(driver, window, timed);
-    bind_requests(driver);
+    rebind(driver);
 }
 
 static bool is_collective(const ht_driver *driver)
@@ -83,14 +85,19 @@ static void run_nothing(ht_job *job, uint64_t iterations)
     (void)job, (void)iterations;
 }
 
+static void use_next_set(ht_driver *driver)
+{
+    use_set(driver, driver->set);
+    if (++driver->set == driver->layout.sets)
+        driver->set = 0;
+}
+
 static void run_rotating(ht_job *job, uint64_t iterations)
 {
     ht_driver *driver = (ht_driver *)job;
     while (iterations--) {
-        use_set(driver, driver->set);
+        use_next_set(driver);
         driver->loop(job, 1);
-        if (++driver->set == driver->layout.sets)
-            driver->set = 0;
     }
 }
 
@@ -114,8 +121,10 @@ static void choose_loops(ht_driver *driver, const ht_point *point)
     else
         driver->loop = point->is_local ? NULL : role == HT_ROLE_TARGET ? kernel->target : kernel->idle;
 
-    ht_loop *const by_buffers[] = {
-        [HT_BUFFERS_REUSE] = driver->loop, [HT_BUFFERS_ROTATE] = run_rotating, [HT_BUFFERS_TOUCH] = run_touching};
+    /* Each call of a collective follows a barrier, so its buffers rotate there, outside the timing. */
+    ht_loop *const by_buffers[] = {[HT_BUFFERS_REUSE] = driver->loop,
+                                   [HT_BUFFERS_ROTATE] = is_collective(driver) ? driver->loop : run_rotating,
+                                   [HT_BUFFERS_TOUCH] = run_touching};
     driver->run = plan->verify == HT_VERIFY_ALL ? ht_run_checked
                   : driver->loop                ? by_buffers[plan->buffers]
                                                 : run_nothing;
@@ -146,8 +155,8 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
         set_all_peers(driver);
     if (driver->engine->configure)
         driver->engine->configure(job);
-    driver->bound_window = 0;
-    bind_requests(driver);
+    driver->bound.window = 0;
+    rebind(driver);
 }
 
 void ht_driver_begin_phase(const ht_driver *driver, const char *phase, uint64_t iterations, double iteration_ns)
@@ -167,6 +176,7 @@ void ht_driver_fill(ht_driver *driver)
 {
     /* A passive target does not count the timed iterations, so the set follows the epoch, on which all ranks agree. */
     use_set(driver, ++driver->epoch % driver->layout.sets);
+    rebind(driver);
     driver->verifier->prepare(&driver->job, driver->epoch);
     ht_driver_quiesce(driver);
 }
@@ -232,14 +242,18 @@ void ht_driver_prefill(ht_driver *driver, bool checked)
         use_set(driver, set);
         driver->verifier->prefill(&driver->job);
     }
+    rebind(driver);
     ht_region_make_resident(&driver->job);
     ht_driver_quiesce(driver);
 }
 
 void ht_driver_barrier(ht_driver *driver)
 {
-    if (driver->job.plan->verify != HT_VERIFY_ALL)
+    if (is_collective(driver) && driver->job.plan->verify != HT_VERIFY_ALL) {
         turn_root(&driver->job);
+        use_next_set(driver);
+        rebind(driver);
+    }
     driver->job.team->barrier(driver->job.team);
 }
 

@@ -10,6 +10,12 @@
 #include "worker/measure/point.h"
 #include "worker/measure/time_estimate.h"
 
+/* What a kernel was last bound to. The window is 0 before that. */
+typedef struct {
+    int window, root;
+    size_t stride, send_at;
+} ht_bound;
+
 /* Every rank has one, and makes each call. */
 typedef struct {
     ht_job job; /* first, so that the driver's own loops find the driver by it */
@@ -21,12 +27,11 @@ typedef struct {
     ht_layout layout;
     uint64_t warmup_window;
     const ht_verifier *verifier;
-    ht_loop *loop;    /* this rank's part of the kernel; NULL where it makes no calls */
-    ht_loop *run;     /* that, with any rotating, touching or checking around it; never NULL */
-    bool timed;       /* whether this rank's time counts */
-    uint64_t set;     /* the next set of slots */
-    int bound_window; /* of the persistent request; 0 before there is one */
-    size_t bound_stride;
+    ht_loop *loop; /* this rank's part of the kernel; NULL where it makes no calls */
+    ht_loop *run;  /* that, with any rotating, touching or checking around it; never NULL */
+    bool timed;    /* whether this rank's time counts */
+    uint64_t set;  /* the next set of slots */
+    ht_bound bound;
 
     uint64_t epoch; /* counts the checks, so that each has contents of its own */
     ht_time_estimate estimate;
@@ -58,7 +63,7 @@ void ht_driver_inspect(ht_driver *driver);
 /* Gives every buffer contents that suit any number of iterations. `checked` says that a check has just run. */
 void ht_driver_prefill(ht_driver *driver, bool checked);
 
-/* The barrier before a batch. A root that rotates moves on here. */
+/* The barrier before a batch. A collective's root and buffers, if they rotate, move on here. */
 void ht_driver_barrier(ht_driver *driver);
 
 /* Returns once nothing is in flight. */

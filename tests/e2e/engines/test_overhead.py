@@ -5,9 +5,9 @@ from harness.jobs import BIN
 from instructions import KERNELS, Kernel, of_bare_loop, of_halftrip, why_not
 
 BUILD = BIN.parent
-MOST_ADDED = 4
-# The way through the driver and into the loop, which a batch takes once.
-MOST_ADDED_TO_A_CALL_TIMED_ALONE = 100
+MAX_ADDED = 4
+# The way from the timer into the loop and back, which a batch takes once.
+MAX_ADDED_TO_A_CALL_TIMED_ALONE = 15
 
 
 def added(kernel: Kernel, options: str = "") -> float:
@@ -20,13 +20,14 @@ def added(kernel: Kernel, options: str = "") -> float:
 
 @pytest.mark.parametrize("kernel", [kernel for kernel in KERNELS if not kernel.timed_alone], ids=str)
 def test_an_operation_takes_at_most_four_instructions_more_than_in_a_bare_loop(kernel):
-    assert added(kernel) <= MOST_ADDED
+    assert added(kernel) <= MAX_ADDED
 
 
 @pytest.mark.parametrize("kernel", [kernel for kernel in KERNELS if kernel.timed_alone], ids=str)
-def test_a_call_that_is_timed_alone_pays_for_little_but_the_way_into_its_loop(kernel):
-    assert added(kernel) <= MOST_ADDED_TO_A_CALL_TIMED_ALONE
+@pytest.mark.parametrize("options", ["", "--buffers rotate"])
+def test_a_collective_takes_at_most_fifteen_instructions_more_than_a_bare_call(kernel, options):
+    assert added(kernel, options) <= MAX_ADDED_TO_A_CALL_TIMED_ALONE
 
 
 def test_work_that_the_driver_does_around_a_kernel_is_counted():
-    assert added(KERNELS[0], "--buffers touch") > MOST_ADDED
+    assert added(KERNELS[0], "--buffers touch") > MAX_ADDED
