@@ -11,10 +11,6 @@
 #include "worker/compat/classic.h"
 #include "worker/system/node.h"
 
-#define NO_PMIX "halftrip: Open MPI ended the process while it started, under a launcher that offers no PMIx\n  "
-#define OWN_LAUNCHER "use the library's own launcher; `halftrip run` finds it"
-#define OPEN_MPI_UNDER_SRUN "give srun --mpi=pmix (see srun --mpi=list), or use mpirun inside the allocation"
-
 /* Builds that differ must still agree on this, and on the calls that compare it. */
 typedef struct {
     uint64_t build, command;
@@ -54,7 +50,7 @@ static identity own_identity(const ht_team *team, char *const *argv)
     return own;
 }
 
-bool ht_job_is_split(const ht_team *team, const ht_launched *launched)
+bool ht_ranks_are_apart(const ht_team *team, const ht_launched *launched)
 {
     return team->size == 1 && launched->size > 1;
 }
@@ -77,25 +73,12 @@ static ht_status compare_with_rank_0(const ht_team *team, char *const *argv, ht_
     return HT_OK;
 }
 
-bool ht_is_open_mpi(const char *launch_note)
-{
-    return strstr(launch_note, " openmpi ") || strstr(launch_note, " oshmem");
-}
-
-const char *ht_doubt_about_start(const char *launch_note, const ht_launched *launched)
-{
-    /* Whether an Open MPI can do without PMIx depends on how it was built, so this is no ground to refuse. */
-    if (!ht_is_open_mpi(launch_note) || !launched->launcher || launched->rank != 0 || getenv("PMIX_RANK"))
-        return NULL;
-    return ht_launched_by_srun(launched) ? NO_PMIX OPEN_MPI_UNDER_SRUN "\n" : NO_PMIX OWN_LAUNCHER "\n";
-}
-
-static const char *remedy_for_split(const ht_team *team, const ht_launched *launched)
+static const char *remedy_for_ranks_apart(const ht_runtime *runtime, const ht_launched *launched)
 {
     if (!ht_launched_by_srun(launched))
-        return OWN_LAUNCHER;
-    if (strstr(team->library, "Open MPI"))
-        return OPEN_MPI_UNDER_SRUN;
+        return HT_OWN_LAUNCHER_ADVICE;
+    if (runtime->srun_advice)
+        return runtime->srun_advice;
     return "give srun the library's plugin: --mpi=pmi2, or --mpi=pmix if it was built for that (see srun --mpi=list); "
            "or use the library's own launcher";
 }
@@ -114,12 +97,13 @@ ht_status ht_check_hosts(const ht_team *team, ht_error *error)
                    expected, hosts, expected, hosts);
 }
 
-ht_status ht_check_consistency(const ht_team *team, const ht_launched *launched, char *const *argv, ht_error *error)
+ht_status ht_check_consistency(const ht_runtime *runtime, const ht_team *team, const ht_launched *launched,
+                               char *const *argv, ht_error *error)
 {
-    if (ht_job_is_split(team, launched))
+    if (ht_ranks_are_apart(team, launched))
         return ht_fail(error, HT_USAGE,
                        "the launcher started %d processes, but the library sees 1: each would be a job of its own\n"
                        "  this program uses %s, and was started by %s\n  %s",
-                       launched->size, team->library, launched->launcher, remedy_for_split(team, launched));
+                       launched->size, team->library, launched->launcher, remedy_for_ranks_apart(runtime, launched));
     return ht_team_agree(team, compare_with_rank_0(team, argv, error), error);
 }

@@ -55,11 +55,9 @@ static ht_status refuse_op(const ht_engine *engine, const ht_plan *plan, ht_erro
     if (!ops)
         return ht_fail(error, HT_USAGE, "engine %s has no %s test\n  it has %s", name, test,
                        join(&HT_BENCHMARK_NAMES, tests_with(engine, HT_OP_NONE)).text);
-    if (engine->id == HT_ENGINE_MPI && plan->op == HT_OP_PERSISTENT && (ops & HT_BIT(HT_OP_BLOCKING)))
-        return ht_fail(error, HT_USAGE,
-                       "a persistent %s needs MPI 4, which this worker's library lacks\n"
-                       "  build halftrip with a library that has it, such as MPICH 4",
-                       test);
+    const char *persistent_needs = HT_ENGINES[engine->id].persistent_needs;
+    if (persistent_needs && plan->op == HT_OP_PERSISTENT && (ops & HT_BIT(HT_OP_BLOCKING)))
+        return ht_fail(error, HT_USAGE, "a persistent %s needs %s", test, persistent_needs);
     ht_error_set(error, "%s on engine %s has no --op %s\n  it has --op %s", test, name, HT_OPS[plan->op].name,
                  join(&HT_OP_NAMES, ops).text);
     if (tests)

@@ -92,18 +92,10 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
     if (!status && list->resolve)
         status = list->resolve(list, team, error);
     if (!status)
+        status = ht_team_check_threads(team, list->plans[0].thread_level, error);
+    if (!status)
         status = ht_gpu_admit(team, list->plans, list->count, error);
     return status ? status : ht_run_plans(team, &self->launched, argv, list, self->selections, error);
-}
-
-/*
- * Where GASNet spawns the job, this program also runs as its control processes, which stay in the start until the job
- * ends. Nor is the job's size known. So no deadline can tell such a start from a stall.
- */
-static double expected_start_ns(const ht_runtime *runtime, const ht_launched *launched)
-{
-    return launched->size <= 1 && strstr(runtime->launch_note, " upcxx") ? INFINITY
-                                                                         : ht_expected_start_ns(launched->size);
 }
 
 /* Even a usage error starts the runtime: only the runtime knows which rank is to speak. */
@@ -114,19 +106,22 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
     ht_options_defaults(&defaults);
     gethostname(team->host, sizeof team->host - 1);
     if (!runtime->simulated)
-        ht_watchdog_start((plan ? self->list.launch : defaults.launch).timeout_ns);
+        ht_watchdog_start((plan ? self->list.launch : defaults.launch).timeout_ns, runtime->tell_launcher);
     ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
-    ht_watchdog_phase("start-up", expected_start_ns(runtime, &self->launched));
+    /* No deadline can tell a control process from a stalled rank, where no launcher says which this is. */
+    const bool may_control = runtime->spawns_itself && self->launched.size <= 1;
+    ht_watchdog_phase("start-up", may_control ? INFINITY : ht_expected_start_ns(self->launched.size));
     if (plan)
         team->gpu = ht_gpu_choose(plan);
 
-    const char *doubt = ht_doubt_about_start(runtime->launch_note, &self->launched);
+    const char *doubt = runtime->start_failure ? runtime->start_failure(&self->launched) : NULL;
     const pid_t keeper = doubt ? ht_startup_message_leave(doubt) : 0;
+    team->thread_level = plan ? plan->thread_level : HT_THREAD_SINGLE;
     runtime->start(team);
     ht_startup_message_withdraw(keeper);
     setlocale(LC_NUMERIC, "C"); /* in case a library has set the user's */
     ht_watchdog_join(team);
-    if (ht_job_is_split(team, &self->launched)) /* or each would speak as rank 0 when the launcher ends it */
+    if (ht_ranks_are_apart(team, &self->launched)) /* or each would speak as rank 0 when the launcher ends it */
         ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
     ht_watchdog_phase("set-up", 0);
 }
@@ -134,9 +129,9 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
 /* A launcher ends the job when the first rank fails, so none leaves before the one that speaks has spoken. */
 static void explain(const ht_team *team, const ht_launched *launched, const ht_error *error)
 {
-    if (!ht_job_is_split(team, launched) ? team->rank == 0 : launched->rank == 0)
+    if (!ht_ranks_are_apart(team, launched) ? team->rank == 0 : launched->rank == 0)
         ht_error_print(error);
-    else if (ht_job_is_split(team, launched))
+    else if (ht_ranks_are_apart(team, launched))
         sleep(SPLIT_JOB_WAIT_S);
     team->barrier(team);
 }
@@ -150,12 +145,13 @@ static void receive_variables(char *const *argv)
 
 /*
  * srun can kill the other tasks when one fails, and its status is then their signal's. So only rank 0 fails, and last.
- * Not so where srun's variables are those of an enclosing step, or on GASNet, which may take the first rank's status.
+ * Not so where srun's variables are those of an enclosing step, or where the job may take the first rank's status.
  */
-static ht_status exit_status(const ht_team *team, const ht_launched *launched, ht_status status)
+static ht_status exit_status(const ht_runtime *runtime, const ht_team *team, const ht_launched *launched,
+                             ht_status status)
 {
     const bool is_task = ht_launched_by_srun(launched) && launched->size == team->size && launched->rank == team->rank;
-    if (!status || !is_task || team->size == 1 || team->conduit)
+    if (!status || !is_task || team->size == 1 || runtime->takes_first_status)
         return status;
     if (team->rank != 0)
         return HT_OK;
@@ -169,7 +165,7 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     if (ht_is_query(argv))
         return (int)ht_answer_query(runtime, argv + 1);
 
-    if (ht_is_open_mpi(runtime->launch_note))
+    if (runtime->receives_variables)
         receive_variables(argv);
 
     ht_error error, usage;
@@ -181,7 +177,7 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     if (first && first->benchmark->connect)
         first->benchmark->connect(&team, first, &self.list.launch);
 
-    ht_status status = ht_check_consistency(&team, &self.launched, argv, &error);
+    ht_status status = ht_check_consistency(runtime, &team, &self.launched, argv, &error);
     if (!status && (status = ht_team_agree(&team, misuse, &usage)))
         error = usage;
     if (!status)
@@ -196,5 +192,5 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     ht_watchdog_shutdown(status);
     runtime->stop(&team);
     free(team.gpu);
-    return (int)exit_status(&team, &self.launched, status);
+    return (int)exit_status(runtime, &team, &self.launched, status);
 }

@@ -3,7 +3,10 @@
 #define HT_WORKER_WORKER_H
 
 #include "common/environment/launch_note.h"
+#include "common/environment/launched.h"
 #include "worker/api/engine.h"
+
+#define HT_OWN_LAUNCHER_ADVICE "use the library's own launcher; `halftrip run` finds it"
 
 typedef struct {
     const char *program;
@@ -11,10 +14,20 @@ typedef struct {
     const char *launch_example;      /* a command that starts two ranks, up to the test's name */
     const ht_engine *const *engines; /* ends with NULL; the first is the default */
 
-    /* Starts the runtime and fills in the team, whose clock and host name are already the system's. */
+    /* Starts the runtime and fills in the team, whose clock, host name and thread level are already set. */
     void (*start)(ht_team *team);
     void (*stop)(ht_team *team);
+
+    /* What the core must allow for. Each may be zero. */
     bool simulated;
+    bool spawns_itself;      /* the program also runs as control processes, which stay in `start` until the job ends */
+    bool takes_first_status; /* the job's exit status may be that of the first rank to end */
+    bool receives_variables; /* its launcher passes on only the variables that it is told of */
+    const char *srun_advice; /* for when srun has started each rank as a job of its own */
+    /* What to print if the process dies in `start`, where the launcher is the likely cause; it may return NULL. */
+    const char *(*start_failure)(const ht_launched *launched);
+    /* Called in a signal handler, before the process exits without stopping the runtime. */
+    void (*tell_launcher)(ht_status status);
 } ht_runtime;
 
 /* Returns the exit status, which is the same on every rank, but under srun. */

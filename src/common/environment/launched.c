@@ -1,8 +1,10 @@
 #include "common/environment/launched.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "common/base/arith.h"
 
@@ -47,7 +49,15 @@ int ht_hosts_expected(void)
     return number_in(HT_HOSTS_VARIABLE, 1);
 }
 
-int ht_hydra_socket(void)
+void ht_hydra_abort(ht_status status)
 {
-    return getenv("MPI_LOCALNRANKS") ? number_in("PMI_FD", -1) : -1;
+    enum { FORWARD_OUTPUT_MS = 100, BE_ENDED_MS = 500 };
+    const int hydra = getenv("MPI_LOCALNRANKS") ? number_in("PMI_FD", -1) : -1;
+    if (hydra < 0)
+        return;
+    char command[] = "cmd=abort exitcode=N\n"; /* of PMI's wire protocol */
+    command[sizeof command - 3] = (char)('0' + status);
+    poll(NULL, 0, FORWARD_OUTPUT_MS);
+    if (send(hydra, command, sizeof command - 1, MSG_NOSIGNAL | MSG_DONTWAIT) > 0)
+        poll(NULL, 0, BE_ENDED_MS);
 }

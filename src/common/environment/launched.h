@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include "common/base/status.h"
+
 #define HT_HOSTS_VARIABLE "HALFTRIP_HOSTS"
 
 typedef struct {
@@ -20,7 +22,10 @@ bool ht_launched_by_srun(const ht_launched *launched);
 /* How many hosts `halftrip run` has asked the launcher for, or 1. */
 int ht_hosts_expected(void);
 
-/* The socket on which Hydra listens to this process, or -1. */
-int ht_hydra_socket(void);
+/*
+ * When a rank merely exits, Hydra kills the others, and its own status is then at times that of their signal. This asks
+ * it to abort with `status` instead. Under another launcher it does nothing. A signal handler may call it.
+ */
+void ht_hydra_abort(ht_status status);
 
 #endif

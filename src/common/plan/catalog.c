@@ -22,9 +22,14 @@ const ht_pattern_info HT_PATTERNS[] = {
 };
 
 const ht_engine_info HT_ENGINES[] = {
-    [HT_ENGINE_MPI] = {"mpi", "halftrip-mpi"},       [HT_ENGINE_RMA] = {"rma", "halftrip-mpi"},
-    [HT_ENGINE_SHMEM] = {"shmem", "halftrip-shmem"}, [HT_ENGINE_UPCXX] = {"upcxx", "halftrip-upcxx"},
-    [HT_ENGINE_UPC] = {"upc", "halftrip-upc"},
+    [HT_ENGINE_MPI] = {"mpi", "halftrip-mpi", .typed_sends = true, .in_place = true, .one_buffer_bcast = true,
+                       .persistent_needs = "MPI 4, which this worker's library lacks\n"
+                                           "  build halftrip with a library that has it, such as MPICH 4"},
+    [HT_ENGINE_RMA] = {"rma", "halftrip-mpi", .typed_atomics = true},
+    [HT_ENGINE_SHMEM] = {"shmem", "halftrip-shmem", .typed_atomics = true, .work_array = true,
+                         .words_only = "OpenSHMEM 1.4"},
+    [HT_ENGINE_UPCXX] = {"upcxx", "halftrip-upcxx", .one_buffer_bcast = true},
+    [HT_ENGINE_UPC] = {"upc", .worker = "halftrip-upc"},
 };
 
 const ht_op_info HT_OPS[] = {

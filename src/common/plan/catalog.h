@@ -167,6 +167,13 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *worker; /* the program that has it */
+    /* These decide which options apply and how much memory a test needs, which `halftrip` too must know. */
+    bool typed_sends, typed_atomics; /* they take --type */
+    bool in_place;                   /* its collectives take --in-place */
+    bool one_buffer_bcast;           /* the root sends from the buffer in which the others receive */
+    bool work_array;                 /* its reductions take one */
+    const char *words_only;          /* the standard, if that has no calls on single bytes */
+    const char *persistent_needs;    /* how to get persistent collectives, where they may be missing */
 } ht_engine_info;
 
 /* What one operation does to memory. The data check derives what to expect from this alone. */

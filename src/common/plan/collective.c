@@ -7,6 +7,11 @@ const ht_collective_info *ht_plan_collective(const ht_plan *plan)
     return ht_plan_pattern(plan)->collective ? &HT_COLLECTIVES[plan->collective] : NULL;
 }
 
+static const ht_engine_info *engine_of(const ht_plan *plan)
+{
+    return &HT_ENGINES[plan->engine];
+}
+
 static uint64_t ranks_of(const ht_plan *plan)
 {
     return ht_max((uint64_t)plan->ranks, 1);
@@ -41,7 +46,7 @@ uint64_t ht_collective_recv_bytes(const ht_plan *plan, uint64_t bytes)
 
 uint64_t ht_collective_work_bytes(const ht_plan *plan, uint64_t bytes)
 {
-    if (plan->engine != HT_ENGINE_SHMEM || !plan->reduction)
+    if (!engine_of(plan)->work_array || !plan->reduction)
         return 0;
     return ht_round_up(bytes / 2, HT_MIN_WORK_BYTES) + HT_MIN_WORK_BYTES;
 }
@@ -92,19 +97,19 @@ static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_er
         return refuse_option(plan, "--reduction", "reduce, allreduce, reduce-scalar and the reduce-scatters", error);
     if (plan->root != HT_ROOT_UNSET && shape->root == HT_ROOT_NONE)
         return refuse_option(plan, "--root", "bcast, reduce, and the gathers and scatters that have one", error);
-    if (plan->in_place && (!moves_data || plan->engine != HT_ENGINE_MPI || plan->collective == HT_COLLECTIVE_BCAST))
+    if (plan->in_place && (!moves_data || !engine_of(plan)->in_place || plan->collective == HT_COLLECTIVE_BCAST))
         return refuse_option(plan, "--in-place", "engine mpi's collectives, but for barrier and bcast", error);
-    if (plan->type && !moves_data && !(plan->engine == HT_ENGINE_MPI && !ht_plan_collective(plan)) &&
-        !(plan->engine != HT_ENGINE_UPCXX && ht_op_is_atomic(plan->op)))
+    if (plan->type && !moves_data && !(engine_of(plan)->typed_sends && !ht_plan_collective(plan)) &&
+        !(engine_of(plan)->typed_atomics && ht_op_is_atomic(plan->op)))
         return refuse_option(plan, "--type", "collectives that move data, engine mpi's sends, and atomics", error);
     return HT_OK;
 }
 
 static ht_status check_fits_together(const ht_plan *plan, const ht_shape *shape, ht_error *error)
 {
-    if (plan->engine == HT_ENGINE_SHMEM && plan->type && HT_TYPES[plan->type].bytes == 1)
-        return ht_fail(error, HT_USAGE, "OpenSHMEM 1.4 has no such call on --type %s\n  use --type int or long",
-                       HT_TYPES[plan->type].name);
+    if (engine_of(plan)->words_only && plan->type && HT_TYPES[plan->type].bytes == 1)
+        return ht_fail(error, HT_USAGE, "%s has no such call on --type %s\n  use --type int or long",
+                       engine_of(plan)->words_only, HT_TYPES[plan->type].name);
     if (shape->reduces && !HT_TYPES[plan->type].arithmetic)
         return ht_fail(error, HT_USAGE,
                        "--type %s is not one that can be reduced\n  use int8, int, long, float or double",
@@ -138,7 +143,7 @@ ht_status ht_collective_complete(ht_plan *plan, ht_error *error)
         return status;
 
     if (!plan->type && shape->sends != HT_PART_NOTHING)
-        plan->type = shape->reduces || plan->engine == HT_ENGINE_SHMEM ? HT_TYPE_INT : HT_TYPE_BYTE;
+        plan->type = shape->reduces || engine_of(plan)->words_only ? HT_TYPE_INT : HT_TYPE_BYTE;
     if (!plan->reduction && shape->reduces)
         plan->reduction = HT_REDUCE_SUM;
     if (plan->root == HT_ROOT_UNSET && shape->root != HT_ROOT_NONE)

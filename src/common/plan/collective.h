@@ -11,7 +11,7 @@ const ht_collective_info *ht_plan_collective(const ht_plan *plan);
 uint64_t ht_collective_send_bytes(const ht_plan *plan, uint64_t bytes);
 uint64_t ht_collective_recv_bytes(const ht_plan *plan, uint64_t bytes);
 
-/* The work array that OpenSHMEM's reductions take, which lies at the end of the region. Otherwise 0. */
+/* The work array that some engines' reductions take, which lies at the end of the region. Otherwise 0. */
 enum { HT_MIN_WORK_BYTES = 4096 };
 uint64_t ht_collective_work_bytes(const ht_plan *plan, uint64_t bytes);
 

@@ -65,6 +65,8 @@ typedef struct {
     const char *part_of; /* the test that was asked for, where that is made of several */
     int ranks;           /* of the job, once the runtime has started */
 
+    ht_thread_level thread_level; /* that its kernels need; the runtime is started with the first plan's */
+
     /* These choose the kernel. */
     ht_engine_id engine;
     ht_pattern pattern;

@@ -1,6 +1,6 @@
 /* halftrip-mpi */
 #include "engines/mpi/runtime.h"
-#include "worker/worker.h"
+#include "engines/open_mpi.h"
 
 #ifdef HT_SIMGRID
 #include "launcher.h"
@@ -23,6 +23,10 @@ static const ht_runtime RUNTIME = {
     .engines = ENGINES,
     .start = ht_mpi_start,
     .stop = ht_mpi_stop,
+    .tell_launcher = ht_hydra_abort,
+#ifdef OPEN_MPI
+    HT_OPEN_MPI_MEMBERS,
+#endif
 #ifdef HT_SIMGRID
     .simulated = true,
 #endif

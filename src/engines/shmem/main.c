@@ -2,10 +2,10 @@
 #include <stdlib.h>
 
 #include "common/base/alloc.h"
+#include "engines/open_mpi.h"
 #include "engines/shmem/runtime.h"
 #include "launcher.h"
 #include "worker/api/one_sided_team.h"
-#include "worker/worker.h"
 
 #if defined(HT_OPEN_MPI_4)
 #define FAMILY "oshmem-4"
@@ -74,6 +74,10 @@ static const ht_runtime RUNTIME = {
     .engines = ENGINES,
     .start = start,
     .stop = stop,
+    .tell_launcher = ht_hydra_abort,
+#ifdef OSHMEM_MAJOR_VERSION
+    HT_OPEN_MPI_MEMBERS,
+#endif
 };
 
 int main(int argc, char **argv)

@@ -105,5 +105,9 @@ int main(int argc, char **argv)
     runtime.engines = engines;
     runtime.start = start;
     runtime.stop = stop;
+#ifdef __BERKELEY_UPC__
+    runtime.takes_first_status = true; /* as GASNet does */
+    runtime.tell_launcher = ht_hydra_abort;
+#endif
     return ht_worker_main(&runtime, argv);
 }

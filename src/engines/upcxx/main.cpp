@@ -40,11 +40,11 @@ namespace
 {
 
 ht_team_buffer buffer;
-std::unique_ptr<upcxx::dist_object<halftrip::address>> mailboxes;
+std::unique_ptr<upcxx::dist_object<halftrip::address>> buffers;
 
 void fetch(void *into, int rank, std::size_t words)
 {
-    upcxx::rget(mailboxes->fetch(rank).wait(), static_cast<char *>(into), words * 8).wait();
+    upcxx::rget(buffers->fetch(rank).wait(), static_cast<char *>(into), words * 8).wait();
 }
 
 /* It makes user-level progress, so a passive target that waits here serves RPCs. */
@@ -64,25 +64,31 @@ void start(ht_team *team)
                   version % 100);
 
     buffer = {ht_must(upcxx::allocate(HT_TEAM_BUFFER_BYTES)), fetch};
-    mailboxes.reset(new upcxx::dist_object<halftrip::address>(upcxx::to_global_ptr(static_cast<char *>(buffer.own))));
+    buffers.reset(new upcxx::dist_object<halftrip::address>(upcxx::to_global_ptr(static_cast<char *>(buffer.own))));
     ht_one_sided_team_init(team, &buffer, barrier);
 }
 
 void stop(ht_team *)
 {
-    mailboxes.reset();
+    buffers.reset();
     upcxx::deallocate(buffer.own);
     upcxx::finalize();
 }
 
 const ht_engine *const ENGINES[] = {&halftrip::ENGINE, nullptr};
 
-const ht_runtime RUNTIME = {
-    "halftrip-upcxx", HT_LAUNCH_NOTE(FAMILY, HT_LAUNCHER), "upcxx-run -n 2 halftrip-upcxx", ENGINES, start, stop};
-
 } // namespace
 
 int main(int, char **argv)
 {
-    return ht_worker_main(&RUNTIME, argv);
+    ht_runtime runtime{};
+    runtime.program = "halftrip-upcxx";
+    runtime.launch_note = HT_LAUNCH_NOTE(FAMILY, HT_LAUNCHER);
+    runtime.launch_example = "upcxx-run -n 2 halftrip-upcxx";
+    runtime.engines = ENGINES;
+    runtime.start = start;
+    runtime.stop = stop;
+    runtime.spawns_itself = runtime.takes_first_status = true; /* as GASNet does */
+    runtime.tell_launcher = ht_hydra_abort;
+    return ht_worker_main(&runtime, argv);
 }

@@ -57,7 +57,7 @@ typedef struct {
 /* One rank's part in a test. */
 struct ht_job {
     const ht_plan *plan;
-    const ht_team *team;
+    const ht_team *team; /* it has at least the plan's thread level */
     const ht_kernel *kernel;
     size_t region_bytes; /* the same on every rank */
 

@@ -70,6 +70,8 @@ ht_status ht_team_split(const ht_team *team, int color, ht_team *part, ht_error 
 ht_status ht_team_check_threads(const ht_team *team, ht_thread_level needed, ht_error *error)
 {
     static const char *const NAMES[] = {"single", "funneled", "serialized", "multiple"};
+    if (needed == HT_THREAD_SINGLE)
+        return HT_OK;
     const ht_thread_level given = (ht_thread_level)ht_team_reduce(team, team->thread_level, HT_MIN);
     if (given >= needed)
         return HT_OK;

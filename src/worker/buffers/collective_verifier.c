@@ -185,11 +185,11 @@ static ht_payload steady(const ht_job *job)
     return shape_of(job)->reduces ? ZEROS : sent(job, 0, 0, 0);
 }
 
-/* The broadcasts of MPI and UPC++ have one buffer. A scatter in place still sends from the other. */
+/* A scatter in place still sends from the source buffer. */
 static bool sends_from_destination(const ht_job *job)
 {
     if (job->kernel->collective == HT_COLLECTIVE_BCAST)
-        return job->plan->engine == HT_ENGINE_MPI || job->plan->engine == HT_ENGINE_UPCXX;
+        return HT_ENGINES[job->plan->engine].one_buffer_bcast;
     return in_place(job) && shape_of(job)->root != HT_ROOT_SENDS;
 }
 

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Open MPI leaves through _exit, so only another process can speak after it. */
+/* A runtime may leave through _exit, so only another process can speak after it. */
 pid_t ht_startup_message_leave(const char *text)
 {
     const pid_t parent = getpid(), keeper = fork();

@@ -6,13 +6,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/base/arith.h"
 #include "common/base/units.h"
-#include "common/environment/launched.h"
 
 /* Runtimes have uses for SIGALRM. */
 #define TIMER_SIGNAL (SIGRTMIN + 3)
@@ -46,7 +44,8 @@ static struct {
     volatile uint64_t due_ns;
     timer_t timer;
     bool has_timer;
-    int rank, size, hydra;
+    int rank, size;
+    void (*tell_launcher)(ht_status status);
     char host[HT_HOST_BYTES], subject[160], peer[120];
     const ht_team *team;
     struct sigaction earlier[HT_COUNT(STOP_SIGNALS)];
@@ -88,20 +87,10 @@ static void pause_ms(long wait_ms)
     nanosleep(&(struct timespec){wait_ms / 1000, wait_ms % 1000 * 1000000}, NULL);
 }
 
-/*
- * When a rank merely exits, Hydra kills the others, and its own status is then at times that of their signal. Asked to
- * abort, in the words of PMI's wire protocol, it takes the one that it is given. It gets a moment to pass on the
- * output.
- */
 static void leave(ht_status status)
 {
-    char command[] = "cmd=abort exitcode=N\n";
-    command[sizeof command - 3] = (char)('0' + status);
-    if (dog.hydra >= 0) {
-        pause_ms(FORWARDING_MS);
-        if (send(dog.hydra, command, strlen(command), MSG_NOSIGNAL | MSG_DONTWAIT) > 0)
-            pause_ms(RANK_0_FIRST_MS);
-    }
+    if (dog.tell_launcher)
+        dog.tell_launcher(status);
     _exit((int)status);
 }
 
@@ -117,7 +106,7 @@ static void end_job(void)
     dog.last_line = NULL;
     if (team && team->abort) {
         go_to(SPOKEN, LONG_GRACE_MS);
-        pause_ms(FORWARDING_MS); /* Hydra drops what it has not passed on when it is told to abort */
+        pause_ms(FORWARDING_MS); /* a launcher may drop what it has not passed on when it is told to abort */
         team->abort((int)dog.stall_status);
     }
     leave(dog.stall_status);
@@ -173,7 +162,7 @@ static void on_stop(int number, siginfo_t *info, void *context)
         dog.stopped[0] = '\0';
     }
 
-    /* The runtime's handler may clean up. But Open MPI's OpenSHMEM ignores the signal, and Sandia's can hang in it. */
+    /* The runtime's handler may clean up. But some ignore the signal, and some hang in it. */
     const struct sigaction *earlier = &dog.earlier[number == STOP_SIGNALS[0] ? 0 : 1];
     if (dog.stage != STOPPING)
         dog.stop_status = dog.stage == SPOKEN ? dog.stall_status : HT_FAILED;
@@ -195,14 +184,14 @@ static void on_crash(int number)
     leave(dog.crash_status);
 }
 
-void ht_watchdog_start(uint64_t timeout_ns)
+void ht_watchdog_start(uint64_t timeout_ns, void (*tell_launcher)(ht_status status))
 {
     /* Where ranks are threads of one process, the first to come watches for all. */
     static atomic_flag taken = ATOMIC_FLAG_INIT;
     if (atomic_flag_test_and_set(&taken))
         return;
     owner = true;
-    dog.hydra = ht_hydra_socket();
+    dog.tell_launcher = tell_launcher;
     dog.stall_status = HT_STALLED;
 
     /* So that a write past the limit on a file's size fails, and is reported, as one to a full disk is. */

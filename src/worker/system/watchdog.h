@@ -11,7 +11,7 @@
 #include "worker/api/team.h"
 
 /* With a timeout of 0 it still explains signals. It is never stopped: runtimes also hang after main has returned. */
-void ht_watchdog_start(uint64_t timeout_ns);
+void ht_watchdog_start(uint64_t timeout_ns, void (*tell_launcher)(ht_status status));
 
 /* Who this is: first as the launcher says, then as the runtime does, whose handlers it then also takes over. */
 void ht_watchdog_guess(int rank, int size, const char *host);
