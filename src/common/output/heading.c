@@ -165,7 +165,8 @@ static void print_pairs(FILE *out, const ht_test_record *test)
 static void print_method(FILE *out, const ht_test_record *test)
 {
     print_if(out, "  Time     ", test->time_means, "\n");
-    if (ht_test_is_windowed(test) && ht_text_is(test->op, HT_OPS[HT_OP_SEND].name))
+    const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
+    if (ht_test_is_windowed(test) && op > 0 && HT_OPS[op].blocks)
         fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);
 
     if (test->collective && test->type && !ht_text_is(test->test, "overlap"))

@@ -32,30 +32,8 @@ const ht_engine_info HT_ENGINES[] = {
     [HT_ENGINE_UPC] = {"upc", .worker = "halftrip-upc"},
 };
 
-const ht_op_info HT_OPS[] = {
-    [HT_OP_SEND] = {"send", HT_EFFECT_PUSH, .two_sided = true},
-    [HT_OP_ISEND] = {"isend", HT_EFFECT_PUSH, .two_sided = true},
-    [HT_OP_BLOCKING] = {"blocking", HT_EFFECT_PUSH, .two_sided = true},
-    [HT_OP_NONBLOCKING] = {"nonblocking", HT_EFFECT_PUSH, .two_sided = true},
-    [HT_OP_PERSISTENT] = {"persistent", HT_EFFECT_PUSH, .two_sided = true},
-    [HT_OP_PUT_BARRIER] = {"put-barrier", HT_EFFECT_PUSH, .two_sided = true},
-    [HT_OP_PUT] = {"put", .effect = HT_EFFECT_PUSH},
-    [HT_OP_GET] = {"get", .effect = HT_EFFECT_PULL},
-    [HT_OP_PUT_NBI] = {"put-nbi", .effect = HT_EFFECT_PUSH},
-    [HT_OP_GET_NBI] = {"get-nbi", .effect = HT_EFFECT_PULL},
-    [HT_OP_COPY] = {"copy", .effect = HT_EFFECT_PUSH},
-    [HT_OP_RPC] = {"rpc", .effect = HT_EFFECT_PUSH},
-    [HT_OP_ACCUMULATE] = {"accumulate", .effect = HT_EFFECT_ADD},
-    [HT_OP_GET_ACCUMULATE] = {"get-accumulate", HT_EFFECT_ADD, .fetches = true},
-    [HT_OP_FETCH_ADD] = {"fetch-add", HT_EFFECT_ADD, .fetches = true, .one_word = true},
-    [HT_OP_COMPARE_SWAP] = {"compare-swap", HT_EFFECT_SWAP, .fetches = true, .one_word = true},
-    [HT_OP_FETCH_INC] = {"fetch-inc", HT_EFFECT_INCREMENT, .fetches = true, .one_word = true},
-    [HT_OP_SWAP] = {"swap", HT_EFFECT_SET, .fetches = true, .one_word = true},
-    [HT_OP_FETCH] = {"fetch", HT_EFFECT_KEEP, .fetches = true, .one_word = true},
-    [HT_OP_ADD] = {"add", HT_EFFECT_ADD, .one_word = true},
-    [HT_OP_INC] = {"inc", HT_EFFECT_INCREMENT, .one_word = true},
-    [HT_OP_SET] = {"set", HT_EFFECT_SET, .one_word = true},
-};
+#define OP_ROW(id, name, effect, ...) [HT_OP_##id] = {name, HT_EFFECT_##effect, __VA_ARGS__},
+const ht_op_info HT_OPS[] = {HT_OPERATIONS(OP_ROW)};
 
 const ht_type_info HT_TYPES[] = {
     [HT_TYPE_BYTE] = {"byte", 1, false, false},    [HT_TYPE_CHAR] = {"char", 1, false, false},

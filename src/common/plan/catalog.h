@@ -53,31 +53,35 @@ typedef enum {
     HT_ENGINE_UPC
 } ht_engine_id;
 
-typedef enum {
-    HT_OP_NONE,
-    HT_OP_SEND,
-    HT_OP_ISEND,
-    HT_OP_BLOCKING,
-    HT_OP_NONBLOCKING,
-    HT_OP_PERSISTENT,
-    HT_OP_PUT_BARRIER,
-    HT_OP_PUT,
-    HT_OP_GET,
-    HT_OP_PUT_NBI,
-    HT_OP_GET_NBI,
-    HT_OP_COPY,
-    HT_OP_RPC,
-    HT_OP_ACCUMULATE,
-    HT_OP_GET_ACCUMULATE,
-    HT_OP_FETCH_ADD,
-    HT_OP_COMPARE_SWAP,
-    HT_OP_FETCH_INC,
-    HT_OP_SWAP,
-    HT_OP_FETCH,
-    HT_OP_ADD,
-    HT_OP_INC,
-    HT_OP_SET
-} ht_op;
+/* X(constant, name, effect, further members of ht_op_info). `halftrip` links no engine, and must know them too. */
+/* clang-format off */
+#define HT_OPERATIONS(X) \
+    X(SEND, "send", PUSH, .two_sided = true, .blocks = true) \
+    X(ISEND, "isend", PUSH, .two_sided = true) \
+    X(BLOCKING, "blocking", PUSH, .two_sided = true) \
+    X(NONBLOCKING, "nonblocking", PUSH, .two_sided = true) \
+    X(PERSISTENT, "persistent", PUSH, .two_sided = true) \
+    X(PUT_BARRIER, "put-barrier", PUSH, .two_sided = true) \
+    X(PUT, "put", PUSH, .two_sided = false) \
+    X(GET, "get", PULL, .two_sided = false) \
+    X(PUT_NBI, "put-nbi", PUSH, .two_sided = false) \
+    X(GET_NBI, "get-nbi", PULL, .two_sided = false) \
+    X(COPY, "copy", PUSH, .two_sided = false) \
+    X(RPC, "rpc", PUSH, .two_sided = false) \
+    X(ACCUMULATE, "accumulate", ADD, .two_sided = false) \
+    X(GET_ACCUMULATE, "get-accumulate", ADD, .fetches = true) \
+    X(FETCH_ADD, "fetch-add", ADD, .fetches = true, .one_word = true) \
+    X(COMPARE_SWAP, "compare-swap", SWAP, .fetches = true, .one_word = true) \
+    X(FETCH_INC, "fetch-inc", INCREMENT, .fetches = true, .one_word = true) \
+    X(SWAP, "swap", SET, .fetches = true, .one_word = true) \
+    X(FETCH, "fetch", KEEP, .fetches = true, .one_word = true) \
+    X(ADD, "add", ADD, .one_word = true) \
+    X(INC, "inc", INCREMENT, .one_word = true) \
+    X(SET, "set", SET, .one_word = true)
+/* clang-format on */
+
+#define HT_OP_CONSTANT(id, ...) , HT_OP_##id
+typedef enum { HT_OP_NONE HT_OPERATIONS(HT_OP_CONSTANT) } ht_op;
 
 typedef enum {
     HT_SYNC_NONE,
@@ -191,6 +195,7 @@ typedef struct {
     const char *name;
     ht_effect effect;
     bool two_sided; /* or collective: every rank makes calls */
+    bool blocks;    /* only one message of a window is in flight at a time */
     bool fetches;   /* what the peer's destination held comes back into the caller's */
     bool one_word;  /* takes one element only */
 } ht_op_info;

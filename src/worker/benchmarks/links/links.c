@@ -193,7 +193,7 @@ static void watch_from_the_start(ht_team *team, const ht_plan *plan, const ht_la
 static bool suits_a_scan(const ht_kernel *kernel)
 {
     return kernel->pattern == HT_PATTERN_STREAM && kernel->sync <= HT_SYNC_FLUSH && !kernel->by_element &&
-           !kernel->bind && kernel->op != HT_OP_SEND && HT_OPS[kernel->op].effect == HT_EFFECT_PUSH;
+           !kernel->bind && !HT_OPS[kernel->op].blocks && HT_OPS[kernel->op].effect == HT_EFFECT_PUSH;
 }
 
 static ht_status resolve(ht_plan *plan, ht_error *error)
