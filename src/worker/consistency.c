@@ -50,7 +50,7 @@ static identity own_identity(const ht_team *team, char *const *argv)
     return own;
 }
 
-bool ht_ranks_are_apart(const ht_team *team, const ht_launched *launched)
+bool ht_are_singletons(const ht_team *team, const ht_launched *launched)
 {
     return team->size == 1 && launched->size > 1;
 }
@@ -73,7 +73,7 @@ static ht_status compare_with_rank_0(const ht_team *team, char *const *argv, ht_
     return HT_OK;
 }
 
-static const char *remedy_for_ranks_apart(const ht_runtime *runtime, const ht_launched *launched)
+static const char *remedy_for_singletons(const ht_runtime *runtime, const ht_launched *launched)
 {
     if (!ht_launched_by_srun(launched))
         return HT_OWN_LAUNCHER_ADVICE;
@@ -100,10 +100,10 @@ ht_status ht_check_hosts(const ht_team *team, ht_error *error)
 ht_status ht_check_consistency(const ht_runtime *runtime, const ht_team *team, const ht_launched *launched,
                                char *const *argv, ht_error *error)
 {
-    if (ht_ranks_are_apart(team, launched))
+    if (ht_are_singletons(team, launched))
         return ht_fail(error, HT_USAGE,
                        "the launcher started %d processes, but the library sees 1: each would be a job of its own\n"
                        "  this program uses %s, and was started by %s\n  %s",
-                       launched->size, team->library, launched->launcher, remedy_for_ranks_apart(runtime, launched));
+                       launched->size, team->library, launched->launcher, remedy_for_singletons(runtime, launched));
     return ht_team_agree(team, compare_with_rank_0(team, argv, error), error);
 }

@@ -5,7 +5,7 @@
 #include "worker/worker.h"
 
 /* Whether the launcher started several processes, each of which the runtime takes for a job of its own. */
-bool ht_ranks_are_apart(const ht_team *team, const ht_launched *launched);
+bool ht_are_singletons(const ht_team *team, const ht_launched *launched);
 
 /* Every rank calls it first, and all return the same status. `argv` is the whole command. */
 ht_status ht_check_consistency(const ht_runtime *runtime, const ht_team *team, const ht_launched *launched,

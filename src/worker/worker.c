@@ -17,8 +17,8 @@
 #include "worker/system/startup_message.h"
 #include "worker/system/watchdog.h"
 
-/* The processes of a split job cannot hear from the one that speaks. */
-enum { SPLIT_JOB_WAIT_S = 1 };
+/* The processes of a job of singletons cannot hear from the one that speaks. */
+enum { SINGLETON_WAIT_S = 1 };
 
 /* For ranks that have left the runtime to end. It is below the least that srun's --wait can be. */
 enum { OTHERS_EXIT_US = 700000 };
@@ -121,7 +121,7 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
     ht_startup_message_withdraw(keeper);
     setlocale(LC_NUMERIC, "C"); /* in case a library has set the user's */
     ht_watchdog_join(team);
-    if (ht_ranks_are_apart(team, &self->launched)) /* or each would speak as rank 0 when the launcher ends it */
+    if (ht_are_singletons(team, &self->launched)) /* or each would speak as rank 0 when the launcher ends it */
         ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
     ht_watchdog_phase("set-up", 0);
 }
@@ -129,10 +129,10 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
 /* A launcher ends the job when the first rank fails, so none leaves before the one that speaks has spoken. */
 static void explain(const ht_team *team, const ht_launched *launched, const ht_error *error)
 {
-    if (!ht_ranks_are_apart(team, launched) ? team->rank == 0 : launched->rank == 0)
+    if (!ht_are_singletons(team, launched) ? team->rank == 0 : launched->rank == 0)
         ht_error_print(error);
-    else if (ht_ranks_are_apart(team, launched))
-        sleep(SPLIT_JOB_WAIT_S);
+    else if (ht_are_singletons(team, launched))
+        sleep(SINGLETON_WAIT_S);
     team->barrier(team);
 }
 
