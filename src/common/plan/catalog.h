@@ -57,6 +57,7 @@ typedef enum {
 /* clang-format off */
 #define HT_OPERATIONS(X) \
     X(SEND, "send", PUSH, .two_sided = true, .blocks = true) \
+    X(SSEND, "ssend", PUSH, .two_sided = true, .blocks = true) \
     X(ISEND, "isend", PUSH, .two_sided = true) \
     X(BLOCKING, "blocking", PUSH, .two_sided = true) \
     X(NONBLOCKING, "nonblocking", PUSH, .two_sided = true) \

@@ -45,6 +45,8 @@ HT_INLINE void start_send(const view *v, ht_op op, const char *slot, MPI_Request
 {
     if (op == HT_OP_SEND)
         MPI_Send(slot, v->count, v->type, v->peer, TAG_DATA, v->comm);
+    else if (op == HT_OP_SSEND)
+        MPI_Ssend(slot, v->count, v->type, v->peer, TAG_DATA, v->comm);
     else if (op == HT_OP_ISEND)
         MPI_Isend(slot, v->count, v->type, v->peer, TAG_DATA, v->comm, request);
     else
@@ -213,7 +215,7 @@ bool ht_p2p_sends_eagerly(ht_job *job)
 }
 
 /* clang-format off */
-#define BLOCKING_SENDS(X) X(SEND)
+#define BLOCKING_SENDS(X) X(SEND) X(SSEND)
 
 #define LOOP(iteration, op) \
     HT_LOOP(iteration##_##op, iteration, HT_OP_##op, false) \
