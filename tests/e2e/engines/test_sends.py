@@ -1,4 +1,4 @@
-"""Persistent sends, and --type on sends and atomics."""
+"""Synchronous and persistent sends, and --type on sends and atomics."""
 
 import pytest
 from harness.engines import MPI, RMA
@@ -7,6 +7,16 @@ from harness.jobs import run
 
 FEW = "--iterations 3 --warmup 1"
 PERSISTENT = "bandwidth --op persistent --sizes 200 --window 5"
+
+
+@pytest.mark.parametrize(("test", "senders"), [("latency", {0, 1}), ("exchange", {0, 1}), ("bandwidth", {0})])
+def test_with_ssend_every_message_is_a_synchronous_send(test, senders):
+    job, calls = traced(MPI, f"{test} --op ssend --sizes 200 {FEW}")
+
+    job.passed()
+    sends = {(call.name, call.rank) for call in calls if call.bytes == 200 and call.name != "MPI_Irecv"}
+    assert sends == {("MPI_Ssend", rank) for rank in senders}
+    assert ("sends block" in job.stdout) == (test == "bandwidth")
 
 
 def test_persistent_requests_are_made_once_for_each_slot():

@@ -33,6 +33,13 @@ int MPI_Send(const void *source, int count, MPI_Datatype type, int peer, int tag
     return PMPI_Send(source, count, type, peer, tag, comm);
 }
 
+int MPI_Ssend(const void *source, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
+{
+    if (drops(__func__, &source, count, type, peer, 0))
+        count = 0;
+    return PMPI_Ssend(source, count, type, peer, tag, comm);
+}
+
 int MPI_Isend(const void *source, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request)
 {
     if (drops(__func__, &source, count, type, peer, 0))
