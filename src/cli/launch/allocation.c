@@ -49,6 +49,10 @@ ht_status ht_allocation_find(ht_allocation *allocation, ht_error *error)
     } else if (slurm) {
         source = "SLURM_JOB_NUM_NODES";
         *allocation = (ht_allocation){HT_SCHEDULER_SLURM, strtoull(slurm, NULL, 10), NULL};
+    } else if (getenv("SLURM_JOB_NUM_NODES_HET_GROUP_0")) {
+        /* salloc sets only each part's variables. A launcher would see no allocation, and start the ranks here. */
+        source = "the variables of a heterogeneous Slurm job";
+        allocation->hosts = 0;
     } else if (pbs) {
         source = "the file that PBS_NODEFILE names";
         *allocation = (ht_allocation){HT_SCHEDULER_PBS, count_hosts(fopen(pbs, "r"), 1), pbs};

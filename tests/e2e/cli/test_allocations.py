@@ -85,6 +85,15 @@ def test_in_slurm_pairs_go_on_two_hosts_and_collectives_on_all(in_slurm, options
     assert places(job.passed()) == [HOSTS[number] for number in expected]
 
 
+def test_under_salloc_a_heterogeneous_job_is_refused_and_not_run_on_the_submit_host():
+    require(MPI)
+    parts = {"SLURM_HET_SIZE": "2", "SLURM_JOB_NUM_NODES_HET_GROUP_0": "2", "SLURM_JOB_NUM_NODES_HET_GROUP_1": "2"}
+
+    done = halftrip("run", "latency", *TINY.split(), env=parts)
+
+    assert (done.status, done.stdout) == (2, "") and "heterogeneous Slurm job" in done.stderr, done
+
+
 def test_in_slurm_the_survey_measures_between_hosts_and_scans_them_all(in_slurm):
     job = in_slurm(HALFTRIP, "run", "--engine", "mpi", "--launches", "1", *TINY.split())
 
