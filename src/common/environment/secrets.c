@@ -12,20 +12,26 @@
 
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define NAME_CHARACTERS ALPHANUMERIC "_-"
+#define BLANKS " \t"
 
 /* Shorter values, such as "true", turn up by chance. */
 enum { MIN_KNOWN_SECRET_BYTES = 8, MIN_TOKEN_BYTES = 20 };
 
 /* In lower case, with a '_' at each end of a word. A PSM or OPX job's key is called its UUID. */
-static const char *const SECRET_PARTS[] = {"key",    "token", "passw", "passphrase", "secret", "credential", "auth",
-                                           "cookie", "uuid",  "jwt",   "_pass_",     "_pat_",  "_pwd_",      "_sig_"};
+static const char *const SECRET_PARTS[] = {"key",   "token",  "passw",   "passphrase", "secret", "credential",
+                                           "auth",  "cookie", "uuid",    "jwt",        "_pass_", "_pat_",
+                                           "_pwd_", "_pw_",   "sshpass", "_sig_"};
 /* InfiniBand's partition and memory keys, which tune and hide nothing. */
 static const char *const HARMLESS_WORDS[] = {"_pkey_", "_rkey_", "_lkey_", "_mkey_"};
 /* How the tokens of GitHub, GitLab, Slack, AWS and others start, and a JSON Web Token. */
 static const char *const TOKEN_STARTS[] = {"ghp_",  "gho_",  "ghs_", "ghu_", "github_pat_", "glpat-", "glcbt-",
                                            "xoxb-", "xoxp-", "sk-",  "hf_",  "AKIA",        "ASIA",   "eyJ"};
-/* Launchers' options that take a name and then its value. */
-static const char *const PAIR_OPTIONS[] = {"-mca ", "-gmca ", "-prtemca ", "-pmixmca ", "-env ", "-genv "};
+/* Launchers' options that take a name and then its value: a parameter's, or an environment variable's. */
+static const char *const PARAMETER_OPTIONS[] = {"-mca", "-gmca", "-prtemca", "-pmixmca", NULL};
+static const char *const VARIABLE_OPTIONS[] = {"-env", "-genv", NULL};
+/* How the variables start, besides tuning variables, whose values a command may show. */
+static const char *const HARMLESS_VARIABLES[] = {"PATH=",      "PATH ", "PWD=",     "LD_LIBRARY_PATH",
+                                                 "LD_PRELOAD", "OMP_",  "HALFTRIP_"};
 
 static bool is_secret_name(const char *name, size_t length)
 {
@@ -63,32 +69,53 @@ static const char *end_of_value(const char *at, char quote, bool spaces)
         else if (*at == quote || (!quote && !spaces && isspace((unsigned char)*at)) ||
                  (strchr(";,&", *at) && starts_assignment(at + 1)))
             break;
-        else if (*at == '\'' || *at == '"')
-            inner = *at;
+        else if (strchr("'\"`(", *at))
+            inner = (char)(*at == '(' ? ')' : *at);
     }
     return at;
 }
 
-static bool follows_pair_option(const char *text, const char *name)
+/* Whether the word before `name` ends with one of `words`, which end with NULL. */
+static bool follows(const char *text, const char *name, const char *const *words)
 {
-    for (size_t i = 0; i < HT_COUNT(PAIR_OPTIONS); i++) {
-        const size_t length = strlen(PAIR_OPTIONS[i]);
-        if ((size_t)(name - text) >= length && strncmp(name - length, PAIR_OPTIONS[i], length) == 0)
+    while (name > text && strchr(BLANKS "'\"", name[-1]))
+        name--;
+    for (; *words; words++)
+        if ((size_t)(name - text) >= strlen(*words) && strncmp(name - strlen(*words), *words, strlen(*words)) == 0)
             return true;
-    }
     return false;
+}
+
+/* Whether the word is a variable that is being set, and is not known to be harmless. Its name may say nothing. */
+static bool sets_unknown_variable(const char *text, const char *name, size_t length)
+{
+    const bool starts_word = name == text || strchr(BLANKS "\n'\"`(;,=", name[-1]);
+    const bool is_assignment = starts_word && name[length] == '=' && !memchr(name, '-', length);
+    bool harmless = ht_has_tuning_prefix(name);
+    for (size_t i = 0; i < HT_COUNT(HARMLESS_VARIABLES); i++)
+        harmless |= strncmp(name, HARMLESS_VARIABLES[i], strlen(HARMLESS_VARIABLES[i])) == 0;
+    return !harmless && (is_assignment || follows(text, name, VARIABLE_OPTIONS));
+}
+
+/* As in `Bearer x`, `curl -u me:x` and `sshpass -p x`. */
+static bool precedes_credential(const char *text, const char *name, const char *value)
+{
+    const bool is_user = strncmp(name, "-u ", 3) == 0 || strncmp(name, "--user", 6) == 0;
+    return strncmp(name, "Bearer ", 7) == 0 || (is_user && memchr(value, ':', strcspn(value, BLANKS))) ||
+           follows(text, name, (const char *const[]){"sshpass", NULL});
 }
 
 /* Where the value starts that belongs to the word from `name` to `end`, or NULL: NAME=x, "name": x, --name x. */
 static const char *value_of(const char *text, const char *name, const char *end)
 {
-    const char *at = end + (*end == '"');
+    const char *at = end + (*end == '"' || *end == '\'');
     if (*at == '=')
         return at + 1;
     if (*at == ':')
         return at + 1 + strspn(at + 1, " ");
-    const bool takes_next = *name == '-' || follows_pair_option(text, name) || strncmp(name, "Bearer ", 7) == 0;
-    return *end == ' ' && takes_next ? end + strspn(end, " ") : NULL;
+    const bool takes_next = *name == '-' || follows(text, name, PARAMETER_OPTIONS) ||
+                            follows(text, name, VARIABLE_OPTIONS) || strncmp(name, "Bearer ", 7) == 0;
+    return takes_next && strspn(at, BLANKS) > 0 ? at + strspn(at, BLANKS) : NULL;
 }
 
 /* The length of a secret that is known by its looks, or as the value of one of `known`; else 0. */
@@ -98,7 +125,10 @@ static size_t secret_length(const char *text, const char *at, const ht_words *kn
         if (strncmp(at, known->items[i], strlen(known->items[i])) == 0)
             return strlen(known->items[i]);
     if (at - text >= 3 && strncmp(at - 3, "://", 3) == 0) {
-        const char *sign = memrchr(at, '@', strcspn(at, " /"));
+        const size_t before_path = strcspn(at, " /");
+        const char *sign = memrchr(at, '@', before_path);
+        if (!sign && memchr(at, ':', before_path)) /* a password may hold a slash */
+            sign = memrchr(at, '@', strcspn(at, " "));
         return sign ? (size_t)(sign - at) : 0;
     }
     if (at > text && isalnum((unsigned char)at[-1]))
@@ -140,6 +170,13 @@ typedef enum {
     VARIABLE_LIST /* a value that sets other variables, which may hold anything: only tuning is shown */
 } text_kind;
 
+static bool is_hidden_variable(text_kind kind, const char *text, const char *name, size_t length)
+{
+    if (kind == VARIABLE_LIST)
+        return name[length] == '=' && !ht_has_tuning_prefix(name);
+    return kind == COMMAND && sets_unknown_variable(text, name, length);
+}
+
 static char *mask(const char *original, text_kind kind)
 {
     char *text = mask_bare_secrets(original);
@@ -149,8 +186,9 @@ static char *mask(const char *original, text_kind kind)
     for (const char *at = text; *at;) {
         const size_t length = strspn(at, NAME_CHARACTERS);
         const char *value = length ? value_of(text, at, at + length) : NULL;
-        const bool foreign = kind == VARIABLE_LIST && at[length] == '=' && !ht_has_tuning_prefix(at);
-        if (value && *value && (foreign || is_secret_name(at, length) || strncmp(at, "Bearer ", 7) == 0)) {
+        if (value && *value &&
+            (is_secret_name(at, length) || precedes_credential(text, at, value) ||
+             is_hidden_variable(kind, text, at, length))) {
             fprintf(out, "%.*s" HT_MASK, (int)(value - at), at);
             quote = (char)(at[length] == quote ? 0 : quote);
             at = end_of_value(value, quote, kind != COMMAND || at[length] == ':');

@@ -18,8 +18,9 @@ TEST(a_command_loses_its_secrets_however_they_are_written)
         {"API_KEY=\"a\\\" b\" x", "API_KEY=*** x"},
         {"env 'GH_PAT=a b' x", "env 'GH_PAT=***' x"},
         {"env 'PASS=it'\\''s' x", "env 'PASS=***' x"},
-        {"srun --export=ALL,A_SECRET=a,b,N=2 x", "srun --export=ALL,A_SECRET=***,N=2 x"},
-        {"mpirun --mca mca_base_env_list 'MY_TOKEN=abc;N=2' x", "mpirun --mca mca_base_env_list 'MY_TOKEN=***;N=2' x"},
+        {"srun --export=ALL,A_SECRET=a,b,N=2 x", "srun --export=ALL,A_SECRET=***,N=*** x"},
+        {"mpirun --mca mca_base_env_list 'MY_TOKEN=abc;N=2' x",
+         "mpirun --mca mca_base_env_list 'MY_TOKEN=***;N=***' x"},
         {"mpiexec -genv MY_TOKEN abc x", "mpiexec -genv MY_TOKEN *** x"},
         {"fetch --api-key abc --password=abc x", "fetch --api-key *** --password=*** x"},
         {"curl -H 'Authorization: Basic abc' x", "curl -H 'Authorization: ***' x"},
@@ -27,6 +28,16 @@ TEST(a_command_loses_its_secrets_however_they_are_written)
         {"post '{\"token\": \"abc\"}' x", "post '{\"token\": ***' x"},
         {"git clone https://me:p@ss@host/a@b", "git clone https://***@host/a@b"},
         {"get 'https://host/?access_token=abc&n=2'", "get 'https://host/?access_token=***&n=2'"},
+        {"SSHPASS=a PGPASS=b DBPWD=c db=d x", "SSHPASS=*** PGPASS=*** DBPWD=*** db=*** x"},
+        {"DB=$(echo a) DB=`echo a` x", "DB=*** DB=*** x"},
+        {"srun --export=DB=a,UCX_TLS=rc x", "srun --export=DB=***,UCX_TLS=rc x"},
+        {"mpirun -x DB=a --mca mca_base_env_list 'DB=a;UCX_TLS=rc'",
+         "mpirun -x DB=*** --mca mca_base_env_list 'DB=***;UCX_TLS=rc'"},
+        {"mpiexec -genv \"MY_TOKEN\" \"a b\" -env 'DB' 'a' x", "mpiexec -genv \"MY_TOKEN\" *** -env 'DB' *** x"},
+        {"mpiexec -genv  DB  a x", "mpiexec -genv  DB  *** x"},
+        {"curl -u me:a --user=me:a x", "curl -u *** --user=*** x"},
+        {"sshpass -p a ssh -p 22 x", "sshpass -p *** ssh -p 22 x"},
+        {"get https://me:a/b@host/db x", "get https://***@host/db x"},
         {"run ghp_0123456789abcdefghijklmn x", "run *** x"},
     };
     for (size_t i = 0; i < HT_COUNT(CASES); i++)
@@ -37,7 +48,10 @@ TEST(a_command_without_secrets_is_unchanged)
 {
     static const char *const CASES[] = {
         "UCX_IB_PKEY=0x8001 LD_PRELOAD=a.so halftrip run latency --verify pass --sizes 1:4M -o 'it'\\''s.jsonl'",
-        "mpirun --map-by ppr:1:node:PE=2 --mca btl tcp,self -x MY_TOKEN ./task-0123456789abcdefghijkl", "",
+        "mpirun --map-by ppr:1:node:PE=2 --mca btl tcp,self -x MY_TOKEN ./task-0123456789abcdefghijkl",
+        "",
+        "OMP_NUM_THREADS=2 PATH=/bin mpiexec -genv UCX_TLS rc -genv PATH /bin x",
+        "flux run -o cpu-affinity=per-task python -u x --sizes=8 -o runs/n=2.jsonl",
         "PWD=/home/me UCX_PASSIVE=1 x \\"};
     for (size_t i = 0; i < HT_COUNT(CASES); i++)
         assert_masked(ht_mask_secrets(CASES[i]), CASES[i]);
