@@ -170,8 +170,10 @@ typedef enum {
     VARIABLE_LIST /* a value that sets other variables, which may hold anything: only tuning is shown */
 } text_kind;
 
-static bool is_hidden_variable(text_kind kind, const char *text, const char *name, size_t length)
+static bool hides_value(text_kind kind, const char *text, const char *name, size_t length, const char *value)
 {
+    if (is_secret_name(name, length) || precedes_credential(text, name, value))
+        return true;
     if (kind == VARIABLE_LIST)
         return name[length] == '=' && !ht_has_tuning_prefix(name);
     return kind == COMMAND && sets_unknown_variable(text, name, length);
@@ -186,9 +188,7 @@ static char *mask(const char *original, text_kind kind)
     for (const char *at = text; *at;) {
         const size_t length = strspn(at, NAME_CHARACTERS);
         const char *value = length ? value_of(text, at, at + length) : NULL;
-        if (value && *value &&
-            (is_secret_name(at, length) || precedes_credential(text, at, value) ||
-             is_hidden_variable(kind, text, at, length))) {
+        if (value && *value && hides_value(kind, text, at, length, value)) {
             fprintf(out, "%.*s" HT_MASK, (int)(value - at), at);
             quote = (char)(at[length] == quote ? 0 : quote);
             at = end_of_value(value, quote, kind != COMMAND || at[length] == ':');
