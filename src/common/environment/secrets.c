@@ -194,8 +194,10 @@ static char *mask(const char *original, text_kind kind)
             at = end_of_value(value, quote, kind != COMMAND || at[length] == ':');
             continue;
         }
-        if (*at == '\'' || *at == '"')
-            quote = (char)(*at == quote ? 0 : quote ? quote : *at);
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && strchr("'\"", *at))
+            quote = *at;
         const size_t plain = length ? length : *at == '\\' && at[1] ? 2 : 1;
         fwrite(at, 1, plain, out);
         at += plain;
