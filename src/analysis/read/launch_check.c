@@ -30,7 +30,9 @@ static int by_hash(const void *one, const void *other)
 static bool remember(ht_launch_check *self, uint64_t hash)
 {
     const void *key = (const void *)(uintptr_t)hash; // NOLINT(performance-no-int-to-ptr)
-    return !tfind(key, &self->seen_points, by_hash) && ht_must(tsearch(key, &self->seen_points, by_hash));
+    const bool is_new = !tfind(key, &self->seen_points, by_hash);
+    ht_must(tsearch(key, &self->seen_points, by_hash));
+    return is_new;
 }
 
 static bool is_repeat(ht_launch_check *self, const ht_point_record *point)

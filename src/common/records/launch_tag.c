@@ -73,5 +73,6 @@ void ht_tagged_lines_group(ht_tagged_line *lines, size_t count)
             line->launch = untagged_launch;
     }
     tdestroy(first_lines, keep);
-    qsort(lines, count, sizeof *lines, by_launch);
+    if (count > 0) /* else `lines` may be NULL, which qsort does not allow */
+        qsort(lines, count, sizeof *lines, by_launch);
 }
