@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "common/files/result_file.h"
-#include "worker/system/attach.h"
 #include "worker/system/gpu.h"
+#include "worker/system/node.h"
 #include "worker/system/watchdog.h"
 
 static ht_sink *open_screen(ht_plan_list *list)

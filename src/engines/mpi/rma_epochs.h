@@ -18,7 +18,7 @@ typedef struct {
     MPI_Group peer_group;
     const uint64_t *comparand;
     ht_rma_flag *flag;
-    ht_visits visits;
+    ht_peer_list all;
     const MPI_Aint *bases;
     MPI_Aint send_at, recv_at;
     const ht_job *job;
@@ -43,7 +43,7 @@ HT_INLINE view view_of(const ht_job *job)
         .peer_group = state->peer_group,
         .comparand = &job->comparand,
         .flag = &state->flag,
-        .visits = ht_visits_of(job),
+        .all = ht_peer_list_of(job),
         .bases = state->bases,
         .send_at = (MPI_Aint)job->send_at,
         .recv_at = (MPI_Aint)job->recv_at,
@@ -168,6 +168,9 @@ HT_INLINE void fences(const view *v, int count)
     while (count--)
         MPI_Win_fence(0, v->win);
 }
+
+HT_LOOP(fence_once, fences, 1)
+HT_LOOP(fence_twice, fences, 2)
 
 /* X(op, sync) for sets of them. flush-local cannot tell a peer that a put has arrived, so two patterns lack it. */
 #define REMOTE_SYNCS(X, op) X(op, LOCK) X(op, LOCK_ALL) X(op, PSCW) X(op, FENCE)

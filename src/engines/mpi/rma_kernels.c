@@ -83,8 +83,6 @@ HT_INLINE void half_of(const view *v, ht_op op, bool first_half)
 
 HT_OVERLAPPED_LOOP(put, half_of, HT_OP_PUT)
 HT_OVERLAPPED_LOOP(get, half_of, HT_OP_GET)
-HT_LOOP(fence_once, fences, 1)
-HT_LOOP(fence_twice, fences, 2)
 
 /* The message is one element or all of them, so the calls are the same for both. */
 HT_INLINE void move_with(const view *v, ht_op op, int peer, size_t at, bool by_element, bool concurrent)
@@ -105,8 +103,8 @@ HT_INLINE void complete_with(const view *v, ht_op op, int peer, bool concurrent)
     else if (FLUSH_ALL_WAITS)
         MPI_Win_flush_all(v->win);
     else
-        for (int i = 0; i < v->visits.count; i++)
-            MPI_Win_flush(v->visits.peers[i], v->win);
+        for (int i = 0; i < v->all.count; i++)
+            MPI_Win_flush(v->all.peers[i], v->win);
 }
 
 HT_ALLTOALL_LOOPS

@@ -3,8 +3,6 @@
 
 enum { STAGED = true };
 
-HT_LOOP(fence_once, fences, 1)
-HT_LOOP(fence_twice, fences, 2)
 HT_LOOP(fence_four_times, fences, 4)
 
 /* With --stage, the two sides of one epoch. A get must wait for the target's copy, which takes a fence of its own. */

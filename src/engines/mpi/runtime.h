@@ -23,8 +23,6 @@ static inline MPI_Comm ht_mpi_comm(const ht_team *team)
     return ((const ht_mpi_team *)team->state)->comm;
 }
 
-extern const ht_messenger HT_MPI_MESSENGER;
-
 void ht_mpi_start(ht_team *team);
 void ht_mpi_stop(ht_team *team);
 

@@ -1,5 +1,5 @@
 /*
- * Starting and stopping MPI, and the team. It uses collectives only, under their PMPI_ names, so that a profiler sees
+ * Starting and stopping MPI, and the team. It communicates under the PMPI_ names, so that a profiler sees
  * just the calls that are measured.
  */
 #include <stdlib.h>
@@ -57,6 +57,44 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
     free(offsets);
 }
 
+/* The whole job's messenger takes the highest tags that every MPI must have. Kernels count theirs from 0. */
+enum { TAG_TRANSFER = 32766, TAG_POSTED };
+
+static void transfer(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void))
+{
+    MPI_Request request;
+    if (sends)
+        PMPI_Isend(data, (int)bytes, MPI_BYTE, peer, TAG_TRANSFER, MPI_COMM_WORLD, &request);
+    else
+        PMPI_Irecv(data, (int)bytes, MPI_BYTE, peer, TAG_TRANSFER, MPI_COMM_WORLD, &request);
+    if (!while_waiting) {
+        PMPI_Wait(&request, MPI_STATUS_IGNORE);
+        return;
+    }
+    int done = 0;
+    for (PMPI_Test(&request, &done, MPI_STATUS_IGNORE); !done; PMPI_Test(&request, &done, MPI_STATUS_IGNORE))
+        while_waiting();
+}
+
+static void post(int peer, const void *data, size_t bytes)
+{
+    MPI_Request request;
+    PMPI_Isend(data, (int)bytes, MPI_BYTE, peer, TAG_POSTED, MPI_COMM_WORLD, &request);
+    PMPI_Request_free(&request);
+}
+
+static bool take(void *data, size_t bytes)
+{
+    int arrived = 0;
+    MPI_Status status;
+    PMPI_Iprobe(MPI_ANY_SOURCE, TAG_POSTED, MPI_COMM_WORLD, &arrived, &status);
+    if (arrived)
+        PMPI_Recv(data, (int)bytes, MPI_BYTE, status.MPI_SOURCE, TAG_POSTED, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return arrived;
+}
+
+static const ht_messenger MESSENGER = {transfer, post, take};
+
 static void abort_job(int status)
 {
     MPI_Abort(MPI_COMM_WORLD, status);
@@ -74,7 +112,7 @@ static void use_comm(ht_team *team, MPI_Comm comm)
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;
-    team->messenger = comm == MPI_COMM_WORLD ? &HT_MPI_MESSENGER : NULL;
+    team->messenger = comm == MPI_COMM_WORLD ? &MESSENGER : NULL;
 }
 
 static void split(const ht_team *team, int color, ht_team *part)

@@ -11,14 +11,14 @@ typedef struct {
     size_t bytes, stride;
     int peer, window, slots;
     long *flag, *turn;
-    ht_visits visits;
+    ht_peer_list all;
 } view;
 
 HT_INLINE view view_of(const ht_job *job)
 {
     ht_shmem_state *state = job->state;
     return (view){ht_send_buffer(job), ht_recv_buffer(job), job->payload_bytes, job->stride,  job->peer,
-                  job->window,         job->slots,          state->flag,        &state->turn, ht_visits_of(job)};
+                  job->window,         job->slots,          state->flag,        &state->turn, ht_peer_list_of(job)};
 }
 
 /* Starts one transfer on the slot that is `at` bytes past the first. */

@@ -34,7 +34,7 @@ typedef struct {
     size_t bytes, stride, send_at, recv_at;
     int window;
     ht_upc_state *state;
-    ht_visits visits;
+    ht_peer_list all;
 } view;
 
 HT_INLINE view view_of(const ht_job *job)
@@ -50,7 +50,7 @@ HT_INLINE view view_of(const ht_job *job)
     v.send_at = job->send_at;
     v.recv_at = job->recv_at;
     v.window = job->window;
-    v.visits = ht_visits_of(job);
+    v.all = ht_peer_list_of(job);
     return v;
 }
 

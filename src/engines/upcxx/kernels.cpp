@@ -24,7 +24,7 @@ struct view {
     int peer, window;
     word comparand;
     state *self;
-    ht_visits visits;
+    ht_peer_list all;
     mutable upcxx::promise<> pending; /* of an all-to-all */
 };
 
@@ -45,7 +45,7 @@ HT_INLINE view view_of(const ht_job *job)
             job->window,
             job->comparand,
             self,
-            ht_visits_of(job),
+            ht_peer_list_of(job),
             {}};
 }
 

@@ -31,16 +31,16 @@ typedef struct {
     const int *peers;
     int count; /* at least 1 */
     size_t bytes;
-} ht_visits;
+} ht_peer_list;
 
-static inline ht_visits ht_visits_of(const ht_job *job)
+static inline ht_peer_list ht_peer_list_of(const ht_job *job)
 {
-    ht_visits visits = {job->peers, job->peer_count, job->payload_bytes};
-    return visits;
+    ht_peer_list all = {job->peers, job->peer_count, job->payload_bytes};
+    return all;
 }
 
 /*
- * The loops of the one-sided all-to-all, for any engine. The engine's `view` has an `ht_visits visits`, and it defines:
+ * The loops of the one-sided all-to-all, for any engine. The engine's `view` has an `ht_peer_list all`, and it defines:
  *
  *     move_with(v, op, peer, at, by_element, concurrent)   starts moving the element at `at`, or the whole message
  *     complete_with(v, op, peer, concurrent)               waits for that peer's transfers or, if concurrent, for all
@@ -52,9 +52,9 @@ static inline ht_visits ht_visits_of(const ht_job *job)
 #define HT_ALLTOALL_LOOPS \
     HT_INLINE void serial_peers(const view *v, ht_op op, bool by_element) \
     { \
-        const size_t end = by_element ? v->visits.bytes : 1; \
+        const size_t end = by_element ? v->all.bytes : 1; \
         size_t at; \
-        const int *next = v->visits.peers, *const past = next + v->visits.count; \
+        const int *next = v->all.peers, *const past = next + v->all.count; \
         do { \
             const int peer = *next++; \
             for (at = 0; at < end; at += HT_ELEMENT_BYTES) \
@@ -64,12 +64,12 @@ static inline ht_visits ht_visits_of(const ht_job *job)
     } \
     HT_INLINE void concurrent_peers(const view *v, ht_op op, bool by_element) \
     { \
-        const size_t end = by_element ? v->visits.bytes : 1; \
+        const size_t end = by_element ? v->all.bytes : 1; \
         size_t at; \
         int i; \
         for (at = 0; at < end; at += HT_ELEMENT_BYTES) \
-            for (i = 0; i < v->visits.count; i++) \
-                move_with(v, op, v->visits.peers[i], at, by_element, true); \
+            for (i = 0; i < v->all.count; i++) \
+                move_with(v, op, v->all.peers[i], at, by_element, true); \
         complete_with(v, op, -1, true); \
     } \
     HT_ALLTOALL_LOOPS_OF(PUT) \

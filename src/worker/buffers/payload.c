@@ -36,7 +36,7 @@ unsigned char ht_payload_byte(ht_payload payload, size_t offset)
     return ((const unsigned char *)&word)[offset % WORD];
 }
 
-/* The contents of one block, and what moves them on to the next. */
+/* The words of one block, and what moves them on to the next. */
 typedef struct {
     lanes a, b, c, d, step;
 } block;
@@ -83,7 +83,7 @@ void ht_payload_write(void *memory, size_t bytes, ht_payload payload)
         base[at] = ht_payload_byte(payload, at);
 }
 
-/* Returns an offset before which all is right: the start of the first stretch that differs, or of the last part block.
+/* All is right before the offset that it returns: that of the first stretch that differs, or of a last partial block.
  */
 static size_t skip_equal_blocks(const unsigned char *base, size_t bytes, ht_payload payload)
 {

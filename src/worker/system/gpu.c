@@ -1,11 +1,12 @@
 #include "worker/system/gpu.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/alloc.h"
-#include "worker/system/gpu_presence.h"
+#include "common/environment/machine.h"
 
 #define AWARE_VARIABLE "HALFTRIP_CUDA_AWARE"
 
@@ -112,10 +113,52 @@ static void share_warning(const ht_team *team, ht_error *warning)
     ht_team_agree(team, warning->message[0] ? HT_FAILED : HT_OK, warning);
 }
 
+/* PCI vendors, and classes without their last byte. */
+enum { NVIDIA = 0x10de, AMD = 0x1002, INTEL = 0x8086 };
+enum { VGA = 0x0300, CONTROLLER_3D = 0x0302, OTHER_DISPLAY = 0x0380, ACCELERATOR = 0x1200 };
+
+/* Servers' consoles (ASPEED, Matrox) and Intel's built-in graphics are VGA too, and NVSwitches are bridges. */
+static const struct {
+    long vendor, class;
+} GPUS[] = {{NVIDIA, VGA},        {NVIDIA, CONTROLLER_3D}, {AMD, VGA},
+            {AMD, OTHER_DISPLAY}, {AMD, ACCELERATOR},      {INTEL, OTHER_DISPLAY}};
+
+static long read_attribute(const char *device, const char *name)
+{
+    char *path = ht_format("%s/%s", device, name), line[32];
+    const long value = ht_read_line(path, line, sizeof line) ? strtol(line, NULL, 16) : 0;
+    free(path);
+    return value;
+}
+
+static bool is_gpu(const char *device)
+{
+    const long vendor = read_attribute(device, "vendor"), class = read_attribute(device, "class") >> 8;
+    for (size_t i = 0; i < HT_COUNT(GPUS); i++)
+        if (GPUS[i].vendor == vendor && GPUS[i].class == class)
+            return true;
+    return false;
+}
+
+/* It asks no driver's library: a broken one must not pass for no GPU. */
+static bool node_has_gpu(void)
+{
+    /* A sandbox may hide the PCI bus, and a Tegra's GPU is not on it. */
+    glob_t found = {0};
+    bool has_gpu = glob("/dev/{nvidia[0-9]*,nvgpu,nvhost-gpu}", GLOB_BRACE, NULL, &found) == 0;
+    globfree(&found);
+    if (glob("/sys/bus/pci/devices/*", 0, NULL, &found) != 0)
+        return has_gpu;
+    for (size_t i = 0; !has_gpu && i < found.gl_pathc; i++)
+        has_gpu = is_gpu(found.gl_pathv[i]);
+    globfree(&found);
+    return has_gpu;
+}
+
 /* Every rank looks, also one whose own buffers are the host's. */
 static bool job_has_gpu(const ht_team *team)
 {
-    return ht_team_reduce(team, team->gpu->cuda.device.visible > 0 || ht_node_has_gpu(), HT_MAX) > 0;
+    return ht_team_reduce(team, team->gpu->cuda.device.visible > 0 || node_has_gpu(), HT_MAX) > 0;
 }
 
 static void use_host_memory(const ht_team *team, ht_plan *plans, size_t count)

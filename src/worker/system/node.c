@@ -1,8 +1,13 @@
 #include "worker/system/node.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "common/base/random.h"
+#include "common/base/units.h"
 #include "common/environment/machine.h"
 
 ht_short_host ht_own_host(const ht_team *team)
@@ -18,7 +23,7 @@ typedef struct {
     int own_rank, peer;
 } search;
 
-static void look_at(void *context, int rank, const void *its)
+static void count_if_here(void *context, int rank, const void *its)
 {
     const ht_short_host *host = its;
     search *self = context;
@@ -35,33 +40,54 @@ ht_node ht_node_find(const ht_team *team, int peer)
 {
     const ht_short_host own = ht_own_host(team);
     search self = {.own_hash = own.hash, .own_rank = team->rank, .peer = peer};
-    ht_team_visit(team, &own, sizeof own, true, look_at, &self);
+    ht_team_visit(team, &own, sizeof own, true, count_if_here, &self);
     return self.node;
 }
 
 typedef struct {
     uint64_t host;
     ht_cpus cpus;
-} allowance;
+} cpus_on_host;
 
 typedef struct {
-    allowance own;
+    cpus_on_host own;
     int own_rank, earlier; /* the lower ranks of this host that may use any of this one's CPUs */
-} rivals;
+} sharers;
 
-static void count_rival(void *context, int rank, const void *its)
+static void count_sharer(void *context, int rank, const void *its)
 {
-    const allowance *other = its;
-    rivals *self = context;
+    const cpus_on_host *other = its;
+    sharers *self = context;
     self->earlier +=
         rank < self->own_rank && other->host == self->own.host && ht_cpus_meet(&other->cpus, &self->own.cpus);
 }
 
 void ht_node_bind(const ht_team *team)
 {
-    rivals self = {{ht_own_host(team).hash, ht_cpus_allowed()}, .own_rank = team->rank};
-    ht_team_visit(team, &self.own, sizeof self.own, true, count_rival, &self);
+    sharers self = {{ht_own_host(team).hash, ht_cpus_allowed()}, .own_rank = team->rank};
+    ht_team_visit(team, &self.own, sizeof self.own, true, count_sharer, &self);
     const int cores = ht_cpus_cores(&self.own.cpus);
     if (cores > 1)
         ht_cpus_bind_to_core(&self.own.cpus, self.earlier % cores);
+}
+
+static void print_process(void *context, int rank, const void *its)
+{
+    (void)context;
+    fprintf(stderr, "halftrip: rank %d is %s\n", rank, (const char *)its);
+}
+
+void ht_await_debugger(const ht_team *team, uint64_t wait_ns)
+{
+    /* Under Yama, a debugger may otherwise attach only to its own children. */
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    char own[HT_HOST_BYTES + 32] = "";
+    snprintf(own, sizeof own, "pid %ld on %s", (long)getpid(), team->host);
+    ht_team_visit(team, own, sizeof own, false, print_process, NULL);
+    if (team->rank == 0)
+        fprintf(stderr, "halftrip: waiting %s for a debugger\n", ht_label_value(wait_ns, HT_UNIT_NS).text);
+
+    struct timespec left = {(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
 }

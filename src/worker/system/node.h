@@ -1,4 +1,4 @@
-/* What each rank knows of its own node and of its peer's. */
+/* The ranks on their nodes: which share one, their binding to its cores, and where a debugger finds them. */
 #ifndef HT_WORKER_SYSTEM_NODE_H
 #define HT_WORKER_SYSTEM_NODE_H
 
@@ -26,5 +26,8 @@ ht_node ht_node_find(const ht_team *team, int peer);
 
 /* Every rank calls it, and takes one of the cores that it may use, by its place among the ranks that share them. */
 void ht_node_bind(const ht_team *team);
+
+/* Every rank calls it, for --attach. Rank 0 prints each rank's host and pid on standard error; then all wait. */
+void ht_await_debugger(const ht_team *team, uint64_t wait_ns);
 
 #endif

@@ -14,21 +14,27 @@ typedef struct {
 
 /* On rank 0. */
 typedef struct {
-    char *name, *value;
+    const char *name, *value;
     int rank;
 } rank_value;
 
 typedef struct {
     rank_value *items;
     size_t count;
+    ht_tuning *owner; /* of their text */
 } rank_values;
 
-/* Takes `text` over. */
-static const char *keep(ht_tuning *tuning, char *text)
+static const char *keep_copy(ht_tuning *tuning, const char *text)
 {
     ht_words_add(&tuning->text, "%s", text);
-    free(text);
     return tuning->text.items[tuning->text.count - 1];
+}
+
+static const char *keep(ht_tuning *tuning, char *allocated)
+{
+    const char *copy = keep_copy(tuning, allocated);
+    free(allocated);
+    return copy;
 }
 
 static int by_name(const void *left, const void *right)
@@ -78,7 +84,7 @@ static ht_tuning tuning_of_rank_0(const ht_tuning *mine, const ht_team *team)
     ht_tuning first = {0};
     for (const char *name = text; name < text + packed.length;) {
         const char *value = name + strlen(name) + 1;
-        add_variable(&first, keep(&first, ht_format("%s", name)), keep(&first, ht_format("%s", value)));
+        add_variable(&first, keep_copy(&first, name), keep_copy(&first, value));
         name = value + strlen(value) + 1;
     }
     free(text);
@@ -105,8 +111,8 @@ static void add_rank_value(void *context, int rank, const void *its)
     if (!found->name[0])
         return;
     all->items = ht_grow(all->items, all->count, sizeof *all->items);
-    all->items[all->count++] =
-        (rank_value){ht_format("%s", found->name), found->is_set ? ht_format("%s", found->value) : NULL, rank};
+    all->items[all->count++] = (rank_value){keep_copy(all->owner, found->name),
+                                            found->is_set ? keep_copy(all->owner, found->value) : NULL, rank};
 }
 
 static int by_setting(const rank_value *a, const rank_value *b)
@@ -143,9 +149,8 @@ static void group_ranks(ht_tuning *tuning, rank_values *all)
         while (end < all->items + all->count && by_setting(first, end) == 0)
             end++;
         tuning->differences = ht_grow(tuning->differences, tuning->difference_count, sizeof *tuning->differences);
-        tuning->differences[tuning->difference_count++] = (ht_tuning_difference){
-            keep(tuning, ht_format("%s", first->name)),
-            first->value ? keep(tuning, ht_format("%s", first->value)) : NULL, keep(tuning, list_ranks(first, end))};
+        tuning->differences[tuning->difference_count++] =
+            (ht_tuning_difference){first->name, first->value, keep(tuning, list_ranks(first, end))};
     }
 }
 
@@ -153,7 +158,7 @@ void ht_tuning_compare(ht_tuning *tuning, const ht_team *team)
 {
     ht_tuning first = tuning_of_rank_0(tuning, team), changes = changes_from(&first, tuning);
     const size_t rounds = (size_t)ht_team_reduce(team, (double)changes.count, HT_MAX);
-    rank_values all = {0};
+    rank_values all = {.owner = tuning};
     for (size_t i = 0; i < rounds; i++) {
         const ht_variable change = i < changes.count ? changes.variables[i] : (ht_variable){"", NULL};
         difference mine = {.is_set = change.value != NULL};
@@ -163,10 +168,6 @@ void ht_tuning_compare(ht_tuning *tuning, const ht_team *team)
     }
     if (all.items)
         group_ranks(tuning, &all);
-    while (all.count-- > 0) {
-        free(all.items[all.count].name);
-        free(all.items[all.count].value);
-    }
     free(all.items);
     ht_tuning_free(&changes);
     ht_tuning_free(&first);

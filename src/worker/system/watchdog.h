@@ -32,11 +32,11 @@ void ht_watchdog_phase(const char *phase, double expected_ns);
 /* Whether this rank is in its kernel, and so waits for its peer and not for all ranks. It is one store. */
 void ht_watchdog_transferring(bool transferring);
 
-/* Rank 0 knows more than the others, which from here on speak only if it does not. */
+/* Rank 0 knows more than the others, which from here on report a stall only if it does not. */
 void ht_watchdog_leave_to_rank_0(void);
 
 /*
- * The cause of a stall, to be said in place of this rank's own line; NULL withdraws it. It keeps `cause`. `save` is
+ * The cause of a stall, to be printed in place of this rank's own line; NULL withdraws it. It keeps `cause`. `save` is
  * called in a signal handler, before the job ends.
  */
 void ht_watchdog_explain(const char *cause, void (*save)(void));
