@@ -1,6 +1,7 @@
 #include "analysis/read/launch_check.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <search.h>
 
 #include "common/base/alloc.h"
@@ -56,7 +57,8 @@ static bool fits_window(const ht_point_record *point)
     const int64_t window = point->of->window > 0 ? point->of->window : 1;
     return point->window <= 0 || point->window == window ||
            (point->window < window &&
-            (double)point->window * (double)point->bytes >= (double)HT_DEFAULT_WINDOW_BYTES / 2);
+            (double)point->window * (double)point->bytes * fmax((double)point->of->messages, 1) >=
+                (double)HT_DEFAULT_WINDOW_BYTES / 2);
 }
 
 /* A worker writes one test after another, each with its sizes in order. */

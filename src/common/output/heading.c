@@ -1,6 +1,7 @@
 #include "common/output/heading.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/base/alloc.h"
 #include "common/base/arith.h"
@@ -152,7 +153,8 @@ static void print_pairs(FILE *out, const ht_test_record *test)
     print_if(out, "  Pairs    ", test->pairs, "");
     if (test->pair_count > 1)
         fprintf(out, ": %" PRId64 " at once; the time is the slowest pair's, and rates are %s", test->pair_count,
-                ht_text_is(test->test, "rate") ? "of all pairs" : "of one pair");
+                ht_text_is(test->test, "rate") || strncmp(test->pairs, "all:", 4) == 0 ? "of all pairs"
+                                                                                       : "of one pair");
 
     const int64_t *idle = test->idle_ranks.items;
     if (test->idle_ranks.count > 0)

@@ -52,6 +52,8 @@ ht_label ht_pairs_label(const ht_pairs *pairs)
     ht_label label;
     if (pairs->kind == HT_PAIRS_ONE)
         snprintf(label.text, sizeof label.text, "%d:%d", pairs->origin, pairs->target);
+    else if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
+        snprintf(label.text, sizeof label.text, "all:%d", pairs->target);
     else
         snprintf(label.text, sizeof label.text, "%s", KINDS[pairs->kind]);
     return label;
@@ -62,14 +64,24 @@ ht_status ht_pairs_check(const ht_pairs *pairs, int ranks, ht_error *error)
     if (pairs->kind == HT_PAIRS_ONE && (pairs->origin >= ranks || pairs->target >= ranks))
         return ht_fail(error, HT_USAGE, "--pairs %s names a rank that this job lacks: its ranks are 0 to %d",
                        ht_pairs_label(pairs).text, ranks - 1);
+    if (pairs->kind == HT_PAIRS_ALL_TO_ONE && pairs->target >= ranks)
+        return ht_fail(error, HT_USAGE, "the target, %d, is a rank that this job lacks: its ranks are 0 to %d",
+                       pairs->target, ranks - 1);
     if (pairs->count > ranks / 2)
         return ht_fail(error, HT_USAGE, "%d pairs need %lld ranks, and this job has %d", pairs->count,
                        2LL * pairs->count, ranks);
     return HT_OK;
 }
 
+int ht_pairs_origins_per_target(const ht_pairs *pairs, int ranks)
+{
+    return pairs->kind == HT_PAIRS_ALL_TO_ONE && ranks > 1 ? ranks - 1 : 1;
+}
+
 int ht_pairs_count(const ht_pairs *pairs, int ranks)
 {
+    if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
+        return ranks - 1;
     return pairs->kind == HT_PAIRS_ONE ? 1 : pairs->count ? pairs->count : ranks / 2;
 }
 
@@ -78,6 +90,9 @@ ht_assignment ht_pairs_assignment(const ht_pairs *pairs, int ranks, int rank)
     const ht_assignment idle = {HT_ROLE_IDLE, -1};
     const int half = ht_pairs_count(pairs, ranks);
 
+    if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
+        return rank == pairs->target ? (ht_assignment){HT_ROLE_TARGET, (rank + 1) % ranks}
+                                     : (ht_assignment){HT_ROLE_ORIGIN, pairs->target};
     if (pairs->kind == HT_PAIRS_ONE) {
         if (rank == pairs->origin)
             return (ht_assignment){HT_ROLE_ORIGIN, pairs->target};

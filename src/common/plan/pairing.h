@@ -6,11 +6,11 @@
 #include "common/base/units.h"
 #include "common/plan/catalog.h"
 
-typedef enum { HT_PAIRS_HALVES, HT_PAIRS_NEIGHBOURS, HT_PAIRS_ONE } ht_pairs_kind;
+typedef enum { HT_PAIRS_HALVES, HT_PAIRS_NEIGHBOURS, HT_PAIRS_ONE, HT_PAIRS_ALL_TO_ONE } ht_pairs_kind;
 
 typedef struct {
     ht_pairs_kind kind;
-    int origin, target; /* of HT_PAIRS_ONE */
+    int origin, target; /* of HT_PAIRS_ONE; HT_PAIRS_ALL_TO_ONE has a target alone */
     int count;          /* where it is not 0, only the first ranks make up the pairs; a classic program sets it */
 } ht_pairs;
 
@@ -19,7 +19,7 @@ typedef enum { HT_ROLE_IDLE, HT_ROLE_ORIGIN, HT_ROLE_TARGET } ht_role;
 
 typedef struct {
     ht_role role;
-    int peer; /* -1 when idle */
+    int peer; /* -1 when idle; of several origins, the first */
 } ht_assignment;
 
 ht_status ht_pairs_parse(const char *text, ht_pairs *pairs, ht_error *error);
@@ -28,6 +28,7 @@ ht_label ht_pairs_label(const ht_pairs *pairs);
 /* Refuses a pair that names a rank which the job lacks. */
 ht_status ht_pairs_check(const ht_pairs *pairs, int ranks, ht_error *error);
 int ht_pairs_count(const ht_pairs *pairs, int ranks);
+int ht_pairs_origins_per_target(const ht_pairs *pairs, int ranks);
 ht_assignment ht_pairs_assignment(const ht_pairs *pairs, int ranks, int rank);
 
 /* The other `ranks - 1` ranks, in the order in which `rank` visits them in an all-to-all. */

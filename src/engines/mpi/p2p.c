@@ -16,6 +16,9 @@ typedef struct {
     MPI_Datatype type;
     MPI_Comm comm;
     MPI_Request *receives, *sends; /* a window of each, end to end */
+    const int *origins;            /* of a target */
+    int origin_count;
+    size_t origin_stride;
     bool replies;
     const ht_job *job;
 } view;
@@ -34,6 +37,9 @@ HT_INLINE view view_of(const ht_job *job)
         .comm = ht_mpi_comm(job->team),
         .receives = state->requests,
         .sends = state->requests + job->window,
+        .origins = job->peers ? job->peers : &job->peer,
+        .origin_count = job->peers ? job->peer_count : 1,
+        .origin_stride = job->peer_stride,
         .replies = !job->plan->classic.omits_replies,
         .job = job,
     };
@@ -145,13 +151,19 @@ HT_INLINE void stream_origin(const view *v, ht_op op, bool staged)
     MPI_Recv(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
 }
 
+/* A target of several origins has the receives of all posted at once. */
 HT_INLINE void stream_target(const view *v, ht_op op, bool staged)
 {
-    post_receives(v, op, v->window);
-    MPI_Waitall(v->window, v->receives, MPI_STATUSES_IGNORE);
+    view pair = *v;
+    for (int i = 0; i < v->origin_count; i++, pair.recv += v->origin_stride, pair.receives += v->window) {
+        pair.peer = v->origins[i];
+        post_receives(&pair, op, v->window);
+    }
+    MPI_Waitall(v->origin_count * v->window, v->receives, MPI_STATUSES_IGNORE);
     if (staged)
         ht_stage_in(v->job);
-    MPI_Send(NULL, 0, MPI_BYTE, v->peer, TAG_ARRIVED, v->comm);
+    for (int i = 0; i < v->origin_count; i++)
+        MPI_Send(NULL, 0, MPI_BYTE, v->origins[i], TAG_ARRIVED, v->comm);
 }
 
 HT_INLINE void bistream(const view *v, ht_op op, bool staged)

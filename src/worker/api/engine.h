@@ -80,10 +80,11 @@ struct ht_job {
     int slots;          /* distinct ones; engine shmem starts over where the window has more transfers */
     size_t stride;      /* between slots; 0 where transfers in flight share one */
     uint64_t comparand; /* of a compare-and-swap */
-    const int *peers;   /* that an all-to-all visits, in order, in place of `peer` */
+    const int *peers;   /* in place of `peer`: those that an all-to-all visits, or a target's several origins */
     int peer_count;
-    int root;      /* of a collective */
-    uint64_t work; /* that `overlap` does in each iteration */
+    size_t peer_stride; /* from one origin's slots to the next one's, at their target */
+    int root;           /* of a collective */
+    uint64_t work;      /* that `overlap` does in each iteration */
 };
 
 /* Every rank makes each call but `refuses`, idle ranks too. All but `open` and `close` may be NULL. */

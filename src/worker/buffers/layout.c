@@ -4,14 +4,14 @@
 
 enum { CACHE_LINE_BYTES = 64, SLOTS_TO_CHECK = 4, ONE_ARRAY_SPARE_PAGES = 3 };
 
-static uint64_t window_of(const ht_plan *plan, uint64_t bytes)
+static uint64_t window_of(const ht_plan *plan, uint64_t bytes, uint64_t origins)
 {
     if (!ht_plan_pattern(plan)->windowed)
         return 1;
     const uint64_t given = ht_plan_counts(plan, bytes).window;
     if (given != HT_AUTO)
         return given;
-    return ht_clamp(HT_DEFAULT_WINDOW_BYTES / ht_max(bytes, 1), 1, HT_DEFAULT_WINDOW);
+    return ht_clamp(HT_DEFAULT_WINDOW_BYTES / origins / ht_max(bytes, 1), 1, HT_DEFAULT_WINDOW);
 }
 
 /* An aligned slot keeps the offset that was asked for: in its cache line, and from a page up, in its page. */
@@ -34,7 +34,8 @@ static uint64_t slots_of(const ht_plan *plan, uint64_t page, const ht_layout *la
 ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_t bytes)
 {
     const uint64_t page = geometry->page_bytes;
-    ht_layout layout = {.window = window_of(plan, bytes), .sets = 1};
+    const uint64_t origins = (uint64_t)ht_pairs_origins_per_target(&plan->pairs, plan->ranks);
+    ht_layout layout = {.window = window_of(plan, bytes, origins), .sets = 1, .origins = origins};
 
     /* A collective's buffer is one slot, however many blocks it has. */
     const bool collective = ht_plan_collective(plan) != NULL;
@@ -53,7 +54,7 @@ ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_
     const uint64_t sets_bytes = ht_mul(layout.sets, layout.set_stride);
     const uint64_t smaller = ht_round_up(ht_add(ht_min(send_bytes, recv_bytes), HT_GUARD_BYTES), page);
     const uint64_t send_area = layout.sets == 1 && send_bytes < recv_bytes ? smaller : sets_bytes;
-    const uint64_t recv_area = layout.sets == 1 && recv_bytes < send_bytes ? smaller : sets_bytes;
+    const uint64_t recv_area = layout.sets == 1 && recv_bytes < send_bytes ? smaller : ht_mul(sets_bytes, origins);
     layout.send_at = page + plan->offsets.send;
     const uint64_t recv_start = ht_round_up(ht_add(layout.send_at, send_area), page);
     layout.recv_at = plan->slots == HT_SLOTS_ONE_ARRAY ? layout.send_at : ht_add(recv_start, page + plan->offsets.recv);

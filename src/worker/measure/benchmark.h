@@ -14,7 +14,7 @@ typedef struct ht_benchmark {
     bool (*accepts)(const ht_kernel *kernel); /* chooses its kernels, in place of the patterns */
     bool sums_pairs;                          /* its rates count the messages of all pairs */
     const char *time_includes;                /* a clause for the heading, after what the pattern says of the time */
-    bool for_all_hosts;                       /* it finds its own pairs among all of a job's hosts */
+    bool for_all_hosts;                       /* it is of all of a job's hosts, and not of fixed pairs */
 
     /* Its own options fill `options_bytes` of storage, which becomes the plan's `options`. */
     ht_flags options;

@@ -10,8 +10,22 @@
 static void use_set(ht_driver *driver, uint64_t set)
 {
     const ht_layout *layout = &driver->layout;
-    driver->job.send_at = layout->send_at + set * layout->set_stride;
-    driver->job.recv_at = layout->recv_at + set * layout->set_stride;
+    ht_job *job = &driver->job;
+    job->send_at = layout->send_at + set * layout->set_stride;
+    job->recv_at = layout->recv_at + set * layout->set_stride + driver->origin_at;
+}
+
+/* A target of several origins is in a pair with each. Past the last pair, it returns false, and the job is whole. */
+static bool use_pair(ht_driver *driver, uint64_t set, int index)
+{
+    ht_job *job = &driver->job;
+    const int pairs = job->role == HT_ROLE_TARGET && job->peer_count > 0 ? job->peer_count : 1;
+    use_set(driver, set);
+    if (pairs > 1) {
+        job->peer = job->peers[index % pairs];
+        job->recv_at += (size_t)(index % pairs) * job->peer_stride;
+    }
+    return index < pairs;
 }
 
 /* The peers of an all-to-all share one slot, so that memory does not grow with their number. */
@@ -53,15 +67,27 @@ static void turn_root(ht_job *job)
         job->root = (job->root + 1) % job->team->size;
 }
 
-static void set_all_peers(ht_driver *driver)
+static void set_all_peers(ht_driver *driver, ht_order order)
 {
     ht_job *job = &driver->job;
     if (!driver->peers) {
         driver->peers = ht_new((size_t)job->team->size, sizeof *driver->peers);
-        ht_order_peers(job->plan->order, job->plan->seed, job->team->size, job->team->rank, driver->peers);
+        ht_order_peers(order, job->plan->seed, job->team->size, job->team->rank, driver->peers);
     }
     job->peers = driver->peers;
     job->peer_count = job->team->size - 1;
+}
+
+/* A target's origins have their slots there in the order of their ranks, from the one after the target's. */
+static void share_target(ht_driver *driver)
+{
+    ht_job *job = &driver->job;
+    const int64_t ranks = job->team->size;
+    job->peer_stride = driver->layout.sets * driver->layout.set_stride;
+    if (job->role == HT_ROLE_TARGET)
+        set_all_peers(driver, HT_ORDER_SHIFT);
+    else
+        driver->origin_at = (size_t)((job->team->rank - job->peer - 1 + ranks) % ranks) * job->peer_stride;
 }
 
 ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *error)
@@ -150,9 +176,11 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
     choose_loops(driver, point);
 
     use_window(driver, point->layout.window, true);
-    use_set(driver, driver->set = 0);
     if (HT_PATTERNS[job->kernel->pattern].all_ranks)
-        set_all_peers(driver);
+        set_all_peers(driver, job->plan->order);
+    else if (point->layout.origins > 1)
+        share_target(driver);
+    use_set(driver, driver->set = 0);
     if (driver->engine->configure)
         driver->engine->configure(job);
     driver->bound.window = 0;
@@ -175,17 +203,19 @@ void ht_driver_quiesce(ht_driver *driver)
 void ht_driver_fill(ht_driver *driver)
 {
     /* A passive target does not count the timed iterations, so the set follows the epoch, on which all ranks agree. */
-    use_set(driver, ++driver->epoch % driver->layout.sets);
+    const uint64_t set = ++driver->epoch % driver->layout.sets;
+    for (int pair = 0; use_pair(driver, set, pair); pair++)
+        driver->verifier->prepare(&driver->job, driver->epoch);
     rebind(driver);
-    driver->verifier->prepare(&driver->job, driver->epoch);
     ht_driver_quiesce(driver);
 }
 
 void ht_driver_inspect(ht_driver *driver)
 {
     ht_driver_quiesce(driver);
-    if (!driver->status)
-        driver->status = driver->verifier->check(&driver->job, driver->epoch, &driver->error);
+    for (int pair = 0; use_pair(driver, driver->epoch % driver->layout.sets, pair); pair++)
+        if (!driver->status)
+            driver->status = driver->verifier->check(&driver->job, driver->epoch, &driver->error);
 }
 
 static void check_once(ht_driver *driver)
@@ -238,10 +268,9 @@ void ht_driver_prefill(ht_driver *driver, bool checked)
     const bool check_has_filled =
         checked && plan->buffers == HT_BUFFERS_REUSE && !plan->in_place && plan->root != HT_ROOT_ROTATING;
     ht_driver_begin_phase(driver, "filling buffers", 0, 0);
-    for (uint64_t set = 0; !check_has_filled && set < driver->layout.sets; set++) {
-        use_set(driver, set);
-        driver->verifier->prefill(&driver->job);
-    }
+    for (uint64_t set = 0; !check_has_filled && set < driver->layout.sets; set++)
+        for (int pair = 0; use_pair(driver, set, pair); pair++)
+            driver->verifier->prefill(&driver->job);
     rebind(driver);
     ht_region_make_resident(&driver->job);
     ht_driver_quiesce(driver);

@@ -32,6 +32,7 @@ typedef struct {
     bool timed;    /* whether this rank's time counts */
     uint64_t set;  /* the next set of slots */
     ht_bound bound;
+    size_t origin_at; /* where this origin's slots start, at a target that has several */
 
     uint64_t epoch; /* counts the checks, so that each has contents of its own */
     ht_time_estimate estimate;

@@ -47,7 +47,7 @@ static void describe_pairs(ht_test_metrics *metrics, const ht_plan *plan, int ra
     test->pair_count = ht_pairs_count(&plan->pairs, ranks);
     test->messages = (ht_plan_pattern(plan)->symmetric ? 2 : 1) * (plan->benchmark->sums_pairs ? test->pair_count : 1);
 
-    metrics->idle_ranks = ht_new((size_t)(ranks - 2 * test->pair_count), sizeof *metrics->idle_ranks);
+    metrics->idle_ranks = ht_new((size_t)(ranks - test->pair_count), sizeof *metrics->idle_ranks);
     test->idle_ranks.items = metrics->idle_ranks;
     for (int rank = 0; rank < ranks; rank++)
         if (ht_pairs_assignment(&plan->pairs, ranks, rank).role == HT_ROLE_IDLE)
