@@ -7,6 +7,7 @@
     X(BANDWIDTH)          \
     X(BIBANDWIDTH)        \
     X(RATE)               \
+    X(FAN_IN)             \
     X(LINKS)              \
     X(OVERLAP)            \
     X(SURVEY)             \
