@@ -14,7 +14,7 @@ ON_ONE_WORD = {"fetch-add", "fetch-inc", "compare-swap", "swap", "fetch", "add",
 REDUCTIONS = {"reduce", "allreduce", "reduce-scatter", "reduce-scatter-block", "reduce-scalar"}
 WHOLE_INTS = [4, 1004, 70004]
 COLLECTIVE_OPS = {"blocking", "nonblocking", "persistent"}
-WINDOWED = {"bandwidth", "bibandwidth", "rate"}
+WINDOWED = {"bandwidth", "bibandwidth", "rate", "fan-in"}
 
 
 def repeats_a_collective(row):

@@ -1,0 +1,42 @@
+"""All other ranks stream to one."""
+
+import pytest
+from harness.engines import MPI, RMA
+from harness.faults import CONTACT, with_fault
+from harness.jobs import TINY, run
+from harness.simulation import needs_simgrid, simulate
+from simulated import Cluster
+
+
+def test_every_origins_data_arrives_and_the_rates_are_of_all(engine):
+    job = run(engine, "fan-in --target 2 --sizes 8,70001 --window 3 --iterations 2 --warmup 1", 4).passed()
+
+    assert job.only("test").items() >= {"pairs": "all:2", "pair_count": 3, "messages": 3, "idle_ranks": []}.items()
+    assert "rates are of all pairs" in job.stdout
+
+
+@pytest.mark.parametrize(("engine", "call", "action"), [(MPI, "MPI_Isend", "corrupt"), (RMA, "MPI_Put", "drop")])
+def test_wrong_data_from_the_last_origin_is_found(engine, call, action):
+    job = with_fault(engine, f"fan-in {TINY} --window 2", 3, call=call, action=action, rank=2, first=CONTACT)
+
+    assert job.status == 3 and "on rank 0" in job.messages[0] and "from rank 2" in job.messages[0], job
+
+
+@needs_simgrid
+# SimGrid serves only some puts to one target at once, also in a bare loop, so it cannot show that those overlap.
+@pytest.mark.parametrize(
+    ("choice", "target", "mb_per_s"), [("--op isend", 0, 25), ("--engine rma", 0, 25), ("--op isend", 1, 3 * 50)]
+)
+def test_the_origins_share_the_targets_link_and_stream_at_once(tmp_path, choice, target, mb_per_s):
+    # Host 0 receives at 0.2% of 100 Gbit/s, and every host sends at 0.4%.
+    cluster = Cluster(4, senders=dict.fromkeys(range(4), 0.004), receivers={0: 0.002})
+
+    job = simulate(
+        cluster, tmp_path, f"fan-in {choice} --target {target} --sizes 1M --window 2 --iterations 2"
+    ).passed()
+
+    assert job.only("point")["mb_per_s"] == pytest.approx(mb_per_s, rel=0.01)
+
+
+def test_a_target_that_the_job_lacks_is_refused():
+    run(MPI, f"fan-in {TINY} --target 2").assert_refused_once("the target, 2, is a rank that this job lacks")
