@@ -175,6 +175,16 @@ def test_each_timed_call_follows_a_barrier_and_only_the_root_of_the_moment_works
         assert [call.local == 0 for _, call in pairs] == [root == rank for root in roots]
 
 
+def test_rotated_buffers_take_new_pages_in_each_timed_call(tmp_path):
+    options = "reduce --buffers rotate --sizes 8 --iterations 6 --warmup 1 --verify off"
+
+    job = with_fault(MPI, options, call="MPI_Reduce", rank=-1, trace=tmp_path)
+
+    assert job.status == 0, job
+    timed = [call for call in read_calls(tmp_path) if (call.rank, call.name) == (0, "MPI_Reduce")][-6:]
+    assert len({call.local for call in timed}) == len({call.remote for call in timed}) == 6
+
+
 @pytest.mark.parametrize(
     "options",
     [
