@@ -39,9 +39,8 @@ static ht_status open_sinks(ht_reporter *reporter, ht_plan_list *list, ht_error 
     if (options->dry_run)
         return HT_OK;
     if (options->output) {
-        const ht_file_mode mode = options->force ? HT_FILE_REPLACE : options->append ? HT_FILE_APPEND : HT_FILE_NEW;
         ht_sink *file = NULL;
-        const ht_status status = ht_result_file_open(options->output, mode, &file, error);
+        const ht_status status = ht_result_file_open(options->output, ht_file_mode_of(options), &file, error);
         if (status)
             return status;
         ht_reporter_add(reporter, file);
@@ -55,11 +54,10 @@ static ht_status open_sinks(ht_reporter *reporter, ht_plan_list *list, ht_error 
 }
 
 ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *const *argv, ht_plan_list *list,
-                       const ht_selection *selections, ht_error *error)
+                       const ht_selection *selections, ht_reporter *reporter, ht_error *error)
 {
     const ht_launch_options *options = &list->launch;
-    ht_reporter reporter = {0};
-    ht_status status = ht_team_agree(team, team->rank == 0 ? open_sinks(&reporter, list, error) : HT_OK, error);
+    ht_status status = ht_team_agree(team, team->rank == 0 ? open_sinks(reporter, list, error) : HT_OK, error);
     if (status)
         return status;
 
@@ -76,18 +74,18 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     launch.options = options;
     launch.launched = *launched;
     launch.node = node;
-    ht_report(&reporter, &launch.record);
-    ht_gpu_warn(team, &reporter);
-    status = ht_team_agree(team, ht_reporter_status(&reporter, error), error);
+    ht_report(reporter, &launch.record);
+    ht_gpu_warn(team, reporter);
+    status = ht_team_agree(team, ht_reporter_status(reporter, error), error);
     for (size_t i = 0; !status && i < list->count; i++)
-        status = ht_run_plan(&launch, &list->plans[i], &selections[i], &reporter, error);
+        status = ht_run_plan(&launch, &list->plans[i], &selections[i], reporter, error);
     ht_watchdog_last_line(NULL);
     const bool complete = ht_status_is_measured(status);
-    ht_report_end(&reporter, complete ? NULL : error->message);
+    ht_report_end(reporter, complete ? NULL : error->message);
     ht_launch_free(&launch);
 
     ht_error closing;
-    const ht_status closed = ht_reporter_close(&reporter, &closing);
+    const ht_status closed = ht_reporter_close(reporter, &closing);
     if (!complete || ht_team_agree(team, closed, &closing) == HT_OK)
         return status;
     *error = closing;

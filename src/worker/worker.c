@@ -28,6 +28,7 @@ typedef struct {
     ht_plan_list list;
     ht_selection *selections; /* one for each plan */
     ht_launched launched;
+    ht_reporter reporter;
     bool about; /* then there are no plans */
 } order;
 
@@ -43,11 +44,21 @@ static ht_status read_plans(const ht_runtime *runtime, char *const *argv, ht_pla
     return ht_request_read(argv + 1, runtime->engines, list, error);
 }
 
+static ht_status read_about(char *const *arguments, ht_launch_options *launch, ht_error *error)
+{
+    ht_options defaults;
+    ht_options_defaults(&defaults);
+    *launch = defaults.launch;
+    if (ht_text_is(arguments[0], "--timeout") && arguments[1] && !arguments[2])
+        return ht_units_parse(arguments[1], HT_UNIT_NS, &launch->timeout_ns, error);
+    return arguments[0] ? ht_fail(error, HT_USAGE, "about takes no arguments but --timeout T") : HT_OK;
+}
+
 static ht_status read_order(const ht_runtime *runtime, char *const *argv, order *self, ht_error *error)
 {
     self->about = !ht_is_classic_link(argv[0]) && ht_text_is(argv[1], "about");
     if (self->about)
-        return argv[2] ? ht_fail(error, HT_USAGE, "about takes no arguments") : HT_OK;
+        return read_about(argv + 2, &self->list.launch, error);
     ht_status status = read_plans(runtime, argv, &self->list, error);
     self->selections = ht_new(self->list.count, sizeof *self->selections);
     for (size_t i = 0; !status && i < self->list.count; i++) {
@@ -95,7 +106,7 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
         status = ht_team_check_threads(team, list->plans[0].thread_level, error);
     if (!status)
         status = ht_gpu_admit(team, list->plans, list->count, error);
-    return status ? status : ht_run_plans(team, &self->launched, argv, list, self->selections, error);
+    return status ? status : ht_run_plans(team, &self->launched, argv, list, self->selections, &self->reporter, error);
 }
 
 /* Even a usage error starts the runtime: only the runtime knows which rank is to speak. */
@@ -106,7 +117,8 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
     ht_options_defaults(&defaults);
     gethostname(team->host, sizeof team->host - 1);
     if (!runtime->simulated)
-        ht_watchdog_start((plan ? self->list.launch : defaults.launch).timeout_ns, runtime->tell_launcher);
+        ht_watchdog_start((plan || (understood && self->about) ? self->list.launch : defaults.launch).timeout_ns,
+                          runtime->tell_launcher);
     ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
     /* No deadline can tell a control process from a stalled rank, where no launcher says which this is. */
     const bool may_control = runtime->spawns_itself && self->launched.size <= 1;
@@ -175,7 +187,7 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     start_runtime(runtime, &self, misuse == HT_OK, &team);
     const ht_plan *first = misuse ? NULL : self.list.plans;
     if (first && first->benchmark->connect)
-        first->benchmark->connect(&team, first, &self.list.launch);
+        first->benchmark->connect(&team, first, &self.list.launch, &self.reporter);
 
     ht_status status = ht_check_consistency(runtime, &team, &self.launched, argv, &error);
     if (!status && (status = ht_team_agree(&team, misuse, &usage)))
@@ -192,5 +204,6 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     ht_watchdog_shutdown(status);
     runtime->stop(&team);
     free(team.gpu);
+    free(team.relay);
     return (int)exit_status(runtime, &team, &self.launched, status);
 }

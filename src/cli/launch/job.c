@@ -105,8 +105,8 @@ ht_status ht_job_command(const ht_job_layout *layout, const ht_words *arguments,
 
 ht_status ht_job_reserve(ht_reservation *reservation, const ht_launch_options *options, ht_error *error)
 {
-    const ht_file_mode mode = options->force ? HT_FILE_REPLACE : options->append ? HT_FILE_APPEND : HT_FILE_NEW;
-    return ht_result_file_reserve(reservation, options->dry_run ? NULL : options->output, mode, error);
+    return ht_result_file_reserve(reservation, options->dry_run ? NULL : options->output, ht_file_mode_of(options),
+                                  error);
 }
 
 ht_status ht_job_combine(ht_status so_far, ht_status next)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -17,7 +16,7 @@
 /* On a network file system a lock is a round trip, so the points of a large link scan share one. */
 enum { MIN_LOCK_INTERVAL_NS = 100000000 };
 
-typedef struct result_file {
+typedef struct {
     ht_sink sink;
     const char *path;
     int descriptor;
@@ -27,12 +26,7 @@ typedef struct result_file {
     int64_t old_bytes, own_bytes;
     uint64_t locked_at_ns;
     ht_text pending;
-    char *_Atomic last_words;
-    struct result_file *next;
 } result_file;
-
-/* For the watchdog's signal handler. */
-static result_file *open_files;
 
 static ht_status cannot_write(const char *path, ht_error *error)
 {
@@ -120,28 +114,22 @@ static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *
     return flush(self, error);
 }
 
-void ht_result_file_last_record(const ht_record *record)
+static char *prepare_last(ht_sink *sink, const ht_record *record)
 {
-    for (result_file *file = open_files; file; file = file->next) {
-        free(atomic_exchange(&file->last_words, NULL));
-        if (!record)
-            continue;
-        ht_text text;
-        FILE *out = ht_text_open(&text);
-        fflush(file->pending.stream);
-        fputs(file->pending.data, out);
-        ht_print_tagged(out, record, file->tag);
-        file->last_words = ht_text_close(&text);
-    }
+    result_file *self = (result_file *)sink;
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    fflush(self->pending.stream);
+    fputs(self->pending.data, out);
+    ht_print_tagged(out, record, self->tag);
+    return ht_text_close(&text);
 }
 
-void ht_result_file_write_last(void)
+static void write_last(ht_sink *sink, const char *lines)
 {
-    for (result_file *file = open_files; file; file = file->next) {
-        const char *lines = atomic_exchange(&file->last_words, NULL);
-        if (lines && start_a_line(file->descriptor))
-            write_all(file->descriptor, lines, strlen(lines));
-    }
+    const int descriptor = ((result_file *)sink)->descriptor;
+    if (start_a_line(descriptor))
+        write_all(descriptor, lines, strlen(lines));
 }
 
 /* Locks bind only those who ask, and some file systems have none. So the launch looks whether its records are there. */
@@ -165,11 +153,7 @@ static ht_status check_kept(const result_file *self, ht_error *error)
 
 static ht_status close_file(ht_sink *sink, ht_error *error)
 {
-    result_file *self = (result_file *)sink, **link = &open_files;
-    while (*link != self)
-        link = &(*link)->next;
-    *link = self->next;
-
+    result_file *self = (result_file *)sink;
     ht_status status = self->replacing ? HT_OK : flush(self, error);
     if (!status && self->is_plain && self->own_bytes > 0)
         status = check_kept(self, error);
@@ -177,7 +161,6 @@ static ht_status close_file(ht_sink *sink, ht_error *error)
     if (close(self->descriptor) != 0 && !status)
         status = cannot_write(self->path, error);
     free(ht_text_close(&self->pending));
-    free(self->last_words);
     free(self);
     return status;
 }
@@ -212,7 +195,7 @@ ht_status ht_result_file_open(const char *path, ht_file_mode mode, ht_sink **sin
         *sink = ht_stdout_sink(HT_FORMAT_JSONL, true);
         return HT_OK;
     }
-    result_file file = {{write_record, close_file}, path, .is_plain = names_plain_file(path), .next = open_files};
+    result_file file = {{write_record, close_file, prepare_last, write_last}, path, .is_plain = names_plain_file(path)};
     file.descriptor = open(path, (file.is_plain ? O_RDWR | O_CREAT : O_WRONLY) | O_APPEND | O_CLOEXEC, 0666);
     if (file.descriptor < 0)
         return cannot_write(path, error);
@@ -223,7 +206,6 @@ ht_status ht_result_file_open(const char *path, ht_file_mode mode, ht_sink **sin
     }
     result_file *self = memcpy(ht_new(1, sizeof file), &file, sizeof file);
     ht_text_open(&self->pending);
-    open_files = self;
     *sink = &self->sink;
     return HT_OK;
 }

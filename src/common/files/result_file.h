@@ -3,6 +3,7 @@
 #define HT_COMMON_FILES_RESULT_FILE_H
 
 #include "common/output/sink.h"
+#include "common/plan/plan_list.h"
 
 /*
  * `compare --run` names a file here, which rank 0 appends its launch to. Open MPI's launcher passes only the second
@@ -17,16 +18,16 @@ typedef enum {
     HT_FILE_APPEND
 } ht_file_mode;
 
+static inline ht_file_mode ht_file_mode_of(const ht_launch_options *options)
+{
+    return options->force ? HT_FILE_REPLACE : options->append ? HT_FILE_APPEND : HT_FILE_NEW;
+}
+
 /*
  * Opens `path` at once, so that nothing is measured for a file that cannot be written, is of another kind, or is
  * another job's. Jobs that all append may share one. "-" is standard output. It keeps `path`.
  */
 ht_status ht_result_file_open(const char *path, ht_file_mode mode, ht_sink **sink, ht_error *error);
-
-/* Prepares a record for the open result files, in case the job stalls. NULL withdraws it. */
-void ht_result_file_last_record(const ht_record *record);
-/* Writes it. Safe in a signal handler. */
-void ht_result_file_write_last(void);
 
 /* Keeps another `halftrip run` from replacing a result file between this one's launches. Starts zeroed. */
 typedef struct {

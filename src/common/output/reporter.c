@@ -96,6 +96,22 @@ void ht_report_end(ht_reporter *reporter, const char *reason)
     ht_report(reporter, &(ht_record){.type = HT_RECORD_END, .as.end = {!reason, reason, reporter->scan}});
 }
 
+void ht_reporter_prepare_last(const ht_reporter *reporter, const ht_record *record, ht_last_record *last)
+{
+    for (size_t i = 0; i < HT_MAX_SINKS; i++) {
+        ht_sink *sink = record && i < reporter->count ? reporter->sinks[i] : NULL;
+        free(last->lines[i]);
+        last->lines[i] = sink && sink->prepare_last ? sink->prepare_last(sink, record) : NULL;
+    }
+}
+
+void ht_reporter_write_last(const ht_reporter *reporter, const ht_last_record *last)
+{
+    for (size_t i = 0; i < reporter->count; i++)
+        if (last->lines[i])
+            reporter->sinks[i]->write_last(reporter->sinks[i], last->lines[i]);
+}
+
 ht_status ht_reporter_status(const ht_reporter *reporter, ht_error *error)
 {
     if (reporter->status)

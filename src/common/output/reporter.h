@@ -40,6 +40,16 @@ void ht_report_finding(ht_reporter *reporter, const char *kind, const char *mess
 /* `reason` is NULL where the launch is complete. */
 void ht_report_end(ht_reporter *reporter, const char *reason);
 
+/* A record that is made ready for the result files in case the job is cut short, by sink. It starts zeroed. */
+typedef struct {
+    char *lines[HT_MAX_SINKS];
+} ht_last_record;
+
+/* Replaces what `last` had; NULL only frees that. It holds until another record is reported. */
+void ht_reporter_prepare_last(const ht_reporter *reporter, const ht_record *record, ht_last_record *last);
+/* Safe in a signal handler. */
+void ht_reporter_write_last(const ht_reporter *reporter, const ht_last_record *last);
+
 /* Returns the first failure of any write so far. */
 ht_status ht_reporter_status(const ht_reporter *reporter, ht_error *error);
 ht_status ht_reporter_close(ht_reporter *reporter, ht_error *error);

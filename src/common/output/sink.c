@@ -48,7 +48,7 @@ ht_status ht_sink_free(ht_sink *sink, ht_error *error)
 ht_sink *ht_stdout_sink(ht_output_format format, bool header)
 {
     stdout_sink *self = ht_new(1, sizeof *self);
-    self->sink = (ht_sink){write_record, close_sink};
+    self->sink = (ht_sink){.write = write_record, .close = close_sink};
     self->print = format == HT_FORMAT_CSV ? ht_print_csv : format == HT_FORMAT_JSONL ? ht_print_jsonl : ht_print_table;
     self->memory = format == HT_FORMAT_CSV && !header; /* as if it had printed one */
     return &self->sink;

@@ -14,6 +14,12 @@ typedef struct ht_sink {
     ht_status (*write)(struct ht_sink *sink, const ht_record *record, ht_error *error);
     /* Frees the sink. */
     ht_status (*close)(struct ht_sink *sink, ht_error *error);
+    /*
+     * Only a result file has these. The first gives what the file would end with if this record were the last, which
+     * the caller frees. The second writes that, and is safe in a signal handler.
+     */
+    char *(*prepare_last)(struct ht_sink *sink, const ht_record *record);
+    void (*write_last)(struct ht_sink *sink, const char *lines);
 } ht_sink;
 
 /* The `close` of a sink that holds nothing but its own memory. */

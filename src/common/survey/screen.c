@@ -121,7 +121,7 @@ static ht_status close_screen(ht_sink *sink, ht_error *error)
 ht_sink *ht_survey_sink(void)
 {
     screen *self = ht_new(1, sizeof *self);
-    self->sink = (ht_sink){write_record, close_screen};
+    self->sink = (ht_sink){.write = write_record, .close = close_screen};
     self->summary = ht_survey_summary_new();
     ht_text_open(&self->scans);
     return &self->sink;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "engines/mpi/runtime.h"
+#include "worker/system/watchdog.h"
 
 ht_status ht_mpi_status(int code, const char *call, ht_error *error)
 {
@@ -19,6 +20,7 @@ static void abort_job(int code)
     ht_error error;
     if (ht_mpi_status(code, "an MPI call", &error))
         ht_error_print(&error);
+    ht_watchdog_transfer_failed();
     MPI_Abort(MPI_COMM_WORLD, HT_FAILED);
 }
 

@@ -60,7 +60,7 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
 /* The whole job's messenger takes the highest tags that every MPI must have. Kernels count theirs from 0. */
 enum { TAG_TRANSFER = 32766, TAG_POSTED };
 
-static void transfer(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void))
+static void transfer(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void *), void *context)
 {
     MPI_Request request;
     if (sends)
@@ -73,13 +73,14 @@ static void transfer(bool sends, int peer, void *data, size_t bytes, void (*whil
     }
     int done = 0;
     for (PMPI_Test(&request, &done, MPI_STATUS_IGNORE); !done; PMPI_Test(&request, &done, MPI_STATUS_IGNORE))
-        while_waiting();
+        while_waiting(context);
 }
 
+/* The copy is never freed: over a dead link, the send may not end while the process lasts. */
 static void post(int peer, const void *data, size_t bytes)
 {
     MPI_Request request;
-    PMPI_Isend(data, (int)bytes, MPI_BYTE, peer, TAG_POSTED, MPI_COMM_WORLD, &request);
+    PMPI_Isend(memcpy(ht_new(1, bytes), data, bytes), (int)bytes, MPI_BYTE, peer, TAG_POSTED, MPI_COMM_WORLD, &request);
     PMPI_Request_free(&request);
 }
 

@@ -24,8 +24,9 @@ typedef struct {
 /* Untimed messages between two ranks. Unlike a runtime's collectives, they let a rank know whom it waits for. */
 typedef struct {
     /* Sends or receives. It calls `while_waiting`, unless that is NULL, until the message is through. */
-    void (*transfer)(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void));
-    /* A second channel, on which nobody waits. `data` must last as long as the process. */
+    void (*transfer)(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void *context),
+                     void *context);
+    /* A second channel, on which nobody waits. */
     void (*post)(int peer, const void *data, size_t bytes);
     /* Returns whether any rank's posted message had arrived. */
     bool (*take)(void *data, size_t bytes);
@@ -43,6 +44,7 @@ typedef struct ht_team {
     struct ht_gpu *gpu; /* this rank's, from ht_gpu_choose; NULL where the plan has no GPU buffers */
     void *state;
     const ht_messenger *messenger; /* NULL where the runtime has none, and in a part of a team */
+    void *relay; /* the context of calls that a benchmark has put in place of these four. The team's owner frees it */
 
     void (*barrier)(const struct ht_team *team);
     void (*broadcast)(const struct ht_team *team, void *data, size_t bytes, int root);

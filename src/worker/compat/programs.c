@@ -40,7 +40,7 @@ static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *
 ht_sink *ht_classic_sink(ht_plan_list *list, ht_classic_printer *print)
 {
     classic_sink *self = ht_new(1, sizeof *self);
-    *self = (classic_sink){{write_record, ht_sink_free}, list, print};
+    *self = (classic_sink){{.write = write_record, .close = ht_sink_free}, list, print};
     return &self->sink;
 }
 

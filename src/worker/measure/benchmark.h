@@ -29,7 +29,7 @@ typedef struct ht_benchmark {
     void (*expand)(const ht_engine *const *engines, const ht_plan *plan, ht_plan_list *list);
 
     /* Every rank calls these. The first comes before any other message of the launch. */
-    void (*connect)(ht_team *team, const ht_plan *plan, const ht_launch_options *launch);
+    void (*connect)(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter);
     ht_test_step *run;                /* in place of ht_test_run with ht_sweep */
     ht_point_measurer *measure_point; /* in place of ht_measure_point, in a sweep */
 } ht_benchmark;

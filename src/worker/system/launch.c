@@ -11,11 +11,23 @@
 #include "common/environment/secrets.h"
 #include "worker/system/gpu.h"
 
+ht_record ht_run_record_start(const ht_team *team, char started[HT_DATE_BYTES])
+{
+    struct tm utc;
+    strftime(started, HT_DATE_BYTES, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
+    ht_record record = ht_record_blank(HT_RECORD_RUN);
+    ht_run_record *run = &record.as.run;
+    run->schema = HT_SCHEMA_VERSION;
+    run->version = HT_VERSION;
+    run->started = started;
+    run->library = team->library;
+    run->conduit = team->conduit;
+    run->ranks = team->size;
+    return record;
+}
+
 static void fill_record(ht_launch *launch, char *const *arguments, ht_clock_quality clock)
 {
-    const time_t now = time(NULL);
-    struct tm utc;
-    strftime(launch->started, sizeof launch->started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
     ht_text command;
     ht_quote_command(ht_text_open(&command), arguments);
     launch->command = ht_mask_secrets(ht_text_close(&command));
@@ -23,21 +35,15 @@ static void fill_record(ht_launch *launch, char *const *arguments, ht_clock_qual
 
     const ht_team *team = launch->team;
     const ht_placement *placement = &launch->placement;
-    launch->record.as.run = (ht_run_record){
-        .schema = HT_SCHEMA_VERSION,
-        .version = HT_VERSION,
-        .started = launch->started,
-        .command = launch->command,
-        .library = team->library,
-        .conduit = team->conduit,
-        .ranks = team->size,
-        .hosts = {placement->hosts.items, placement->hosts.count},
-        .binding = ht_binding_name(placement->binding),
-        .placement = {placement->places, (size_t)team->size},
-        .clock = {team->clock.name, clock.cost_ns, clock.resolution_ns},
-        .tuning = {launch->tuning.variables, launch->tuning.count},
-        .tuning_differences = {launch->tuning.differences, launch->tuning.difference_count},
-    };
+    launch->record = ht_run_record_start(team, launch->started);
+    ht_run_record *run = &launch->record.as.run;
+    run->command = launch->command;
+    run->hosts = (ht_list){placement->hosts.items, placement->hosts.count};
+    run->binding = ht_binding_name(placement->binding);
+    run->placement = (ht_list){placement->places, (size_t)team->size};
+    run->clock = (ht_clock_record){team->clock.name, clock.cost_ns, clock.resolution_ns};
+    run->tuning = (ht_list){launch->tuning.variables, launch->tuning.count};
+    run->tuning_differences = (ht_list){launch->tuning.differences, launch->tuning.difference_count};
 }
 
 void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arguments)

@@ -9,6 +9,8 @@
 #include "worker/system/placement.h"
 #include "worker/system/tuning.h"
 
+enum { HT_DATE_BYTES = 32 };
+
 /* It must not move. */
 typedef struct {
     const ht_team *team;
@@ -22,7 +24,7 @@ typedef struct {
 
     /* On rank 0. */
     ht_record record;
-    char started[32];
+    char started[HT_DATE_BYTES];
     char *command;
 } ht_launch;
 
@@ -30,5 +32,8 @@ typedef struct {
  * `node`. */
 void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arguments);
 void ht_launch_free(ht_launch *launch);
+
+/* The run record, with what one rank knows by itself. It points into `started`, which gets the time. */
+ht_record ht_run_record_start(const ht_team *team, char started[HT_DATE_BYTES]);
 
 #endif

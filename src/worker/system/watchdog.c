@@ -29,7 +29,8 @@ enum {
     RANK_0_FIRST_MS = 500,
     LEFT_TO_RANK_0_MS = 5000,
     FORWARDING_MS = 100,
-    LATE_MS = 500 /* a timer that fires this late was held up by a stop */
+    LATE_MS = 500,     /* a timer that fires this late was held up by a stop */
+    LONG_WAIT_MS = 300 /* Open MPI stops the other ranks a second after one has aborted */
 };
 
 typedef enum { WAITING, DELAYING, REPORTED, STOPPING } stall_stage;
@@ -41,7 +42,7 @@ static _Thread_local bool owner;
 
 static struct {
     uint64_t timeout_ns;
-    volatile uint64_t due_ns;
+    volatile uint64_t due_ns, waits_since_ns;
     timer_t timer;
     bool has_timer;
     int rank, size;
@@ -54,8 +55,7 @@ static struct {
     char stalled[2][1024], resumed[400], stopped[640], crashed[640];
     char explained[64];
     const char *last_line;
-    const char *volatile cause;
-    void (*volatile save)(void);
+    const ht_known_wait *volatile wait;
     bool sampled, leaves_to_rank_0;
     ht_status stall_status, crash_status, stop_status;
     volatile sig_atomic_t transferring, stage;
@@ -115,12 +115,12 @@ static void end_job(void)
 void ht_watchdog_give_up(void)
 {
     static char line[sizeof state.explained + sizeof(ht_error) + 1];
-    const char *cause = state.cause;
-    state.cause = NULL;
+    const ht_known_wait *wait = state.wait;
+    state.wait = NULL;
     go_to(REPORTED, LONG_GRACE_MS);
-    stpcpy(stpcpy(stpcpy(line, state.explained), cause), "\n");
+    stpcpy(stpcpy(stpcpy(line, state.explained), wait->if_stalled), "\n");
     print(STDERR_FILENO, line);
-    state.save();
+    wait->save(wait->context, true);
     end_job();
 }
 
@@ -137,7 +137,7 @@ static void on_timer(int number)
         go_to(WAITING, state.timeout_ns / 1000000);
     } else if (state.stage == REPORTED) {
         end_job();
-    } else if (state.cause) {
+    } else if (state.wait) {
         ht_watchdog_give_up();
     } else if (state.stage == WAITING && (!state.sampled || state.leaves_to_rank_0)) {
         go_to(DELAYING, state.leaves_to_rank_0 ? LEFT_TO_RANK_0_MS : UNSAMPLED_DELAY_MS);
@@ -160,6 +160,12 @@ static void on_stop(int number, siginfo_t *info, void *context)
         print(STDERR_FILENO, state.stage == REPORTED ? NULL : state.stopped);
         state.last_line = NULL;
         state.stopped[0] = '\0';
+        const ht_known_wait *wait = state.wait;
+        state.wait = NULL;
+        if (wait && HT_MONOTONIC_CLOCK.now_ns() - state.waits_since_ns > LONG_WAIT_MS * UINT64_C(1000000)) {
+            print(STDERR_FILENO, wait->if_stopped);
+            wait->save(wait->context, false);
+        }
     }
 
     /* The runtime's handler may clean up. But some ignore the signal, and some hang in it. */
@@ -271,6 +277,7 @@ static void arm(const char *phase, double expected_ns, const char *advice)
     if (state.stage == REPORTED && state.sampled)
         fprintf(stderr, "halftrip: rank %d is moving again\n", state.rank);
     state.stage = WAITING;
+    state.waits_since_ns = HT_MONOTONIC_CLOCK.now_ns();
     state.transferring = false;
     prepare_lines(phase, deadline_ns, advice);
 }
@@ -292,19 +299,28 @@ void ht_watchdog_transferring(bool transferring)
         state.transferring = transferring;
 }
 
-void ht_watchdog_leave_to_rank_0(void)
+void ht_watchdog_leave_to_rank_0(bool leaves)
 {
     if (owner)
-        state.leaves_to_rank_0 = state.rank != 0;
+        state.leaves_to_rank_0 = leaves && state.rank != 0;
 }
 
-void ht_watchdog_explain(const char *cause, void (*save)(void))
+void ht_watchdog_explain(const ht_known_wait *wait)
 {
     if (!owner)
         return;
-    state.cause = NULL;
-    state.save = save;
-    state.cause = cause;
+    state.waits_since_ns = HT_MONOTONIC_CLOCK.now_ns();
+    state.wait = wait;
+}
+
+void ht_watchdog_transfer_failed(void)
+{
+    if (!owner || !state.transferring)
+        return;
+    if (state.wait)
+        ht_watchdog_give_up();
+    while (state.leaves_to_rank_0)
+        pause();
 }
 
 void ht_watchdog_shutdown(ht_status status)
@@ -314,7 +330,8 @@ void ht_watchdog_shutdown(ht_status status)
     const char *results = status ? "  the failure that was reported before this stands\n"
                                  : "  the results are complete, and so is the result file: it was closed before\n";
     state.team = NULL;
-    state.last_line = state.cause = NULL;
+    state.last_line = NULL;
+    state.wait = NULL;
     state.leaves_to_rank_0 = false;
     state.stall_status = status ? status : HT_STALLED;
     state.crash_status = status ? status : HT_FAILED;

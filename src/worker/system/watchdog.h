@@ -32,16 +32,24 @@ void ht_watchdog_phase(const char *phase, double expected_ns);
 /* Whether this rank is in its kernel, and so waits for its peer and not for all ranks. It is one store. */
 void ht_watchdog_transferring(bool transferring);
 
-/* Rank 0 knows more than the others, which from here on report a stall only if it does not. */
-void ht_watchdog_leave_to_rank_0(void);
+/* Whether rank 0 knows more than the others, which then report a stall only if it does not. */
+void ht_watchdog_leave_to_rank_0(bool leaves);
 
-/*
- * The cause of a stall, to be printed in place of this rank's own line; NULL withdraws it. It keeps `cause`. `save` is
- * called in a signal handler, before the job ends.
- */
-void ht_watchdog_explain(const char *cause, void (*save)(void));
-/* Ends the job now, with that cause. */
+/* Whom rank 0 waits for. */
+typedef struct {
+    const char *if_stalled; /* printed in place of its own line */
+    const char *if_stopped; /* printed after its own line, if a signal ends a wait that has been long */
+    void (*save)(void *context, bool stalled); /* called in a signal handler, in either case */
+    void *context;
+} ht_known_wait;
+
+/* It keeps `wait`, which must not change until NULL has withdrawn it. */
+void ht_watchdog_explain(const ht_known_wait *wait);
+/* Ends the job now, as stalled in that wait. */
 void ht_watchdog_give_up(void);
+
+/* The runtime has reported an error. In a transfer whose pair rank 0 can name, this is a stall and does not return. */
+void ht_watchdog_transfer_failed(void);
 
 /* The result file is closed. From here on, a crash or stall ends with `status` if that is a failure. */
 void ht_watchdog_shutdown(ht_status status);

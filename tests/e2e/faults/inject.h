@@ -11,6 +11,7 @@
  *   FAULT_FIRST   how many such calls pass before the first is hit (0)
  *   FAULT_EVERY   the period after that, or 0 for no more (1)
  *   FAULT_OFFSET  the byte whose top bit `corrupt` flips (0)
+ *   FAULT_ERROR   with 1, an MPI_Isend that is dropped fails with an MPI error
  *   FAULT_TRACE   a folder, in which each rank lists its calls in a file named by its number
  *   FAULT_LOCALE  a locale with a decimal comma, to be set as some libraries set the user's
  *

@@ -43,7 +43,7 @@ int MPI_Ssend(const void *source, int count, MPI_Datatype type, int peer, int ta
 int MPI_Isend(const void *source, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request)
 {
     if (drops(__func__, &source, count, type, peer, 0))
-        count = 0;
+        count = fault_setting("FAULT_ERROR", 0) ? -1 : 0;
     return PMPI_Isend(source, count, type, peer, tag, comm, request);
 }
 

@@ -139,18 +139,15 @@ TEST(records_that_somebody_has_erased_fail_the_launch)
     }
 }
 
-TEST(a_prepared_record_is_written_once_and_only_while_it_stands)
+TEST(a_prepared_record_is_not_in_the_file_until_it_is_written)
 {
     unlink("file");
     ht_sink *sink = opened("file", HT_FILE_NEW);
-    ht_result_file_last_record(&END);
-    ht_result_file_last_record(NULL);
-    ht_result_file_write_last();
+    char *lines = sink->prepare_last(sink, &END);
     assert_string_equal(contents(), "");
-    ht_result_file_last_record(&END);
-    ht_result_file_write_last();
-    ht_result_file_write_last();
+    sink->write_last(sink, lines);
     assert_string_equal(contents(), END_LINE);
+    free(lines);
     sink->close(sink, &error);
 }
 

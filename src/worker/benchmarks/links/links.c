@@ -152,7 +152,7 @@ static ht_status scan(ht_test *test, ht_error *error)
     status = run_rounds(self, error);
     if (!status)
         status = judge(self, start, error);
-    ht_stall_end();
+    ht_stall_end(&self->team);
     if (status == HT_CORRUPT && is_rank_0(self))
         ht_verdict_add_corrupt(&self->verdict, self->scan.probe.corrupt_from, self->scan.probe.corrupt_to,
                                error->message);
@@ -168,7 +168,7 @@ static ht_status run(ht_test *test, ht_error *error)
     test->state = &self;
     test->driver.job.team = &self.team;
     ht_watchdog_phase("set-up", 0);
-    ht_stall_watch(&self.team, test->plan, launch->options, true);
+    ht_stall_watch(&self.team, test->plan, launch->options, test->reporter);
     self.roster = ht_endpoints_gather(&self.team, &launch->node, self.options->all_ranks);
     self.verdict =
         (ht_verdict){&self.roster, launch->placement.places, test->plan, self.options, .reporter = test->reporter};
@@ -177,16 +177,13 @@ static ht_status run(ht_test *test, ht_error *error)
     describe(&self);
 
     const ht_status status = ht_test_run(test, scan, error);
-    ht_stall_end();
+    ht_stall_end(&self.team);
+    if (self.team.relay != launch->team->relay)
+        free(self.team.relay);
     ht_verdict_free(&self.verdict);
     ht_scan_free(&self.scan);
     free(self.roster.endpoints);
     return status;
-}
-
-static void watch_from_the_start(ht_team *team, const ht_plan *plan, const ht_launch_options *launch)
-{
-    ht_stall_watch(team, plan, launch, false);
 }
 
 /* A scan changes pairs without changing epochs, keeps its window in flight, and times the rank that sends. */
@@ -237,6 +234,6 @@ const ht_benchmark HT_BENCHMARK_LINKS = {
     .refuses = (const char *const[]){"--pairs", "--memory", "--stage", "--buffers", "--type", "--reduction", "--root",
                                      "--in-place", "--precision", "--warmup", "--tails", "--shuffle", NULL},
     .resolve = resolve,
-    .connect = watch_from_the_start,
+    .connect = ht_stall_watch,
     .run = run,
 };

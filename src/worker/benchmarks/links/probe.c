@@ -124,13 +124,13 @@ ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn,
 {
     const int own = probe->roster->own;
     configure(probe, metric, ht_turn_partner(turn, own), ht_turn_sends(turn, own));
-    ht_stall_turn(probe->roster, turn);
+    ht_stall_turn(probe->driver->job.team, probe->roster, turn);
     double slowest_ns = first_pass(probe->driver);
     ht_status status = agree(probe, turn, &slowest_ns, error);
     if (!status) {
         *figure = time_transfers(probe->driver, slowest_ns);
         status = agree(probe, turn, &slowest_ns, error);
     }
-    ht_stall_turn(NULL, NULL);
+    ht_stall_turn(probe->driver->job.team, NULL, NULL);
     return status;
 }

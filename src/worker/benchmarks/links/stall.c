@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/arith.h"
@@ -20,163 +19,185 @@ typedef struct {
     char host[HT_HOST_BYTES];
 } rank_name;
 
-/* Signal handlers and the team's calls have no context to find it through. */
-static struct {
-    const ht_team *team;
+/* The team's `relay`. */
+typedef struct {
+    const ht_team *team; /* NULL once the scan is over */
     const ht_launch_options *launch;
     const char *exclude_file;
-    const ht_endpoints *roster;
-    const ht_turn *turn;
-    bool greeting, has_run_record, has_posted;
-    int awaited, blamed;
+    bool greeting, has_posted;
+    int awaited;
     uint64_t since_ns;
     rank_name own;
 
     /* On rank 0. */
-    rank_name *names;
+    ht_reporter *reporter;
+    const ht_endpoints *roster;
+    const ht_turn *turn;
+    int prepared_for; /* the rank that what follows is about */
+    ht_known_wait wait;
+    ht_error if_stalled, if_stopped;
+    ht_last_record finding, warning;
     char *host_list;
-    ht_error line;
+    rank_name names[];
 } watch;
 
 /* It runs in a signal handler. The new list is never shorter than the hosts that the old one had. */
-static void write_files(void)
+static void write_files(void *context, bool stalled)
 {
-    ht_result_file_write_last();
-    const int file = watch.host_list ? open(watch.exclude_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+    watch *self = context;
+    ht_reporter_write_last(self->reporter, stalled ? &self->finding : &self->warning);
+    const int file = stalled && self->host_list ? open(self->exclude_file, O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (file < 0)
         return;
-    const ssize_t written = write(file, watch.host_list, strlen(watch.host_list));
-    if (written != (ssize_t)strlen(watch.host_list) || ftruncate(file, written) != 0)
-        watch.host_list = NULL; /* a device, or a full disk */
+    const ssize_t written = write(file, self->host_list, strlen(self->host_list));
+    if (written != (ssize_t)strlen(self->host_list) || ftruncate(file, written) != 0)
+        self->host_list = NULL; /* a device, or a full disk */
     close(file);
 }
 
-static void prepare_host_list(const char *from, const char *to)
+static void prepare_stall(watch *self, int from, int to)
 {
+    const char *sender = self->names[from].host, *receiver = self->names[to].host;
+    ht_record finding = ht_record_blank(HT_RECORD_FINDING);
+    finding.as.note.code = "unreachable";
+    finding.as.note.message = self->if_stalled.message;
+    if (*receiver) {
+        finding.as.note.from = sender;
+        finding.as.note.to = receiver;
+        ht_error_set(&self->if_stalled,
+                     "no data gets through between %s (rank %d) and %s (rank %d)\n"
+                     "  look at the route, firewall and MTU between them, and whether both ranks still run; if they "
+                     "are only slow, raise --timeout",
+                     sender, from, receiver, to);
+    } else { /* nothing says that rank 0 has any part in this */
+        ht_error_set(&self->if_stalled,
+                     "nothing has been heard from rank %d: it is cut off, or still in the library's start-up\n"
+                     "  ranks that are stuck in start-up name their hosts above; look at the links between those",
+                     to);
+    }
+    ht_reporter_prepare_last(self->reporter, &finding, &self->finding);
+
     ht_words hosts = {0};
     ht_error unseen;
-    free(watch.host_list);
-    watch.host_list = NULL;
-    const char *path = watch.exclude_file;
-    if (path && *to && ht_host_list_read(path, &hosts, &unseen) == HT_OK) {
-        ht_words_add(&hosts, "%s", from);
-        ht_words_add(&hosts, "%s", to);
-        watch.host_list = ht_host_list_text(&hosts);
+    if (self->exclude_file && *receiver && ht_host_list_read(self->exclude_file, &hosts, &unseen) == HT_OK) {
+        ht_words_add(&hosts, "%s", sender);
+        ht_words_add(&hosts, "%s", receiver);
+        self->host_list = ht_host_list_text(&hosts);
     }
     ht_words_free(&hosts);
 }
 
-/* Prepares what a stall says and writes, if it comes while rank 0 waits for `rank`, or with 0 in its own transfer. */
-static void blame(int rank)
+/*
+ * A library that gives up on a link may end its rank with no word to the program. The launcher then stops rank 0 with
+ * the signal that a Ctrl-C or a time limit brings too. So this names the pair, but is no finding and lists no host.
+ */
+static void prepare_stop(watch *self, int from, int to)
+{
+    ht_error words;
+    ht_error_set(&words,
+                 "the job ended while the scan waited for %s (rank %d) and %s (rank %d)\n"
+                 "  unless you or a time limit ended it, look at the route between them, and at the library's messages",
+                 self->names[from].host, from, *self->names[to].host ? self->names[to].host : "an unknown host", to);
+    const ht_record warning = {.type = HT_RECORD_WARNING,
+                               .as.note = {.code = "ended-waiting", .message = words.message}};
+    ht_reporter_prepare_last(self->reporter, &warning, &self->warning);
+    char *text = ht_warning_text(warning.as.note.code, words.message);
+    ht_error_set(&self->if_stopped, "%s", text);
+    free(text);
+}
+
+/* Prepares what to say and write if the job ends while rank 0 waits for `rank`, or with 0 in its own transfer. */
+static void prepare_for(watch *self, int rank)
 {
     int from = 0, to = rank;
-    for (int own = 0; watch.turn && own < watch.roster->count; own++) {
-        const int partner = watch.roster->endpoints[own].rank == rank ? ht_turn_partner(watch.turn, own) : -1;
+    for (int own = 0; self->turn && own < self->roster->count; own++) {
+        const int partner = self->roster->endpoints[own].rank == rank ? ht_turn_partner(self->turn, own) : -1;
         if (partner >= 0) {
-            from = watch.roster->endpoints[ht_turn_sends(watch.turn, own) ? own : partner].rank;
-            to = watch.roster->endpoints[ht_turn_sends(watch.turn, own) ? partner : own].rank;
+            from = self->roster->endpoints[ht_turn_sends(self->turn, own) ? own : partner].rank;
+            to = self->roster->endpoints[ht_turn_sends(self->turn, own) ? partner : own].rank;
         }
     }
-    watch.blamed = rank;
-    ht_watchdog_explain(NULL, NULL);
-    ht_result_file_last_record(NULL);
+    self->prepared_for = rank;
+    ht_watchdog_explain(NULL);
+    ht_reporter_prepare_last(self->reporter, NULL, &self->finding);
+    ht_reporter_prepare_last(self->reporter, NULL, &self->warning);
+    free(self->host_list);
+    self->host_list = NULL;
     if (from == to)
         return;
-
-    const char *sender = watch.names[from].host, *receiver = watch.names[to].host;
-    if (*receiver)
-        ht_error_set(
-            &watch.line,
-            "no data gets through between %s (rank %d) and %s (rank %d)\n"
-            "  look at the route, firewall and MTU between them, and whether both ranks still run; if they are "
-            "only slow, raise --timeout",
-            sender, from, receiver, to);
-    else /* nothing says that rank 0 has any part in this */
-        ht_error_set(&watch.line,
-                     "nothing has been heard from rank %d: it is cut off, or still in the library's start-up\n"
-                     "  ranks that are stuck in start-up name their hosts above; look at the links between those",
-                     to);
-    ht_record finding = ht_record_blank(HT_RECORD_FINDING);
-    finding.as.note.code = "unreachable";
-    finding.as.note.message = watch.line.message;
-    finding.as.note.from = *receiver ? sender : NULL;
-    finding.as.note.to = *receiver ? receiver : NULL;
-    ht_result_file_last_record(&finding);
-    prepare_host_list(sender, receiver);
-    ht_watchdog_explain(watch.line.message, write_files);
+    prepare_stall(self, from, to);
+    prepare_stop(self, from, to);
+    self->wait = (ht_known_wait){self->if_stalled.message, self->if_stopped.message, write_files, self};
+    ht_watchdog_explain(&self->wait);
 }
 
 /* The launch cannot be described without every rank, so its record has only what rank 0 knows. */
-static void start_result_file(void)
+static void start_result_file(watch *self)
 {
-    const ht_launch_options *launch = watch.launch;
-    const ht_file_mode mode = launch->force ? HT_FILE_REPLACE : launch->append ? HT_FILE_APPEND : HT_FILE_NEW;
     ht_sink *file = NULL;
     ht_error error;
-    ht_record record = ht_record_blank(HT_RECORD_RUN);
-    record.as.run.schema = HT_SCHEMA_VERSION;
-    record.as.run.version = HT_VERSION;
-    record.as.run.library = watch.team->library;
-    record.as.run.ranks = watch.team->size;
-    char started[32];
-    struct tm utc;
-    strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
-    record.as.run.started = started;
-    record.as.run.command = "links";
+    char started[HT_DATE_BYTES];
+    ht_record record = ht_run_record_start(self->team, started);
     ht_words hosts = {0};
-    for (const rank_name *name = watch.names; name < watch.names + watch.team->size; name++)
+    for (const rank_name *name = self->names; name < self->names + self->team->size; name++)
         if (*name->host && !ht_words_have(&hosts, name->host))
             ht_words_add(&hosts, "%s", name->host);
+    record.as.run.command = "links";
     record.as.run.hosts = (ht_list){hosts.items, hosts.count};
-    if (launch->output &&
-        (ht_result_file_open(launch->output, mode, &file, &error) || file->write(file, &record, &error)))
+    if (ht_result_file_open(self->launch->output, ht_file_mode_of(self->launch), &file, &error) ||
+        file->write(file, &record, &error))
         ht_error_print(&error);
+    else
+        ht_reporter_add(self->reporter, file);
     ht_words_free(&hosts);
 }
 
 /* A name cannot reach rank 0 over a dead link, so a rank whose greeting is late sends its name through another. */
-static void pass_names_on(void)
+static void pass_names_on(watch *self)
 {
-    const ht_team *team = watch.team;
-    if (team->rank > 0 && team->size > 2 && !watch.has_posted)
-        team->messenger->post(team->rank % (team->size - 1) + 1, &watch.own, sizeof watch.own);
-    watch.has_posted = true;
+    const ht_team *team = self->team;
+    if (team->rank > 0 && team->size > 2 && !self->has_posted)
+        team->messenger->post(team->rank % (team->size - 1) + 1, &self->own, sizeof self->own);
+    self->has_posted = true;
 
-    static rank_name other;
+    rank_name other;
     if (!team->messenger->take(&other, sizeof other))
         return;
     if (team->rank == 0)
-        watch.names[other.rank] = other;
+        self->names[other.rank] = other;
     else
         team->messenger->post(0, &other, sizeof other);
 }
 
-static void while_waiting(void)
+static void while_waiting(void *context)
 {
-    const uint64_t waited_ns = watch.team->clock.now_ns() - watch.since_ns, timeout_ns = watch.launch->timeout_ns;
-    if (watch.greeting && waited_ns > timeout_ns / 2)
-        pass_names_on();
-    if (watch.team->rank != 0)
+    watch *self = context;
+    const uint64_t waited_ns = self->team->clock.now_ns() - self->since_ns, timeout_ns = self->launch->timeout_ns;
+    if (self->greeting && waited_ns > timeout_ns / 2)
+        pass_names_on(self);
+    if (self->team->rank != 0)
         return;
     /* A rank that is stuck in start-up gets the time to say so itself. */
-    if (watch.greeting && waited_ns > timeout_ns + (*watch.names[watch.awaited].host ? 0 : UNNAMED_WAIT_NS)) {
-        if (!watch.has_run_record)
-            start_result_file();
-        blame(watch.awaited);
+    if (self->greeting && waited_ns > timeout_ns + (*self->names[self->awaited].host ? 0 : UNNAMED_WAIT_NS)) {
+        if (self->launch->output && self->reporter->count == 0)
+            start_result_file(self);
+        prepare_for(self, self->awaited);
         ht_watchdog_give_up();
     }
-    if (!watch.greeting && watch.blamed != watch.awaited && waited_ns > ht_min(PATIENCE_NS, timeout_ns / 8))
-        blame(watch.awaited);
+    if (self->prepared_for != self->awaited && waited_ns > ht_min(PATIENCE_NS, timeout_ns / 8))
+        prepare_for(self, self->awaited);
 }
 
 static void transfer(const ht_team *team, bool sends, int peer, const void *data, size_t bytes)
 {
-    watch.awaited = peer;
-    watch.since_ns = team->clock.now_ns();
-    const bool watches = watch.team && (team->rank == 0 || watch.greeting);
-    team->messenger->transfer(sends, peer, (void *)(uintptr_t)data, bytes, watches ? while_waiting : NULL); // NOLINT
-    if (watch.blamed != 0)
-        blame(0);
+    watch *self = team->relay;
+    self->awaited = peer;
+    self->since_ns = team->clock.now_ns();
+    const bool watches = self->team && (team->rank == 0 || self->greeting);
+    void *buffer = (void *)(uintptr_t)data; // NOLINT(performance-no-int-to-ptr): a send only reads it
+    team->messenger->transfer(sends, peer, buffer, bytes, watches ? while_waiting : NULL, self);
+    if (self->prepared_for != 0)
+        prepare_for(self, 0);
 }
 
 static void broadcast(const ht_team *team, void *data, size_t bytes, int root)
@@ -222,64 +243,64 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
 /* Rank 0 keeps its own time for each rank. The others wait, passing names on, until all have been greeted. */
 static void greet(const ht_team *team)
 {
+    watch *self = team->relay;
     rank_name *greeting = ht_new(1, GREETING_BYTES);
-    ht_watchdog_phase("connecting", ht_expected_start_ns(team->size) + (double)watch.launch->timeout_ns);
-    watch.greeting = true;
+    ht_watchdog_phase("connecting", ht_expected_start_ns(team->size) + (double)self->launch->timeout_ns);
+    self->greeting = true;
     for (int rank = 1; rank < team->size; rank++) {
         if (team->rank == 0) {
-            transfer(team, false, rank, &watch.names[rank], sizeof *watch.names);
+            transfer(team, false, rank, &self->names[rank], sizeof *self->names);
             transfer(team, true, rank, greeting, GREETING_BYTES);
             transfer(team, false, rank, greeting, GREETING_BYTES);
         } else if (team->rank == rank) {
-            transfer(team, true, 0, &watch.own, sizeof watch.own);
+            transfer(team, true, 0, &self->own, sizeof self->own);
             transfer(team, false, 0, greeting, GREETING_BYTES);
             transfer(team, true, 0, greeting, GREETING_BYTES);
         }
     }
     barrier(team);
-    watch.greeting = false;
+    self->greeting = false;
     ht_watchdog_phase("set-up", 0);
     free(greeting);
 }
 
-void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, bool has_run_record)
+static bool is_watched(const ht_team *team)
 {
-    if (!team->messenger || team->simulated || launch->timeout_ns == 0 || launch->dry_run || watch.team)
+    return team->relay && ((const watch *)team->relay)->team;
+}
+
+void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter)
+{
+    if (!team->messenger || team->simulated || launch->timeout_ns == 0 || launch->dry_run || is_watched(team))
         return;
+    const size_t named = team->rank == 0 ? (size_t)team->size : 1;
+    watch *self = team->relay = ht_new(1, sizeof *self + named * sizeof *self->names);
+    *self =
+        (watch){team, launch, ht_links_options_of(plan)->exclude_file, .own.rank = team->rank, .reporter = reporter};
+    memcpy(self->own.host, team->host, sizeof self->own.host);
+    self->names[0] = self->own;
     team->barrier = barrier;
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;
-    watch.team = team;
-    watch.launch = launch;
-    watch.exclude_file = ht_links_options_of(plan)->exclude_file;
-    watch.has_run_record = has_run_record;
-    watch.own.rank = team->rank;
-    memcpy(watch.own.host, team->host, sizeof watch.own.host);
-    if (team->rank == 0) {
-        watch.names = ht_new((size_t)team->size, sizeof *watch.names);
-        watch.names[0] = watch.own;
-    }
-    ht_watchdog_leave_to_rank_0();
+    ht_watchdog_leave_to_rank_0(true);
     greet(team);
 }
 
-void ht_stall_turn(const ht_endpoints *roster, const ht_turn *turn)
+void ht_stall_turn(const ht_team *team, const ht_endpoints *roster, const ht_turn *turn)
 {
-    if (!watch.names)
+    if (!is_watched(team) || team->rank != 0)
         return;
-    watch.roster = roster;
-    watch.turn = turn;
-    blame(0);
+    watch *self = team->relay;
+    self->roster = roster;
+    self->turn = turn;
+    prepare_for(self, 0);
 }
 
-void ht_stall_end(void)
+void ht_stall_end(const ht_team *team)
 {
-    if (!watch.team)
-        return;
-    ht_stall_turn(NULL, NULL);
-    free(watch.names);
-    free(watch.host_list);
-    watch.names = NULL;
-    watch.team = NULL;
+    ht_stall_turn(team, NULL, NULL);
+    ht_watchdog_leave_to_rank_0(false);
+    if (team->relay)
+        ((watch *)team->relay)->team = NULL;
 }

@@ -11,15 +11,16 @@
 #include "worker/benchmarks/links/schedule.h"
 
 /*
- * Every rank calls it; a second call does nothing. It tries the link between rank 0 and each other rank. If one is dead
- * and `has_run_record` is false, it starts the result file itself. It keeps its arguments.
+ * Every rank calls it; it does nothing on a team that is being watched. It tries the link between rank 0 and each other
+ * rank. If one is dead and `reporter` has no sinks yet, it starts the result file itself. It keeps its arguments, and
+ * sets the team's `relay`.
  */
-void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, bool has_run_record);
+void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter);
 
 /* These pairs now transfer, until it is called with NULL. It keeps both. */
-void ht_stall_turn(const ht_endpoints *roster, const ht_turn *turn);
+void ht_stall_turn(const ht_team *team, const ht_endpoints *roster, const ht_turn *turn);
 
 /* The scan is over, and a stall is no longer a finding. */
-void ht_stall_end(void);
+void ht_stall_end(const ht_team *team);
 
 #endif

@@ -1,0 +1,66 @@
+"""A scan that ends before its --timeout: by an MPI error, by the library's own abort, or by a signal."""
+
+import os
+import signal
+import time
+
+import pytest
+from harness.engines import MPI
+from harness.faults import fault_variables, with_fault
+from harness.jobs import launcher, require, run_command
+from harness.processes import started
+from harness.results import of_type, read_records
+from namespaces import SUBNET
+
+SMALL = "links --sizes 1000 --iterations 1"
+# By default, mpirun leaves the other ranks a second when one has aborted.
+AS_INSTALLED = {"OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_odls_base_sigkill_timeout": "1"}
+
+
+@pytest.fixture
+def hosts(make_hosts):
+    require(MPI)
+    if not launcher(MPI).library.startswith("Open MPI"):
+        pytest.skip("several hosts on a few cores need a library that yields the CPU while it waits")
+    return make_hosts(3)
+
+
+@pytest.mark.parametrize(("rank", "peer"), [(0, 1), (2, 1)])
+def test_an_mpi_error_in_a_transfer_names_the_pair(rank, peer):
+    fault = {"call": "MPI_Isend", "action": "drop", "error": 1, "rank": rank, "bytes": 1000}
+
+    job = with_fault(MPI, f"{SMALL} --timeout 2", 3, **fault)
+
+    assert job.status == 4, job
+    assert f"an MPI call failed on rank {rank}" in job.stderr
+    finding = job.only("finding")
+    assert finding["kind"] == "unreachable"
+    assert f"(rank {rank}) and" in finding["message"] and f"(rank {peer})\n" in finding["message"]
+
+
+def test_hosts_with_no_route_to_each_other_are_named(hosts):
+    hosts.shell(f"ip route add unreachable {SUBNET}.3", "host1")
+    hosts.shell(f"ip route add unreachable {SUBNET}.2", "host2")
+
+    job = hosts.run(MPI, f"{SMALL} --timeout 5", AS_INSTALLED)
+
+    # Open MPI 4 aborts by itself. A version that reports the error, or waits, gives a finding.
+    (note,) = [r for r in job.records if r.get("code") == "ended-waiting" or r.get("kind") == "unreachable"]
+    assert job.status == (1 if note["type"] == "warning" else 4), job
+    assert [name for name in hosts.names if name in note["message"]] == ["host1", "host2"]
+    assert note["message"].splitlines()[0] in job.stderr
+
+
+def test_a_signal_blames_nobody_though_a_pair_is_stuck(tmp_path):
+    result, listed = tmp_path / "links.jsonl", tmp_path / "bad"
+    listed.write_text("other9\n")
+    slow = fault_variables(MPI, call="MPI_Isend", action="delay", ms=60000, rank=0, bytes=1000)
+
+    with started(run_command(MPI, f"{SMALL} -o {result} --exclude-file {listed}"), slow | AS_INSTALLED) as process:
+        while process.poll() is None and not (result.exists() and '"type":"test"' in result.read_text()):
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+        process.communicate()
+
+    assert process.returncode == 1
+    assert (of_type(read_records(result), "finding"), listed.read_text()) == ([], "other9\n")
