@@ -16,13 +16,20 @@ static bool is_for_all_hosts(const ht_plan_list *list)
     return (named && named->for_all_hosts) || (list && ht_plan_pattern(list->plans)->all_ranks);
 }
 
-/* Starts the worker under the user's launcher, as it is. The count is 0 where there is no answer. */
-static ht_status ask_for_ranks(ht_job_layout *layout, ht_error *error)
+/*
+ * Starts the worker under the user's launcher, as it is. The count is 0 where there is no answer. The worker keeps to
+ * --timeout itself, so that a wait in a queue does not count.
+ */
+static ht_status ask_for_ranks(const ht_plan_list *list, ht_job_layout *layout, ht_error *error)
 {
     ht_process process = {.answer = HT_ABOUT_RANKS}; /* runtimes can hang as they shut down */
     const ht_status status = ht_launcher_command(&layout->worker, &layout->request, &process, error);
     if (!status) {
         ht_words_add(&process.words, "about");
+        if (list) {
+            ht_words_add(&process.words, "--timeout");
+            ht_words_add(&process.words, "%s", ht_label_value(list->launch.timeout_ns, HT_UNIT_NS).text);
+        }
         ht_output output;
         ht_error shown_by_the_real_launch;
         const uint64_t limit_ns = layout->request.answer_ns ? layout->request.answer_ns : DEFAULT_ANSWER_NS;
@@ -39,7 +46,7 @@ static ht_status lay_out_as_given(const ht_plan_list *list, ht_job_layout *layou
 {
     if (layout->request.hosts)
         return ht_fail(error, HT_USAGE, "--nodes does not go with --launcher\n  give the hosts to the launcher itself");
-    const ht_status status = layout->ranks ? HT_OK : ask_for_ranks(layout, error);
+    const ht_status status = layout->ranks ? HT_OK : ask_for_ranks(list, layout, error);
     /* No answer may mean a host that is down, and a count would then hide it from a test of all hosts. */
     const bool lacks_count = layout->ranks == 0 && ht_launcher_needs_count(&layout->worker) && !is_for_all_hosts(list);
     if (layout->ranks == 1 || lacks_count)

@@ -1,20 +1,23 @@
-"""A scan that ends before its --timeout: by an MPI error, by the library's own abort, or by a signal."""
+"""A scan that is cut short: by an MPI error, the library's own abort, a signal, or a link that is dead at the start."""
 
 import os
+import shlex
 import signal
 import time
 
 import pytest
 from harness.engines import MPI
 from harness.faults import fault_variables, with_fault
-from harness.jobs import launcher, require, run_command
+from harness.jobs import HALFTRIP, launcher, require, run_command
 from harness.processes import started
 from harness.results import of_type, read_records
-from namespaces import SUBNET
+from namespaces import NIC, SUBNET
 
 SMALL = "links --sizes 1000 --iterations 1"
+YIELDING = {"OMPI_MCA_mpi_yield_when_idle": "1"}
+
 # By default, mpirun leaves the other ranks a second when one has aborted.
-AS_INSTALLED = {"OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_odls_base_sigkill_timeout": "1"}
+AS_INSTALLED = {**YIELDING, "OMPI_MCA_odls_base_sigkill_timeout": "1"}
 
 
 @pytest.fixture
@@ -22,7 +25,7 @@ def hosts(make_hosts):
     require(MPI)
     if not launcher(MPI).library.startswith("Open MPI"):
         pytest.skip("several hosts on a few cores need a library that yields the CPU while it waits")
-    return make_hosts(3)
+    return make_hosts(4)
 
 
 @pytest.mark.parametrize(("rank", "peer"), [(0, 1), (2, 1)])
@@ -64,3 +67,15 @@ def test_a_signal_blames_nobody_though_a_pair_is_stuck(tmp_path):
 
     assert process.returncode == 1
     assert (of_type(read_records(result), "finding"), listed.read_text()) == ([], "other9\n")
+
+
+def test_the_question_for_the_number_of_ranks_keeps_to_the_timeout(hosts):
+    # A wrong hardware address drops packets in silence, as a firewall does.
+    hosts.shell(f"ip neighbour replace {SUBNET}.4 lladdr 02:00:00:00:00:01 dev {NIC}", "host2")
+    start = shlex.join(hosts.start(MPI, hosts.names))
+    before = time.monotonic()
+
+    job = hosts.record(MPI, [HALFTRIP, "run", *SMALL.split(), "--timeout", "1", "--launcher", start], YIELDING)
+
+    assert job.status == 4, job
+    assert time.monotonic() - before < 60, "that is the default timeout"
