@@ -70,12 +70,12 @@ def test_a_quick_scan_has_eight_rounds_and_tells_senders_from_receivers(tmp_path
     assert len(job.points) == 8 * 32
 
 
-def test_an_oversubscribed_core_is_contention_and_blames_no_host(tmp_path):
-    job = scan(Cluster(24, leaf=8, uplink=1), tmp_path, "--exclude-file", tmp_path / "bad")
+def test_an_oversubscribed_core_is_contention_and_neither_blames_a_host_nor_clears_one(tmp_path):
+    job, verdict, listed = shown(Cluster(24, leaf=8, uplink=1), tmp_path, listed="node0\n")
 
-    assert job.status == 0, job
-    assert found(job) == [("contention",)]
-    assert (tmp_path / "bad").read_text() == ""
+    assert (job.status, found(job), listed) == (0, [("contention",)], "node0\n"), job
+    assert "as closely as this scan could tell" in verdict and "equal" not in verdict
+    assert "--tolerance would not have shown" in job.stderr
 
 
 def test_a_bad_host_is_found_under_an_oversubscribed_core(tmp_path):
@@ -212,6 +212,32 @@ def test_the_list_loses_only_hosts_that_the_scan_cleared(tmp_path, options, expe
     _, _, listed = shown(Cluster(10, senders={3: 0.2}), tmp_path, *options, listed="other7,node1\nrack[1-4,9]\n")
 
     assert listed == expected
+
+
+@pytest.mark.parametrize(
+    ("cluster", "before", "why"),
+    [
+        (with_slow_hosts(4, [0, 1, 2]), "node0,node1\n", "too few other hosts"),
+        (with_slow_hosts(3, [0, 1]), "node0\n", "too few other hosts"),
+        (with_slow_hosts(6, range(5)), "node0,node1,node2\n", "too few other hosts"),
+        (with_slow_hosts(6, range(5)), "node0,node[1,2-3]\n", "too few other hosts"),
+        (Cluster(8, leaf=4, uplink=0.05), "node0\n", "uplink could hide"),
+    ],
+    ids=["a-third-is-slow", "one-pair-beside-it", "as-many-listed", "listed-in-a-range", "uplink"],
+)
+def test_a_host_stays_on_the_list_where_the_scan_is_no_evidence_and_a_warning_says_why(tmp_path, cluster, before, why):
+    job, _, listed = shown(cluster, tmp_path, listed=before)
+
+    assert listed == before
+    assert [why in w["message"] for w in of_type(job.records, "warning") if w["code"] == "not-cleared"] == [True]
+
+
+@pytest.mark.parametrize(("before", "after"), [("node2\n", ""), ("node2,node[4-9]\n", "node[4-9]\n")])
+def test_a_repaired_host_leaves_the_list_beside_three_healthy_ones(tmp_path, before, after):
+    job, _, listed = shown(Cluster(4), tmp_path, listed=before)
+
+    assert (job.status, listed) == (0, after)
+    assert "not-cleared" not in job.stderr
 
 
 @pytest.mark.parametrize("text", ['{"type":"run","schema":1}\n', "some notes\n", "bytes,time\n8,0.5\n", "a\0b"])

@@ -65,6 +65,40 @@ ht_status ht_host_list_read(const char *path, ht_words *hosts, ht_error *error)
     return status;
 }
 
+/* Whether the numbers after a range's bracket, as in "1-4,7]", include this one. */
+static bool in_range(const char *range, unsigned long number)
+{
+    for (char *end = NULL;; range = end + 1) {
+        const unsigned long first = strtoul(range, &end, 10), last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+        if (first <= number && number <= last)
+            return true;
+        if (*end != ',')
+            return false;
+    }
+}
+
+static bool entry_names(const char *entry, const char *host)
+{
+    for (; *entry; entry++) {
+        char *rest = NULL;
+        if (*entry == '[' && isdigit((unsigned char)*host) && in_range(entry + 1, strtoul(host, &rest, 10))) {
+            entry = strchr(entry, ']');
+            host = rest;
+        } else if (*entry != *host++) {
+            return false;
+        }
+    }
+    return !*host;
+}
+
+bool ht_host_list_has(const ht_words *hosts, const char *host)
+{
+    for (size_t i = 0; i < hosts->count; i++)
+        if (entry_names(hosts->items[i], host))
+            return true;
+    return false;
+}
+
 static bool are_one_file(const char *path, const char *other)
 {
     struct stat a, b;

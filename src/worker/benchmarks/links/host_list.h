@@ -7,6 +7,9 @@
 /* Adds the file's hosts. A file that is absent, or is a device, has none; one that holds anything else is refused. */
 ht_status ht_host_list_read(const char *path, ht_words *hosts, ht_error *error);
 
+/* Whether the list has this host, by its name or in a range. */
+bool ht_host_list_has(const ht_words *hosts, const char *host);
+
 /* Whether `path` can be read and replaced, and is not `result_file`, which may be NULL. It changes nothing. */
 ht_status ht_host_list_check(const char *path, const char *result_file, ht_error *error);
 

@@ -8,6 +8,9 @@
 
 enum { MAX_HOSTS_NAMED = 8 };
 
+/* Among two, one that has newly become slow makes every pair equally slow. */
+enum { MIN_REFERENCE_HOSTS = 3 };
+
 static const char *const KINDS[] = {
     [HT_SLOW_SENDER] = "slow-sender", [HT_SLOW_RECEIVER] = "slow-receiver", [HT_SLOW_HOST] = "slow-host",
     [HT_SLOW_LINK] = "slow-link",     [HT_SLOW_UPLINK] = "slow-uplink",     [HT_SLOW_FABRIC] = "slow-fabric",
@@ -156,7 +159,7 @@ static void report_finding(ht_verdict *verdict, const ht_diagnosis *diagnosis, c
 
     if (finding->kind != HT_CONTENTION && verdict->faults++ == 0)
         verdict->first = words;
-    verdict->slow_fabric |= finding->kind == HT_SLOW_FABRIC;
+    verdict->slow_network |= finding->kind == HT_SLOW_FABRIC || finding->kind == HT_SLOW_UPLINK;
     if (finding->kind <= HT_SLOW_LINK)
         blame(verdict, finding->from, finding->to);
 }
@@ -196,40 +199,6 @@ void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metri
                           diagnosis->undecided);
 }
 
-/* The list keeps all that it has, but for `cleared`. */
-static ht_status update_host_list(ht_verdict *verdict, const ht_words *cleared, ht_error *error)
-{
-    const char *path = verdict->options->exclude_file;
-    ht_words old = {0};
-    ht_status status = path ? ht_host_list_read(path, &old, error) : HT_OK;
-    size_t listed = 0;
-    for (size_t i = 0; i < cleared->count; i++)
-        listed += ht_words_have(&old, cleared->items[i]) || ht_words_have(&verdict->blamed, cleared->items[i]);
-    /* To be equal to other listed hosts clears none. */
-    const bool clears = listed < cleared->count || verdict->options->min_bytes_per_s;
-    for (size_t i = 0; i < old.count; i++)
-        if (!clears || !ht_words_have(cleared, old.items[i]))
-            ht_words_add(&verdict->blamed, "%s", old.items[i]);
-    if (path && !status)
-        status = ht_host_list_write(path, &verdict->blamed, error);
-    ht_words_free(&old);
-    return status;
-}
-
-void ht_verdict_add_corrupt(ht_verdict *verdict, int from, int to, const char *message)
-{
-    ht_record record = ht_record_blank(HT_RECORD_FINDING);
-    record.as.note.code = "corrupt-data";
-    record.as.note.message = message;
-    record.as.note.from = ht_verdict_host(verdict, from);
-    record.as.note.to = ht_verdict_host(verdict, to);
-    ht_report(verdict->reporter, &record);
-    blame(verdict, from, to);
-    ht_error error;
-    if (update_host_list(verdict, &(ht_words){0}, &error))
-        ht_error_print(&error);
-}
-
 static size_t pairs_measured(const ht_verdict *verdict)
 {
     const int count = verdict->roster->count;
@@ -239,6 +208,18 @@ static size_t pairs_measured(const ht_verdict *verdict)
 static bool is_whole(const ht_verdict *verdict)
 {
     return pairs_measured(verdict) == (size_t)verdict->roster->count * (size_t)(verdict->roster->count - 1);
+}
+
+/* How much slower than a good pair one had to be to show, in whole percent. */
+static double detectable_percent(const ht_verdict *verdict)
+{
+    return rint(100 * (1 - verdict->summary.detectable_mb_per_s / verdict->summary.healthy_mb_per_s));
+}
+
+/* Noise, busy CPUs and suspects that were not retested all widen the margin. */
+static bool kept_to_tolerance(const ht_verdict *verdict)
+{
+    return detectable_percent(verdict) <= ceil((double)verdict->options->tolerance_ppm / 1e4);
 }
 
 static char *describe_coverage(const ht_verdict *verdict, size_t hosts)
@@ -256,8 +237,7 @@ static char *describe_coverage(const ht_verdict *verdict, size_t hosts)
     fprintf(out, "%zu host%s, at %s; ", hosts, hosts == 1 ? "" : "s",
             ht_label_bytes(verdict->plan->sizes.bytes[0]).text);
     fprintf(out, "one of them would have shown if under %s, which is %.0f%% slower than a good pair",
-            label_of(HT_BANDWIDTH, summary->detectable_mb_per_s).text,
-            100 * (1 - summary->detectable_mb_per_s / summary->healthy_mb_per_s));
+            label_of(HT_BANDWIDTH, summary->detectable_mb_per_s).text, detectable_percent(verdict));
     if (verdict->options->max_latency_ns)
         fprintf(out, ", or with a latency over %s",
                 label_of(HT_LATENCY, (double)verdict->options->max_latency_ns).text);
@@ -284,8 +264,12 @@ static bool could_show_a_fault(const ht_verdict *verdict, size_t hosts, ht_error
 
 static void describe_health(const ht_verdict *verdict, size_t hosts, ht_error *words)
 {
-    ht_error_set(words, "the %zu hosts are equal to each other, at %s", hosts,
-                 label_of(HT_BANDWIDTH, verdict->summary.healthy_mb_per_s).text);
+    const ht_label healthy = label_of(HT_BANDWIDTH, verdict->summary.healthy_mb_per_s);
+    if (kept_to_tolerance(verdict))
+        ht_error_set(words, "the %zu hosts are equal to each other, at %s", hosts, healthy.text);
+    else
+        ht_error_set(words, "the %zu hosts are within %.0f%% of %s, which is as closely as this scan could tell", hosts,
+                     detectable_percent(verdict), healthy.text);
     if (verdict->options->min_bytes_per_s)
         ht_error_append(words, ", and reach the limit of %s",
                         label_of(HT_BANDWIDTH, (double)verdict->options->min_bytes_per_s / 1e6).text);
@@ -306,6 +290,67 @@ static void describe_retests(const ht_list *list, ht_error *words)
                         label_of(HT_BANDWIDTH, slowest).text, list->count == 1 ? "" : " or more");
 }
 
+/* Why the scan clears no host, or NULL. Of those that showed no fault, `listed` are on the list, and `references` not.
+ */
+static const char *why_none_is_cleared(const ht_verdict *verdict, size_t hosts, size_t listed, size_t references)
+{
+    if (!could_show_a_fault(verdict, hosts, &(ht_error){""}))
+        return "the scan could not judge every host\n  scan three or more idle hosts, or give --min-bandwidth";
+    if (!is_whole(verdict))
+        return "not all of their pairs were measured\n  scan without --quick";
+    if (verdict->slow_network)
+        return "the slow fabric or uplink could hide a fault of theirs\n  mend that, and scan again";
+    if (!kept_to_tolerance(verdict))
+        return "a drop of --tolerance would not have shown\n  scan idle hosts, or those of one switch";
+    if (!verdict->options->min_bytes_per_s && (references < MIN_REFERENCE_HOSTS || references <= listed))
+        return "too few other hosts show what a healthy speed is\n"
+               "  give --min-bandwidth, or scan them with three or more healthy hosts that outnumber them";
+    return NULL;
+}
+
+/* Adds the hosts at fault, and removes those of `scanned` that the scan has cleared. */
+static ht_status update_host_list(ht_verdict *verdict, const ht_words *scanned, ht_error *error)
+{
+    const char *path = verdict->options->exclude_file;
+    if (!path)
+        return HT_OK;
+    ht_words old = {0};
+    ht_status status = ht_host_list_read(path, &old, error);
+    size_t references = 0, listed = 0, candidates = 0;
+    for (size_t i = 0; i < scanned->count; i++) {
+        const bool passed = !ht_words_have(&verdict->blamed, scanned->items[i]);
+        const bool is_listed = ht_host_list_has(&old, scanned->items[i]);
+        references += passed && !is_listed;
+        listed += passed && is_listed;
+        candidates += passed && ht_words_have(&old, scanned->items[i]);
+    }
+    const char *doubt = candidates ? why_none_is_cleared(verdict, scanned->count, listed, references) : NULL;
+    if (doubt)
+        ht_report_warning(verdict->reporter, "not-cleared", "listed hosts that showed no fault stay in %.400s: %s",
+                          path, doubt);
+    for (size_t i = 0; i < old.count; i++)
+        if (doubt || !ht_words_have(scanned, old.items[i]))
+            ht_words_add(&verdict->blamed, "%s", old.items[i]);
+    if (!status)
+        status = ht_host_list_write(path, &verdict->blamed, error);
+    ht_words_free(&old);
+    return status;
+}
+
+void ht_verdict_add_corrupt(ht_verdict *verdict, int from, int to, const char *message)
+{
+    ht_record record = ht_record_blank(HT_RECORD_FINDING);
+    record.as.note.code = "corrupt-data";
+    record.as.note.message = message;
+    record.as.note.from = ht_verdict_host(verdict, from);
+    record.as.note.to = ht_verdict_host(verdict, to);
+    ht_report(verdict->reporter, &record);
+    blame(verdict, from, to);
+    ht_error error;
+    if (update_host_list(verdict, &(ht_words){0}, &error))
+        ht_error_print(&error);
+}
+
 ht_status ht_verdict_conclude(ht_verdict *verdict, ht_error *error)
 {
     ht_words hosts = hosts_of(verdict, NULL, 0);
@@ -324,8 +369,6 @@ ht_status ht_verdict_conclude(ht_verdict *verdict, ht_error *error)
     summary->covered = describe_coverage(verdict, hosts.count);
     verdict->summary.retests.items = NULL;
 
-    if (!could_show || !is_whole(verdict) || verdict->slow_fabric)
-        ht_words_free(&hosts);
     const ht_status status = update_host_list(verdict, &hosts, error);
     ht_words_free(&hosts);
     if (status)

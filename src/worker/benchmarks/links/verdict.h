@@ -14,10 +14,10 @@ typedef struct {
     ht_reporter *reporter;
 
     int faults, undecided;
-    bool slow_fabric;
-    ht_error first;  /* fault's message */
-    ht_words blamed; /* hosts, some more than once */
-    ht_words said;   /* what has been reported of hosts */
+    bool slow_network; /* the fabric or an uplink */
+    ht_error first;    /* fault's message */
+    ht_words blamed;   /* hosts, some more than once */
+    ht_words said;     /* what has been reported of hosts */
     ht_scan_record summary;
 } ht_verdict;
 
