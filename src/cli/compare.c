@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/compare/print.h"
+#include "analysis/compare/comparison.h"
 #include "cli/command.h"
 #include "cli/compare_run.h"
 #include "common/output/sink.h"

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "analysis/read/folder.h"
+#include "analysis/read/reader.h"
 #include "cli/command.h"
 #include "common/output/reporter.h"
 

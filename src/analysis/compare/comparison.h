@@ -1,4 +1,4 @@
-/* Judges whether NEW is slower than OLD, as docs/compare.md describes. It prints nothing. */
+/* Judges whether NEW is slower than OLD, as docs/compare.md describes. */
 #ifndef HT_ANALYSIS_COMPARE_COMPARISON_H
 #define HT_ANALYSIS_COMPARE_COMPARISON_H
 
@@ -122,5 +122,10 @@ char *ht_lone_reason(const ht_lone_point *point);
 
 /* The share of the ratio that a log's few digits leave open: 0.15 and 0.16 may be 0.1549 and 0.1551 in every launch. */
 double ht_left_open_by_rounding(const ht_compared_point *point);
+
+/* A table and Markdown shorten long lists, and say so. */
+void ht_comparison_print_table(FILE *out, const ht_comparison *comparison);
+void ht_comparison_print_markdown(FILE *out, const ht_comparison *comparison);
+void ht_comparison_print_json(FILE *out, const ht_comparison *comparison);
 
 #endif

@@ -134,13 +134,18 @@ static ht_status add_measurement(ht_comparison *comparison, const ht_series *con
     return HT_OK;
 }
 
+/* Frees the text, which may have come from a file. */
+static void put(FILE *out, const char *before, char *text)
+{
+    fputs(before, out);
+    ht_quote_terminal(out, text);
+    free(text);
+}
+
 static void print_sides(FILE *out, const ht_series *const *sides)
 {
     for (int side = 0; side < HT_SIDES; side++) {
-        char *label = label_of(sides[side]);
-        fprintf(out, "\n  %s has ", HT_SIDE_NAMES[side]);
-        ht_quote_terminal(out, label);
-        free(label);
+        put(out, side == HT_OLD ? "\n  OLD has " : "\n  NEW has ", label_of(sides[side]));
         if (ht_measurement_has_unknown_memory(&sides[side]->measurement))
             fprintf(out, "; " UNKNOWN_MEMORY, HT_SIDE_NAMES[side]);
     }
@@ -151,17 +156,12 @@ static void explain_measurements(FILE *out, const ht_series_list *lists, const c
     const ht_series *sides[] = {&lists[HT_OLD].items[nearest->rows[HT_OLD]],
                                 &lists[HT_NEW].items[nearest->rows[HT_NEW]]};
     const bool several = lists[HT_OLD].count > 1 || lists[HT_NEW].count > 1;
-    fputs(several ? "OLD and NEW hold different measurements; the nearest two differ in "
-                  : "OLD and NEW are different measurements: they differ in ",
-          out);
-    char *conflicts = ht_mismatch_describe(sides[HT_OLD], sides[HT_NEW]);
-    char *advice = ht_mismatch_advise(sides[HT_OLD], sides[HT_NEW]);
-    ht_quote_terminal(out, conflicts);
+    const char *opening = several ? "OLD and NEW hold different measurements; the nearest two differ in "
+                                  : "OLD and NEW are different measurements: they differ in ";
+    put(out, opening, ht_mismatch_describe(sides[HT_OLD], sides[HT_NEW]));
     print_sides(out, sides);
-    fputs("\n  their ratio would not show a change in the system; ", out);
-    ht_quote_terminal(out, advice);
-    free(conflicts);
-    free(advice);
+    put(out, "\n  their ratio would not show a change in the system; ",
+        ht_mismatch_advise(sides[HT_OLD], sides[HT_NEW]));
 }
 
 static void explain_points(FILE *out, const ht_compared_series *series)
@@ -169,14 +169,8 @@ static void explain_points(FILE *out, const ht_compared_series *series)
     fputs("OLD and NEW have no size, or pair of hosts, that both have timed", out);
     const size_t to_last = series->lone_count > 1 ? series->lone_count - 1 : 1;
     for (size_t i = 0; i < series->lone_count; i += to_last) {
-        char *name = ht_lone_name(series, &series->lone[i]);
-        char *reason = ht_lone_reason(&series->lone[i]);
-        fputs("\n  ", out);
-        ht_quote_terminal(out, name);
-        fputs(": ", out);
-        ht_quote_terminal(out, reason);
-        free(name);
-        free(reason);
+        put(out, "\n  ", ht_lone_name(series, &series->lone[i]));
+        put(out, ": ", ht_lone_reason(&series->lone[i]));
     }
 }
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/compare/print.h"
+#include "analysis/compare/comparison.h"
 #include "common/output/json.h"
 
 /* A point takes one line: it is a member of the list of points, of a measurement, of their list, of the document. */

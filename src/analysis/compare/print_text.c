@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/compare/print.h"
+#include "analysis/compare/comparison.h"
 #include "analysis/compare/steps.h"
 #include "common/base/arith.h"
 #include "common/base/quote.h"

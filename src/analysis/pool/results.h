@@ -2,7 +2,7 @@
 #ifndef HT_ANALYSIS_POOL_RESULTS_H
 #define HT_ANALYSIS_POOL_RESULTS_H
 
-#include "analysis/read/folder.h"
+#include "analysis/read/reader.h"
 
 /* The fields that a link scan's points have, kept small since they are many; and a way to all other fields. */
 typedef struct {

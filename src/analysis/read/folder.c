@@ -1,11 +1,11 @@
-#include "analysis/read/folder.h"
-
+/* Reads a file, or the result files and logs in a folder. */
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/read/reader.h"
 #include "common/base/quote.h"
 
 /* Reports and their charts lie beside the results that they were made from. */

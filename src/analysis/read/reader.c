@@ -369,12 +369,13 @@ static ht_status read_stream(FILE *file, const char *name, ht_visitor *visit, vo
 
 ht_status ht_read_stream(FILE *file, const char *name, ht_visitor *visit, void *context, ht_error *error)
 {
-    bool foreign = false;
-    return read_stream(file, name, visit, context, &foreign, error);
+    return read_stream(file, name, visit, context, &(bool){false}, error);
 }
 
 ht_status ht_read_file(const char *path, ht_visitor *visit, void *context, bool *foreign, ht_error *error)
 {
+    if (strcmp(path, "-") == 0)
+        return read_stream(stdin, "standard input", visit, context, foreign, error);
     FILE *file = fopen(path, "rb");
     if (!file)
         return ht_fail(error, HT_FAILED, "cannot read %.400s: %s", path, strerror(errno));
@@ -385,7 +386,5 @@ ht_status ht_read_file(const char *path, ht_visitor *visit, void *context, bool 
 
 ht_status ht_read_results(const char *path, ht_visitor *visit, void *context, ht_error *error)
 {
-    bool foreign = false;
-    return strcmp(path, "-") == 0 ? ht_read_stream(stdin, "standard input", visit, context, error)
-                                  : ht_read_file(path, visit, context, &foreign, error);
+    return ht_read_file(path, visit, context, &(bool){false}, error);
 }

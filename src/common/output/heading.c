@@ -1,5 +1,4 @@
-#include "common/output/heading.h"
-
+/* The lines above a table, which say what was measured, where and how. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -7,6 +6,7 @@
 #include "common/base/arith.h"
 #include "common/base/quote.h"
 #include "common/base/units.h"
+#include "common/output/sink.h"
 #include "common/plan/catalog.h"
 
 enum { MAX_LISTED = 4 };
@@ -29,11 +29,6 @@ static const char *plural(int64_t count)
 static const char *more_than_listed(const ht_list *list)
 {
     return list->count > MAX_LISTED ? ", ..." : "";
-}
-
-bool ht_test_is_windowed(const ht_test_record *test)
-{
-    return test->window > 0;
 }
 
 static bool is_device(const char *memory)
@@ -168,12 +163,12 @@ static void print_method(FILE *out, const ht_test_record *test)
 {
     print_if(out, "  Time     ", test->time_means, "\n");
     const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
-    if (ht_test_is_windowed(test) && op > 0 && HT_OPS[op].blocks)
+    if (test->window > 0 && op > 0 && HT_OPS[op].blocks)
         fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);
 
     if (test->collective && test->type && !ht_text_is(test->test, "overlap"))
         fputs("           Alg is the data over the time; Bus is the part of that which crosses one rank's link\n", out);
-    if (ht_test_is_windowed(test) && test->tails)
+    if (test->window > 0 && test->tails)
         fputs("           the percentiles are of whole windows, per message, not of single messages\n", out);
 
     if (test->program) {

@@ -10,7 +10,7 @@
 #include "common/base/names.h"
 #include "common/base/quote.h"
 #include "common/base/units.h"
-#include "common/output/heading.h"
+#include "common/output/sink.h"
 #include "common/stats/histogram.h"
 
 enum { LARGEST_MAP = 12, SLOWEST_LISTED = 10, MAX_KEPT = LARGEST_MAP * LARGEST_MAP, MAX_FINDINGS_SHOWN = 40 };

@@ -40,4 +40,7 @@ ht_sink *ht_stdout_sink(ht_output_format format, bool header);
 /* Flushes standard output, and reports any write to it that has failed. */
 ht_status ht_flush_stdout(ht_error *error);
 
+/* The lines above a table, which say what was measured, where and how. */
+void ht_print_heading(FILE *out, const ht_test_record *test);
+
 #endif

@@ -5,7 +5,6 @@
 
 #include "common/base/quote.h"
 #include "common/base/units.h"
-#include "common/output/heading.h"
 #include "common/output/sink.h"
 
 enum { DIGITS = 4 };
@@ -58,7 +57,7 @@ static bool moves_data(const ht_test_record *test)
 /* Nor its window. */
 static bool has_message_rate(const ht_test_record *test)
 {
-    return ht_test_is_windowed(test) ||
+    return test->window > 0 ||
            (test->program && (ht_text_is(test->test, "bandwidth") || ht_text_is(test->test, "bibandwidth") ||
                               ht_text_is(test->test, "rate")));
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/output/heading.h"
 #include "common/output/sink.h"
 
 static ht_label sampling_of(const ht_plan *plan, uint64_t bytes)
