@@ -30,7 +30,7 @@ enum { MAX_FAULTS = 3, MAX_PLANTED = 30 };
 typedef struct {
     int hosts;
     bool quick;
-    double noise; /* of a level */
+    double noise; /* of a log speed */
     double crowd; /* how far any pair drops while others run, if it is one of those that share a link */
     double drop;  /* of each fault */
     ht_finding faults[MAX_PLANTED];
@@ -65,8 +65,8 @@ static double alone(void *context, int from, int to)
 static double in_round(void *context, int from, int to)
 {
     const fabric *self = context;
-    const double level = alone(context, from, to);
-    return self->crowd > 0 && from / 8 != to / 8 ? fmin(level, self->noise * normal() - self->crowd) : level;
+    const double log_speed = alone(context, from, to);
+    return self->crowd > 0 && from / 8 != to / 8 ? fmin(log_speed, self->noise * normal() - self->crowd) : log_speed;
 }
 
 static bool any_pair(void *context, int from, int to)
@@ -90,7 +90,7 @@ static void diagnose_with(fabric *self, double floor, const ht_retester *reteste
         }
     }
     free(diagnosis->groups);
-    ht_diagnose(&(ht_pair_class){&pairs, .endpoints = self->hosts}, &(ht_rules){-log(0.8), .floor = floor}, retester,
+    ht_diagnose(&(ht_pair_set){&pairs, .endpoints = self->hosts}, &(ht_rules){-log(0.8), .floor = floor}, retester,
                 diagnosis);
     free(pairs.items);
 }

@@ -32,11 +32,12 @@ typedef struct {
     int count;
     int *groups; /* by endpoint: a number that the members of a group share */
     int main_group;
-    ht_pair passed[HT_MAX_PASSED]; /* slow in the scan and not alone: `level` is the retest's, and `back` the scan's */
+    ht_pair
+        passed[HT_MAX_PASSED]; /* slow in the scan and not alone: `log_speed` is the retest's, and `back` the scan's */
     int passed_count;
-    double healthy;    /* the level of a good pair */
+    double healthy;    /* the log speed of a good pair */
     double threshold;  /* under which a pair was a suspect */
-    double detectable; /* any pair under this level would have been named */
+    double detectable; /* any pair under this log speed would have been named */
     int undecided;     /* suspects that are neither named nor cleared */
 } ht_diagnosis;
 
@@ -44,12 +45,12 @@ typedef struct {
 typedef struct {
     ht_pair_list *pairs; /* not empty; they get sorted */
     int endpoints;
-    bool symmetric;    /* a pair's two directions are one figure */
+    bool symmetric;    /* a pair's two directions are one measurement */
     bool within_hosts; /* where caches and sockets make some pairs faster by design */
-} ht_pair_class;
+} ht_pair_set;
 
 /* The caller frees `diagnosis->groups`. */
-void ht_diagnose(const ht_pair_class *judged, const ht_rules *rules, const ht_retester *retester,
+void ht_diagnose(const ht_pair_set *judged, const ht_rules *rules, const ht_retester *retester,
                  ht_diagnosis *diagnosis);
 
 #endif

@@ -6,15 +6,15 @@
 #include "common/base/alloc.h"
 
 /* A rank that takes no part gives no rank. */
-static void enrol(void *context, int rank, const void *its)
+static void add_endpoint(void *context, int rank, const void *its)
 {
-    ht_endpoints *roster = context;
+    ht_endpoints *endpoints = context;
     const ht_endpoint *endpoint = its;
     if (endpoint->rank == rank)
-        roster->endpoints[roster->count++] = *endpoint;
+        endpoints->items[endpoints->count++] = *endpoint;
 }
 
-static int naturally(const void *left, const void *right)
+static int by_host_then_rank(const void *left, const void *right)
 {
     const ht_endpoint *a = left, *b = right;
     const int by_name = strverscmp(a->host.name, b->host.name);
@@ -23,19 +23,19 @@ static int naturally(const void *left, const void *right)
 
 ht_endpoints ht_endpoints_gather(const ht_team *team, const ht_node *node, bool all_ranks)
 {
-    ht_endpoints roster = {.own = -1, .all_ranks = all_ranks || node->ranks == team->size};
-    const bool takes_part = roster.all_ranks || node->place == 0;
-    roster.endpoints = ht_new((size_t)ht_team_reduce(team, takes_part, HT_SUM), sizeof *roster.endpoints);
+    ht_endpoints endpoints = {.own = -1, .all_ranks = all_ranks || node->ranks == team->size};
+    const bool takes_part = endpoints.all_ranks || node->place == 0;
+    endpoints.items = ht_new((size_t)ht_team_reduce(team, takes_part, HT_SUM), sizeof *endpoints.items);
     const ht_endpoint own = {takes_part ? team->rank : -1, ht_own_host(team)};
-    ht_team_visit(team, &own, sizeof own, true, enrol, &roster);
-    qsort(roster.endpoints, (size_t)roster.count, sizeof *roster.endpoints, naturally);
-    for (int i = 0; i < roster.count; i++)
-        if (roster.endpoints[i].rank == team->rank)
-            roster.own = i;
-    return roster;
+    ht_team_visit(team, &own, sizeof own, true, add_endpoint, &endpoints);
+    qsort(endpoints.items, (size_t)endpoints.count, sizeof *endpoints.items, by_host_then_rank);
+    for (int i = 0; i < endpoints.count; i++)
+        if (endpoints.items[i].rank == team->rank)
+            endpoints.own = i;
+    return endpoints;
 }
 
-bool ht_on_one_host(const ht_endpoints *roster, int one, int other)
+bool ht_on_one_host(const ht_endpoints *endpoints, int one, int other)
 {
-    return roster->endpoints[one].host.hash == roster->endpoints[other].host.hash;
+    return endpoints->items[one].host.hash == endpoints->items[other].host.hash;
 }

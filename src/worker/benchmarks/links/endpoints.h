@@ -11,16 +11,15 @@ typedef struct {
 
 /* The same on every rank, but for `own`. */
 typedef struct {
-    ht_endpoint *endpoints; /* in the natural order of their hosts' names, then by rank */
+    ht_endpoint *items; /* in the natural order of their hosts' names, then by rank */
     int count;
     int own; /* this rank's place in it, or -1 */
     bool all_ranks;
 } ht_endpoints;
 
-/* Every rank calls it. On a single host, all ranks take part whatever `all_ranks` says. The caller frees `endpoints`.
- */
+/* Every rank calls it. On a single host, all ranks take part whatever `all_ranks` says. The caller frees `items`. */
 ht_endpoints ht_endpoints_gather(const ht_team *team, const ht_node *node, bool all_ranks);
 
-bool ht_on_one_host(const ht_endpoints *roster, int one, int other);
+bool ht_on_one_host(const ht_endpoints *endpoints, int one, int other);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     ht_test *test;
     const ht_links_options *options;
     ht_team team; /* the launch's, with its calls made through rank 0 */
-    ht_endpoints roster;
+    ht_endpoints endpoints;
     ht_scan scan;
     ht_verdict verdict; /* on rank 0 */
 } links;
@@ -26,12 +26,12 @@ static bool is_rank_0(const links *self)
 static void describe(links *self)
 {
     ht_test_record *test = self->test->record;
-    test->pairs = self->roster.all_ranks ? "ranks" : "hosts";
+    test->pairs = self->endpoints.all_ranks ? "ranks" : "hosts";
     test->pair_count = HT_ABSENT;
     test->idle_ranks = (ht_list){NULL, 0};
     test->precision = NAN;
-    test->endpoints = self->roster.count;
-    test->rounds = ht_scan_rounds(self->roster.count, self->options->quick);
+    test->endpoints = self->endpoints.count;
+    test->rounds = ht_scan_rounds(self->endpoints.count, self->options->quick);
     test->tolerance = (double)self->options->tolerance_ppm / 1e6;
     test->min_mb_per_s = self->options->min_bytes_per_s ? (double)self->options->min_bytes_per_s / 1e6 : NAN;
     test->max_latency_ns = self->options->max_latency_ns ? (double)self->options->max_latency_ns : NAN;
@@ -39,22 +39,22 @@ static void describe(links *self)
 
 static void report_pair(links *self, int from, int to)
 {
-    const ht_pair_metrics *figure = &self->scan.figures[HT_BANDWIDTH][from];
+    const ht_pair_metrics *measured = &self->scan.metrics[HT_BANDWIDTH][from];
     const ht_layout *layout = &self->scan.probe.points[HT_BANDWIDTH].layout;
     ht_record record = ht_skipped_point(self->test->record, self->test->plan->sizes.bytes[0], NULL);
     ht_point_record *point = &record.as.point;
     point->from = ht_verdict_host(&self->verdict, from);
     point->to = ht_verdict_host(&self->verdict, to);
-    point->from_rank = self->roster.endpoints[from].rank;
-    point->to_rank = self->roster.endpoints[to].rank;
-    point->time_ns = figure->time_ns;
-    point->low_ns = figure->low_ns;
-    point->high_ns = figure->high_ns;
-    point->latency_ns = self->scan.figures[HT_LATENCY][from].time_ns;
-    point->msgs_per_s = 1e9 / figure->time_ns;
+    point->from_rank = self->endpoints.items[from].rank;
+    point->to_rank = self->endpoints.items[to].rank;
+    point->time_ns = measured->time_ns;
+    point->low_ns = measured->low_ns;
+    point->high_ns = measured->high_ns;
+    point->latency_ns = self->scan.metrics[HT_LATENCY][from].time_ns;
+    point->msgs_per_s = 1e9 / measured->time_ns;
     point->mb_per_s = point->msgs_per_s * (double)point->bytes / 1e6;
-    point->samples = (int64_t)figure->samples;
-    point->iterations = (int64_t)figure->iterations;
+    point->samples = (int64_t)measured->samples;
+    point->iterations = (int64_t)measured->iterations;
     point->window = (int64_t)layout->window;
     point->stride = (int64_t)layout->stride;
     point->verified = self->test->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
@@ -65,7 +65,7 @@ static void report_pair(links *self, int from, int to)
 static ht_status run_rounds(links *self, ht_error *error)
 {
     const ht_team *team = &self->team;
-    const int count = self->roster.count, rounds = ht_scan_rounds(count, self->options->quick);
+    const int count = self->endpoints.count, rounds = ht_scan_rounds(count, self->options->quick);
     const uint64_t start = team->clock.now_ns();
     ht_status status = HT_OK;
     for (int index = 0; !status && index < rounds; index++) {
@@ -89,15 +89,15 @@ static ht_status run_rounds(links *self, ht_error *error)
 static bool *find_busy(links *self, ht_waiting_mark start)
 {
     const ht_team *team = &self->team;
-    bool *busy = ht_new((size_t)self->roster.count, sizeof *busy);
+    bool *busy = ht_new((size_t)self->endpoints.count, sizeof *busy);
     if (team->simulated)
         return busy;
     const ht_waiting waiting = ht_waiting_since(team, start);
     const bool is_busy = waiting.own_share >= HT_BUSY_SHARE;
     bool *by_rank = ht_new((size_t)team->size, sizeof *by_rank);
     team->gather(team, 0, team->size, &is_busy, sizeof is_busy, by_rank);
-    for (int i = 0; i < self->roster.count; i++)
-        busy[i] = by_rank[self->roster.endpoints[i].rank];
+    for (int i = 0; i < self->endpoints.count; i++)
+        busy[i] = by_rank[self->endpoints.items[i].rank];
     free(by_rank);
     if (is_rank_0(self))
         ht_warn_of_waiting(self->test->reporter, self->test->launch, &waiting);
@@ -105,15 +105,14 @@ static bool *find_busy(links *self, ht_waiting_mark start)
 }
 
 /* Latency rises with every switch on the way, so it is only held against the limit that the user gives. */
-static ht_rules rules_for(const ht_plan *plan, ht_metric metric, const bool *busy)
+static ht_rules rules_for(const links *self, ht_metric metric, const bool *busy)
 {
+    const ht_links_options *options = self->options;
     if (metric == HT_LATENCY)
-        return (ht_rules){INFINITY, ht_log_speed_of((double)ht_links_options_of(plan)->max_latency_ns), .busy = busy};
-    const double floor =
-        ht_links_options_of(plan)->min_bytes_per_s
-            ? ht_log_speed_of((double)plan->sizes.bytes[0] * 1e9 / (double)ht_links_options_of(plan)->min_bytes_per_s)
-            : -INFINITY;
-    return (ht_rules){-log1p(-(double)ht_links_options_of(plan)->tolerance_ppm / 1e6), floor, .busy = busy};
+        return (ht_rules){INFINITY, -log((double)options->max_latency_ns), .busy = busy};
+    const double messages_per_s = (double)options->min_bytes_per_s / (double)self->test->plan->sizes.bytes[0];
+    const double floor = options->min_bytes_per_s ? log(messages_per_s / 1e9) : -INFINITY;
+    return (ht_rules){-log1p(-(double)options->tolerance_ppm / 1e6), floor, .busy = busy};
 }
 
 static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
@@ -122,8 +121,8 @@ static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
     ht_diagnosis diagnosis;
     ht_status status = HT_OK;
     for (int metric = 0; metric < (self->options->max_latency_ns ? HT_METRICS : 1); metric++) {
-        const ht_rules rules = rules_for(self->test->plan, (ht_metric)metric, busy);
-        for (int within_hosts = 0; !status && within_hosts <= self->roster.all_ranks; within_hosts++) {
+        const ht_rules rules = rules_for(self, (ht_metric)metric, busy);
+        for (int within_hosts = 0; !status && within_hosts <= self->endpoints.all_ranks; within_hosts++) {
             ht_progress_show(&self->test->reporter->progress, "retesting");
             status = ht_scan_diagnose(&self->scan, (ht_metric)metric, within_hosts, &rules, &diagnosis, error);
             if (!status && diagnosis.groups)
@@ -169,10 +168,10 @@ static ht_status run(ht_test *test, ht_error *error)
     test->driver.job.team = &self.team;
     ht_watchdog_phase("set-up", 0);
     ht_stall_watch(&self.team, test->plan, launch->options, test->reporter);
-    self.roster = ht_endpoints_gather(&self.team, &launch->node, self.options->all_ranks);
+    self.endpoints = ht_endpoints_gather(&self.team, &launch->node, self.options->all_ranks);
     self.verdict =
-        (ht_verdict){&self.roster, launch->placement.places, test->plan, self.options, .reporter = test->reporter};
-    self.scan.probe = ht_probe_of(test, &self.roster);
+        (ht_verdict){&self.endpoints, launch->placement.places, test->plan, self.options, .reporter = test->reporter};
+    self.scan.probe = ht_probe_of(test, &self.endpoints);
     ht_scan_start(&self.scan);
     describe(&self);
 
@@ -182,7 +181,7 @@ static ht_status run(ht_test *test, ht_error *error)
         free(self.team.relay);
     ht_verdict_free(&self.verdict);
     ht_scan_free(&self.scan);
-    free(self.roster.endpoints);
+    free(self.endpoints.items);
     return status;
 }
 

@@ -18,8 +18,8 @@ void ht_pair_list_add(ht_pair_list *list, ht_pair pair)
 static int slowest_first(const void *left, const void *right)
 {
     const ht_pair *a = left, *b = right;
-    if (a->level != b->level)
-        return a->level < b->level ? -1 : 1;
+    if (a->log_speed != b->log_speed)
+        return a->log_speed < b->log_speed ? -1 : 1;
     return a->from != b->from ? a->from - b->from : a->to - b->to;
 }
 
@@ -27,16 +27,6 @@ void ht_pair_list_sort(ht_pair_list *list)
 {
     if (list->count > 0)
         qsort(list->items, list->count, sizeof *list->items, slowest_first);
-}
-
-double ht_log_speed_of(double time_ns)
-{
-    return -log(time_ns);
-}
-
-double ht_time_of(double level)
-{
-    return exp(-level);
 }
 
 double ht_quantile(const double *values, size_t count, double share)

@@ -1,6 +1,6 @@
 /*
- * What rank 0 keeps of a scan. A level is the logarithm of a speed, so a difference of levels is a ratio, and higher is
- * better.
+ * What rank 0 keeps of a scan. A log speed is the natural logarithm of messages per nanosecond: higher is better, and a
+ * difference of two stands for a ratio of speeds.
  */
 #ifndef HT_WORKER_BENCHMARKS_LINKS_PAIRS_H
 #define HT_WORKER_BENCHMARKS_LINKS_PAIRS_H
@@ -9,8 +9,8 @@
 
 typedef struct {
     int from, to;
-    float level, back; /* from `from` to `to`, and the other way */
-    float noise;       /* the standard deviation of its samples' levels */
+    float log_speed, back; /* from `from` to `to`, and the other way */
+    float noise;           /* the standard deviation of its samples' log speeds */
 } ht_pair;
 
 /* It starts zeroed. The owner frees `items`. */
@@ -22,10 +22,6 @@ typedef struct {
 void ht_pair_list_add(ht_pair_list *list, ht_pair pair);
 /* The slowest come first. */
 void ht_pair_list_sort(ht_pair_list *list);
-
-/* A level is of messages in a nanosecond. */
-double ht_log_speed_of(double time_ns);
-double ht_time_of(double level);
 
 /* A quantile that falls between two values is the higher. */
 double ht_quantile(const double *values, size_t count, double share);

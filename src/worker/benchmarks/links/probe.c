@@ -8,11 +8,11 @@
 #include "worker/benchmarks/links/stall.h"
 #include "worker/system/watchdog.h"
 
-enum { LATENCY_BYTES = 8, MIN_SAMPLES = 3, MAX_IN_A_SAMPLE = 64 };
+enum { LATENCY_BYTES = 8, MIN_SAMPLES = 3, MAX_SAMPLE_ITERATIONS = 64 };
 
-#define SAMPLE_NS 2e5
+#define SAMPLE_NS 2e5 /* what a sample should last, so that reading the clock does not count */
 
-ht_probe ht_probe_of(ht_test *test, const ht_endpoints *roster)
+ht_probe ht_probe_of(ht_test *test, const ht_endpoints *endpoints)
 {
     static const ht_benchmark ROUND_TRIP = {.two_sided = HT_PATTERN_ROUND_TRIP, .one_sided = HT_PATTERN_ROUND_TRIP};
     const ht_point stream = ht_test_point(test, test->plan->sizes.bytes[0]);
@@ -21,12 +21,12 @@ ht_probe ht_probe_of(ht_test *test, const ht_endpoints *roster)
         ht_next_kernel(test->driver.engine, NULL, &ROUND_TRIP, test->plan->op);
     round_trip.bytes = ht_min(stream.bytes, LATENCY_BYTES);
     round_trip.layout.window = round_trip.layout.slots = 1;
-    return (ht_probe){roster, &test->driver, .points = {[HT_BANDWIDTH] = stream, [HT_LATENCY] = round_trip}};
+    return (ht_probe){endpoints, &test->driver, .points = {[HT_BANDWIDTH] = stream, [HT_LATENCY] = round_trip}};
 }
 
 static void configure(ht_probe *probe, ht_metric metric, int partner, bool sends)
 {
-    const ht_endpoint *peer = partner < 0 ? NULL : &probe->roster->endpoints[partner];
+    const ht_endpoint *peer = partner < 0 ? NULL : &probe->endpoints->items[partner];
     ht_point *point = &probe->points[metric];
     point->assignment = (ht_assignment){!peer   ? HT_ROLE_IDLE
                                         : sends ? HT_ROLE_ORIGIN
@@ -47,7 +47,7 @@ static ht_status agree(ht_probe *probe, const ht_turn *turn, double *time_ns, ht
 {
     ht_driver *driver = probe->driver;
     const ht_team *team = driver->job.team;
-    double worst[] = {*time_ns, driver->status ? probe->roster->own : -1};
+    double worst[] = {*time_ns, driver->status ? probe->endpoints->own : -1};
     team->allreduce(team, worst, HT_COUNT(worst), HT_MAX);
     *time_ns = worst[0];
     if (worst[1] < 0)
@@ -56,14 +56,14 @@ static ht_status agree(ht_probe *probe, const ht_turn *turn, double *time_ns, ht
     probe->corrupt_to = (int)worst[1];
     probe->corrupt_from = ht_turn_partner(turn, probe->corrupt_to);
     *error = driver->error;
-    ht_team_agree(team, probe->roster->own == probe->corrupt_to ? HT_CORRUPT : HT_OK, error);
+    ht_team_agree(team, probe->endpoints->own == probe->corrupt_to ? HT_CORRUPT : HT_OK, error);
     ht_error_prefix(error,
-                    "the link from %s to %s corrupts data: ", probe->roster->endpoints[probe->corrupt_from].host.name,
-                    probe->roster->endpoints[probe->corrupt_to].host.name);
+                    "the link from %s to %s corrupts data: ", probe->endpoints->items[probe->corrupt_from].host.name,
+                    probe->endpoints->items[probe->corrupt_to].host.name);
     return HT_CORRUPT;
 }
 
-/* This pass opens the connection too. It leaves fresh contents for the timed transfers, and returns its time. */
+/* This pass opens the connection too. It leaves fresh data for the timed transfers, and returns its time. */
 static double first_pass(ht_driver *driver)
 {
     const bool checks = driver->job.plan->verify != HT_VERIFY_OFF;
@@ -78,7 +78,7 @@ static double first_pass(ht_driver *driver)
     return fmax(time_ns, 1);
 }
 
-static ht_pair_metrics figure_of(double *samples_ns, size_t count, uint64_t iterations)
+static ht_pair_metrics summarise(double *samples_ns, size_t count, uint64_t iterations)
 {
     const ht_estimate estimate = ht_stats_estimate_in_time(samples_ns, count);
     for (size_t i = 0; i < count; i++)
@@ -99,7 +99,7 @@ static ht_pair_metrics time_transfers(ht_driver *driver, double slowest_ns)
     const bool counted = job->plan->counts.iterations != HT_AUTO;
     const size_t count =
         counted ? job->plan->counts.iterations : ht_clamp(affordable, MIN_SAMPLES, HT_MIN_FOR_INTERVAL);
-    const uint64_t iterations = counted ? 1 : ht_clamp(ht_to_count(SAMPLE_NS / slowest_ns), 1, MAX_IN_A_SAMPLE);
+    const uint64_t iterations = counted ? 1 : ht_clamp(ht_to_count(SAMPLE_NS / slowest_ns), 1, MAX_SAMPLE_ITERATIONS);
     const double parts = (double)iterations * HT_PATTERNS[job->kernel->pattern].legs * job->window;
 
     const ht_batches batches = {"timing",
@@ -116,19 +116,19 @@ static ht_pair_metrics time_transfers(ht_driver *driver, double slowest_ns)
         ht_driver_quiesce(driver);
     else
         ht_driver_inspect(driver);
-    return job->role == HT_ROLE_ORIGIN ? figure_of(samples_ns, count, iterations) : (ht_pair_metrics){0};
+    return job->role == HT_ROLE_ORIGIN ? summarise(samples_ns, count, iterations) : (ht_pair_metrics){0};
 }
 
-ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_metrics *figure,
+ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_metrics *measured,
                          ht_error *error)
 {
-    const int own = probe->roster->own;
+    const int own = probe->endpoints->own;
     configure(probe, metric, ht_turn_partner(turn, own), ht_turn_sends(turn, own));
-    ht_stall_turn(probe->driver->job.team, probe->roster, turn);
+    ht_stall_turn(probe->driver->job.team, probe->endpoints, turn);
     double slowest_ns = first_pass(probe->driver);
     ht_status status = agree(probe, turn, &slowest_ns, error);
     if (!status) {
-        *figure = time_transfers(probe->driver, slowest_ns);
+        *measured = time_transfers(probe->driver, slowest_ns);
         status = agree(probe, turn, &slowest_ns, error);
     }
     ht_stall_turn(probe->driver->job.team, NULL, NULL);

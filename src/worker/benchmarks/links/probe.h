@@ -1,4 +1,4 @@
-/* Measures any disjoint pairs of a roster at once, each for itself, with the kernels of `bandwidth` and `pingpong`. */
+/* Measures any disjoint pairs of endpoints at once, each for itself, with the kernels of `bandwidth` and `pingpong`. */
 #ifndef HT_WORKER_BENCHMARKS_LINKS_PROBE_H
 #define HT_WORKER_BENCHMARKS_LINKS_PROBE_H
 
@@ -16,17 +16,17 @@ typedef struct {
 } ht_pair_metrics;
 
 typedef struct {
-    const ht_endpoints *roster;
+    const ht_endpoints *endpoints;
     ht_driver *driver;
     ht_point points[HT_METRICS];  /* which get their pairs in each turn */
     int corrupt_from, corrupt_to; /* the endpoints, after HT_CORRUPT */
 } ht_probe;
 
 /* It gives the test's job the round trip's kernel, for which the engine is opened, as that one needs most. */
-ht_probe ht_probe_of(ht_test *test, const ht_endpoints *roster);
+ht_probe ht_probe_of(ht_test *test, const ht_endpoints *endpoints);
 
 /* Every rank calls it. HT_CORRUPT, on all, names the link. */
-ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_metrics *figure,
+ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_metrics *measured,
                          ht_error *error);
 
 #endif

@@ -1,11 +1,9 @@
 #include "worker/benchmarks/links/retest.h"
 
-#include <math.h>
-
 enum { MIN_TURNS = 3, MAX_TURNS = 7, DEVIATIONS_TO_BLAME = 3 };
 
-/* ln 3. Where processes share CPUs, the scheduler's choice of places can hold one pair back for seconds. */
-#define BUSY_DROP 1.099
+/* Where processes share CPUs, the scheduler's choice of places can hold one pair back for seconds. */
+#define BUSY_DROP log(3)
 
 double ht_threshold(const ht_rules *rules, const ht_pair *pair, double good)
 {
@@ -17,23 +15,23 @@ double ht_threshold(const ht_rules *rules, const ht_pair *pair, double good)
 ht_retest ht_retest_in_turns(const ht_retester *retester, const ht_rules *rules, const ht_pair *suspects, int count,
                              const ht_pair *good)
 {
-    ht_retest retest = {HT_PASSED, suspects[0], good->level};
-    double good_levels[MAX_TURNS];
+    ht_retest retest = {HT_PASSED, suspects[0], good->log_speed};
+    double good_runs[MAX_TURNS];
     size_t turns = 0;
     while (turns < MAX_TURNS) {
         ht_pair pair = turns < (size_t)count ? suspects[turns] : retest.best;
-        pair.level = (float)retester->alone(retester->context, pair.from, pair.to);
-        if (turns == 0 || !(pair.level <= retest.best.level))
+        pair.log_speed = (float)retester->alone(retester->context, pair.from, pair.to);
+        if (turns == 0 || !(pair.log_speed <= retest.best.log_speed))
             retest.best = pair;
-        if (!(retest.best.level < ht_threshold(rules, &retest.best, good->level)))
+        if (!(retest.best.log_speed < ht_threshold(rules, &retest.best, good->log_speed)))
             return retest;
 
-        good_levels[turns++] = retester->alone(retester->context, good->from, good->to);
+        good_runs[turns++] = retester->alone(retester->context, good->from, good->to);
         if (turns >= MIN_TURNS && turns >= (size_t)count &&
-            retest.best.level < ht_quantile(good_levels, turns, 0) - HT_GROSS_DROP)
+            retest.best.log_speed < ht_quantile(good_runs, turns, 0) - HT_GROSS_DROP)
             break;
     }
-    retest.expected = ht_quantile(good_levels, turns, 0.5);
-    retest.result = retest.best.level < ht_threshold(rules, &retest.best, retest.expected) ? HT_SLOW : HT_UNDECIDED;
+    retest.expected = ht_quantile(good_runs, turns, 0.5);
+    retest.result = retest.best.log_speed < ht_threshold(rules, &retest.best, retest.expected) ? HT_SLOW : HT_UNDECIDED;
     return retest;
 }

@@ -2,30 +2,32 @@
 #ifndef HT_WORKER_BENCHMARKS_LINKS_RETEST_H
 #define HT_WORKER_BENCHMARKS_LINKS_RETEST_H
 
+#include <math.h>
 #include <stdbool.h>
 
 #include "worker/benchmarks/links/pairs.h"
 
-/* ln 4: a quarter of the speed. Noise never widens the margin past it. */
-#define HT_GROSS_DROP 1.386
+/* To a quarter of the speed. Noise never widens the margin past it. */
+#define HT_GROSS_DROP log(4)
 
 /* How a diagnosis has pairs measured again. */
 typedef struct {
     void *context;
-    bool (*in_class)(void *context, int from, int to);
-    /* The pair's level with nothing else running, and with the rest of its round running. NaN ends the diagnosis. */
+    bool (*in_set)(void *context, int from, int to); /* whether the pair is of the kind that is being judged */
+    /* The pair's log speed with nothing else running, and with the rest of its round running. NaN ends the diagnosis.
+     */
     double (*alone)(void *context, int from, int to);
     double (*in_round)(void *context, int from, int to);
 } ht_retester;
 
 typedef struct {
-    double margin;    /* the drop in level that is tolerated; infinite where only the floor counts */
-    double floor;     /* the level that every pair must reach, or minus infinity */
-    double noise;     /* the standard deviation of a level */
+    double margin;    /* the drop in log speed that is tolerated; infinite where only the floor counts */
+    double floor;     /* the log speed that every pair must reach, or minus infinity */
+    double noise;     /* the standard deviation of a log speed */
     const bool *busy; /* by endpoint: whether it had to wait for its CPU. It may be NULL */
 } ht_rules;
 
-/* The level under which `pair` is slow, where a good pair has `good`. */
+/* The log speed under which `pair` is slow, where a good pair has `good`. */
 double ht_threshold(const ht_rules *rules, const ht_pair *pair, double good);
 
 typedef struct {
@@ -34,8 +36,8 @@ typedef struct {
         HT_UNDECIDED, /* it missed the threshold, but the good pair was no better at the time */
         HT_SLOW
     } result;
-    ht_pair best;    /* of the suspects, with the level that it reached */
-    double expected; /* the good pair's level */
+    ht_pair best;    /* of the suspects, with the log speed that it reached */
+    double expected; /* the good pair's log speed */
 } ht_retest;
 
 /* The suspects pass together as soon as one of them does. There is at least one. */

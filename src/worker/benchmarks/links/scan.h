@@ -8,7 +8,7 @@
 /* It starts zeroed, but for `probe`. All else is on rank 0. */
 typedef struct {
     ht_probe probe;
-    ht_pair_metrics *figures[HT_METRICS]; /* of the last round, by sender */
+    ht_pair_metrics *metrics[HT_METRICS]; /* of the last round, by sender */
     ht_pair_list pairs[HT_METRICS][2];    /* between hosts, and inside them */
 } ht_scan;
 
@@ -17,8 +17,7 @@ void ht_scan_free(ht_scan *scan);
 
 ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error);
 
-/* Diagnoses the pairs that are inside a host, or those that are not. `diagnosis->groups` stays NULL if there are none.
- */
+/* Diagnoses the pairs inside hosts, or those between them. `diagnosis->groups` stays NULL if there are none. */
 ht_status ht_scan_diagnose(ht_scan *scan, ht_metric metric, bool within_hosts, const ht_rules *rules,
                            ht_diagnosis *diagnosis, ht_error *error);
 

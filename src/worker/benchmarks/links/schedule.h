@@ -1,5 +1,4 @@
-/* A round-robin tournament: in each round the endpoints meet in disjoint pairs, and over all rounds each meets each
- * once. */
+/* A round-robin tournament: each round has disjoint pairs of endpoints, and each pair is in one round. */
 #ifndef HT_WORKER_BENCHMARKS_LINKS_SCHEDULE_H
 #define HT_WORKER_BENCHMARKS_LINKS_SCHEDULE_H
 

@@ -31,7 +31,7 @@ typedef struct {
 
     /* On rank 0. */
     ht_reporter *reporter;
-    const ht_endpoints *roster;
+    const ht_endpoints *endpoints;
     const ht_turn *turn;
     int prepared_for; /* the rank that what follows is about */
     ht_known_wait wait;
@@ -110,11 +110,11 @@ static void prepare_stop(watch *self, int from, int to)
 static void prepare_for(watch *self, int rank)
 {
     int from = 0, to = rank;
-    for (int own = 0; self->turn && own < self->roster->count; own++) {
-        const int partner = self->roster->endpoints[own].rank == rank ? ht_turn_partner(self->turn, own) : -1;
+    for (int own = 0; self->turn && own < self->endpoints->count; own++) {
+        const int partner = self->endpoints->items[own].rank == rank ? ht_turn_partner(self->turn, own) : -1;
         if (partner >= 0) {
-            from = self->roster->endpoints[ht_turn_sends(self->turn, own) ? own : partner].rank;
-            to = self->roster->endpoints[ht_turn_sends(self->turn, own) ? partner : own].rank;
+            from = self->endpoints->items[ht_turn_sends(self->turn, own) ? own : partner].rank;
+            to = self->endpoints->items[ht_turn_sends(self->turn, own) ? partner : own].rank;
         }
     }
     self->prepared_for = rank;
@@ -287,12 +287,12 @@ void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options 
     greet(team);
 }
 
-void ht_stall_turn(const ht_team *team, const ht_endpoints *roster, const ht_turn *turn)
+void ht_stall_turn(const ht_team *team, const ht_endpoints *endpoints, const ht_turn *turn)
 {
     if (!is_watched(team) || team->rank != 0)
         return;
     watch *self = team->relay;
-    self->roster = roster;
+    self->endpoints = endpoints;
     self->turn = turn;
     prepare_for(self, 0);
 }

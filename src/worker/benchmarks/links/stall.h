@@ -18,7 +18,7 @@
 void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter);
 
 /* These pairs now transfer, until it is called with NULL. It keeps both. */
-void ht_stall_turn(const ht_team *team, const ht_endpoints *roster, const ht_turn *turn);
+void ht_stall_turn(const ht_team *team, const ht_endpoints *endpoints, const ht_turn *turn);
 
 /* The scan is over, and a stall is no longer a finding. */
 void ht_stall_end(const ht_team *team);

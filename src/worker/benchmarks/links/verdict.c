@@ -19,7 +19,7 @@ static const char *const KINDS[] = {
 
 const char *ht_verdict_host(const ht_verdict *verdict, int endpoint)
 {
-    return verdict->places[verdict->roster->endpoints[endpoint].rank].host;
+    return verdict->places[verdict->endpoints->items[endpoint].rank].host;
 }
 
 typedef struct {
@@ -29,25 +29,25 @@ typedef struct {
 static endpoint_name name_of(const ht_verdict *verdict, int endpoint)
 {
     endpoint_name name = {""};
-    if (endpoint >= 0 && verdict->roster->all_ranks)
-        snprintf(name.text, sizeof name.text, "rank %d on %s", verdict->roster->endpoints[endpoint].rank,
+    if (endpoint >= 0 && verdict->endpoints->all_ranks)
+        snprintf(name.text, sizeof name.text, "rank %d on %s", verdict->endpoints->items[endpoint].rank,
                  ht_verdict_host(verdict, endpoint));
     else if (endpoint >= 0)
         snprintf(name.text, sizeof name.text, "%s", ht_verdict_host(verdict, endpoint));
     return name;
 }
 
-/* In the unit that `note` gets. */
-static double figure_of(const ht_verdict *verdict, ht_metric metric, double level)
+/* In MB/s for a bandwidth, and in ns for a latency. */
+static double value_of(const ht_verdict *verdict, ht_metric metric, double log_speed)
 {
-    return metric == HT_BANDWIDTH ? (double)verdict->plan->sizes.bytes[0] / ht_time_of(level) * 1e3 : ht_time_of(level);
+    return metric == HT_BANDWIDTH ? (double)verdict->plan->sizes.bytes[0] / exp(-log_speed) * 1e3 : exp(-log_speed);
 }
 
-static ht_label label_of(ht_metric metric, double figure)
+static ht_label label_of(ht_metric metric, double value)
 {
     ht_label label;
     snprintf(label.text, sizeof label.text, "%.30s %s",
-             ht_label_real(metric == HT_BANDWIDTH ? figure : figure / 1000, 3).text,
+             ht_label_real(metric == HT_BANDWIDTH ? value : value / 1000, 3).text,
              metric == HT_BANDWIDTH ? "MB/s" : "us");
     return label;
 }
@@ -56,7 +56,7 @@ static ht_label label_of(ht_metric metric, double figure)
 static ht_words hosts_of(const ht_verdict *verdict, const int *groups, int group)
 {
     ht_words hosts = {0};
-    for (int i = 0; i < verdict->roster->count; i++)
+    for (int i = 0; i < verdict->endpoints->count; i++)
         if ((!groups || groups[i] == group) &&
             (hosts.count == 0 || strcmp(hosts.items[hosts.count - 1], ht_verdict_host(verdict, i)) != 0))
             ht_words_add(&hosts, "%s", ht_verdict_host(verdict, i));
@@ -76,8 +76,8 @@ static void describe(const ht_verdict *verdict, const ht_diagnosis *diagnosis, c
                      ht_metric metric, bool within_hosts, ht_error *words)
 {
     const endpoint_name from = name_of(verdict, finding->from), to = name_of(verdict, finding->to);
-    const ht_label measured = label_of(metric, figure_of(verdict, metric, finding->measured));
-    const ht_label expected = label_of(metric, figure_of(verdict, metric, finding->expected));
+    const ht_label measured = label_of(metric, value_of(verdict, metric, finding->measured));
+    const ht_label expected = label_of(metric, value_of(verdict, metric, finding->expected));
     const char *const verbs[] = {[HT_SLOW_SENDER] = "sends at",
                                  [HT_SLOW_RECEIVER] = "receives at",
                                  [HT_SLOW_HOST] = "is slow both ways, down to"};
@@ -109,20 +109,20 @@ static void describe(const ht_verdict *verdict, const ht_diagnosis *diagnosis, c
 }
 
 /* Where all ranks take part, a bad host has the same finding for each of them, and a bad link for each pair. */
-static bool is_news(ht_verdict *verdict, const ht_finding *finding, ht_metric metric)
+static bool is_new_finding(ht_verdict *verdict, const ht_finding *finding, ht_metric metric)
 {
-    const ht_endpoints *roster = verdict->roster;
-    if (finding->kind > HT_SLOW_LINK || ht_on_one_host(roster, 0, roster->count - 1) ||
-        (finding->kind == HT_SLOW_LINK && ht_on_one_host(roster, finding->from, finding->to)))
+    const ht_endpoints *endpoints = verdict->endpoints;
+    if (finding->kind > HT_SLOW_LINK || ht_on_one_host(endpoints, 0, endpoints->count - 1) ||
+        (finding->kind == HT_SLOW_LINK && ht_on_one_host(endpoints, finding->from, finding->to)))
         return true;
     const bool turned = metric == HT_LATENCY && finding->from > finding->to; /* a round trip has no direction */
-    ht_words_add(&verdict->said, "%d %d %s %s", finding->kind, metric,
-                 ht_verdict_host(verdict, turned ? finding->to : finding->from),
-                 ht_verdict_host(verdict, turned ? finding->from : finding->to));
-    for (size_t i = 0; i + 1 < verdict->said.count; i++)
-        if (strcmp(verdict->said.items[i], verdict->said.items[verdict->said.count - 1]) == 0)
-            return false;
-    return true;
+    char *key =
+        ht_format("%d %d %s %s", finding->kind, metric, ht_verdict_host(verdict, turned ? finding->to : finding->from),
+                  ht_verdict_host(verdict, turned ? finding->from : finding->to));
+    const bool is_new = !ht_words_have(&verdict->reported, key);
+    ht_words_add(&verdict->reported, "%s", key);
+    free(key);
+    return is_new;
 }
 
 static void blame(ht_verdict *verdict, int from, int to)
@@ -142,9 +142,9 @@ static void report_finding(ht_verdict *verdict, const ht_diagnosis *diagnosis, c
     note->code = KINDS[finding->kind];
     note->message = words.message;
     *(metric == HT_BANDWIDTH ? &note->measured_mb_per_s : &note->measured_ns) =
-        figure_of(verdict, metric, finding->measured);
+        value_of(verdict, metric, finding->measured);
     *(metric == HT_BANDWIDTH ? &note->expected_mb_per_s : &note->expected_ns) =
-        figure_of(verdict, metric, finding->expected);
+        value_of(verdict, metric, finding->expected);
     if (finding->kind <= HT_SLOW_HOST) {
         note->host = ht_verdict_host(verdict, finding->from);
     } else if (finding->kind == HT_SLOW_LINK) {
@@ -164,29 +164,29 @@ static void report_finding(ht_verdict *verdict, const ht_diagnosis *diagnosis, c
         blame(verdict, finding->from, finding->to);
 }
 
-/* The summary's levels are of the first class of pairs, and its retests of both. */
+/* The summary's speeds are of the first set of pairs that is added, and its retests of both. */
 static void add_to_summary(ht_verdict *verdict, const ht_diagnosis *diagnosis)
 {
     ht_scan_record *summary = &verdict->summary;
     if (!(summary->healthy_mb_per_s > 0)) {
-        summary->healthy_mb_per_s = figure_of(verdict, HT_BANDWIDTH, diagnosis->healthy);
-        summary->threshold_mb_per_s = figure_of(verdict, HT_BANDWIDTH, diagnosis->threshold);
-        summary->detectable_mb_per_s = figure_of(verdict, HT_BANDWIDTH, diagnosis->detectable);
+        summary->healthy_mb_per_s = value_of(verdict, HT_BANDWIDTH, diagnosis->healthy);
+        summary->threshold_mb_per_s = value_of(verdict, HT_BANDWIDTH, diagnosis->threshold);
+        summary->detectable_mb_per_s = value_of(verdict, HT_BANDWIDTH, diagnosis->detectable);
     }
     for (const ht_pair *pair = diagnosis->passed; pair < diagnosis->passed + diagnosis->passed_count; pair++) {
         ht_retest_record *retests = ht_grow((void *)summary->retests.items, summary->retests.count, sizeof *retests);
         summary->retests.items = retests;
         retests[summary->retests.count++] =
             (ht_retest_record){ht_verdict_host(verdict, pair->from), ht_verdict_host(verdict, pair->to),
-                               verdict->roster->endpoints[pair->from].rank, verdict->roster->endpoints[pair->to].rank,
-                               figure_of(verdict, HT_BANDWIDTH, pair->level)};
+                               verdict->endpoints->items[pair->from].rank, verdict->endpoints->items[pair->to].rank,
+                               value_of(verdict, HT_BANDWIDTH, pair->log_speed)};
     }
 }
 
 void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metric metric, bool within_hosts)
 {
     for (const ht_finding *finding = diagnosis->findings; finding < diagnosis->findings + diagnosis->count; finding++)
-        if (is_news(verdict, finding, metric))
+        if (is_new_finding(verdict, finding, metric))
             report_finding(verdict, diagnosis, finding, metric, within_hosts);
     if (metric == HT_BANDWIDTH)
         add_to_summary(verdict, diagnosis);
@@ -201,13 +201,13 @@ void ht_verdict_add(ht_verdict *verdict, const ht_diagnosis *diagnosis, ht_metri
 
 static size_t pairs_measured(const ht_verdict *verdict)
 {
-    const int count = verdict->roster->count;
+    const int count = verdict->endpoints->count;
     return (size_t)ht_scan_rounds(count, verdict->options->quick) * (size_t)(count - count % 2);
 }
 
-static bool is_whole(const ht_verdict *verdict)
+static bool is_full_scan(const ht_verdict *verdict)
 {
-    return pairs_measured(verdict) == (size_t)verdict->roster->count * (size_t)(verdict->roster->count - 1);
+    return pairs_measured(verdict) == (size_t)verdict->endpoints->count * (size_t)(verdict->endpoints->count - 1);
 }
 
 /* How much slower than a good pair one had to be to show, in whole percent. */
@@ -225,14 +225,14 @@ static bool kept_to_tolerance(const ht_verdict *verdict)
 static char *describe_coverage(const ht_verdict *verdict, size_t hosts)
 {
     const ht_scan_record *summary = &verdict->summary;
-    const size_t endpoints = (size_t)verdict->roster->count;
+    const size_t endpoints = (size_t)verdict->endpoints->count;
     ht_text text;
     FILE *out = ht_text_open(&text);
-    if (is_whole(verdict))
+    if (is_full_scan(verdict))
         fprintf(out, "all %zu directed pairs of ", pairs_measured(verdict));
     else
         fprintf(out, "%zu of the %zu directed pairs of ", pairs_measured(verdict), endpoints * (endpoints - 1));
-    if (verdict->roster->all_ranks)
+    if (verdict->endpoints->all_ranks)
         fprintf(out, "%zu ranks on ", endpoints);
     fprintf(out, "%zu host%s, at %s; ", hosts, hosts == 1 ? "" : "s",
             ht_label_bytes(verdict->plan->sizes.bytes[0]).text);
@@ -296,7 +296,7 @@ static const char *why_none_is_cleared(const ht_verdict *verdict, size_t hosts, 
 {
     if (!could_show_a_fault(verdict, hosts, &(ht_error){""}))
         return "the scan could not judge every host\n  scan three or more idle hosts, or give --min-bandwidth";
-    if (!is_whole(verdict))
+    if (!is_full_scan(verdict))
         return "not all of their pairs were measured\n  scan without --quick";
     if (verdict->slow_network)
         return "the slow fabric or uplink could hide a fault of theirs\n  mend that, and scan again";
@@ -377,7 +377,7 @@ ht_status ht_verdict_conclude(ht_verdict *verdict, ht_error *error)
         return ht_fail(error, HT_VERDICT, "1 fault: %s", verdict->first.message);
     if (verdict->faults > 1)
         return ht_fail(error, HT_VERDICT, "%d faults; the first: %s", verdict->faults, verdict->first.message);
-    /* A survey is asked for figures, and its scan's own line says that there is no verdict. */
+    /* A survey is asked for measurements, and its scan's own line says that there is no verdict. */
     return could_show || verdict->plan->part_of ? HT_OK
                                                 : ht_fail(error, HT_NO_VERDICT, "no verdict: %s", missing.message);
 }
@@ -385,6 +385,6 @@ ht_status ht_verdict_conclude(ht_verdict *verdict, ht_error *error)
 void ht_verdict_free(ht_verdict *verdict)
 {
     ht_words_free(&verdict->blamed);
-    ht_words_free(&verdict->said);
+    ht_words_free(&verdict->reported);
     free((void *)verdict->summary.retests.items);
 }

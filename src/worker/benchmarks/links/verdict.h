@@ -7,7 +7,7 @@
 
 /* It starts zeroed, but for the first five. */
 typedef struct {
-    const ht_endpoints *roster;
+    const ht_endpoints *endpoints;
     const ht_place_record *places; /* by rank: these have the hosts' whole names */
     const ht_plan *plan;
     const ht_links_options *options;
@@ -15,9 +15,9 @@ typedef struct {
 
     int faults, undecided;
     bool slow_network; /* the fabric or an uplink */
-    ht_error first;    /* fault's message */
+    ht_error first;    /* the first fault's message */
     ht_words blamed;   /* hosts, some more than once */
-    ht_words said;     /* what has been reported of hosts */
+    ht_words reported; /* a key for each finding about hosts */
     ht_scan_record summary;
 } ht_verdict;
 
