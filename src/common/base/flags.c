@@ -46,7 +46,8 @@ ht_status ht_flag_number(const ht_flag *flag, const char *text, void *field, ht_
 
 void ht_flags_defaults(const ht_flags *flags, void *target)
 {
-    for (const ht_flag *flag = flags->rows; flag < flags->rows + flags->count; flag++) {
+    for (size_t row = 0; row < flags->count; row++) {
+        const ht_flag *flag = &flags->rows[row];
         ht_error error;
         if (flag->fallback && flag->read(flag, flag->fallback, (char *)target + flag->field, &error) != HT_OK)
             abort(); /* the table itself is wrong */
@@ -142,7 +143,8 @@ static void print_wrapped(FILE *out, const char *text, int column)
 
 void ht_flags_help(const ht_flags *flags, FILE *out)
 {
-    for (const ht_flag *flag = flags->rows; flag < flags->rows + flags->count; flag++) {
+    for (size_t row = 0; row < flags->count; row++) {
+        const ht_flag *flag = &flags->rows[row];
         if (flag->heading)
             fprintf(out, "\n%s:\n", flag->heading);
         const int column = fprintf(out, "  %s%s%s%s%s", flag->alias ? flag->alias : "", flag->alias ? ", " : "",
