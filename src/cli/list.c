@@ -1,4 +1,4 @@
-/* halftrip list: each worker answers for itself, from its own table of kernels. */
+/* halftrip list: asks each worker to print its table of kernels. */
 #include "cli/command.h"
 #include "cli/launch/launcher.h"
 #include "worker/request.h"

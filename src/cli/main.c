@@ -1,4 +1,4 @@
-/* halftrip: the commands that need no runtime, and the way to the workers. */
+/* halftrip: runs the commands that need no runtime, and hands a test to its worker. */
 #include <string.h>
 
 #include "cli/command.h"
@@ -6,15 +6,13 @@
 #include "common/output/sink.h"
 #include "worker/request.h"
 
-enum { MAX_COMMANDS = 16 };
-
 static ht_status print_help(void)
 {
-    puts("halftrip measures communication on real runtimes, checks the data, and gives every figure an interval.\n");
+    puts("halftrip measures communication on real runtimes, checks the data, and gives every result an interval.\n");
     for (const ht_command *const *command = HT_COMMANDS; *command; command++)
         printf("  halftrip %s%s%.*s\n      %s\n", (*command)->name, *(*command)->usage ? " " : "",
                (int)strcspn((*command)->usage, "\n"), (*command)->usage, (*command)->summary);
-    puts("  mpirun -n 2 halftrip TEST [options]\n      be one rank of a test, under a launcher of your own\n"
+    puts("  mpirun -n 2 halftrip TEST [options]\n      run as one rank of a test, under a launcher of your own\n"
          "  halftrip run as NAME [its arguments], or mpirun -n 2 halftrip as NAME ...\n"
          "      stand in for a classic program, such as osu_put_bw; `run as --help` lists them\n"
          "  halftrip COMMAND --help | --version");
@@ -23,7 +21,7 @@ static ht_status print_help(void)
 }
 
 /* A launcher may have started this process many times, so a mistake is left to the worker, which reports it once. */
-static ht_status become_worker(char *const *arguments, ht_error *error)
+static ht_status exec_worker(char *const *arguments, ht_error *error)
 {
     ht_engine_id engine = HT_ENGINE_NONE;
     for (char *const *at = arguments; *at; at++) {
@@ -36,7 +34,7 @@ static ht_status become_worker(char *const *arguments, ht_error *error)
     return ht_worker_exec(engine, arguments, error);
 }
 
-static ht_status become_classic(char *const *arguments, ht_error *error)
+static ht_status exec_classic(char *const *arguments, ht_error *error)
 {
     ht_plan_list list = {0};
     const ht_status status = ht_classic_translate(arguments[1], arguments + 2, ht_engines_built(), &list, error);
@@ -45,8 +43,8 @@ static ht_status become_classic(char *const *arguments, ht_error *error)
     return ht_worker_exec(engine, arguments, error);
 }
 
-/* What follows `as` is another program's, its --help too. */
-static ht_status carry_out(const ht_command *command, char *const *arguments, ht_error *error)
+/* Arguments after `as` belong to the classic program, even --help. */
+static ht_status run_command(const ht_command *command, char *const *arguments, ht_error *error)
 {
     for (char *const *at = arguments; *at && !(command->takes_test && strcmp(*at, "as") == 0); at++) {
         if (ht_wants_help((char *[]){*at, NULL})) {
@@ -64,15 +62,14 @@ static ht_status dispatch(char *const *arguments, ht_error *error)
         return ht_fail(error, HT_USAGE,
                        "no command is named\n  `halftrip run` measures this machine; --help says more");
     }
-    const char *words[MAX_COMMANDS];
-    ht_names names = {words, 0, sizeof *words};
-    for (; HT_COMMANDS[names.count]; names.count++)
-        words[names.count] = HT_COMMANDS[names.count]->name;
+    ht_names names = {.rows = HT_COMMANDS};
+    while (HT_COMMANDS[names.count])
+        names.count++;
     const int command = ht_names_find(&names, word);
     if (command >= 0)
-        return carry_out(HT_COMMANDS[command], arguments + 1, error);
+        return run_command(HT_COMMANDS[command], arguments + 1, error);
     if (strcmp(word, "as") == 0)
-        return become_classic(arguments, error);
+        return exec_classic(arguments, error);
     if (strcmp(word, "help") == 0 || ht_wants_help(arguments))
         return print_help();
     if (strcmp(word, "--version") == 0) {
@@ -83,7 +80,7 @@ static ht_status dispatch(char *const *arguments, ht_error *error)
     const char *meant = ht_names_nearest(&HT_BENCHMARK_NAMES, word) ? NULL : ht_names_nearest(&names, word);
     if (meant)
         return ht_fail(error, HT_USAGE, "unknown command '%.60s'; did you mean '%s'?", word, meant);
-    return become_worker(arguments, error);
+    return exec_worker(arguments, error);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-/* halftrip run */
+/* halftrip run: starts a test's worker under a launcher. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +21,11 @@ static const ht_flag ROWS[] = {
      "How many ranks to start (default 2; in a batch allocation, links, survey and collectives get one on each host)",
      ht_flag_number, offsetof(run_request, launch.ranks), .alias = "-n", .heading = "Launching", .unit = HT_UNIT_COUNT,
      .min = 2, .max = 100000000},
-    {"--nodes", "N", "How many of a batch allocation's hosts to use (default: all that the ranks can cover)",
+    {"--nodes", "N", "How many of a batch allocation's hosts to use (default: all, or as many as there are ranks)",
      ht_flag_number, offsetof(run_request, launch.hosts), .unit = HT_UNIT_COUNT, .min = 1, .max = 100000000},
     {"--launcher", "COMMAND",
-     "Start the ranks with this, as in \"srun -N2\", in place of the launcher of the worker's library. Hosts, binding "
-     "and the count of ranks are then up to it",
+     "Start the ranks with this, as in \"srun -N2\", in place of the launcher of the worker's library. It then chooses "
+     "the hosts, the binding and the number of ranks",
      ht_flag_text, .field = offsetof(run_request, launch.launcher)},
     {"--launches", "K",
      "Launch this many times, into one result file, for compare (default 1; in survey, up to 5 as time allows)",
@@ -70,7 +70,8 @@ static ht_status split_arguments(char *const *arguments, run_request *request, h
     return status;
 }
 
-/* `list` is what `passed` mean. A classic program's arguments are its own, so they are the same in every launch. */
+/* `list` holds the plans for `passed`. A classic program's arguments are its own, so they are the same in every launch.
+ */
 static ht_status launch(const run_request *request, const ht_words *passed, const ht_plan_list *list, ht_error *error)
 {
     const ht_launch_options *options = &list->launch;

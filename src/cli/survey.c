@@ -17,7 +17,7 @@
 
 /* Launches differ by more than their intervals say, so engines are ranked over several, while the time lasts. */
 enum { MAX_ROUNDS = 5 };
-#define ROUNDS_WITHIN_NS UINT64_C(11000000000)
+#define TIME_BUDGET_NS UINT64_C(11000000000)
 
 typedef struct {
     const ht_launch_request *request;
@@ -33,21 +33,20 @@ typedef struct {
     ht_job_layout *layouts; /* by engine; with no ranks until its first launch */
 } survey;
 
-/* All zeros where there is no such file. */
-static struct stat state_of(const char *path)
+static struct stat stat_or_zeros(const char *path)
 {
     struct stat file;
     return path && stat(path, &file) == 0 ? file : (struct stat){0};
 }
 
-static bool exists(const char *path)
+static bool has_data(const char *path)
 {
-    return state_of(path).st_size > 0;
+    return stat_or_zeros(path).st_size > 0;
 }
 
 static bool has_changed(const char *path, const struct stat *before)
 {
-    const struct stat now = state_of(path);
+    const struct stat now = stat_or_zeros(path);
     return now.st_size > 0 && (now.st_ino != before->st_ino || now.st_size != before->st_size);
 }
 
@@ -81,7 +80,7 @@ static char *reserve_fresh_path(ht_reservation *reservation)
 }
 
 /* Other jobs may add to the result file meanwhile, and the screen must not pool their launches with these. */
-static ht_status collect_copy(survey *self, ht_error *error)
+static ht_status start_own_copy(survey *self, ht_error *error)
 {
     char *path = ht_format("%s.XXXXXX", self->result_path);
     const int file = mkstemp(path);
@@ -96,7 +95,7 @@ static ht_status collect_copy(survey *self, ht_error *error)
     return HT_OK;
 }
 
-static const char *own_launches(const survey *self)
+static const char *own_results_path(const survey *self)
 {
     return self->copy_path ? self->copy_path : self->result_path;
 }
@@ -114,7 +113,7 @@ static ht_status choose_files(survey *self, ht_error *error)
         ht_words_extend(&self->arguments, (char *[]){"-o", self->result_path, NULL});
     options->output = self->result_path;
 
-    const mode_t mode = state_of(self->result_path).st_mode;
+    const mode_t mode = stat_or_zeros(self->result_path).st_mode;
     if (mode && !S_ISREG(mode))
         return ht_fail(error, HT_USAGE, "the survey reads its result file back, and %.400s is not a plain file",
                        self->result_path);
@@ -123,17 +122,17 @@ static ht_status choose_files(survey *self, ht_error *error)
                        "-o names the result file, and %.400s is a report's name\n"
                        "  give -o NAME.jsonl, and the report will be NAME.html",
                        self->result_path);
-    const bool adds = options->append && exists(self->result_path);
+    const bool adds = options->append && has_data(self->result_path);
     ht_status status = self->reservation.path ? HT_OK : ht_job_reserve(&self->reservation, options, error);
-    const char *taken = exists(self->result_path) ? self->result_path : self->report_path;
-    if (!status && !adds && !options->force && exists(taken))
+    const char *taken = has_data(self->result_path) ? self->result_path : self->report_path;
+    if (!status && !adds && !options->force && has_data(taken))
         return ht_fail(error, HT_FAILED,
                        "the %s %.400s exists\n  choose another name with -o, or give --force to replace it",
                        taken == self->result_path ? "result file" : "report", taken);
     if (!status)
         status = ht_file_check(self->report_path, HT_KIND_REPORT, true, error);
-    /* Under `compare --run` the variable is taken, and nobody sees the screen. */
-    return !status && options->append && !getenv(HT_RESULT_VARIABLE) ? collect_copy(self, error) : status;
+    /* Under `compare --run` the variable is in use, and the summary is not shown. */
+    return !status && options->append && !getenv(HT_RESULT_VARIABLE) ? start_own_copy(self, error) : status;
 }
 
 static ht_status choose_engines(survey *self, ht_error *error)
@@ -187,7 +186,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
     if (self->launched)
         ht_words_add(&arguments, "--no-links");
 
-    const struct stat before = state_of(own_launches(self));
+    const struct stat before = stat_or_zeros(own_results_path(self));
     ht_process process = {0};
     ht_error error;
     ht_status status = ht_job_command(&self->layouts[engine], &arguments, self->list, &process, &error);
@@ -206,7 +205,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
         if (has_command && has_screen(self))
             ht_job_announce(&process);
     }
-    self->launched |= ht_status_is_measured(status) || has_changed(own_launches(self), &before);
+    self->launched |= ht_status_is_measured(status) || has_changed(own_results_path(self), &before);
     self->status = ht_job_combine(self->status, status);
     ht_process_free(&process);
     ht_words_free(&arguments);
@@ -220,7 +219,7 @@ static void launch_rounds(survey *self, uint64_t launches)
         for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
             if (self->engines & HT_BIT(engine))
                 launch_worker(self, (ht_engine_id)engine);
-        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > ROUNDS_WITHIN_NS)
+        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > TIME_BUDGET_NS)
             break;
     }
 }
@@ -244,7 +243,7 @@ static ht_status show_record(void *context, const ht_decoded *decoded, ht_error 
 static ht_status show_screen(const survey *self, ht_error *error)
 {
     reading records = {.screen = ht_survey_sink()};
-    const ht_status status = ht_read_results(own_launches(self), show_record, &records, error);
+    const ht_status status = ht_read_results(own_results_path(self), show_record, &records, error);
     ht_error closing;
     const ht_status closed = records.screen->close(records.screen, status ? &closing : error);
     fputs(records.codes.count ? "\n" : "", stderr);
@@ -258,9 +257,9 @@ static ht_status show_screen(const survey *self, ht_error *error)
     return status ? status : closed;
 }
 
-static ht_status conclude(const survey *self, ht_error *error)
+static ht_status show_and_report(const survey *self, ht_error *error)
 {
-    if (!exists(self->result_path))
+    if (!has_data(self->result_path))
         return ht_fail(error, HT_FAILED,
                        "the result file %.400s cannot be seen from here\n"
                        "  run the survey in a folder that the hosts share, or name one with -o",
@@ -292,7 +291,7 @@ ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, con
     if (!status)
         launch_rounds(&self, launches);
     if (!status && self.launched && !self.options.dry_run)
-        status = conclude(&self, error);
+        status = show_and_report(&self, error);
     if (!status) {
         status = self.status;
         error->message[0] = '\0';

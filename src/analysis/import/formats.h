@@ -9,7 +9,8 @@ typedef struct ht_log_format {
     size_t state_bytes;
     bool all_ranks_print; /* so a line's label does not tell its job */
 
-    /* Whether the line starts a launch. `present` is the one that its printer has open, if of this format; or NULL. */
+    /* Whether the line starts a launch. `present` is the one that is open under its label, if of this format; or NULL.
+     */
     bool (*opens)(const ht_log_launch *present, const ht_log_line *line);
 
     /* Gets that line and each later one that has words. Returns whether it was the tool's own. */

@@ -122,7 +122,7 @@ static void take_title(ht_log_launch *launch, const char *title)
 static const char *type_after(ht_log_launch *launch, const char *text)
 {
     const char *name = strstr(text, ": MPI_");
-    name = name ? ht_log_own_name(launch, "", name + strlen(": MPI_")) : NULL;
+    name = name ? ht_log_name_from_title(launch, "", name + strlen(": MPI_")) : NULL;
     return name && *name ? name + 1 : NULL;
 }
 
@@ -213,7 +213,7 @@ static void describe_own(ht_log_launch *launch, ht_log_table *table)
         self->groups > 1 ? ht_log_keep(launch, "multi %s of %lld", self->name, (long long)self->processes) : self->name;
     if (self->aggregate)
         title = ht_log_keep(launch, "%s aggregate", title);
-    table->test.test = ht_log_own_name(launch, PARTS[self->part].prefix, title);
+    table->test.test = ht_log_name_from_title(launch, PARTS[self->part].prefix, title);
     if (self->part == RMA || self->part == EXT)
         table->test.engine = HT_ENGINES[HT_ENGINE_RMA].name;
     else if (self->part != UNKNOWN)
@@ -351,7 +351,7 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
 static void finish(ht_log_launch *launch)
 {
     const imb *self = launch->state;
-    const ht_log_table *table = launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
+    const ht_log_table *table = ht_log_table_last(launch);
     if (!table || self->expects_heads || table->count == 0) {
         ht_log_cut(launch, launch->last_line, "the log is cut short: no row follows this heading");
         return;

@@ -32,7 +32,7 @@ const char *ht_log_keep(ht_log_launch *launch, const char *format, ...)
     return launch->texts.items[launch->texts.count - 1];
 }
 
-const char *ht_log_own_name(ht_log_launch *launch, const char *prefix, const char *title)
+const char *ht_log_name_from_title(ht_log_launch *launch, const char *prefix, const char *title)
 {
     char name[HT_LOG_TEXT_BYTES] = "";
     size_t length = 0;
@@ -50,7 +50,7 @@ void ht_log_note_add(ht_log_launch *launch, ht_log_note note)
 {
     if (launch->note_count < HT_LOG_MAX_NOTES)
         launch->notes[launch->note_count++] = note;
-    else if (launch->untold++ == 0)
+    else if (launch->dropped_notes++ == 0)
         launch->notes[HT_LOG_MAX_NOTES] = note;
 }
 
@@ -97,9 +97,14 @@ ht_log_table *ht_log_table_add(ht_log_launch *launch, size_t line, const char *p
     return table;
 }
 
+ht_log_table *ht_log_table_last(ht_log_launch *launch)
+{
+    return launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
+}
+
 ht_log_table *ht_log_table_open(ht_log_launch *launch)
 {
-    ht_log_table *last = launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
+    ht_log_table *last = ht_log_table_last(launch);
     return last && !last->closed ? last : NULL;
 }
 
@@ -143,7 +148,7 @@ void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, const char *n
         test->time_means = ht_log_keep(launch, "%s; rates count both directions", pattern->time_means);
 }
 
-void ht_log_fail_somewhere(ht_log_launch *launch)
+void ht_log_fail_unknown_row(ht_log_launch *launch)
 {
     for (size_t i = 0; i < launch->table_count; i++)
         for (size_t row = 0; row < launch->tables[i].count; row++)

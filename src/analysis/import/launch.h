@@ -46,14 +46,14 @@ typedef struct {
 
 /* A number, and half a unit of its last digit. The value is NaN where there is no such column. */
 typedef struct {
-    double value, slack;
+    double value, uncertainty;
 } ht_log_cell;
 
 typedef struct {
     int64_t bytes;
     ht_log_cell cells[HT_CELL_COUNT];
     const char *verified;
-    const char *reason; /* why it has no figures, or NULL */
+    const char *reason; /* why it has no values, or NULL */
 } ht_log_row;
 
 typedef struct {
@@ -62,6 +62,7 @@ typedef struct {
 
     double unit, other_unit; /* the MB/s in one of the rate's column; and what they may be instead, or 0 */
     int64_t rate_messages;   /* how many that column counts in each time; 0 where that is not known */
+    double bus_factor;       /* bus bandwidth over the rate, or NaN */
     bool window_is_iterations;
     int64_t rows_per_size; /* above 1: so many pairs or groups each print a row, and the rows make one point */
 
@@ -70,17 +71,17 @@ typedef struct {
     bool closed; /* no more rows can be its own */
 } ht_log_table;
 
-/* How the rows under the last heading look. */
+/* The columns of the present table. A head is one column's title. */
 typedef struct {
     const ht_log_head *heads[HT_LOG_WORDS];
-    size_t turns[HT_LOG_WORDS]; /* how often each head has stood before, where a line holds rows of several tables */
+    size_t repeats[HT_LOG_WORDS]; /* how often each head has stood before, where a line holds rows of several tables */
     size_t count;
     bool open; /* the last head is not known, so it may be several */
 
-    /* Of the last row. */
+    /* Of the last row. It is padded if more than one space stands between its words. */
     const char *names[3];          /* from HT_CELL_TYPE on; they last as long as its line */
     size_t width, decimals;        /* up to its last number, and of that */
-    bool has_rows, padded, ragged; /* not each was as wide as the heads */
+    bool has_rows, padded, ragged; /* ragged: the rows differ in width */
 } ht_log_layout;
 
 typedef struct {
@@ -95,18 +96,18 @@ typedef struct {
     size_t line, last_line;
     ht_run_record run;
     ht_words hosts, groups;
-    const char *mention;     /* the one line before it that named a benchmark, or NULL */
-    bool follows_unfinished; /* another job may still be printing */
-    bool died;               /* a launcher said so */
-    bool mixed;              /* with another job's lines, so it takes no more */
-    bool may_go_on;          /* nothing shows that it has finished */
+    const char *command_line; /* the one line before it that named a benchmark, or NULL */
+    bool follows_unfinished;  /* another job may still be printing */
+    bool died;                /* the log has a launcher's message of a failure */
+    bool mixed;               /* with another job's lines, so it takes no more */
+    bool may_go_on;           /* nothing shows that it has finished */
 
     ht_log_layout layout;
     ht_log_table *tables;
     size_t table_count, row_count;
 
     ht_log_note notes[HT_LOG_MAX_NOTES + 1];
-    size_t note_count, untold;
+    size_t note_count, dropped_notes;
     const char *cut; /* why it is incomplete */
     ht_words texts;
 } ht_log_launch;
@@ -117,9 +118,9 @@ void ht_log_launch_free(ht_log_launch *launch);
 const char *ht_log_keep(ht_log_launch *launch, const char *format, ...) HT_PRINTF(2);
 
 /* A name for a test that halftrip has none for: "osu-" and the title's words, in lower case. */
-const char *ht_log_own_name(ht_log_launch *launch, const char *prefix, const char *title);
+const char *ht_log_name_from_title(ht_log_launch *launch, const char *prefix, const char *title);
 
-/* Each keeps its texts. A launch is said to be cut once, but each break loses rows, so each is told, and first. */
+/* The texts must outlive the launch's report. ht_log_cut notes only the first cut; ht_log_break notes each, on top. */
 void ht_log_note_add(ht_log_launch *launch, ht_log_note note);
 void ht_log_cut(ht_log_launch *launch, size_t line, const char *why);
 void ht_log_break(ht_log_launch *launch, size_t line, const char *why);
@@ -128,14 +129,15 @@ void ht_log_leave_out(ht_log_launch *launch, const ht_log_line *line, const char
 
 /* Pointers to earlier tables go stale. */
 ht_log_table *ht_log_table_add(ht_log_launch *launch, size_t line, const char *program);
-/* The last table, unless it is closed; or NULL. */
+/* The last table, or NULL. The second also gives NULL if that table is closed. */
+ht_log_table *ht_log_table_last(ht_log_launch *launch);
 ht_log_table *ht_log_table_open(ht_log_launch *launch);
 
-/* Gives the table halftrip's words for a test, for its time, and for the messages that its rates count. */
+/* Describes the table as halftrip's test `name`: what its time means, and how many messages its rates count. */
 void ht_log_table_name(ht_log_launch *launch, ht_log_table *table, const char *name, ht_engine_id engine, ht_op op);
 const ht_pattern_info *ht_log_pattern(const char *name, ht_op op);
 
-/* A check failed, and the log may not say where: unless a row says so itself, none is believed. */
-void ht_log_fail_somewhere(ht_log_launch *launch);
+/* A check failed, and the log may not say where: unless some row is marked as failed, all are. */
+void ht_log_fail_unknown_row(ht_log_launch *launch);
 
 #endif

@@ -59,9 +59,9 @@ bool ht_log_is_count(const char *word)
     return ht_log_count(word) >= 0 && !word[strspn(word, HT_LOG_DIGITS)];
 }
 
-int ht_log_fit(const char *text, size_t most)
+int ht_log_fit(const char *text, size_t max_bytes)
 {
-    size_t length = strnlen(text, most);
+    size_t length = strnlen(text, max_bytes);
     while (length > 0 && (text[length] & 0xc0) == 0x80)
         length--;
     return (int)length;

@@ -48,7 +48,7 @@ int64_t ht_log_count_after(const char *text, const char *key);
 /* Whether the word is a count and nothing else. */
 bool ht_log_is_count(const char *word);
 
-/* How many bytes of `text`, at most `most`, are whole characters. */
-int ht_log_fit(const char *text, size_t most);
+/* How many bytes of `text`, at most `max_bytes`, are whole characters. */
+int ht_log_fit(const char *text, size_t max_bytes);
 
 #endif

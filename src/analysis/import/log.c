@@ -15,12 +15,12 @@ static const ht_log_format *const FORMATS[] = {&HT_LOG_OSU, &HT_LOG_IMB, &HT_LOG
 static const char *const DEATHS[] = {"job has been aborted", "exited on signal",   "BAD TERMINATION", "MPI_ABORT was",
                                      "CANCELLED AT",         "Segmentation fault", "srun: error",     "Killed"};
 
-enum { MAX_WAITING = 256, MAX_SHAPES = 16, MAX_MARKS = 4 };
+enum { MAX_WAITING = 256, MAX_PREFIXES = 16, MAX_HASH_SIGNS = 4 };
 
 /* Lines that look like rows, under no heading. */
 typedef struct {
     size_t count, first_line;
-} strays;
+} stray_rows;
 
 typedef struct {
     ht_lines *lines;
@@ -32,63 +32,63 @@ typedef struct {
 
     ht_log_launch **open; /* one for each label that has printed a heading; NULL where it has left that label */
     size_t open_count, held;
-    json_t *places;                   /* in `open`, by label */
-    ht_log_prefix shapes[MAX_SHAPES]; /* of the last headings; the first is the latest launch's */
+    json_t *places;                              /* in `open`, by label */
+    ht_log_prefix recent_prefixes[MAX_PREFIXES]; /* of the last headings; the first is the latest launch's */
 
     ht_log_launch *latest;
-    bool confirmed; /* a second line has had its prefix, so that was no prompt */
-    bool rivalled;  /* another launch has printed since it began */
-    bool moved;     /* its last row had another label of its family */
+    bool confirmed;   /* a second line has had its prefix, so that was not a shell prompt */
+    bool interleaved; /* another launch has printed since it began */
+    bool moved;       /* its last row had another label of its family */
 
     /* Since the last launch began. */
-    strays strays;
-    char library[HT_LOG_TEXT_BYTES], mention[HT_LOG_LINE_BYTES];
-    size_t mentions;
+    stray_rows stray_rows;
+    char library[HT_LOG_TEXT_BYTES], command_line[HT_LOG_LINE_BYTES];
+    size_t command_lines;
 
     size_t first_line;
-    bool found;       /* a row, or a launch that needs none */
-    ht_error trouble; /* the last launch's first, which is the cause if nothing is found */
+    bool found;          /* a row, or a launch that needs none */
+    ht_error first_loss; /* of the last launch; it is the error if nothing is found */
 
     /* Until something is found they wait, so that a log which is refused has given no records. */
     ht_log_launch *finished[MAX_WAITING];
     size_t finished_count;
 } reader;
 
-static size_t weight(const ht_log_launch *launch)
+static size_t rows_held(const ht_log_launch *launch)
 {
     return launch->row_count + launch->texts.count;
 }
 
-static bool has_point(const char *word)
+static bool is_decimal(const char *word)
 {
     const char *end = ht_log_after(word, "9.9");
     return end && !*end;
 }
 
-/* A size and a figure; or in a table, other output that has run into a row. */
+/* A size and a decimal number; or in a table, other output that has run into a row. */
 static bool looks_like_a_row(const ht_log_line *line, bool in_table)
 {
-    bool has_figure = false;
+    bool has_decimal = false;
     for (size_t i = 1; i < line->count; i++)
-        has_figure |= has_point(line->words[i]);
-    if (!has_figure || ht_log_is_count(line->words[0]))
-        return has_figure;
+        has_decimal |= is_decimal(line->words[i]);
+    if (!has_decimal || ht_log_is_count(line->words[0]))
+        return has_decimal;
     for (size_t i = 1; in_table && !line->comment && i < line->count; i++)
-        if (has_point(line->words[i]) && isdigit((unsigned char)line->words[i][-2]))
+        if (is_decimal(line->words[i]) && isdigit((unsigned char)line->words[i][-2]))
             return true;
     return false;
 }
 
-static void note_strays(reader *self, ht_log_launch *launch)
+static void note_stray_rows(reader *self, ht_log_launch *launch)
 {
-    const size_t count = self->strays.count;
+    const size_t count = self->stray_rows.count;
     if (count > 0) {
         const char *message =
             ht_log_keep(launch, "%zu %s like rows of no table that is known, and %s left out", count,
                         count == 1 ? "line from here on looks" : "lines from here on look", count == 1 ? "is" : "are");
-        ht_log_note_add(launch, (ht_log_note){self->strays.first_line, "unread-row", message, .loss = true});
+        ht_log_note_add(launch, (ht_log_note){self->stray_rows.first_line, "unread-row", message, .loss = true});
     }
-    self->strays = (strays){0};
+    self->stray_rows = (stray_rows){0};
 }
 
 static void keep_text(char *to, size_t capacity, const char *text)
@@ -103,14 +103,14 @@ static void take_other_line(reader *self, ht_log_launch *launch)
     if (looks_like_a_row(line, in_table)) {
         if (in_table)
             ht_log_leave_out(launch, line, line->comment ? "it is a comment" : "other text has run into it");
-        else if (self->strays.count++ == 0)
-            self->strays.first_line = line->number;
+        else if (self->stray_rows.count++ == 0)
+            self->stray_rows.first_line = line->number;
     }
     const char *startup = strstr(self->whole, "MPI startup(): ");
     if (startup && strstr(startup, "MPI Library, Version"))
         keep_text(self->library, sizeof self->library, ht_log_after(startup, "MPI startup(): "));
-    if ((strstr(line->text, "osu_") || strstr(line->text, "_perf")) && self->mentions++ == 0)
-        keep_text(self->mention, sizeof self->mention, line->text);
+    if ((strstr(line->text, "osu_") || strstr(line->text, "_perf")) && self->command_lines++ == 0)
+        keep_text(self->command_line, sizeof self->command_line, line->text);
     for (size_t i = 0; self->latest && i < HT_COUNT(DEATHS); i++)
         self->latest->died |= strstr(self->whole, DEATHS[i]) != NULL;
 }
@@ -123,8 +123,8 @@ static void finish(reader *self, ht_log_launch *launch)
     self->found |= !launch->cut && launch->note_count == 0;
     for (size_t i = 0; !self->found && i < launch->note_count; i++) {
         if (launch->notes[i].loss) {
-            ht_error_set(&self->trouble, "no row can be read: %s", launch->notes[i].message);
-            ht_lines_fail(self->lines, launch->notes[i].line, &self->trouble);
+            ht_error_set(&self->first_loss, "no row can be read: %s", launch->notes[i].message);
+            ht_lines_fail(self->lines, launch->notes[i].line, &self->first_loss);
             break;
         }
     }
@@ -154,14 +154,14 @@ static ht_log_launch *new_launch(reader *self, const ht_log_format *format)
     launch->run.imported_from = format->tool;
     if (self->library[0])
         launch->run.library = ht_log_keep(launch, "%s", self->library);
-    if (self->mentions == 1) {
-        ht_words_add(&launch->texts, "%s", self->mention);
-        launch->mention = launch->texts.items[launch->texts.count - 1];
+    if (self->command_lines == 1) {
+        ht_words_add(&launch->texts, "%s", self->command_line);
+        launch->command_line = launch->texts.items[launch->texts.count - 1];
     }
-    note_strays(self, launch);
+    note_stray_rows(self, launch);
     self->library[0] = '\0';
-    self->mentions = 0;
-    self->held += weight(launch);
+    self->command_lines = 0;
+    self->held += rows_held(launch);
     return launch;
 }
 
@@ -189,8 +189,8 @@ static ht_status close_launch(reader *self, ht_log_launch **place, ht_log_launch
     if (!before)
         return HT_OK;
     *place = NULL;
-    self->held -= weight(before);
-    note_strays(self, before);
+    self->held -= rows_held(before);
+    note_stray_rows(self, before);
     finish(self, before);
     next->follows_unfinished = before->may_go_on || before->cut;
     self->finished[self->finished_count++] = before;
@@ -207,19 +207,19 @@ static ht_status place_latest(reader *self, ht_error *error)
         self->open[self->open_count++] = NULL;
     }
     size_t same = 0;
-    while (same < MAX_SHAPES - 1 &&
-           ht_log_prefix_length(self->prefix.text, self->shapes[same].text) != strlen(self->prefix.text))
+    while (same < MAX_PREFIXES - 1 &&
+           ht_log_prefix_length(self->prefix.text, self->recent_prefixes[same].text) != strlen(self->prefix.text))
         same++;
-    same = self->prefix.text[0] || !self->shapes->text[0] ? same : MAX_SHAPES - 1;
-    memmove(self->shapes + 1, self->shapes, same * sizeof *self->shapes);
-    self->shapes[0] = self->prefix;
+    same = self->prefix.text[0] || !self->recent_prefixes->text[0] ? same : MAX_PREFIXES - 1;
+    memmove(self->recent_prefixes + 1, self->recent_prefixes, same * sizeof *self->recent_prefixes);
+    self->recent_prefixes[0] = self->prefix;
 
     ht_log_launch **place = place_of(self, &self->prefix);
     const ht_status status = close_launch(self, place, self->latest, error);
     *place = self->latest;
-    if (status || self->open_count <= HT_LOG_MAX_PRINTERS)
+    if (status || self->open_count <= HT_LOG_MAX_LABELS)
         return status;
-    ht_error_set(error, "a log may have tables under at most %d labels\n  split it", HT_LOG_MAX_PRINTERS);
+    ht_error_set(error, "a log may have tables under at most %d labels\n  split it", HT_LOG_MAX_LABELS);
     return refuse(self, error);
 }
 
@@ -228,10 +228,10 @@ static ht_status open_launch(reader *self, const ht_log_format *format, ht_log_l
 {
     const bool follows_moved = before && before == self->latest && self->moved;
     if (before)
-        note_strays(self, before);
+        note_stray_rows(self, before);
     self->latest = new_launch(self, format);
-    self->confirmed = self->rivalled = self->moved = false;
-    ht_log_launch **old_place = place_of(self, self->shapes);
+    self->confirmed = self->interleaved = self->moved = false;
+    ht_log_launch **old_place = place_of(self, self->recent_prefixes);
     const ht_status status = follows_moved ? close_launch(self, old_place, self->latest, error) : HT_OK;
     const ht_status placed = place_latest(self, error);
     return status ? status : placed;
@@ -244,16 +244,16 @@ static ht_status give_line(reader *self, ht_log_launch *launch, ht_error *error)
         return HT_OK;
     }
     const size_t rows = launch->row_count;
-    self->held -= weight(launch);
+    self->held -= rows_held(launch);
     if (launch->format->take(launch, &self->line))
         launch->last_line = self->line.number;
     else
         take_other_line(self, launch);
-    self->held += weight(launch);
+    self->held += rows_held(launch);
 
-    /* A counter does not come back, so the other label was another printer's. */
+    /* A counter in the prefix never returns to an old value, so the other label was another job's. */
     if (launch == self->latest && launch->row_count > rows && !launch->format->all_ranks_print) {
-        const bool moved = strcmp(self->prefix.label, self->shapes->label) != 0;
+        const bool moved = strcmp(self->prefix.label, self->recent_prefixes->label) != 0;
         if (self->moved && !moved)
             ht_log_leave_out_all(launch, &self->line);
         self->moved = moved;
@@ -282,7 +282,7 @@ static bool starts_heading(reader *self, const ht_log_format *format, const char
 static const char *find_heading(reader *self)
 {
     const char *start = strchr(self->whole, '#');
-    for (int tried = 0; start && tried < MAX_MARKS; tried++, start = strchr(start + 1, '#'))
+    for (int tried = 0; start && tried < MAX_HASH_SIGNS; tried++, start = strchr(start + 1, '#'))
         if (starts_heading(self, NULL, start))
             return start;
     for (size_t i = 0; i < HT_COUNT(FORMATS); i++)
@@ -291,11 +291,12 @@ static const char *find_heading(reader *self)
     return NULL;
 }
 
-/* It ends at the heading. Without one, it is an open launch's, or else has the latest's shape, or else is empty. */
+/* The prefix ends at the heading. With no heading, it is an open launch's, or is like the latest's, or is empty. */
 static void read_prefix(reader *self, const char *heading)
 {
-    for (size_t i = 0; !heading && i < MAX_SHAPES; i++) {
-        const size_t length = self->shapes[i].text[0] ? ht_log_prefix_length(self->whole, self->shapes[i].text) : 0;
+    for (size_t i = 0; !heading && i < MAX_PREFIXES; i++) {
+        const size_t length =
+            self->recent_prefixes[i].text[0] ? ht_log_prefix_length(self->whole, self->recent_prefixes[i].text) : 0;
         if (length == 0)
             continue;
         ht_log_prefix_read(&self->prefix, self->whole, length);
@@ -304,33 +305,34 @@ static void read_prefix(reader *self, const char *heading)
     }
     ht_log_prefix_read(&self->prefix, self->whole,
                        heading ? (size_t)(heading - self->whole)
-                               : ht_log_prefix_length(self->whole, self->shapes->text));
+                               : ht_log_prefix_length(self->whole, self->recent_prefixes->text));
 }
 
-/* What stood before a title alone was a prompt, or the start of a message of many lines. */
+/* A prefix that only the title has was a shell prompt, or the start of a message of many lines. */
 static ht_status confirm_prefix(reader *self, const char *heading, ht_error *error)
 {
-    self->confirmed = !self->shapes->text[0] || ht_log_prefix_length(self->whole, self->shapes->text) > 0;
+    self->confirmed =
+        !self->recent_prefixes->text[0] || ht_log_prefix_length(self->whole, self->recent_prefixes->text) > 0;
     heading = heading ? heading : strchr(self->whole, '#');
     if (self->confirmed || !heading || heading - self->whole >= HT_LOG_PREFIX_BYTES)
         return HT_OK;
     read_prefix(self, heading);
-    if (strncmp(self->shapes->label, self->prefix.label, strlen(self->prefix.label)) != 0)
+    if (strncmp(self->recent_prefixes->label, self->prefix.label, strlen(self->prefix.label)) != 0)
         return HT_OK;
     self->confirmed = true;
-    *place_of(self, self->shapes) = NULL;
+    *place_of(self, self->recent_prefixes) = NULL;
     return place_latest(self, error);
 }
 
 static ht_log_launch *choose_launch(reader *self)
 {
     ht_log_launch *launch = launch_of(self, &self->prefix);
-    self->rivalled |= launch && launch != self->latest && self->prefix.text[0];
+    self->interleaved |= launch && launch != self->latest && self->prefix.text[0];
     if (launch || !self->latest)
         return launch;
-    const bool is_kin =
-        !self->rivalled && self->prefix.text[0] && ht_text_is(self->prefix.family, self->shapes->family);
-    return is_kin || self->latest->format->all_ranks_print ? self->latest : NULL;
+    const bool is_same_family =
+        !self->interleaved && self->prefix.text[0] && ht_text_is(self->prefix.family, self->recent_prefixes->family);
+    return is_same_family || self->latest->format->all_ranks_print ? self->latest : NULL;
 }
 
 static ht_status take_line(reader *self, const char *heading, ht_error *error)
@@ -380,10 +382,10 @@ static ht_status take_pieces(reader *self, ht_error *error)
 static ht_status refuse_unknown(const reader *self, ht_error *error)
 {
     self->lines->foreign = true;
-    if (self->strays.count > 0) {
+    if (self->stray_rows.count > 0) {
         ht_error_set(error, "this looks like a row, but no heading of a known tool stands above it\n"
                             "  give the whole output of OSU, IMB, NetPIPE, nccl-tests or mpi-ping, or a result file");
-        return ht_lines_fail(self->lines, self->strays.first_line, error);
+        return ht_lines_fail(self->lines, self->stray_rows.first_line, error);
     }
     ht_error_set(error, "this is not a line of JSON, and no table of a known tool follows\n"
                         "  give what halftrip's -o writes, or the output of OSU, IMB, NetPIPE, nccl-tests or mpi-ping");
@@ -400,7 +402,7 @@ static ht_status close_all(reader *self, ht_error *error)
 {
     if (!self->latest)
         return refuse_unknown(self, error);
-    note_strays(self, self->latest);
+    note_stray_rows(self, self->latest);
     size_t kept = 0;
     for (size_t i = 0; i < self->open_count; i++)
         if (self->open[i])
@@ -409,8 +411,8 @@ static ht_status close_all(reader *self, ht_error *error)
     qsort(self->open, self->open_count, sizeof(ht_log_launch *), by_line);
     for (size_t i = 0; i < self->open_count; i++)
         finish(self, self->open[i]);
-    if (!self->found && self->trouble.message[0]) {
-        *error = self->trouble;
+    if (!self->found && self->first_loss.message[0]) {
+        *error = self->first_loss;
         return HT_FAILED;
     }
     ht_status status = report_finished(self, HT_OK, error);

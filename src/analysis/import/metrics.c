@@ -1,11 +1,11 @@
-#include "analysis/import/metrics.h"
-
+/* Converts a log's rows to points in halftrip's units. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/import/records.h"
 #include "common/plan/collective.h"
 
-/* A rate that is printed more exactly than this is kept as it is. Another is worked out from the time. */
+/* A rate that is printed more exactly than this is kept as it is. Any other is worked out from the time. */
 #define EXACT 1e-3
 
 static double positive(double value)
@@ -13,10 +13,10 @@ static double positive(double value)
     return value > 0 && isfinite(value) ? value : NAN;
 }
 
-/* The fraction by which the cell is open; infinite for one that is absent or 0. */
+/* The cell's relative rounding error; infinite for one that is absent or 0. */
 static double rounding(ht_log_cell cell)
 {
-    return cell.value > 0 ? cell.slack / cell.value : INFINITY;
+    return cell.value > 0 ? cell.uncertainty / cell.value : INFINITY;
 }
 
 static ht_log_cell inverse(double numerator, ht_log_cell cell)
@@ -37,7 +37,7 @@ static ht_log_cell plain_time(const ht_log_table *table, const ht_log_row *row)
     if (cells[HT_CELL_TIME].value > 0)
         return cells[HT_CELL_TIME];
     if (isnan(cells[HT_CELL_TIME].value) && calls.value + computation.value > 0)
-        return (ht_log_cell){calls.value + computation.value, calls.slack + computation.slack};
+        return (ht_log_cell){calls.value + computation.value, calls.uncertainty + computation.uncertainty};
     return inverse((double)table->test.messages * 1e9, cells[HT_CELL_MESSAGE_RATE]);
 }
 
@@ -68,14 +68,14 @@ static double own_or_time(const ht_log_row *row, ht_log_role role)
 static ht_log_row join(const ht_log_row *rows, size_t count)
 {
     ht_log_row joined = rows[count - 1];
-    double least = INFINITY, sum = 0;
+    double fastest = INFINITY, sum = 0;
     for (size_t i = 0; i < count; i++) {
-        least = fmin(least, own_or_time(&rows[i], HT_CELL_MIN));
+        fastest = fmin(fastest, own_or_time(&rows[i], HT_CELL_MIN));
         sum += own_or_time(&rows[i], HT_CELL_MEAN);
         if (rows[i].reason || ht_text_is(rows[i].verified, "failed"))
             return rows[i];
     }
-    joined.cells[HT_CELL_MIN].value = least;
+    joined.cells[HT_CELL_MIN].value = fastest;
     joined.cells[HT_CELL_MEAN].value = sum / (double)count;
     joined.cells[HT_CELL_MAX] = joined.cells[HT_CELL_TIME];
     return joined;
@@ -100,55 +100,56 @@ static void join_rows(ht_log_launch *launch, ht_log_table *table)
 }
 
 /* The unit and the count of messages under which the most exact row's rate agrees with its time. */
-static void settle_rate(ht_log_table *table)
+static void infer_rate_unit(ht_log_table *table)
 {
-    double least = INFINITY, factor = NAN;
+    double min_rounding = INFINITY, factor = NAN;
     for (const ht_log_row *row = table->rows; row < table->rows + table->count; row++) {
         const ht_log_cell time = plain_time(table, row), rate = row->cells[HT_CELL_RATE];
-        if (bytes_sent(row) > 0 && rounding(time) + rounding(rate) < least) {
-            least = rounding(time) + rounding(rate);
+        if (bytes_sent(row) > 0 && rounding(time) + rounding(rate) < min_rounding) {
+            min_rounding = rounding(time) + rounding(rate);
             factor = rate.value * time.value / 1e3 / bytes_sent(row);
         }
     }
     const double units[] = {table->unit, table->other_unit};
     const int64_t known = table->rate_messages;
-    for (size_t i = 0; isfinite(least) && i < HT_COUNT(units); i++) {
+    for (size_t i = 0; isfinite(min_rounding) && i < HT_COUNT(units); i++) {
         const double counted = known ? (double)known : round(factor * units[i]);
-        if (counted >= 1 && counted < 1e9 && fabs(factor * units[i] / counted - 1) <= least + EXACT) {
+        if (counted >= 1 && counted < 1e9 && fabs(factor * units[i] / counted - 1) <= min_rounding + EXACT) {
             table->unit = units[i];
             table->rate_messages = (int64_t)counted;
             return;
         }
     }
-    table->rate_messages = isfinite(least) ? 0 : known;
+    table->rate_messages = isfinite(min_rounding) ? 0 : known;
 }
 
-void ht_log_table_settle(ht_log_launch *launch, ht_log_table *table)
+/* The ratio of the two rates in the most exact row, where that is known to 1%; or NaN. */
+static double bus_factor_of(const ht_log_table *table)
+{
+    double min_rounding = 10 * EXACT, factor = NAN;
+    for (size_t i = 0; i < table->count; i++) {
+        const ht_log_cell rate = table->rows[i].cells[HT_CELL_RATE], bus = table->rows[i].cells[HT_CELL_BUS_RATE];
+        if (rounding(rate) + rounding(bus) < min_rounding) {
+            min_rounding = rounding(rate) + rounding(bus);
+            factor = bus.value / rate.value;
+        }
+    }
+    return factor;
+}
+
+void ht_log_table_finish(ht_log_launch *launch, ht_log_table *table)
 {
     if (table->count == 0)
         return;
     if (table->rows_per_size > 1)
         join_rows(launch, table);
-    settle_rate(table);
+    infer_rate_unit(table);
+    table->bus_factor = bus_factor_of(table);
     if (table->test.messages < 0 && table->rate_messages > 0 && !table->test.collective)
         table->test.messages = table->rate_messages;
 }
 
-ht_log_formulas ht_log_formulas_of(const ht_log_table *table)
-{
-    ht_log_formulas formulas = {table, NAN};
-    double least = 10 * EXACT;
-    for (size_t i = 0; i < table->count; i++) {
-        const ht_log_cell rate = table->rows[i].cells[HT_CELL_RATE], bus = table->rows[i].cells[HT_CELL_BUS_RATE];
-        if (rounding(rate) + rounding(bus) < least) {
-            least = rounding(rate) + rounding(bus);
-            formulas.bus_factor = bus.value / rate.value;
-        }
-    }
-    return formulas;
-}
-
-/* As halftrip's own would have them. Most need the number of ranks, which OSU does not print. */
+/* With halftrip's own formulas. Most need the number of ranks, which OSU does not print. */
 static void set_collective_rates(ht_point_record *point)
 {
     const ht_test_record *test = point->of;
@@ -172,9 +173,8 @@ static double printed_or(ht_log_cell printed, double unit, double derived)
     return positive(rounding(printed) <= EXACT || !(derived > 0) ? printed.value * unit : derived);
 }
 
-static void set_rates(ht_point_record *point, const ht_log_formulas *formulas, const ht_log_row *row)
+static void set_rates(ht_point_record *point, const ht_log_table *table, const ht_log_row *row)
 {
-    const ht_log_table *table = formulas->table;
     const ht_log_cell *cells = row->cells;
     if (point->of->collective && isnan(cells[HT_CELL_RATE].value)) {
         set_collective_rates(point);
@@ -187,15 +187,15 @@ static void set_rates(ht_point_record *point, const ht_log_formulas *formulas, c
         point->msgs_per_s = printed_or(cells[HT_CELL_MESSAGE_RATE], 1, msgs_per_s);
     if (row->bytes > 0)
         point->mb_per_s = printed_or(cells[HT_CELL_RATE], table->unit * recount, msgs_per_s * bytes_sent(row) / 1e6);
-    point->bus_mb_per_s = printed_or(cells[HT_CELL_BUS_RATE], table->unit, point->mb_per_s * formulas->bus_factor);
+    point->bus_mb_per_s = printed_or(cells[HT_CELL_BUS_RATE], table->unit, point->mb_per_s * table->bus_factor);
 }
 
-static void set_figures(ht_point_record *point, const ht_log_formulas *formulas, const ht_log_row *row)
+static void set_metrics(ht_point_record *point, const ht_log_table *table, const ht_log_row *row)
 {
     const ht_log_cell *cells = row->cells;
     if (cells[HT_CELL_ITERATIONS].value >= 1)
         point->iterations = (int64_t)cells[HT_CELL_ITERATIONS].value;
-    point->window = formulas->table->window_is_iterations ? point->iterations : point->of->window;
+    point->window = table->window_is_iterations ? point->iterations : point->of->window;
     if (isfinite(cells[HT_CELL_MIN].value))
         point->over_ranks =
             (ht_spread_record){positive(cells[HT_CELL_MIN].value), positive(own_or_time(row, HT_CELL_MEAN)),
@@ -208,14 +208,14 @@ static void set_figures(ht_point_record *point, const ht_log_formulas *formulas,
         point->overlap.percent = cells[HT_CELL_OVERLAP].value;
     /* A time that holds computation gives no rate of communication. */
     if (isnan(cells[HT_CELL_COMMUNICATION].value))
-        set_rates(point, formulas, row);
+        set_rates(point, table, row);
 }
 
-ht_record ht_log_point(const ht_log_formulas *formulas, const ht_test_record *test, const ht_log_row *row)
+ht_record ht_log_point(const ht_log_table *table, const ht_test_record *test, const ht_log_row *row)
 {
     ht_record record = ht_record_blank(HT_RECORD_POINT);
     ht_point_record *point = &record.as.point;
-    const ht_log_cell time = time_of(formulas->table, row);
+    const ht_log_cell time = time_of(table, row);
     point->of = test;
     point->test = point->of->id;
     point->bytes = row->bytes;
@@ -224,13 +224,13 @@ ht_record ht_log_point(const ht_log_formulas *formulas, const ht_test_record *te
     if (!point->reason && ht_text_is(row->verified, "failed"))
         point->reason = "data arrived wrong";
     if (!point->reason && !(time.value > 0))
-        point->reason = "the log rounds its figure to 0, or has no number for it";
+        point->reason = "the log rounds its value to 0, or has no number for it";
     point->outcome = point->reason ? "skipped" : "imported";
     if (point->reason)
         return record;
 
     point->time_ns = time.value;
     point->rounding = positive(rounding(time));
-    set_figures(point, formulas, row);
+    set_metrics(point, table, row);
     return record;
 }

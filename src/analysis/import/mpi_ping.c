@@ -81,7 +81,7 @@ static void finish(ht_log_launch *launch)
 {
     const ping *self = launch->state;
     if (self->failed)
-        ht_log_fail_somewhere(launch);
+        ht_log_fail_unknown_row(launch);
     const int64_t next = self->increment > 0 ? self->largest + self->increment : self->largest ? 2 * self->largest : 1;
     if (launch->row_count == 0 || next <= self->max_bytes)
         ht_log_cut(launch, launch->last_line, "the log is cut short: it stops before the largest size");

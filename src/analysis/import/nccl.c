@@ -44,7 +44,7 @@ typedef struct {
     stage stage;
     const char *program;
     const char *op;
-    size_t places; /* groups of figures in a row */
+    size_t places; /* groups of columns in a row: out of place, and perhaps in place */
     int64_t iterations, aggregated;
     int64_t group_ranks; /* of rank 0's, under NCCL_TESTS_SPLIT */
     bool of_2017;        /* its times are in milliseconds, and its rows may be comments */
@@ -82,7 +82,7 @@ static void take_version(ht_log_launch *launch, const ht_log_line *line)
     const int64_t code = ht_log_count_after(line->text, "ccl-library=");
     self->is_rccl = line->text[0] == 'r';
     launch->run.imported_from = ht_log_keep(launch, "%s %s", line->words[0], line->words[2]);
-    if (code >= 10000)
+    if (code >= 10000) /* NCCL_VERSION_CODE: major * 10000 + minor * 100 + patch */
         launch->run.library = ht_log_keep(launch, "%s %d.%d.%d", self->is_rccl ? "RCCL" : "NCCL",
                                           (int)(code / 10000 % 1000), (int)(code / 100 % 100), (int)(code % 100));
 }
@@ -173,14 +173,14 @@ static void take_row(ht_log_launch *launch, const ht_log_line *line)
 {
     const nccl *self = launch->state;
     ht_log_row rows[PLACES];
-    /* The last turn reads every column, so it goes first. */
+    /* The last repeat reads every column, so it goes first. */
     for (size_t place = self->places; place-- > 0;) {
         if (!ht_log_row_read(launch, line, place, &rows[place]))
             return;
         ht_log_cell *cells = rows[place].cells, *time = &cells[HT_CELL_TIME];
         cells[HT_CELL_ITERATIONS].value = (double)self->iterations;
         if (self->of_2017)
-            *time = (ht_log_cell){time->value * 1e3, time->slack * 1e3};
+            *time = (ht_log_cell){time->value * 1e3, time->uncertainty * 1e3};
         /* Until the summary has been read, that is all that is known of a row with an `error`. */
         if (!isnan(cells[HT_CELL_ERROR].value))
             rows[place].verified = "passed";
@@ -213,7 +213,7 @@ static void keep_start(nccl *self, const ht_log_line *line)
         snprintf(self->waiting, sizeof self->waiting, "%.*s", ht_log_fit(line->text, length), line->text);
 }
 
-static bool take_figures(ht_log_launch *launch, const ht_log_line *line)
+static bool take_values(ht_log_launch *launch, const ht_log_line *line)
 {
     nccl *self = launch->state;
     if (self->waiting[0] && line->count > 2 && ht_log_count(line->text) >= 0 && ht_log_count(line->words[2]) >= 0) {
@@ -230,7 +230,7 @@ static bool take_figures(ht_log_launch *launch, const ht_log_line *line)
     if (!ht_log_is_count(line->words[0]) || (line->count > 1 ? ht_log_count(line->words[1]) < 0 : !line->unended))
         return false;
     if (self->waiting[0])
-        ht_log_break(launch, line->number, "the row before this one lacks its figures, and is left out");
+        ht_log_break(launch, line->number, "the row before this one lacks its values, and is left out");
     self->waiting[0] = '\0';
     if (strstr(line->text, " NCCL "))
         keep_start(self, line);
@@ -263,7 +263,7 @@ static bool take_other(ht_log_launch *launch, const ht_log_line *line)
     } else if (ht_log_after(line->text, "Blocking Enabled")) {
         self->op = self->op ? "blocking graph" : "blocking";
     } else if (!ht_log_after(line->text, "Collective test concluded")) {
-        return self->stage == HEADS && (!line->comment || self->of_2017) && take_figures(launch, line);
+        return self->stage == HEADS && (!line->comment || self->of_2017) && take_values(launch, line);
     }
     return true;
 }
@@ -289,17 +289,17 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
 /* Earlier versions do not print their name. The command may; and only allreduce's bus carries more than the data. */
 static const char *guess_program(const ht_log_launch *launch)
 {
-    for (size_t i = 0; launch->mention && i < HT_COUNT(PROGRAMS); i++)
-        if (strstr(launch->mention, PROGRAMS[i].program))
+    for (size_t i = 0; launch->command_line && i < HT_COUNT(PROGRAMS); i++)
+        if (strstr(launch->command_line, PROGRAMS[i].program))
             return PROGRAMS[i].program;
     const ht_log_table *table = launch->tables;
     if (table->count == 0 || !table->test.reduction)
         return NULL;
     const ht_log_cell *cells = table->rows[table->count - 1].cells, rate = cells[HT_CELL_RATE],
                       bus = cells[HT_CELL_BUS_RATE];
-    if (bus.value - bus.slack > rate.value + rate.slack)
+    if (bus.value - bus.uncertainty > rate.value + rate.uncertainty)
         return "all_reduce_perf";
-    if (bus.value + bus.slack < rate.value - rate.slack)
+    if (bus.value + bus.uncertainty < rate.value - rate.uncertainty)
         return "reduce_scatter_perf";
     return table->test.root ? "reduce_perf" : NULL;
 }
@@ -312,7 +312,7 @@ static void describe(ht_log_launch *launch, ht_log_table *table, const char *pro
     ht_test_record *test = &table->test;
     test->program = program ? program : launch->format->tool;
     test->test = test->collective =
-        kind ? HT_COLLECTIVES[kind].name : ht_log_own_name(launch, "nccl", program ? program : "unnamed");
+        kind ? HT_COLLECTIVES[kind].name : ht_log_name_from_title(launch, "nccl", program ? program : "unnamed");
     test->engine = self->is_rccl ? "rccl" : "nccl";
     test->time_means = "one call of a batch; the size is that of a rank's larger buffer";
     if (kind && !HT_COLLECTIVES[kind].shape.reduces)
@@ -330,8 +330,8 @@ static void describe(ht_log_launch *launch, ht_log_table *table, const char *pro
         test->mean_bus_mb_per_s = self->mean_bus;
 
     /* Without validation, the log still ends with "0 OK". */
-    const bool believed = self->checks && (ht_log_layout_has(&launch->layout, HT_CELL_CHECK) || self->all_right);
-    for (size_t i = 0; !believed && i < table->count; i++)
+    const bool was_checked = self->checks && (ht_log_layout_has(&launch->layout, HT_CELL_CHECK) || self->all_right);
+    for (size_t i = 0; !was_checked && i < table->count; i++)
         if (ht_text_is(table->rows[i].verified, "passed"))
             table->rows[i].verified = "unchecked";
 }
@@ -349,7 +349,7 @@ static void finish(ht_log_launch *launch)
     for (size_t i = 0; i < launch->table_count; i++)
         describe(launch, &launch->tables[i], program);
     if (self->failed)
-        ht_log_fail_somewhere(launch);
+        ht_log_fail_unknown_row(launch);
 }
 
 const ht_log_format HT_LOG_NCCL = {"nccl-tests", sizeof(nccl), false, opens, take, finish, NULL};

@@ -4,6 +4,7 @@
 
 #include "analysis/import/formats.h"
 
+/* NetPIPE 3's Mbps are 2^20 bits a second, and NetPIPE 5's Gbps are 10^9. */
 #define MBPS_IN_MB (1048576.0 / 8 / 1e6)
 #define GBPS_IN_MB (1e9 / 8 / 1e6)
 
@@ -30,7 +31,7 @@ typedef struct {
     int64_t number; /* of the last row on the screen */
 } netpipe;
 
-static bool read_figures(ht_log_row *row, const char *size, const char *rate, const char *time, double time_scale)
+static bool read_values(ht_log_row *row, const char *size, const char *rate, const char *time, double time_scale)
 {
     *row = ht_log_row_blank();
     row->bytes = ht_log_count(size);
@@ -42,7 +43,7 @@ static bool read_screen_row(const ht_log_line *line, ht_log_row *row)
 {
     return ht_log_has_cells(line, FORMS[SCREEN].columns) && ht_log_after(line->text, SCREEN_ROW) &&
            ht_text_is(line->words[7], "Mbps") && ht_text_is(line->words[10], "usec") &&
-           read_figures(row, line->words[1], line->words[6], line->words[9], 1e3) && ht_log_is_count(line->words[3]) &&
+           read_values(row, line->words[1], line->words[6], line->words[9], 1e3) && ht_log_is_count(line->words[3]) &&
            ht_log_cell_read(line->words[3], 1, &row->cells[HT_CELL_ITERATIONS]);
 }
 
@@ -56,27 +57,29 @@ static double messages_of(const ht_log_row *row, form kind)
 /* np.out has no heading. It is known by three numbers of which the second follows from the others. */
 static bool read_file_3_row(const ht_log_line *line, ht_log_row *row)
 {
-    if (!ht_log_after(line->words[2], "9.9") || !read_figures(row, line->words[0], line->words[1], line->words[2], 1e9))
+    if (!ht_log_after(line->words[2], "9.9") || !read_values(row, line->words[0], line->words[1], line->words[2], 1e9))
         return false;
     const ht_log_cell time = row->cells[HT_CELL_TIME], rate = row->cells[HT_CELL_RATE];
-    return time.slack <= 500 &&
-           fabs(messages_of(row, FILE_3) - 1) <= time.slack / time.value + rate.slack / rate.value + 1e-6;
+    /* 500 ns is half of the sixth decimal of a second, and np.out has at least six. */
+    return time.uncertainty <= 500 &&
+           fabs(messages_of(row, FILE_3) - 1) <= time.uncertainty / time.value + rate.uncertainty / rate.value + 1e-6;
 }
 
-/* The size; the mean, least and greatest Gbps of all pairs together, with three decimals; and the mean time in us. */
+/* The size; the mean, minimum and maximum Gbps of all pairs together, with three decimals; and the mean time in us. */
 static bool read_file_5_row(const ht_log_line *line, ht_log_row *row)
 {
-    ht_log_cell least, most;
-    if (!read_figures(row, line->words[0], line->words[1], line->words[4], 1e3) ||
-        !ht_log_cell_read(line->words[2], 1, &least) || !ht_log_cell_read(line->words[3], 1, &most))
+    ht_log_cell min, max;
+    if (!read_values(row, line->words[0], line->words[1], line->words[4], 1e3) ||
+        !ht_log_cell_read(line->words[2], 1, &min) || !ht_log_cell_read(line->words[3], 1, &max))
         return false;
     const ht_log_cell time = row->cells[HT_CELL_TIME], rate = row->cells[HT_CELL_RATE];
     const double pairs = fmax(1, round(messages_of(row, FILE_5)));
     const double expected = pairs * (double)row->bytes * 1e3 / GBPS_IN_MB / time.value;
     /* NetPIPE takes the best trial to last at least 1 us, so the greatest rate may lie below the mean. */
-    return row->bytes > 0 && time.value > 0 && fabs(rate.slack - 5e-4) < 1e-9 && least.slack == rate.slack &&
-           most.slack == rate.slack && least.value <= rate.value &&
-           fabs(rate.value - expected) <= rate.slack + expected * time.slack / (time.value - time.slack) + 1e-9;
+    return row->bytes > 0 && time.value > 0 && fabs(rate.uncertainty - 5e-4) < 1e-9 &&
+           min.uncertainty == rate.uncertainty && max.uncertainty == rate.uncertainty && min.value <= rate.value &&
+           fabs(rate.value - expected) <=
+               rate.uncertainty + expected * time.uncertainty / (time.value - time.uncertainty) + 1e-9;
 }
 
 static form read_file_row(const ht_log_line *line, ht_log_row *row)
@@ -129,7 +132,7 @@ static bool take(ht_log_launch *launch, const ht_log_line *line)
     const bool fits = found == self->form && (!on_screen || read_screen_row(line, &row));
     if (!fits)
         ht_log_row_refuse(launch, line);
-    else if (!ht_log_row_is_torn(launch, line, FORMS[found].columns))
+    else if (!ht_log_row_is_truncated(launch, line, FORMS[found].columns))
         ht_log_row_add_rising(launch, table, &row, line);
     return true;
 }
@@ -148,7 +151,7 @@ static void finish(ht_log_launch *launch)
     if (!table)
         return;
     const char *test = self->streams ? "bandwidth" : "latency";
-    /* NetPIPE 3's rate counts both directions of an exchange, and 5's counts all pairs. */
+    /* NetPIPE 3's rate counts both directions of an exchange, and 5's counts all pairs. So it is near 1 or 2. */
     const double messages = table->count > 0 ? messages_of(&table->rows[table->count - 1], self->form) : 1;
     if (self->form != FILE_5 && messages > 1.6)
         test = "exchange";

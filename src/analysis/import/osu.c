@@ -54,7 +54,7 @@ typedef struct {
     bool in_second, failed, says_hello;
 } osu;
 
-static bool has_figures(ht_log_layout layout)
+static bool has_results(ht_log_layout layout)
 {
     return ht_log_layout_has(&layout, HT_CELL_TIME) || ht_log_layout_has(&layout, HT_CELL_RATE) ||
            ht_log_layout_has(&layout, HT_CELL_MESSAGE_RATE) || ht_log_layout_has(&layout, HT_CELL_CALLS);
@@ -77,7 +77,7 @@ static bool opens(const ht_log_launch *present, const ht_log_line *line)
     if (ht_osu_is_title(line))
         return true;
     return (!self || !self->expects_heads) && ht_log_after(line->text, "Size ") && is_heads(line) &&
-           has_figures(ht_log_layout_read(line, HEADS));
+           has_results(ht_log_layout_read(line, HEADS));
 }
 
 static const char *memory_after(const osu *self, const char *text)
@@ -115,7 +115,7 @@ static bool take_setting(ht_log_launch *launch, const ht_log_line *line)
         const int row = ht_names_find(&HT_OSU_SYNC_NAMES, value);
         self->sync = row < 0 ? HT_SYNC_NONE : (ht_sync)row;
     } else if ((value = ht_log_after(line->text, "Datatype: MPI_"))) {
-        self->type = ht_log_own_name(launch, "", value);
+        self->type = ht_log_name_from_title(launch, "", value);
         self->type += self->type[0] == '-';
         self->expects_heads = true;
     } else if (ht_log_after(line->text, "[ pairs: ")) {
@@ -191,11 +191,11 @@ static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
         self->program->kind->prints == HT_OSU_SIZES) {
         describe_program(launch, table);
         if (ht_log_layout_has(&launch->layout, HT_CELL_SENT))
-            test->test = ht_log_own_name(launch, "osu", self->title.key);
+            test->test = ht_log_name_from_title(launch, "osu", self->title.key);
     } else {
         const bool has_time = ht_log_layout_has(&launch->layout, HT_CELL_TIME) || launch->layout.count == 0;
         const char *untitled = has_time ? "untitled latency" : "untitled bandwidth";
-        test->test = ht_log_own_name(launch, "osu", self->title.words ? self->title.key : untitled);
+        test->test = ht_log_name_from_title(launch, "osu", self->title.words ? self->title.key : untitled);
         if (!test->program)
             test->program = ht_log_keep(launch, "OSU %s", self->title.words ? self->title.words : untitled);
         if (!has_time) {
@@ -222,7 +222,8 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
     launch->layout = ht_log_layout_read(line, HEADS);
     self->expects_heads = self->by_operation = false;
     self->windows = 0;
-    self->program = ht_osu_title_program(&self->title, ht_log_layout_has(layout, HT_CELL_OVERLAP), launch->mention);
+    self->program =
+        ht_osu_title_program(&self->title, ht_log_layout_has(layout, HT_CELL_OVERLAP), launch->command_line);
     if (self->program && !fits_program(layout, self->program))
         self->program = NULL;
     if (!self->title.words)
@@ -232,7 +233,7 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
     if (self->by_operation)
         return;
     ht_log_table *table = add_table(launch, line);
-    table->closed = !has_figures(*layout);
+    table->closed = !has_results(*layout);
     if (table->closed)
         ht_log_cut(launch, line->number, "this table's columns are not known");
 }
@@ -252,7 +253,7 @@ static void take_operation(ht_log_launch *launch, const ht_log_line *line)
         table->test.type = HT_TYPES[atomic.type].name;
         row.bytes = (int64_t)HT_TYPES[atomic.type].bytes;
     } else {
-        table->test.test = ht_log_own_name(launch, "osu", line->words[0]);
+        table->test.test = ht_log_name_from_title(launch, "osu", line->words[0]);
     }
     /* Its rate is of all pairs, and its time of one. */
     row.cells[HT_CELL_MESSAGE_RATE].value = NAN;
@@ -288,7 +289,7 @@ static void add_message_rate(ht_log_row *row, ht_log_cell messages)
 {
     const ht_log_cell rate = row->cells[HT_CELL_RATE];
     row->cells[HT_CELL_MESSAGE_RATE] = messages;
-    if (rate.value > 0 && (rate.value + rate.slack) * 1e6 < 0.99 * (double)row->bytes * messages.value)
+    if (rate.value > 0 && (rate.value + rate.uncertainty) * 1e6 < 0.99 * (double)row->bytes * messages.value)
         row->cells[HT_CELL_SENT].value = round(rate.value * 1e6 / messages.value);
 }
 
@@ -302,7 +303,7 @@ static void take_window_row(ht_log_launch *launch, const ht_log_line *line)
         ht_log_row_refuse(launch, line);
         return;
     }
-    /* The last turn reads every column, so it goes first. */
+    /* The last repeat reads every column, so it goes first. */
     for (size_t i = self->windows; i-- > 0;) {
         ht_log_row row;
         if (!ht_log_row_read(launch, line, i, &row))
@@ -331,7 +332,7 @@ static void drop_blank_tails(ht_log_layout *layout, ht_log_table *table, const h
 static bool take_row(ht_log_launch *launch, ht_log_table *table, const ht_log_line *line)
 {
     const bool has_sizes = ht_log_layout_has(&launch->layout, HT_CELL_SIZE);
-    /* halftrip's stand-ins print no figure beside a failure. */
+    /* halftrip's stand-ins print no value beside a failure. */
     const bool failed = line->count == 1U + has_sizes && ht_text_is(line->words[has_sizes], "Fail") &&
                         (!has_sizes || ht_log_is_count(line->words[0]));
     if (!failed && !(has_sizes ? ht_log_starts_row(line) : ht_log_after(line->text, "9.") != NULL))
@@ -407,7 +408,7 @@ static void finish(ht_log_launch *launch)
 {
     const osu *self = launch->state;
     if (self->failed)
-        ht_log_fail_somewhere(launch);
+        ht_log_fail_unknown_row(launch);
     /* Of the datatype of -D, the log shows only how much of its span it fills. */
     for (ht_log_table *at = launch->tables; at && at < launch->tables + launch->table_count; at++) {
         const double sent = at->count > 0 ? at->rows[at->count - 1].cells[HT_CELL_SENT].value : NAN;
@@ -415,7 +416,7 @@ static void finish(ht_log_launch *launch)
             at->test.type = ht_log_keep(launch, "%.2g of %s", sent / (double)ht_log_last_size(at),
                                         at->test.type ? at->test.type : "char");
     }
-    const ht_log_table *table = launch->table_count ? &launch->tables[launch->table_count - 1] : NULL;
+    const ht_log_table *table = ht_log_table_last(launch);
     if (!table || self->expects_heads || (table->count == 0 && !self->says_hello)) {
         ht_log_cut(launch, launch->last_line, "the log is cut short: no row follows this heading");
         return;
@@ -426,11 +427,11 @@ static void finish(ht_log_launch *launch)
         !table->closed && (uint64_t)last < usual && !(self->program && HT_OPS[self->program->op].one_word);
     if (!launch->may_go_on && !(self->by_operation && launch->died))
         return;
-    const bool was_limited =
-        launch->mention && (strstr(launch->mention, " -m") || strstr(launch->mention, " --message-size"));
+    const bool was_limited = launch->command_line &&
+                             (strstr(launch->command_line, " -m") || strstr(launch->command_line, " --message-size"));
     if (launch->died)
         ht_log_cut(launch, launch->last_line, "the log is cut short: the job died after this row");
-    else if (!launch->cut && !was_limited && table->rows[0].bytes <= 4)
+    else if (!launch->cut && !was_limited && table->rows[0].bytes <= 4) /* by default, OSU starts at 4 B or less */
         ht_log_warn(
             launch, launch->last_line, "short-table",
             ht_log_keep(launch,

@@ -15,8 +15,7 @@ typedef struct {
 /* `length` is below HT_LOG_PREFIX_BYTES. */
 void ht_log_prefix_read(ht_log_prefix *prefix, const char *line, size_t length);
 
-/* How much of the line's start has the shape of `sample`: its punctuation, with words and numbers in its places; or 0.
- */
+/* The length of the line's start that matches `sample`, or 0. Punctuation must be equal; words and numbers may vary. */
 size_t ht_log_prefix_length(const char *line, const char *sample);
 
 /* Launchers tag each piece that a rank flushes, so their tags, which have brackets, also stand within a line. */

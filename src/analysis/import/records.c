@@ -3,10 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/import/metrics.h"
 #include "common/environment/secrets.h"
 
-/* Two such figures may differ by compare's default threshold through rounding alone. */
+/* Two times that are each this uncertain may differ by compare's default threshold through rounding alone. */
 #define COARSE 0.025
 
 typedef struct {
@@ -27,11 +26,6 @@ static void visit_with(reporter *self, const ht_decoded *decoded)
         self->status = self->visit(self->context, decoded, self->error);
 }
 
-static void hand_on(reporter *self, const ht_record *record, bool told)
-{
-    visit_with(self, &(ht_decoded){*record, .told = told});
-}
-
 static void report_note(reporter *self, ht_record_type type, ht_log_note note)
 {
     ht_record record = ht_record_blank(type);
@@ -40,17 +34,16 @@ static void report_note(reporter *self, ht_record_type type, ht_log_note note)
     record.as.note.message = message;
     if (note.loss)
         ht_lines_warn(self->from, note.line, note.message);
-    hand_on(self, &record, note.loss);
+    visit_with(self, &(ht_decoded){record, .told = note.loss});
     free(message);
 }
 
 static void report_points(reporter *self, const ht_log_table *table, const ht_test_record *test)
 {
-    const ht_log_formulas formulas = ht_log_formulas_of(table);
     const size_t line = (size_t)test->line;
     size_t failed = 0;
     for (size_t i = 0; !self->status && i < table->count; i++) {
-        const ht_record point = ht_log_point(&formulas, test, &table->rows[i]);
+        const ht_record point = ht_log_point(table, test, &table->rows[i]);
         failed += ht_text_is(point.as.point.verified, "failed");
         if (point.as.point.rounding >= COARSE && self->coarse++ == 0)
             self->coarse_line = line;
@@ -60,7 +53,7 @@ static void report_points(reporter *self, const ht_log_table *table, const ht_te
     if (failed == 0)
         return;
     const char *message = ht_log_keep(
-        self->launch, "data arrived wrong: this table has no figures for %zu of its %zu rows", failed, table->count);
+        self->launch, "data arrived wrong: this table has no results for %zu of its %zu rows", failed, table->count);
     report_note(self, HT_RECORD_FINDING, (ht_log_note){line, "corrupt-data", message, .loss = true});
 }
 
@@ -75,9 +68,10 @@ static void report_notes(reporter *self)
                         self->coarse == 1 ? "" : "s", 100 * self->coarsest);
         report_note(self, HT_RECORD_WARNING, (ht_log_note){self->coarse_line, "few-digits", message, .loss = false});
     }
-    if (launch->untold > 0) {
+    if (launch->dropped_notes > 0) {
         ht_log_note note = {launch->notes[HT_LOG_MAX_NOTES].line, "unread-row", .loss = true};
-        note.message = ht_log_keep(launch, "from here on, %zu more lines are left out or in doubt", launch->untold);
+        note.message =
+            ht_log_keep(launch, "from here on, %zu more lines are left out or in doubt", launch->dropped_notes);
         report_note(self, HT_RECORD_WARNING, note);
     }
 }
@@ -109,7 +103,8 @@ static void report_launch(reporter *self, size_t first, size_t end)
     }
     if (end == launch->table_count)
         report_notes(self);
-    hand_on(self, &(ht_record){HT_RECORD_END, .as.end = {.complete = !launch->cut, .reason = launch->cut}}, false);
+    visit_with(self,
+               &(ht_decoded){.record = {HT_RECORD_END, .as.end = {.complete = !launch->cut, .reason = launch->cut}}});
     free(run);
 }
 
@@ -121,7 +116,7 @@ ht_status ht_log_report(ht_log_launch *launch, const ht_lines *from, ht_visitor 
     launch->run.command = command;
     for (size_t i = 0; i < launch->table_count; i++) {
         tables[i].test.id = (int64_t)i;
-        ht_log_table_settle(launch, &tables[i]);
+        ht_log_table_finish(launch, &tables[i]);
     }
     if (launch->table_count > 1)
         qsort(tables, launch->table_count, sizeof *tables, by_ranks_then_line);

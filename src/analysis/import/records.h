@@ -1,4 +1,4 @@
-/* A launch that was read from a log, as records. */
+/* Turns a launch that was read from a log into records. metrics.c converts its rows to halftrip's units. */
 #ifndef HT_ANALYSIS_IMPORT_RECORDS_H
 #define HT_ANALYSIS_IMPORT_RECORDS_H
 
@@ -6,7 +6,13 @@
 #include "analysis/text/decode.h"
 #include "analysis/text/lines.h"
 
-/* A record of a launch has one number of ranks, so tables that differ in it are handed on as launches of their own. */
+/* Joins the rows of one size, and works out from the times what the rate's column counts. Call it once. */
+void ht_log_table_finish(ht_log_launch *launch, ht_log_table *table);
+
+/* `test` is the table's, with its `id` and `run`. */
+ht_record ht_log_point(const ht_log_table *table, const ht_test_record *test, const ht_log_row *row);
+
+/* A run record has one number of ranks, so tables that differ in it become separate launches. */
 ht_status ht_log_report(ht_log_launch *launch, const ht_lines *from, ht_visitor *visit, void *context, ht_error *error);
 
 #endif

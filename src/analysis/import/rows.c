@@ -77,9 +77,9 @@ void ht_log_layout_add(ht_log_layout *layout, const ht_log_head *head)
 {
     if (layout->count == HT_LOG_WORDS)
         return;
-    layout->turns[layout->count] = 0;
+    layout->repeats[layout->count] = 0;
     for (size_t i = 0; i < layout->count; i++)
-        layout->turns[layout->count] += layout->heads[i] == head;
+        layout->repeats[layout->count] += layout->heads[i] == head;
     layout->heads[layout->count++] = head;
 }
 
@@ -143,7 +143,7 @@ static bool read_cell(ht_log_row *row, const ht_log_head *head, const char *word
     if (!ht_log_cell_read(word, head->scale, cell))
         return is_no_number(word) || (head->role == HT_CELL_ERROR && ht_text_is(word, "N/A"));
     if (head->role == HT_CELL_CALLS && isfinite(before.value))
-        *cell = (ht_log_cell){before.value + cell->value, before.slack + cell->slack};
+        *cell = (ht_log_cell){before.value + cell->value, before.uncertainty + cell->uncertainty};
     return head->role != HT_CELL_ITERATIONS || ht_log_is_count(word);
 }
 
@@ -166,25 +166,25 @@ bool ht_log_has_cells(const ht_log_line *line, size_t count)
 }
 
 /*
- * These programs right-justify a fixed number of decimals, so a torn row is narrower than the one before, and has
+ * These programs right-justify a fixed number of decimals, so a truncated row is narrower than the one before, and has
  * fewer. A table that went through a spreadsheet has neither its padding nor its last zeros, and is left alone.
  */
-bool ht_log_row_is_torn(ht_log_launch *launch, const ht_log_line *line, size_t count)
+bool ht_log_row_is_truncated(ht_log_launch *launch, const ht_log_line *line, size_t count)
 {
     ht_log_layout *layout = &launch->layout;
     const char *last = line->words[count - 1];
     const size_t decimals = decimals_of(last), width = line->ends[count - 1];
     const bool is_number = isdigit((unsigned char)last[strlen(last) - 1]), narrower = width < layout->width;
     const bool is_whole_number = decimals == 0 && (layout->decimals == 0 || !layout->has_rows);
-    bool torn = false, padded = false;
+    bool truncated = false, padded = false;
     for (size_t i = 1; i < count; i++)
         padded |= ht_log_is_padded(line, i);
     if (is_number && is_whole_number)
-        torn = narrower && (line->unended || (padded && !layout->ragged));
+        truncated = narrower && (line->unended || (padded && !layout->ragged));
     else if (is_number)
-        torn = decimals < layout->decimals && (line->unended || count < line->count || (padded && narrower));
+        truncated = decimals < layout->decimals && (line->unended || count < line->count || (padded && narrower));
 
-    if (torn) {
+    if (truncated) {
         ht_log_cut(launch, line->number, "the log is cut short within a row");
         ht_log_leave_out(launch, line, "its last number may have lost digits");
         return true;
@@ -204,7 +204,7 @@ void ht_log_row_refuse(ht_log_launch *launch, const ht_log_line *line)
     ht_log_leave_out(launch, line, "it does not fit its table's columns");
 }
 
-/* A name's column is blank if a figure stands there. A root looks like a long time, so the row before tells. */
+/* A name's column is blank if a number stands there. A root looks like a long time, so the row before tells. */
 static bool take_name(ht_log_layout *layout, ht_log_role role, const char *word)
 {
     const char **name = &layout->names[role - HT_CELL_TYPE];
@@ -214,7 +214,7 @@ static bool take_name(ht_log_layout *layout, ht_log_role role, const char *word)
     return !blank;
 }
 
-bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, size_t turn, ht_log_row *row)
+bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, size_t repeat, ht_log_row *row)
 {
     ht_log_layout *layout = &launch->layout;
     *row = ht_log_row_blank();
@@ -222,7 +222,7 @@ bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, size_t turn
     bool fits = true;
     for (size_t i = 0; fits && i < layout->count; i++) {
         const ht_log_head *head = layout->heads[i];
-        fits = used < line->count && (layout->turns[i] > turn || read_cell(row, head, line->words[used]));
+        fits = used < line->count && (layout->repeats[i] > repeat || read_cell(row, head, line->words[used]));
         used += fits && (head->role < HT_CELL_TYPE || take_name(layout, head->role, line->words[used]));
     }
     /* "16 1.25 GB are free" is other output, where rows are set in columns. */
@@ -233,7 +233,7 @@ bool ht_log_row_read(ht_log_launch *launch, const ht_log_line *line, size_t turn
         return false;
     }
     if (layout->heads[layout->count - 1]->role < HT_CELL_COUNT)
-        return !ht_log_row_is_torn(launch, line, used);
+        return !ht_log_row_is_truncated(launch, line, used);
     layout->has_rows = true;
     return true;
 }

@@ -1,7 +1,6 @@
 #include "common/base/alloc.h"
 
 #include <stdarg.h>
-
 #include <stdlib.h>
 #include <string.h>
 

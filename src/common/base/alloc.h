@@ -16,7 +16,7 @@ void *ht_new(size_t count, size_t size) __attribute__((returns_nonnull));
 void *ht_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *ht_format(const char *format, ...) HT_PRINTF(1) __attribute__((returns_nonnull));
 
-/* Makes room for one more item, in an array of `count` that only this function has allocated. */
+/* Adds space for one more item to an array of `count` that only this function has allocated. */
 void *ht_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* A string that is built by printing to `stream`. It must not move between open and close. */

@@ -51,7 +51,7 @@ static inline uint64_t ht_to_count(double value)
 {
     if (!(value > 0))
         return 0;
-    return value >= 18446744073709551616.0 ? UINT64_MAX : (uint64_t)value;
+    return value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
 }
 
 #endif

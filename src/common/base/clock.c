@@ -17,7 +17,7 @@ ht_clock_quality ht_clock_assess(const ht_clock *clock)
     enum { ROUNDS = 5, STEPS = 200, MAX_READINGS = 200000 };
     ht_clock_quality quality = {NAN, NAN};
 
-    /* The cheapest round is the one that no interrupt fell into. A coarse clock ends a round by its readings. */
+    /* The fastest round is the one without an interrupt. MAX_READINGS ends a round on a clock that seldom ticks. */
     for (int round = 0; round < ROUNDS; round++) {
         const uint64_t start = clock->now_ns();
         uint64_t last = start;
@@ -26,8 +26,7 @@ ht_clock_quality ht_clock_assess(const ht_clock *clock)
             const uint64_t now = clock->now_ns();
             if (now == last)
                 continue;
-            if (!(quality.resolution_ns <= (double)(now - last)))
-                quality.resolution_ns = (double)(now - last);
+            quality.resolution_ns = fmin(quality.resolution_ns, (double)(now - last));
             last = now;
             steps++;
         }

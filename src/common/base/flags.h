@@ -20,7 +20,7 @@ struct ht_flag {
     const char *help;
     ht_flag_reader *read;
     size_t field;         /* its offset in the structure that is filled */
-    const char *fallback; /* read before the arguments are, and shown in the help */
+    const char *fallback; /* the default, as text; the help shows it */
     const char *alias;    /* a short form, with its dash */
     const char *heading;  /* starts a new group in the help */
     const ht_names *choices;

@@ -6,7 +6,7 @@
 
 #include "common/base/arith.h"
 
-enum { LONGEST_COMPARED = 40 };
+enum { MAX_COMPARED = 40 };
 
 const char *ht_name(const ht_names *names, size_t row)
 {
@@ -30,8 +30,8 @@ int ht_names_find(const ht_names *names, const char *word)
 /* Edit distance, ignoring case, in which swapping two neighbours is one edit. */
 static size_t distance(const char *a, const char *b)
 {
-    const size_t rows = strnlen(a, LONGEST_COMPARED), columns = strnlen(b, LONGEST_COMPARED);
-    size_t cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    const size_t rows = strnlen(a, MAX_COMPARED), columns = strnlen(b, MAX_COMPARED);
+    size_t cost[MAX_COMPARED + 1][MAX_COMPARED + 1] = {{0}};
     for (size_t i = 0; i <= rows; i++) {
         for (size_t j = 0; j <= columns; j++) {
             if (i == 0 || j == 0) {
@@ -51,14 +51,14 @@ const char *ht_names_nearest(const ht_names *names, const char *word)
 {
     const size_t length = strlen(word);
     const char *nearest = NULL;
-    size_t least = ht_min(length, LONGEST_COMPARED) / 4 + 2;
+    size_t min_edits = ht_min(length, MAX_COMPARED) / 4 + 2; /* allows one edit, and one more per 4 letters */
     for (size_t row = 0; row < names->count; row++) {
         const char *name = ht_name(names, row);
         if (!name)
             continue;
         const size_t edits = length >= 3 && strncmp(name, word, length) == 0 ? 1 : distance(word, name);
-        if (edits < least) {
-            least = edits;
+        if (edits < min_edits) {
+            min_edits = edits;
             nearest = name;
         }
     }

@@ -7,7 +7,7 @@
 
 #include "common/base/status.h"
 
-/* A view of the `const char *` that opens each row of a table. Rows whose name is NULL are passed over. */
+/* A view of the `const char *` that opens each row of a table. Rows whose name is NULL are skipped. */
 typedef struct {
     const void *rows;
     size_t count;

@@ -3,7 +3,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* Unicode, table 3-7. */
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd" /* U+FFFD */
+
+/* The byte ranges are those of table 3-7 in the Unicode standard. */
 size_t ht_utf8_length(const char *text)
 {
     const unsigned char *at = (const unsigned char *)text;
@@ -29,7 +31,7 @@ static void each_character(FILE *out, const char *text, character_writer *write)
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         const size_t length = ht_utf8_length((const char *)at);
         if (length == 0)
-            fputs("\xef\xbf\xbd", out);
+            fputs(REPLACEMENT_CHARACTER, out);
         else
             write(out, at, length);
         at += length ? length : 1;
@@ -74,7 +76,7 @@ static void markup_character(FILE *out, const unsigned char *character, size_t l
     const bool control = (*character < 0x20 && *character != '\n' && *character != '\t') || *character == 0x7f;
     const bool noncharacter = *character == 0xef && character[1] == 0xbf && character[2] >= 0xbe;
     if (control || noncharacter)
-        fputs("\xef\xbf\xbd", out);
+        fputs(REPLACEMENT_CHARACTER, out);
     else if (strchr("<>&\"'", *character))
         fprintf(out, "&#%d;", *character);
     else

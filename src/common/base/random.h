@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define HT_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+#define HT_GOLDEN UINT64_C(0x9e3779b97f4a7c15) /* 2^64 divided by the golden ratio */
 
 static inline uint64_t ht_mix(uint64_t value)
 {

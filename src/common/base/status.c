@@ -37,7 +37,7 @@ void ht_error_prefix(ht_error *error, const char *format, ...)
 
 void ht_error_print(const ht_error *error)
 {
-    /* A file's name, or a piece of its contents, must not steer the terminal. */
+    /* Control characters from a file's name or text must not get to the terminal. */
     ht_error shown = *error;
     for (char *at = shown.message; *at; at++)
         if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')

@@ -4,8 +4,7 @@
 
 #define HT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-/* The values are the programs' exit statuses. HT_NO_VERDICT: nothing was found, but the data could not have shown it.
- */
+/* Also the programs' exit statuses. HT_NO_VERDICT: no fault was found, but the data is too weak to rule one out. */
 typedef enum { HT_OK, HT_FAILED, HT_USAGE, HT_CORRUPT, HT_STALLED, HT_VERDICT, HT_NO_VERDICT } ht_status;
 
 /* Whether all that was asked for was measured, whatever the verdict on it. */

@@ -35,7 +35,7 @@ static const suffix PERCENT_SUFFIXES[] = {{"%", 10000}, {NULL, 0}};
 
 static const struct {
     const suffix *suffixes;
-    const char *what, *example, *grain;
+    const char *what, *example, *resolution;
 } UNITS[] = {
     [HT_UNIT_BYTES] = {BYTE_SUFFIXES, "a size", "8, 4k or 1MiB", "a whole number of bytes"},
     [HT_UNIT_COUNT] = {COUNT_SUFFIXES, "a count", "100 or 10k", "a whole number"},
@@ -99,7 +99,7 @@ ht_status ht_units_parse(const char *text, ht_unit unit, uint64_t *value, ht_err
 
     const uint64_t shared = common_divisor(factor, number.scale), divisor = number.scale / shared;
     if (divisor == 0 || number.digits % divisor != 0)
-        return ht_fail(error, HT_USAGE, "'%.60s' is not %s", text, UNITS[unit].grain);
+        return ht_fail(error, HT_USAGE, "'%.60s' is not %s", text, UNITS[unit].resolution);
     const uint64_t product = ht_mul(number.digits / divisor, factor / shared);
     if (product > INT64_MAX)
         return ht_fail(error, HT_USAGE, "'%.60s' is too large", text);

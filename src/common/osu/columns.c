@@ -37,27 +37,27 @@ static double testing(const ht_point_record *point)
     return 0;
 }
 
-#define FIGURE(name, formula)                        \
+#define COLUMN_VALUE(name, formula)                  \
     static double name(const ht_point_record *point) \
     {                                                \
         return (formula);                            \
     }
 
-FIGURE(average, mean_over_ranks_ns(point) / 1e3)
-FIGURE(fastest_rank, point->over_ranks.min_ns / 1e3)
-FIGURE(slowest_rank, point->over_ranks.max_ns / 1e3)
-FIGURE(rank_0, point->by_rank_ns[0] / 1e3)
-FIGURE(iterations, (double)point->iterations)
-FIGURE(bandwidth, ht_osu_mb_per_s(point, point->mean_ns))
-FIGURE(pairs_bandwidth, ht_osu_mb_per_s(point, mean_over_ranks_ns(point)))
-FIGURE(pairs_rate, (double)point->of->messages * 1e9 / mean_over_ranks_ns(point))
-FIGURE(millions, summed_rate(point) / 1e6)
-FIGURE(computing, point->overlap_means.computation_ns / 1e3)
-FIGURE(starting, point->overlap_means.start_ns / 1e3)
-FIGURE(waiting, point->overlap_means.finish_ns / 1e3)
-FIGURE(alone, point->overlap_means.communication.mean_ns / 1e3)
-FIGURE(fastest_alone, point->overlap_means.communication.min_ns / 1e3)
-FIGURE(slowest_alone, point->overlap_means.communication.max_ns / 1e3)
+COLUMN_VALUE(average, mean_over_ranks_ns(point) / 1e3)
+COLUMN_VALUE(fastest_rank, point->over_ranks.min_ns / 1e3)
+COLUMN_VALUE(slowest_rank, point->over_ranks.max_ns / 1e3)
+COLUMN_VALUE(rank_0, point->by_rank_ns[0] / 1e3)
+COLUMN_VALUE(iterations, (double)point->iterations)
+COLUMN_VALUE(bandwidth, ht_osu_mb_per_s(point, point->mean_ns))
+COLUMN_VALUE(pairs_bandwidth, ht_osu_mb_per_s(point, mean_over_ranks_ns(point)))
+COLUMN_VALUE(pairs_rate, (double)point->of->messages * 1e9 / mean_over_ranks_ns(point))
+COLUMN_VALUE(millions, summed_rate(point) / 1e6)
+COLUMN_VALUE(computing, point->overlap_means.computation_ns / 1e3)
+COLUMN_VALUE(starting, point->overlap_means.start_ns / 1e3)
+COLUMN_VALUE(waiting, point->overlap_means.finish_ns / 1e3)
+COLUMN_VALUE(alone, point->overlap_means.communication.mean_ns / 1e3)
+COLUMN_VALUE(fastest_alone, point->overlap_means.communication.min_ns / 1e3)
+COLUMN_VALUE(slowest_alone, point->overlap_means.communication.max_ns / 1e3)
 
 const ht_osu_column HT_OSU_AVERAGE_LATENCY[] = {
     {"Avg Latency(us)", average, .shown = HT_OSU_ALWAYS},

@@ -1,4 +1,4 @@
-/* OSU's OpenSHMEM, UPC and UPC++ programs. The installed links are made from these rows' names and folders. */
+/* OSU's OpenSHMEM, UPC and UPC++ programs. Each also has a row in cmake/classic-links.txt. */
 #include "common/osu/programs.h"
 
 /*
@@ -19,7 +19,7 @@ static const ht_osu_kind SHMEM_RATE = {
     .needs_alloc_word = true,
 };
 
-/* All of its transfers are one window. */
+/* The original times all of its transfers as one window. */
 static const ht_osu_kind UPCXX_COPY = {
     .letters = "",
     .test = "bandwidth",
@@ -61,7 +61,7 @@ static const ht_osu_kind UPC_LATENCY = {
 };
 
 #define ANY_COLLECTIVE .letters = "mifM", .columns = HT_OSU_AVERAGE_LATENCY, .max_bytes = HT_MIB
-/* A size is large above 8192 elements. */
+/* OSU's LARGE_MESSAGE_SIZE, 8192, counts elements here. */
 #define OF_ELEMENTS(bytes) \
     ANY_COLLECTIVE, .small = {1, 1000, 200, 0}, .large = {1, 100, 10, 0}, .large_from = 8192 * (bytes) + 1
 static const ht_osu_kind SHMEM_BARRIER = {ANY_COLLECTIVE, .small = {1, 100, 10, 0}};
@@ -78,39 +78,39 @@ static const ht_osu_kind GREATEST_BYTE = {OF_ELEMENTS(1), .type = HT_TYPE_INT8, 
 #define COMPOSED(test) &BYTES, HT_ENGINE_UPCXX, HT_OP_PUT_BARRIER, HT_COLLECTIVE_##test
 
 static const ht_osu_program PROGRAMS[] = {
-    {"osu_oshm_put", "openshmem", "OpenSHMEM Put", PAIRS(SHMEM_LATENCY, SHMEM, PUT)},
-    {"osu_oshm_get", "openshmem", "OpenSHMEM Get", PAIRS(SHMEM_LATENCY, SHMEM, GET)},
-    {"osu_oshm_put_nb", "openshmem", "OpenSHMEM Put_nbi", PAIRS(SHMEM_LATENCY, SHMEM, PUT_NBI)},
-    {"osu_oshm_get_nb", "openshmem", "OpenSHMEM Get", PAIRS(SHMEM_LATENCY, SHMEM, GET_NBI)},
-    {"osu_oshm_put_mr", "openshmem", "OpenSHMEM Put Message Rate", PAIRS(SHMEM_RATE, SHMEM, PUT)},
-    {"osu_oshm_put_mr_nb", "openshmem", "OpenSHMEM Put_nb Message Rate", PAIRS(SHMEM_RATE, SHMEM, PUT_NBI)},
-    {"osu_oshm_get_mr_nb", "openshmem", "OpenSHMEM Get_nb Message Rate", PAIRS(SHMEM_RATE, SHMEM, GET_NBI)},
-    {"osu_oshm_put_overlap", "openshmem", "OpenSHMEM Put_nbi", PAIRS(SHMEM_OVERLAP, SHMEM, PUT_NBI)},
-    {"osu_oshm_atomics", "openshmem", "OpenSHMEM Atomic Operation Rate", PAIRS(SHMEM_ATOMICS, SHMEM, NONE)},
-    {"osu_oshm_barrier", "openshmem", "OpenSHMEM Barrier Latency", CALL(SHMEM_BARRIER, SHMEM, BARRIER)},
-    {"osu_oshm_broadcast", "openshmem", "OpenSHMEM Broadcast Latency", CALL(SHMEM_WORDS, SHMEM, BCAST)},
-    {"osu_oshm_collect", "openshmem", "OpenSHMEM Collect Latency", CALL(SHMEM_WORDS, SHMEM, ALLGATHERV)},
-    {"osu_oshm_fcollect", "openshmem", "OpenSHMEM FCollect Latency", CALL(SHMEM_WORDS, SHMEM, ALLGATHER)},
-    {"osu_oshm_reduce", "openshmem", "OpenSHMEM Reduce Latency", CALL(SHMEM_FLOATS, SHMEM, ALLREDUCE)},
+    {"osu_oshm_put", "OpenSHMEM Put", PAIRS(SHMEM_LATENCY, SHMEM, PUT)},
+    {"osu_oshm_get", "OpenSHMEM Get", PAIRS(SHMEM_LATENCY, SHMEM, GET)},
+    {"osu_oshm_put_nb", "OpenSHMEM Put_nbi", PAIRS(SHMEM_LATENCY, SHMEM, PUT_NBI)},
+    {"osu_oshm_get_nb", "OpenSHMEM Get", PAIRS(SHMEM_LATENCY, SHMEM, GET_NBI)},
+    {"osu_oshm_put_mr", "OpenSHMEM Put Message Rate", PAIRS(SHMEM_RATE, SHMEM, PUT)},
+    {"osu_oshm_put_mr_nb", "OpenSHMEM Put_nb Message Rate", PAIRS(SHMEM_RATE, SHMEM, PUT_NBI)},
+    {"osu_oshm_get_mr_nb", "OpenSHMEM Get_nb Message Rate", PAIRS(SHMEM_RATE, SHMEM, GET_NBI)},
+    {"osu_oshm_put_overlap", "OpenSHMEM Put_nbi", PAIRS(SHMEM_OVERLAP, SHMEM, PUT_NBI)},
+    {"osu_oshm_atomics", "OpenSHMEM Atomic Operation Rate", PAIRS(SHMEM_ATOMICS, SHMEM, NONE)},
+    {"osu_oshm_barrier", "OpenSHMEM Barrier Latency", CALL(SHMEM_BARRIER, SHMEM, BARRIER)},
+    {"osu_oshm_broadcast", "OpenSHMEM Broadcast Latency", CALL(SHMEM_WORDS, SHMEM, BCAST)},
+    {"osu_oshm_collect", "OpenSHMEM Collect Latency", CALL(SHMEM_WORDS, SHMEM, ALLGATHERV)},
+    {"osu_oshm_fcollect", "OpenSHMEM FCollect Latency", CALL(SHMEM_WORDS, SHMEM, ALLGATHER)},
+    {"osu_oshm_reduce", "OpenSHMEM Reduce Latency", CALL(SHMEM_FLOATS, SHMEM, ALLREDUCE)},
 
-    {"osu_upc_memput", "upc", "UPC MEMPUT", PAIRS(UPC_LATENCY, UPC, PUT)},
-    {"osu_upc_memget", "upc", "UPC MEMGET", PAIRS(UPC_LATENCY, UPC, GET)},
-    {"osu_upc_all_barrier", "upc", "UPC Barrier Latency", CALL(UPC_BARRIER, UPC, BARRIER)},
-    {"osu_upc_all_broadcast", "upc", "UPC Broadcast Latency", CALL(BYTES, UPC, BCAST)},
-    {"osu_upc_all_scatter", "upc", "UPC Scatter Latency", CALL(BYTES, UPC, SCATTER)},
-    {"osu_upc_all_gather", "upc", "UPC Gather Latency", CALL(BYTES, UPC, GATHER)},
-    {"osu_upc_all_gather_all", "upc", "UPC GatherAll Latency", CALL(BYTES, UPC, ALLGATHER)},
-    {"osu_upc_all_exchange", "upc", "UPC Exchange Latency", CALL(BYTES, UPC, ALLTOALL)},
-    {"osu_upc_all_reduce", "upc", "UPC Reduce Latency", CALL(GREATEST_BYTE, UPC, REDUCE_SCALAR)},
+    {"osu_upc_memput", "UPC MEMPUT", PAIRS(UPC_LATENCY, UPC, PUT)},
+    {"osu_upc_memget", "UPC MEMGET", PAIRS(UPC_LATENCY, UPC, GET)},
+    {"osu_upc_all_barrier", "UPC Barrier Latency", CALL(UPC_BARRIER, UPC, BARRIER)},
+    {"osu_upc_all_broadcast", "UPC Broadcast Latency", CALL(BYTES, UPC, BCAST)},
+    {"osu_upc_all_scatter", "UPC Scatter Latency", CALL(BYTES, UPC, SCATTER)},
+    {"osu_upc_all_gather", "UPC Gather Latency", CALL(BYTES, UPC, GATHER)},
+    {"osu_upc_all_gather_all", "UPC GatherAll Latency", CALL(BYTES, UPC, ALLGATHER)},
+    {"osu_upc_all_exchange", "UPC Exchange Latency", CALL(BYTES, UPC, ALLTOALL)},
+    {"osu_upc_all_reduce", "UPC Reduce Latency", CALL(GREATEST_BYTE, UPC, REDUCE_SCALAR)},
 
-    {"osu_upcxx_async_copy_put", "upcxx", "UPC++ Async Copy (Put)", PAIRS(UPCXX_COPY, UPCXX, PUT)},
-    {"osu_upcxx_async_copy_get", "upcxx", "UPC++ Async Copy (Get)", PAIRS(UPCXX_COPY, UPCXX, GET)},
-    {"osu_upcxx_bcast", "upcxx", "UPC++ Broadcast Latency", CALL(BYTES, UPCXX, BCAST)},
-    {"osu_upcxx_reduce", "upcxx", "UPC++ Reduce Latency", CALL(SUMMED_BYTES, UPCXX, REDUCE)},
-    {"osu_upcxx_gather", "upcxx", "UPC++ Gather Latency", COMPOSED(GATHER)},
-    {"osu_upcxx_scatter", "upcxx", "UPC++ Scatter Latency", COMPOSED(SCATTER)},
-    {"osu_upcxx_allgather", "upcxx", "UPC++ AllGather Latency", COMPOSED(ALLGATHER)},
-    {"osu_upcxx_alltoall", "upcxx", "UPC++ AlltoAll Latency", COMPOSED(ALLTOALL)},
+    {"osu_upcxx_async_copy_put", "UPC++ Async Copy (Put)", PAIRS(UPCXX_COPY, UPCXX, PUT)},
+    {"osu_upcxx_async_copy_get", "UPC++ Async Copy (Get)", PAIRS(UPCXX_COPY, UPCXX, GET)},
+    {"osu_upcxx_bcast", "UPC++ Broadcast Latency", CALL(BYTES, UPCXX, BCAST)},
+    {"osu_upcxx_reduce", "UPC++ Reduce Latency", CALL(SUMMED_BYTES, UPCXX, REDUCE)},
+    {"osu_upcxx_gather", "UPC++ Gather Latency", COMPOSED(GATHER)},
+    {"osu_upcxx_scatter", "UPC++ Scatter Latency", COMPOSED(SCATTER)},
+    {"osu_upcxx_allgather", "UPC++ AllGather Latency", COMPOSED(ALLGATHER)},
+    {"osu_upcxx_alltoall", "UPC++ AlltoAll Latency", COMPOSED(ALLTOALL)},
 };
 
 const ht_names HT_OSU_PGAS_NAMES = HT_NAMES(PROGRAMS);

@@ -1,11 +1,11 @@
-/* The programs of the OSU Micro-Benchmarks 7.4 as rows, by which halftrip stands in for them and reads their logs. */
+/* A table of the programs of the OSU Micro-Benchmarks 7.4, for standing in for them and for reading their logs. */
 #ifndef HT_COMMON_OSU_PROGRAMS_H
 #define HT_COMMON_OSU_PROGRAMS_H
 
 #include "common/plan/plan.h"
 #include "common/records/records.h"
 
-/* Where most programs' large sizes start. */
+/* Above LARGE_MESSAGE_SIZE, which is 8192, most of OSU's programs run fewer iterations. */
 enum { HT_OSU_ABOVE_8K = 8193 };
 
 /* A list of columns ends with one that has no head. */
@@ -19,7 +19,7 @@ typedef struct {
 extern const ht_osu_column HT_OSU_AVERAGE_LATENCY[], HT_OSU_LATENCY[], HT_OSU_RANK_0_LATENCY[], HT_OSU_BANDWIDTH[],
     HT_OSU_BANDWIDTH_AND_RATE[], HT_OSU_SUMMED_RATE[], HT_OSU_OVERLAP[], HT_OSU_PUT_OVERLAP[], HT_OSU_OPERATION_RATE[];
 
-/* The bandwidth, had each message of the point taken this long. */
+/* The point's bandwidth if each message takes `time_ns`. */
 double ht_osu_mb_per_s(const ht_point_record *point, double time_ns);
 
 /* The lines of a heading, besides the title and the columns' heads. */
@@ -29,7 +29,7 @@ enum {
     HT_OSU_WINDOW_SIZE = 1 << 2, /* on the line of the pairs */
     HT_OSU_OVERALL = 1 << 3,
     HT_OSU_DATATYPE = 1 << 4,
-    HT_OSU_NARROW_ROWS = 1 << 5 /* each figure is one place narrower than its head */
+    HT_OSU_NARROW_ROWS = 1 << 5 /* each value is one character narrower than its heading */
 };
 
 /* What programs of one kind have in common. Counts are {window, iterations, warm-up iterations, warm-up's window}. */
@@ -48,13 +48,13 @@ typedef struct {
     ht_slots slots;
     ht_buffers buffers;
     bool all_pairs;        /* not just ranks 0 and 1 */
-    bool needs_alloc_word; /* heap or global */
-    bool phases;           /* as in the plan */
+    bool needs_alloc_word; /* its argument is heap or global */
+    bool phases;           /* see ht_classic_method */
     enum { HT_OSU_SIZES, HT_OSU_ATOMICS, HT_OSU_HELLO, HT_OSU_INIT } prints;
 } ht_osu_kind;
 
 typedef struct {
-    const char *name, *folder;
+    const char *name;
     const char *title; /* between "# OSU " and " Test v7.4"; a | marks where "-CUDA" goes */
     const ht_osu_kind *kind;
     ht_engine_id engine;

@@ -1,4 +1,4 @@
-/* The options that all tests share, each by itself. */
+/* The table of the options that all tests share. options.c checks how they combine. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +70,7 @@ static const ht_flag ROWS[] = {
      FIELD(granularity), .choices = &HT_GRANULARITY_NAMES, .fallback = "bulk"},
     {"--streams", "HOW", "In alltoall, peers one after another or all at once", ht_flag_choice, FIELD(streams),
      .choices = &HT_STREAMS_NAMES, .fallback = "serial"},
-    {"--order", "HOW", "In alltoall, each rank's peers in its own seeded order or from the next rank on",
+    {"--order", "HOW", "In alltoall, whether a rank visits its peers in random order or starts at the next rank",
      ht_flag_choice, FIELD(order), .choices = &HT_ORDER_NAMES, .fallback = "random"},
     {"--sizes", "LIST",
      "Message sizes: 8 or 8,64,4k; 1:4M doubles; 0:1k:+64, 1:4M:x4 and 800:100M:log50 step otherwise. k is 1024 "
@@ -81,7 +81,7 @@ static const ht_flag ROWS[] = {
     {"--window", "N", "Transfers in flight (default 64, and fewer where that would be over 16 MiB)", ht_flag_number,
      FIELD(counts.window), HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_WINDOW)},
     {"--buffers", "HOW",
-     "Cache-hot (reuse, the default), rotated past the last cache level, or written before and read after",
+     "Reuse buffers (the default), rotate them so that none stays in cache, or write them before and read them after",
      ht_flag_choice, FIELD(buffers), .choices = &HT_BUFFERS_NAMES},
     {"--offset", "N[,N]", "Bytes past a page boundary, of both buffers or as SEND,RECV", read_offsets, FIELD(offsets),
      HT_RANGE(HT_UNIT_BYTES, 0, 64 * HT_KIB), .fallback = "0"},
@@ -100,22 +100,22 @@ static const ht_flag ROWS[] = {
      "Stop a size when its 95% interval is within this of the median, after at least 6 samples; in survey, 5%",
      ht_flag_number, FIELD(precision_ppm), HT_RANGE(HT_UNIT_PER_MILLION, 0, 1000000), .fallback = "2%",
      .heading = "How long"},
-    {"--time", "T", "Or when it has been sampled for this long; in survey, 4ms; in links, 30ms", ht_flag_number,
-     FIELD(time_ns), HT_RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "15ms"},
+    {"--time", "T", "Stop a size when it has been sampled for this long; in survey, 4ms; in links, 30ms",
+     ht_flag_number, FIELD(time_ns), HT_RANGE(HT_UNIT_NS, 1000, HOUR_NS), .fallback = "15ms"},
     {"--iterations", "N", "Time exactly this many iterations, in place of --precision and --time", ht_flag_number,
      FIELD(counts.iterations), HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_ITERATIONS)},
     {"--warmup", "N",
      "Untimed iterations at each size (default: as many as it takes to size a batch, and 8 if half of --time allows)",
      ht_flag_number, FIELD(counts.warmup), HT_RANGE(HT_UNIT_COUNT, 0, HT_MAX_ITERATIONS)},
     {"--shuffle", NULL,
-     "Spread each size's samples over the whole sweep, in shuffled rounds: truer intervals, but "
+     "Spread each size's samples over the whole sweep, in shuffled rounds: more reliable intervals, but "
      "the rows come at the end",
      ht_flag_switch, FIELD(shuffle)},
     {"--tails", NULL, "Also time single iterations, for p50, p99, p99.9 and the maximum", ht_flag_switch, FIELD(tails)},
 
     {"--verify", "HOW", "Check data in untimed passes, in every message (inside the timing), or not", ht_flag_choice,
      FIELD(verify), .choices = &HT_VERIFY_NAMES, .fallback = "pass", .heading = "Checking"},
-    {"--seed", "N", "The seed of the messages' contents and of --order random", ht_flag_number, FIELD(seed),
+    {"--seed", "N", "The seed of the message data and of --order random", ht_flag_number, FIELD(seed),
      HT_RANGE(HT_UNIT_COUNT, 0, UINT32_MAX), .fallback = "1"},
     {"--timeout", "T", "The longest wait without progress; 0 turns it off, as --attach does unless this is given",
      ht_flag_number, LAUNCH(timeout_ns), HT_RANGE(HT_UNIT_NS, 0, 24 * HOUR_NS), .fallback = "60s"},

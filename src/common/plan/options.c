@@ -9,8 +9,8 @@ static const struct {
 } CONFLICTS[] = {
     {"--iterations", "--precision", "a fixed count does not stop early"},
     {"--iterations", "--time", "a fixed count does not stop early"},
-    {"--shuffle", "--iterations", "its visits share out --time"},
-    {"--shuffle", "--tails", "tails are a pass of their own at each size"},
+    {"--shuffle", "--iterations", "shuffled rounds divide --time among them"},
+    {"--shuffle", "--tails", "tails need a separate pass at each size"},
     {"--force", "--append", "one replaces the result file and the other keeps it"},
 };
 
@@ -38,6 +38,6 @@ ht_status ht_options_finish(ht_options *options, const ht_words *given, ht_error
     if (launch->attach_ns && !ht_words_have(given, "--timeout"))
         launch->timeout_ns = 0;
     if (launch->timeout_ns > 0 && launch->timeout_ns < MIN_TIMEOUT_NS)
-        return ht_fail(error, HT_USAGE, "--timeout: the least is 100ms, or 0 for none");
+        return ht_fail(error, HT_USAGE, "--timeout: the minimum is 100ms, or 0 for none");
     return HT_OK;
 }

@@ -65,7 +65,7 @@ static bool is_barrier(const ht_plan *plan)
 }
 
 /* For messages: the option that limits the plan's sizes. */
-static ht_label word_option(const ht_plan *plan)
+static ht_label limiting_option(const ht_plan *plan)
 {
     ht_label label = {"--granularity element"};
     if (is_barrier(plan))
@@ -106,7 +106,8 @@ static ht_status check_some_size_fits(const ht_plan *plan, ht_error *error)
         if (!ht_plan_refuses_size(plan, plan->sizes.bytes[i]))
             return HT_OK;
     return ht_fail(error, HT_USAGE, "%s can take none of these sizes: %s\n  leave --sizes out, or use --sizes %s",
-                   word_option(plan).text, ht_plan_refuses_size(plan, plan->sizes.bytes[0]), default_sizes(plan).text);
+                   limiting_option(plan).text, ht_plan_refuses_size(plan, plan->sizes.bytes[0]),
+                   default_sizes(plan).text);
 }
 
 ht_status ht_plan_complete(ht_plan *plan, ht_error *error)
@@ -124,7 +125,7 @@ ht_status ht_plan_complete(ht_plan *plan, ht_error *error)
     const size_t element = ht_plan_element_bytes(plan);
     if (plan->offsets.send % element || plan->offsets.recv % element)
         return ht_fail(error, HT_USAGE, "%s needs aligned words\n  give --offset a multiple of %zu",
-                       word_option(plan).text, element);
+                       limiting_option(plan).text, element);
     if (plan->sizes.count == 0)
         return ht_sizes_parse(default_sizes(plan).text, &plan->sizes, error);
     return check_some_size_fits(plan, error);

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t warmup_window;              /* 0: as `window` */
 } ht_counts;
 
-/* How a window's transfers lie in memory. */
+/* Where a window's messages lie in memory. A slot is the place of one message. */
 typedef enum {
     HT_SLOTS_ALIGNED,  /* a slot each, whole cache lines or pages apart */
     HT_SLOTS_PACKED,   /* a slot each, end to end */
@@ -42,18 +42,18 @@ typedef struct {
 /* Where a classic program's method differs from halftrip's own. No option sets these. */
 typedef struct {
     const char *name;            /* NULL in halftrip's own tests, where all is zero */
-    const char *smaller_buffers; /* how its user asks for them, as a clause; NULL where there is no way */
+    const char *smaller_buffers; /* advice for a message, such as "lower -m"; or NULL */
     ht_counts large;             /* in place of the plan's counts, from `large_from` bytes up where that is not 0 */
     uint64_t large_from;
     bool memory_optional; /* where no rank's node has a GPU, all use host memory, with a warning */
-    ht_alloc host_alloc;  /* which the plan's `alloc` then becomes */
-    ht_slots host_slots;  /* and its `slots` */
-    bool migrates;        /* managed buffers go back to their side in every iteration */
+    ht_alloc host_alloc;  /* the plan's `alloc` in that case */
+    ht_slots host_slots;  /* the plan's `slots` in that case */
+    bool migrates;        /* managed buffers migrate back in every iteration */
     bool phases;          /* the start and the finish of a non-blocking operation are timed too */
     bool may_be_refused;  /* the launch goes on although the library can take none of the sizes */
     bool reads_clock;     /* twice in every iteration, inside the timing */
     bool keeps_offset;    /* data lies in an allocated window as far past a page as the window's start does */
-    bool omits_replies;   /* a two-way window of sends ends without them */
+    bool omits_replies;   /* a two-way window of sends ends without acknowledgements */
     bool by_rank;         /* rank 0 also gets each rank's own time */
 } ht_classic_method;
 

@@ -28,10 +28,10 @@ static void drop_repeats(ht_sizes *sizes)
     uint64_t largest = 0;
     for (size_t i = 0; i < sizes->count; i++) {
         const uint64_t bytes = sizes->bytes[i];
-        size_t twin = bytes > largest ? kept : 0;
-        while (twin < kept && sizes->bytes[twin] != bytes)
-            twin++;
-        if (twin == kept)
+        size_t earlier = bytes > largest ? kept : 0;
+        while (earlier < kept && sizes->bytes[earlier] != bytes)
+            earlier++;
+        if (earlier == kept)
             sizes->bytes[kept++] = bytes;
         largest = ht_max(largest, bytes);
     }
@@ -53,21 +53,21 @@ static ht_status add_logarithmic(ht_sizes *sizes, uint64_t min, uint64_t max, ui
 {
     if (min == 0)
         return ht_fail(error, HT_USAGE, "a logarithmic range cannot start at 0");
-    const uint64_t grain = min % 8 == 0 && max % 8 == 0 ? 8 : 1;
+    const uint64_t multiple = min % 8 == 0 && max % 8 == 0 ? 8 : 1;
     ht_status status = HT_OK;
     for (uint64_t i = 0; !status && i + 1 < points; i++) {
         const double bytes = (double)min * pow((double)max / (double)min, (double)i / (double)(points - 1));
-        status = add(sizes, ht_to_count(round(bytes / (double)grain)) * grain, error);
+        status = add(sizes, ht_to_count(round(bytes / (double)multiple)) * multiple, error);
     }
     return status ? status : add(sizes, max, error);
 }
 
-static ht_status parse_step(const char *text, ht_unit unit, uint64_t least, uint64_t *value, ht_error *error)
+static ht_status parse_step(const char *text, ht_unit unit, uint64_t min, uint64_t *value, ht_error *error)
 {
     const ht_status status = ht_units_parse(text, unit, value, error);
-    if (!status && *value < least)
-        return ht_fail(error, HT_USAGE, "a range's step of %s never reaches its end; the least is %d", text,
-                       (int)least);
+    if (!status && *value < min)
+        return ht_fail(error, HT_USAGE, "a range's step of %s never reaches its end; the minimum is %d", text,
+                       (int)min);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* What a rank's buffers hold before a collective, and what they must hold after it. */
+/* Fills a rank's buffers before a collective, and checks them after it. */
 #include <string.h>
 
 #include "common/base/random.h"
@@ -180,7 +180,7 @@ static ht_status check(ht_job *job, uint64_t epoch, ht_error *error)
     return status ? status : ht_verifier_check_guard(job, &whole, (int64_t)written_bytes(job), HT_GUARD_BYTES, error);
 }
 
-static ht_payload steady(const ht_job *job)
+static ht_payload timed_payload(const ht_job *job)
 {
     return shape_of(job)->reduces ? ZEROS : sent(job, 0, 0, 0);
 }
@@ -198,15 +198,15 @@ static void write_sources(const ht_job *job)
     const size_t own_block = send_bytes(job) < recv_bytes(job) ? (size_t)job->team->rank * job->extent_bytes : 0;
     char *source = sends_from_destination(job) ? ht_recv_buffer(job) + own_block : ht_send_buffer(job);
     if (sends(job))
-        ht_access_write(job, source, send_bytes(job), steady(job));
+        ht_access_write(job, source, send_bytes(job), timed_payload(job));
 }
 
 static void prefill(ht_job *job)
 {
     if (sends(job) || job->plan->root == HT_ROOT_ROTATING)
-        ht_access_write(job, ht_send_buffer(job), send_bytes(job), steady(job));
+        ht_access_write(job, ht_send_buffer(job), send_bytes(job), timed_payload(job));
     if (receives(job) || job->plan->root == HT_ROOT_ROTATING)
-        ht_access_write(job, ht_recv_buffer(job), recv_bytes(job), steady(job));
+        ht_access_write(job, ht_recv_buffer(job), recv_bytes(job), timed_payload(job));
 }
 
 static void read_destinations(const ht_job *job)

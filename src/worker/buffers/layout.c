@@ -2,7 +2,11 @@
 
 #include "common/plan/collective.h"
 
-enum { CACHE_LINE_BYTES = 64, SLOTS_TO_CHECK = 4, ONE_ARRAY_SPARE_PAGES = 3 };
+enum {
+    CACHE_LINE_BYTES = 64,
+    SLOTS_TO_CHECK = 4,       /* of HT_SLOTS_SHARED, in the untimed pass */
+    ONE_ARRAY_SPARE_PAGES = 3 /* for the leading page, the guard bytes and rounding up */
+};
 
 static uint64_t window_of(const ht_plan *plan, uint64_t bytes, uint64_t origins)
 {

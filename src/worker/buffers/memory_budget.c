@@ -4,10 +4,10 @@
 
 #include "worker/system/limits.h"
 
-/* The runtime's own buffers grow with the messages too. */
+/* A tenth is left for the runtime, whose own buffers grow with the messages too. */
 #define USABLE_SHARE 0.9
 
-static const char *refusal(const ht_memory_budget *budget, uint64_t bytes)
+static const char *reason_to_refuse(const ht_memory_budget *budget, uint64_t bytes)
 {
     const char *reason = ht_plan_refuses_size(budget->plan, bytes);
     return reason || !budget->engine->refuses ? reason : budget->engine->refuses(budget->plan, bytes);
@@ -18,19 +18,19 @@ uint64_t ht_memory_budget_need(const ht_memory_budget *budget, uint64_t bytes)
     return ht_layout_of(budget->plan, &budget->geometry, bytes).total_bytes;
 }
 
-/* The most that a size needs, of those that need no more than `most`; 0 where there is none. */
-static uint64_t largest_need(const ht_memory_budget *budget, uint64_t most)
+/* The largest memory need of any size, up to `max_bytes`; 0 where there is none. */
+static uint64_t largest_need(const ht_memory_budget *budget, uint64_t max_bytes)
 {
     uint64_t largest = 0;
     for (size_t i = 0; i < budget->plan->sizes.count; i++) {
         const uint64_t bytes = budget->plan->sizes.bytes[i], need = ht_memory_budget_need(budget, bytes);
-        if (need <= most && !refusal(budget, bytes))
+        if (need <= max_bytes && !reason_to_refuse(budget, bytes))
             largest = ht_max(largest, need);
     }
     return largest;
 }
 
-/* What this rank may take, if the others on its node take as much. A GPU answers for its own memory, when asked. */
+/* What this rank may take, if the others on its node take as much. GPU memory is checked on allocation. */
 static uint64_t own_share(const ht_launch *launch, const ht_plan *plan, ht_error *limit)
 {
     if (!plan->stage && ht_memory_is_device(ht_plan_memory(plan, launch->team->size, launch->team->rank)))
@@ -51,27 +51,27 @@ static uint64_t own_share(const ht_launch *launch, const ht_plan *plan, ht_error
          plan->classic.name ? "enlarge /dev/shm" : "use --alloc win-create"},
     };
 
-    uint64_t least = UINT64_MAX;
+    uint64_t min_share = UINT64_MAX;
     for (size_t i = 0; i < HT_COUNT(limits); i++) {
         const uint64_t share = ht_to_count(USABLE_SHARE * (double)limits[i].bytes / limits[i].sharers);
-        if (share >= least)
+        if (share >= min_share)
             continue;
-        least = share;
+        min_share = share;
         ht_error_set(limit, "%.200s has %s of %s, which allows %s for each rank\n  %s", launch->team->host,
                      ht_label_memory(limits[i].bytes).text, limits[i].what, ht_label_memory(share).text,
                      limits[i].remedy);
         ht_plan_advise_smaller(plan, limit);
     }
-    return least;
+    return min_share;
 }
 
 static void fit_nodes(ht_memory_budget *budget, const ht_launch *launch)
 {
     const double own = (double)own_share(launch, budget->plan, &budget->limit);
-    const double least = ht_team_reduce(launch->team, own, HT_MIN);
-    budget->region_bytes = largest_need(budget, ht_to_count(least));
+    const double min_share = ht_team_reduce(launch->team, own, HT_MIN);
+    budget->region_bytes = largest_need(budget, ht_to_count(min_share));
     if (budget->region_bytes < budget->largest_bytes)
-        ht_team_agree(launch->team, own == least ? HT_FAILED : HT_OK, &budget->limit);
+        ht_team_agree(launch->team, own == min_share ? HT_FAILED : HT_OK, &budget->limit);
 }
 
 static bool heap_holds(const ht_memory_budget *budget, ht_job *job, uint64_t bytes, ht_error *error)
@@ -92,14 +92,14 @@ static void fit_heap(ht_memory_budget *budget, ht_job *job)
     if (budget->plan->alloc == HT_ALLOC_HEAP)
         ht_plan_advise_smaller(budget->plan, &budget->limit);
 
-    uint64_t fits = 0, passed = 0, most = budget->region_bytes - 1;
-    while (largest_need(budget, most) > passed) {
-        const uint64_t middle = passed + (most - passed + 1) / 2, need = largest_need(budget, middle);
+    uint64_t fits = 0, searched = 0, max_bytes = budget->region_bytes - 1;
+    while (largest_need(budget, max_bytes) > searched) {
+        const uint64_t middle = searched + (max_bytes - searched + 1) / 2, need = largest_need(budget, middle);
         if (need > fits && !heap_holds(budget, job, need, &error)) {
-            most = need - 1;
+            max_bytes = need - 1;
         } else {
             fits = ht_max(fits, need);
-            passed = middle;
+            searched = middle;
         }
     }
     budget->region_bytes = fits;
@@ -118,7 +118,7 @@ ht_memory_budget ht_memory_budget_find(const ht_launch *launch, const ht_engine 
 
 bool ht_memory_budget_skips(const ht_memory_budget *budget, uint64_t bytes, ht_error *reason)
 {
-    const char *refused = refusal(budget, bytes);
+    const char *refused = reason_to_refuse(budget, bytes);
     const uint64_t need = ht_memory_budget_need(budget, bytes);
     if (refused) {
         ht_error_set(reason, "%s", refused);

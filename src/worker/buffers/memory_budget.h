@@ -13,7 +13,7 @@ typedef struct {
     ht_geometry geometry;
     uint64_t region_bytes;  /* the most that a size which fits needs; 0 where none does */
     uint64_t largest_bytes; /* the most that any size needs which the engine takes */
-    ht_error limit;         /* where those differ: what stands in the way, and what to do */
+    ht_error limit;         /* where those differ: which limit applies, and how to raise it */
 } ht_memory_budget;
 
 /* Every rank calls it. To learn what a runtime's heap holds, it opens and closes the engine. */
@@ -22,7 +22,7 @@ ht_memory_budget ht_memory_budget_find(const ht_launch *launch, const ht_engine 
 
 uint64_t ht_memory_budget_need(const ht_memory_budget *budget, uint64_t bytes);
 
-/* Whether the size is skipped, for want of room or because the engine does not take it. */
+/* Whether the size is skipped, because memory is short or the engine does not take it. */
 bool ht_memory_budget_skips(const ht_memory_budget *budget, uint64_t bytes, ht_error *reason);
 
 #endif

@@ -1,4 +1,4 @@
-/* The contents of the slots of a pair, or of a rank and one peer in a one-sided all-to-all. */
+/* Fills and checks the buffers of a pair, or of a rank and one peer in a one-sided all-to-all. */
 #include "worker/buffers/verifier.h"
 
 #include <string.h>
@@ -143,14 +143,14 @@ static ht_status check(ht_job *job, uint64_t epoch, ht_error *error)
 }
 
 /* The same on every rank and in every slot. */
-static ht_payload steady(const ht_job *job)
+static ht_payload timed_payload(const ht_job *job)
 {
     return payload_from(job, 0, 0, 0);
 }
 
-static void write_steady(const ht_job *job, char *first)
+static void write_timed_payload(const ht_job *job, char *first)
 {
-    const ht_payload payload = steady(job);
+    const ht_payload payload = timed_payload(job);
     for (int slot = 0; slot < job->slots; slot++)
         ht_access_write(job, slot_of(job, first, slot), job->payload_bytes, payload);
 }
@@ -158,15 +158,15 @@ static void write_steady(const ht_job *job, char *first)
 static void write_sources(const ht_job *job)
 {
     if (sends(job))
-        write_steady(job, sources(job));
+        write_timed_payload(job, sources(job));
 }
 
 static void prefill(ht_job *job)
 {
-    job->comparand = steady(job).first;
+    job->comparand = timed_payload(job).first;
     write_sources(job);
     if (receives(job))
-        write_steady(job, destinations(job));
+        write_timed_payload(job, destinations(job));
 }
 
 static void read_destinations(const ht_job *job)

@@ -6,13 +6,13 @@
 #include "worker/buffers/payload.h"
 
 typedef struct {
-    /* Fills what this rank sends in `epoch`, poisons what it receives, and sets guard bytes around that. */
+    /* Fills the send buffers for pass `epoch`. The receive buffers get wrong data, and guard bytes around them. */
     void (*prepare)(ht_job *job, uint64_t epoch);
     /* HT_CORRUPT, with the rank, size, offset and both values, unless all arrived as it should. */
     ht_status (*check)(ht_job *job, uint64_t epoch, ht_error *error);
-    /* Writes every buffer in use, so that its pages exist, with contents that suit any number of iterations. */
+    /* Writes every buffer in use, so that its pages exist, with data that suits any number of iterations. */
     void (*prefill)(ht_job *job);
-    /* Writes what this rank sends, as `prime` did; reads what it receives. */
+    /* Writes what this rank sends, as `prefill` did; reads what it receives. */
     void (*write)(const ht_job *job);
     void (*read)(const ht_job *job);
 } ht_verifier;

@@ -6,19 +6,19 @@
 #include "common/plan/options.h"
 #include "worker/compat/osu.h"
 
-/* The installed links are made from these rows and from OSU's. */
+/* The programs that are not in OSU's tables. Each also has a row in cmake/classic-links.txt. */
 static const struct {
-    const char *name, *worker;
+    const char *name;
     ht_translator *translate;
 } OTHERS[] = {
-    {"mpi-ping", "mpi", ht_translate_mpi_ping},
-    {"osu_put_bw_cuda", "mpi", ht_translate_put_bw_cuda},
-    {"upc-alltoall", "upc", ht_translate_upc_alltoall},
+    {"mpi-ping", ht_translate_mpi_ping},
+    {"osu_put_bw_cuda", ht_translate_put_bw_cuda},
+    {"upc-alltoall", ht_translate_upc_alltoall},
 };
 static const ht_names OTHER_NAMES = HT_NAMES(OTHERS);
 static const ht_names *const ALL_NAMES[] = {&OTHER_NAMES, &HT_OSU_MPI_NAMES, &HT_OSU_PGAS_NAMES};
 
-/* These leave a program's method and text alone, and no original has them. */
+/* halftrip's options that change neither a program's method nor its output. No original has these names. */
 static const char *const SHARED_OPTIONS[] = {"--attach", "--bind", "--dry-run", "--engine", "--timeout"};
 
 static const char *last_component(const char *path)
@@ -127,7 +127,7 @@ ht_status ht_classic_translate(const char *name, char *const *arguments, uint64_
     if (!translate)
         return refuse_name(name, error);
 
-    /* A harness runs many programs in one environment, so the file is added to. */
+    /* A harness runs many programs in one environment, so each appends to the file. */
     ht_options base;
     ht_options_defaults(&base);
     const char *output = getenv(HT_OUTPUT_VARIABLE);

@@ -14,12 +14,12 @@ void ht_classic_names(ht_words *names);
 /* Whether it is one of a test's options that every classic program takes too. */
 bool ht_classic_shares_option(const char *argument);
 
-/* Whether a program that is started by this path, through a link, is to be the classic program of that name. */
+/* Whether `path`, a worker's argv[0], is a link that has a classic program's name. */
 bool ht_is_classic_link(const char *path);
 
 /*
  * Fills a zeroed list. `name` may be a path, or NULL where none was given; `arguments` end with NULL. `engines` is
- * the set that is at hand, for a program that runs on several.
+ * the set that is available, for a program that runs on several.
  */
 ht_status ht_classic_translate(const char *name, char *const *arguments, uint64_t engines, ht_plan_list *list,
                                ht_error *error);

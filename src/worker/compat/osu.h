@@ -7,25 +7,22 @@
 
 enum { HT_OSU_MAX_PERCENTILES = 5 };
 
-/* What the flags change in the text, and what must wait for the number of ranks. */
+/* What a program's arguments ask for. It is the plan list's `options`. */
 typedef struct {
     const ht_osu_program *program;
-    bool validation, full, without_rate;
-    int percentiles[HT_OSU_MAX_PERCENTILES];
-    size_t percentile_count;
-    uint64_t memory_limit_bytes;
-    int64_t warm_ups; /* the first tests, which are not shown */
-    bool incomplete;  /* a size has no row */
-} ht_osu_text;
-
-/* What the arguments ask for. */
-typedef struct {
     ht_plan plan;
-    ht_osu_text *text;
-    uint64_t min_bytes, max_bytes;
+    uint64_t min_bytes, max_bytes, memory_limit_bytes;
     uint64_t types; /* a set: the sweep runs once for each */
     ht_memory accelerator;
     bool wants_help, wants_version;
+
+    /* For the output. */
+    bool validation, full;
+    int print_rate;
+    int percentiles[HT_OSU_MAX_PERCENTILES];
+    size_t percentile_count;
+    int64_t warm_ups; /* how many of the first tests are not shown */
+    bool incomplete;  /* a size has no row */
 } ht_osu_request;
 
 bool ht_osu_takes(const ht_osu_program *program, char letter);

@@ -1,6 +1,7 @@
 /* osu_oshm_atomics, whose rows are operations and not sizes. */
 #include "worker/compat/osu.h"
 
+/* The count of operations and the widths are OSU's. It times one window; several give a steadier mean. */
 enum { OPERATIONS = 500, WINDOWS = 8, NAME_WIDTH = 20, WIDTH = 18 };
 
 static void print_row(const ht_osu_column *columns, const ht_point_record *point)
@@ -12,7 +13,7 @@ static void print_row(const ht_osu_column *columns, const ht_point_record *point
 static ht_status print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
     (void)error;
-    const ht_osu_program *program = ((const ht_osu_text *)list->options)->program;
+    const ht_osu_program *program = ((const ht_osu_request *)list->options)->program;
     const ht_osu_column *columns = program->kind->columns;
     if (record->type == HT_RECORD_TEST && record->as.test.id == 0) {
         ht_osu_print_title(stdout, program, false);

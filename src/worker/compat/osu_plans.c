@@ -1,8 +1,9 @@
-/* An OSU program's row and arguments as plans. */
+/* Makes plans from an OSU program's table row and its arguments. */
 #include "common/base/alloc.h"
 #include "common/plan/collective.h"
 #include "worker/compat/osu.h"
 
+/* OSU's default for -M, and the lower limit that it applies. */
 #define DEFAULT_MEMORY_LIMIT_BYTES (512 * HT_MIB)
 #define MIN_MEMORY_LIMIT_BYTES HT_MIB
 
@@ -44,7 +45,7 @@ static ht_type default_type(const ht_osu_program *program)
 static ht_status choose_sizes(ht_plan *plan, const ht_osu_request *request, ht_error *error)
 {
     const uint64_t element = ht_plan_element_bytes(plan);
-    if (request->text->program->collective == HT_COLLECTIVE_BARRIER)
+    if (request->program->collective == HT_COLLECTIVE_BARRIER)
         return ht_sizes_ladder(&plan->sizes, 0, 0, 0, error);
     if (HT_OPS[plan->op].one_word)
         return ht_sizes_ladder(&plan->sizes, element, element, 0, error);
@@ -54,19 +55,19 @@ static ht_status choose_sizes(ht_plan *plan, const ht_osu_request *request, ht_e
     return ht_sizes_ladder(&plan->sizes, min_bytes, request->max_bytes, 0, error);
 }
 
-/* The largest size goes over the whole array, so that no timed put is the first to reach a page of the peer's. */
-static ht_status add_warm_up(ht_plan_list *list, const ht_osu_request *request, ht_error *error)
+/* The largest size goes over the whole array, so that no timed put is the first to touch one of the peer's pages. */
+static ht_status add_warm_up(ht_plan_list *list, ht_osu_request *request, ht_error *error)
 {
     ht_plan *plan = ht_plan_list_add(list, &request->plan);
     plan->classic.large.iterations = 1;
-    request->text->warm_ups++;
+    request->warm_ups++;
     return ht_sizes_ladder(&plan->sizes, request->max_bytes, request->max_bytes, 0, error);
 }
 
 /* One for each datatype. A type that is wider than every size is left out, unless it is the first. */
 static ht_status add_sweeps(ht_plan_list *list, ht_osu_request *request, ht_error *error)
 {
-    const ht_osu_program *program = request->text->program;
+    const ht_osu_program *program = request->program;
     const uint64_t types = request->types ? request->types : HT_BIT(default_type(program));
     const bool computes = reduces(program) || ht_op_is_atomic(program->op);
     ht_plan *plan = &request->plan;
@@ -78,7 +79,7 @@ static ht_status add_sweeps(ht_plan_list *list, ht_osu_request *request, ht_erro
         const ht_status status = choose_sizes(plan, request, error);
         if (!status)
             ht_plan_list_add(list, plan);
-        else if (list->count == (size_t)request->text->warm_ups)
+        else if (list->count == (size_t)request->warm_ups)
             return status;
     }
     return HT_OK;
@@ -87,8 +88,8 @@ static ht_status add_sweeps(ht_plan_list *list, ht_osu_request *request, ht_erro
 /* A buffer that has a block for each rank grows with the job. */
 static ht_status limit_memory(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    const ht_osu_text *text = list->options;
-    const uint64_t limit_bytes = ht_max(text->memory_limit_bytes, MIN_MEMORY_LIMIT_BYTES);
+    const ht_osu_request *request = list->options;
+    const uint64_t limit_bytes = ht_max(request->memory_limit_bytes, MIN_MEMORY_LIMIT_BYTES);
     const uint64_t largest = limit_bytes / (uint64_t)ht_collective_blocks(&list->plans[0]);
     bool limited = false;
     for (size_t i = 0; i < list->count; i++) {
@@ -111,23 +112,26 @@ HT_CLASSIC_SCREEN(screen, ht_osu_print)
 ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, ht_error *error)
 {
     const ht_osu_program *program = ht_osu_find(invocation->name);
-    ht_osu_request request = {*invocation->base, ht_new(1, sizeof *request.text), .min_bytes = 1,
-                              .max_bytes = program->kind->max_bytes};
-    *request.text = (ht_osu_text){program, .memory_limit_bytes = DEFAULT_MEMORY_LIMIT_BYTES};
-    list->options = request.text;
+    ht_osu_request *request = list->options = ht_new(1, sizeof *request);
+    *request = (ht_osu_request){program,
+                                *invocation->base,
+                                .min_bytes = 1,
+                                .max_bytes = program->kind->max_bytes,
+                                .memory_limit_bytes = DEFAULT_MEMORY_LIMIT_BYTES,
+                                .print_rate = 1};
     list->screen = screen;
     if (program->kind->prints == HT_OSU_HELLO || program->kind->prints == HT_OSU_INIT)
         list->instead = program->kind->prints == HT_OSU_HELLO ? ht_osu_say_hello : ht_osu_print_start_time;
     list->resolve = ht_osu_takes(program, 'M') ? limit_memory : NULL;
-    start_plan(&request.plan, program);
+    start_plan(&request->plan, program);
 
-    ht_status status = ht_osu_read(invocation, &request, &list->answer, error);
+    ht_status status = ht_osu_read(invocation, request, &list->answer, error);
     if (status || list->answer)
         return status;
     if (program->kind->prints == HT_OSU_ATOMICS)
-        return ht_osu_add_atomics(list, &request, error);
-    ht_set_test(&request.plan, ht_osu_test(program, request.plan.sync));
+        return ht_osu_add_atomics(list, request, error);
+    ht_set_test(&request->plan, ht_osu_test(program, request->plan.sync));
     if (program->kind->slots == HT_SLOTS_ONE_ARRAY)
-        status = add_warm_up(list, &request, error);
-    return status ? status : add_sweeps(list, &request, error);
+        status = add_warm_up(list, request, error);
+    return status ? status : add_sweeps(list, request, error);
 }

@@ -1,8 +1,9 @@
-/* Records as an OSU program's text. */
+/* Prints records as an OSU program prints its results. */
 #include <string.h>
 
 #include "worker/compat/osu.h"
 
+/* The widths of OSU 7.4's columns. */
 enum { FIRST_WIDTH = 10, WIDTH = 18, COUNT_WIDTH = 12 };
 
 static const char *const MEMORIES[] = {
@@ -19,36 +20,37 @@ void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda)
             title[mark] ? title + mark + 1 : "");
 }
 
-static bool has_sizes(const ht_osu_text *text)
+static bool has_sizes(const ht_osu_request *request)
 {
-    return text->program->collective != HT_COLLECTIVE_BARRIER;
+    return request->program->collective != HT_COLLECTIVE_BARRIER;
 }
 
 /* 0 for a column that the flags leave out. With no sizes, the first column is as wide as "# " and its head. */
-static int width_of(const ht_osu_text *text, const ht_osu_column *column)
+static int width_of(const ht_osu_request *request, const ht_osu_column *column)
 {
-    if ((column->shown == HT_OSU_WITH_FULL && !text->full) || (column->shown == HT_OSU_WITH_RATE && text->without_rate))
+    if ((column->shown == HT_OSU_WITH_FULL && !request->full) ||
+        (column->shown == HT_OSU_WITH_RATE && !request->print_rate))
         return 0;
-    if (!has_sizes(text) && column == text->program->kind->columns)
+    if (!has_sizes(request) && column == request->program->kind->columns)
         return (int)strlen(column->head) + 2;
     return column->is_count ? COUNT_WIDTH : WIDTH;
 }
 
-static void print_heads(const ht_osu_text *text, const ht_test_record *test)
+static void print_heads(const ht_osu_request *request, const ht_test_record *test)
 {
-    const ht_osu_column *column = text->program->kind->columns;
-    if (has_sizes(text))
+    const ht_osu_column *column = request->program->kind->columns;
+    if (has_sizes(request))
         printf("%-*s", FIRST_WIDTH, "# Size");
     else
         printf("# %s", column++->head);
     for (; column->head; column++)
-        if (width_of(text, column))
-            printf("%*s", width_of(text, column), column->head);
-    if (text->validation)
+        if (width_of(request, column))
+            printf("%*s", width_of(request, column), column->head);
+    if (request->validation)
         printf("%*s", WIDTH, "Validation");
-    for (size_t i = 0; i < text->percentile_count; i++) {
+    for (size_t i = 0; i < request->percentile_count; i++) {
         char head[32];
-        snprintf(head, sizeof head, "P%d Tail %s", text->percentiles[i], test->window > 0 ? "BW(MB/s)" : "Lat(us)");
+        snprintf(head, sizeof head, "P%d Tail %s", request->percentiles[i], test->window > 0 ? "BW(MB/s)" : "Lat(us)");
         printf("%*s", WIDTH, head);
     }
     putchar('\n');
@@ -72,22 +74,22 @@ static void print_opening(const ht_osu_program *program, const ht_test_record *t
                ht_name(&HT_OSU_SYNC_NAMES, (size_t)ht_names_find(&HT_SYNC_NAMES, test->sync)));
 }
 
-/* The record says what was really used, where the plan only wished for a device. */
-static void print_heading(const ht_osu_text *text, const ht_test_record *test)
+/* The record says what was really used, since a plan falls back to the host where there is no GPU. */
+static void print_heading(const ht_osu_request *request, const ht_test_record *test)
 {
-    const ht_osu_program *program = text->program;
+    const ht_osu_program *program = request->program;
     const int origin = ht_names_find(&HT_MEMORY_NAMES, test->origin_memory),
               target = ht_names_find(&HT_MEMORY_NAMES, test->target_memory);
     const bool cuda = origin != HT_MEMORY_HOST || target != HT_MEMORY_HOST, rma = program->engine == HT_ENGINE_RMA;
 
     /* Only the one-sided programs start afresh for each datatype. */
-    if (rma || test->id == text->warm_ups)
+    if (rma || test->id == request->warm_ups)
         print_opening(program, test, cuda);
-    if ((program->kind->heading & HT_OSU_DATATYPE) && has_sizes(text))
+    if ((program->kind->heading & HT_OSU_DATATYPE) && has_sizes(request))
         printf("# Datatype: %s.\n", DATATYPES[test->type ? ht_names_find(&HT_TYPE_NAMES, test->type) : HT_TYPE_CHAR]);
     if (rma && cuda)
         printf("# Rank 0 Memory on %s and Rank 1 Memory on %s\n", MEMORIES[origin], MEMORIES[target]);
-    print_heads(text, test);
+    print_heads(request, test);
 }
 
 /* A bandwidth's percentiles are of the bandwidth, so a high one is a short time. */
@@ -98,38 +100,38 @@ static double tail_of(const ht_point_record *point, int percent)
     return point->percentiles_ns[percent] / 1e3;
 }
 
-/* A row that failed has blanks for figures. */
-static void print_row(const ht_osu_text *text, const ht_point_record *point, bool passed)
+/* A row that failed has blanks in place of its values. */
+static void print_row(const ht_osu_request *request, const ht_point_record *point, bool passed)
 {
-    if (has_sizes(text))
+    if (has_sizes(request))
         printf("%-*lld", FIRST_WIDTH, (long long)point->bytes);
-    for (const ht_osu_column *column = text->program->kind->columns; column->head; column++) {
-        const int width = width_of(text, column) - ((text->program->kind->heading & HT_OSU_NARROW_ROWS) != 0);
+    for (const ht_osu_column *column = request->program->kind->columns; column->head; column++) {
+        const int width = width_of(request, column) - ((request->program->kind->heading & HT_OSU_NARROW_ROWS) != 0);
         if (width && passed)
             printf("%*.*f", width, column->is_count ? 0 : 2, column->value(point));
         else
             printf("%*s", width, "");
     }
-    if (text->validation)
+    if (request->validation)
         printf("%*s", WIDTH, passed ? "Pass" : "Fail");
-    for (size_t i = 0; passed && i < text->percentile_count; i++)
-        printf("%*.2f", WIDTH, tail_of(point, text->percentiles[i]));
+    for (size_t i = 0; passed && i < request->percentile_count; i++)
+        printf("%*.2f", WIDTH, tail_of(point, request->percentiles[i]));
     putchar('\n');
 }
 
 ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
     (void)error;
-    ht_osu_text *text = list->options;
-    if (record->type == HT_RECORD_TEST && record->as.test.id >= text->warm_ups)
-        print_heading(text, &record->as.test);
-    if (record->type != HT_RECORD_POINT || record->as.point.test < text->warm_ups)
+    ht_osu_request *request = list->options;
+    if (record->type == HT_RECORD_TEST && record->as.test.id >= request->warm_ups)
+        print_heading(request, &record->as.test);
+    if (record->type != HT_RECORD_POINT || record->as.point.test < request->warm_ups)
         return HT_OK;
 
     const ht_point_record *point = &record->as.point;
     const bool passed = ht_has_metrics(point);
-    if (passed || (text->validation && ht_text_is(point->verified, "failed")))
-        print_row(text, point, passed);
-    text->incomplete |= !passed;
+    if (passed || (request->validation && ht_text_is(point->verified, "failed")))
+        print_row(request, point, passed);
+    request->incomplete |= !passed;
     return HT_OK;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/flags.h"
+#include "worker/benchmarks/registry.h"
 
 /* At an unknown letter inside a word, as in -Gtty, getopt has not yet left that word, and `word` is the one before. */
 static ht_status refuse_flag(const char *word, const char *letters, int outcome, ht_error *error)
@@ -15,8 +16,6 @@ static ht_status refuse_flag(const char *word, const char *letters, int outcome,
         return ht_fail(error, HT_USAGE, "%.60s needs a value", flag);
     return ht_fail(error, HT_USAGE, "halftrip has no flag %.60s for this program\n  -h lists those that it has", flag);
 }
-
-#include "worker/benchmarks/registry.h"
 
 void ht_set_test(ht_plan *plan, const char *name)
 {
@@ -68,10 +67,9 @@ ht_status ht_read_letters(const ht_invocation *invocation, const char *letters, 
     return HT_OK;
 }
 
-ht_status ht_read_number(const char *text, ht_unit unit, uint64_t least, uint64_t most, uint64_t *value,
-                         ht_error *error)
+ht_status ht_read_number(const char *text, ht_unit unit, uint64_t min, uint64_t max, uint64_t *value, ht_error *error)
 {
-    return ht_flag_number(&(ht_flag){.unit = unit, .min = least, .max = most}, text, value, error);
+    return ht_flag_number(&(ht_flag){.unit = unit, .min = min, .max = max}, text, value, error);
 }
 
 bool ht_has_metrics(const ht_point_record *point)

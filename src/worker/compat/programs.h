@@ -44,14 +44,13 @@ typedef ht_status ht_letter_reader(void *state, int letter, const char *value, h
 ht_status ht_read_letters(const ht_invocation *invocation, const char *letters, const struct option *longs,
                           ht_letter_reader *read, void *state, char ***operands, ht_error *error);
 
-/* Reads a number from `least` to `most`. */
-ht_status ht_read_number(const char *text, ht_unit unit, uint64_t least, uint64_t most, uint64_t *value,
-                         ht_error *error);
+/* Reads a number from `min` to `max`. */
+ht_status ht_read_number(const char *text, ht_unit unit, uint64_t min, uint64_t max, uint64_t *value, ht_error *error);
 
 /* A program's own help, followed by what holds for all of them. The caller frees it. */
 char *ht_help_text(const char *own);
 
-/* Whether the point has figures. A skipped one gets no row, so this says why on standard error. */
+/* Whether the point was measured. A skipped one gets no row, so this prints the reason on standard error. */
 bool ht_has_metrics(const ht_point_record *point);
 
 #endif

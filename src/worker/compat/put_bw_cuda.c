@@ -4,10 +4,10 @@
 
 static ht_status print(ht_plan_list *list, const ht_record *record, ht_error *error)
 {
-    const ht_osu_text *text = list->options;
+    const ht_osu_request *request = list->options;
     if (record->type == HT_RECORD_TEST)
         fputs("# OSU MPI2 MPI_Put Bandwidth Test (Version 2.2)\n# Size\t\tBandwidth (MillionBytes/s) \n", stdout);
-    if (record->type == HT_RECORD_END && record->as.end.complete && !text->incomplete)
+    if (record->type == HT_RECORD_END && record->as.end.complete && !request->incomplete)
         puts("MPITEST_results: PASSED");
     return record->type == HT_RECORD_POINT ? ht_osu_print(list, record, error) : HT_OK;
 }

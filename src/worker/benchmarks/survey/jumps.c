@@ -5,8 +5,8 @@
 #include "common/base/arith.h"
 #include "common/stats/stats.h"
 
-#define MIN_JUMP 1.2
-#define MIN_HINT 0.1 /* of the time: less than this is not followed up */
+#define MIN_JUMP 1.2   /* the ratio of times from which a jump is reported */
+#define MIN_EXCESS 0.1 /* a rise is searched only if it is unusual by this share of the time */
 
 enum { THIRDS = HT_JUMP_SIZES - 1, CONFIRMATIONS = 3, CACHE_LINE_BYTES = 64 };
 
@@ -21,22 +21,24 @@ static double second_fastest(const double *times_ns)
     return second;
 }
 
-static void time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *calm_ns)
+static void time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *best_ns)
 {
     double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS];
     timer(context, bytes, times_ns);
     for (int i = 0; i < HT_JUMP_SIZES; i++)
-        calm_ns[i] = second_fastest(times_ns[i]);
+        best_ns[i] = second_fastest(times_ns[i]);
 }
 
 /*
  * A size that is not a multiple of a cache line may be slower by itself, so a neighbour on each side must agree. Noise
  * would have to hit both sizes of one side, in most rounds, three times running.
  */
-bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t most, uint64_t unit, ht_jump *jump)
+bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t max_bytes, uint64_t unit,
+                     ht_jump *jump)
 {
-    const uint64_t reach = ht_round_up(ht_clamp(bytes / 8, 1, CACHE_LINE_BYTES), unit);
-    const uint64_t sizes[] = {bytes - ht_min(reach - unit, bytes), bytes, bytes + unit, ht_min(bytes + reach, most)};
+    const uint64_t margin = ht_round_up(ht_clamp(bytes / 8, 1, CACHE_LINE_BYTES), unit);
+    const uint64_t sizes[] = {bytes - ht_min(margin - unit, bytes), bytes, bytes + unit,
+                              ht_min(bytes + margin, max_bytes)};
     double below_ns[CONFIRMATIONS], above_ns[CONFIRMATIONS];
     int ups = 0, downs = 0;
     for (int i = 0; i < CONFIRMATIONS; i++) {
@@ -62,12 +64,12 @@ static int odd_third(const double *t)
     int odd = 0;
     for (int i = 1; i < THIRDS; i++)
         odd = fabs(rises[i] - usual) > fabs(rises[odd] - usual) ? i : odd;
-    return fabs(rises[odd] - usual) > MIN_HINT * fmin(t[odd], t[odd + 1]) ? odd : -1;
+    return fabs(rises[odd] - usual) > MIN_EXCESS * fmin(t[odd], t[odd + 1]) ? odd : -1;
 }
 
 bool ht_jump_find(ht_jump_timer *timer, void *context, uint64_t low, uint64_t high, uint64_t unit, ht_jump *jump)
 {
-    const uint64_t most = high;
+    const uint64_t max_bytes = high;
     while (high - low > unit) {
         uint64_t sizes[HT_JUMP_SIZES];
         for (uint64_t i = 0; i < HT_JUMP_SIZES; i++)
@@ -80,5 +82,5 @@ bool ht_jump_find(ht_jump_timer *timer, void *context, uint64_t low, uint64_t hi
         low = sizes[third];
         high = sizes[third + 1];
     }
-    return ht_jump_confirm(timer, context, low, most, unit, jump);
+    return ht_jump_confirm(timer, context, low, max_bytes, unit, jump);
 }

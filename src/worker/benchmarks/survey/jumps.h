@@ -13,7 +13,8 @@ typedef void ht_jump_timer(void *context, const uint64_t bytes[HT_JUMP_SIZES],
 /* Looks for the largest jump, up or down, from `low` to `high` bytes, in whole `unit`s. */
 bool ht_jump_find(ht_jump_timer *timer, void *context, uint64_t low, uint64_t high, uint64_t unit, ht_jump *jump);
 
-/* Whether there is one just past `bytes`; it times no size over `most`. */
-bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t most, uint64_t unit, ht_jump *jump);
+/* Whether there is one just past `bytes`; it times no size over `max_bytes`. */
+bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t max_bytes, uint64_t unit,
+                     ht_jump *jump);
 
 #endif

@@ -6,37 +6,37 @@
 #include "worker/benchmarks/survey/jumps.h"
 
 #define LARGEST_STEP_BYTES HT_MIB
-#define BATCH_NS 3e4
+#define BATCH_NS 3e4 /* long against a clock reading, short enough that few batches are interrupted */
 
 /* Looking for steps may take as long as this many sizes of the sweep. */
 enum { BUDGET_SIZES = 40 };
 
-/* Every rank gets the same times, and so takes the same way through the search. */
+/* Every rank gets the same times, and so takes the same path through the search. */
 typedef struct {
     ht_test *test;
     ht_layout layout; /* the same for all sizes of a range, so that only the size differs */
-} prober;
+} search;
 
 /* Checks inside the timed loop would hide the library's steps. */
-static bool can_time(const prober *self)
+static bool can_time(const search *self)
 {
     return self->test->plan->verify != HT_VERIFY_ALL;
 }
 
-static void configure(const prober *self, uint64_t bytes)
+static void configure(const search *self, uint64_t bytes)
 {
     ht_point point = ht_test_point(self->test, bytes);
     point.layout = self->layout;
     ht_test_configure(self->test, &point);
 }
 
-static void lay_out(prober *self, uint64_t bytes)
+static void lay_out(search *self, uint64_t bytes)
 {
     self->layout = ht_test_point(self->test, bytes).layout;
 }
 
 /* Half a round trip, from one batch. */
-static double time_size(const prober *self, uint64_t bytes, uint64_t iterations)
+static double time_size(const search *self, uint64_t bytes, uint64_t iterations)
 {
     ht_driver *driver = &self->test->driver;
     double batch_ns = 0;
@@ -52,7 +52,7 @@ static double time_size(const prober *self, uint64_t bytes, uint64_t iterations)
 static void time_sizes(void *context, const uint64_t bytes[HT_JUMP_SIZES],
                        double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS])
 {
-    const prober *self = context;
+    const search *self = context;
     const ht_team *team = self->test->driver.job.team;
     const double first_ns = time_size(self, bytes[0], 2), last_ns = time_size(self, bytes[HT_JUMP_SIZES - 1], 2);
     const double one_ns = ht_team_reduce(team, fmax(first_ns, last_ns), HT_MAX);
@@ -63,7 +63,7 @@ static void time_sizes(void *context, const uint64_t bytes[HT_JUMP_SIZES],
     team->allreduce(team, (double *)times_ns, (size_t)HT_JUMP_SIZES * HT_JUMP_ROUNDS, HT_MAX);
 }
 
-static bool is_eager(const prober *self, uint64_t bytes)
+static bool is_eager(const search *self, uint64_t bytes)
 {
     ht_driver *driver = &self->test->driver;
     configure(self, bytes);
@@ -71,7 +71,7 @@ static bool is_eager(const prober *self, uint64_t bytes)
     return ht_team_reduce(driver->job.team, driver->engine->sends_eagerly(&driver->job), HT_MIN) > 0;
 }
 
-static void report(const prober *self, const char *kind, const ht_jump *jump, const char *what)
+static void report(const search *self, const char *kind, const ht_jump *jump, const char *what)
 {
     const ht_test_record *test = self->test->record;
     ht_error text;
@@ -90,8 +90,8 @@ static void report(const prober *self, const char *kind, const ht_jump *jump, co
     ht_report(self->test->reporter, &finding);
 }
 
-/* The times of a jump are figures too, so the data of both its sizes is checked. */
-static ht_status check_jump(const prober *self, const ht_jump *jump, uint64_t unit, ht_error *error)
+/* A jump's two times are reported, so the data is checked at both sizes. */
+static ht_status check_jump(const search *self, const ht_jump *jump, uint64_t unit, ht_error *error)
 {
     ht_driver *driver = &self->test->driver;
     for (uint64_t above = 0; above <= 1 && driver->job.plan->verify != HT_VERIFY_OFF; above++) {
@@ -105,20 +105,20 @@ static ht_status check_jump(const prober *self, const ht_jump *jump, uint64_t un
 }
 
 /* `*limit` stays as it is where even `max` bytes go eagerly, or nothing does. */
-static ht_status find_eager_limit(prober *self, uint64_t max, uint64_t unit, uint64_t *limit, ht_error *error)
+static ht_status find_eager_limit(search *self, uint64_t max, uint64_t unit, uint64_t *limit, ht_error *error)
 {
     lay_out(self, max);
     if (!self->test->driver.engine->sends_eagerly || !is_eager(self, 0))
         return HT_OK;
-    uint64_t eager = 0, waits = unit;
-    for (; is_eager(self, waits); waits = ht_min(2 * waits, max)) {
-        if (waits == max)
+    uint64_t eager = 0, rendezvous = unit;
+    for (; is_eager(self, rendezvous); rendezvous = ht_min(2 * rendezvous, max)) {
+        if (rendezvous == max)
             return HT_OK;
-        eager = waits;
+        eager = rendezvous;
     }
-    while (waits - eager > unit) {
-        const uint64_t middle = eager + (waits - eager) / unit / 2 * unit;
-        *(is_eager(self, middle) ? &eager : &waits) = middle;
+    while (rendezvous - eager > unit) {
+        const uint64_t middle = eager + (rendezvous - eager) / unit / 2 * unit;
+        *(is_eager(self, middle) ? &eager : &rendezvous) = middle;
     }
 
     ht_jump jump;
@@ -133,7 +133,7 @@ static ht_status find_eager_limit(prober *self, uint64_t max, uint64_t unit, uin
     return status;
 }
 
-static ht_status find_steps(prober *self, uint64_t min, uint64_t max, uint64_t unit, uint64_t eager_limit,
+static ht_status find_steps(search *self, uint64_t min, uint64_t max, uint64_t unit, uint64_t eager_limit,
                             ht_error *error)
 {
     const ht_job *job = &self->test->driver.job;
@@ -172,7 +172,7 @@ ht_status ht_find_protocols(ht_test *test, ht_error *error)
     if (max == 0)
         return HT_OK;
 
-    prober self = {.test = test};
+    search self = {.test = test};
     ht_progress_show(&test->reporter->progress, "looking for steps");
     const ht_status status = find_eager_limit(&self, max, unit, &eager_limit, error);
     if (status || !can_time(&self))

@@ -24,7 +24,7 @@ static ht_status run_pingpong(ht_test *test, ht_error *error)
 static const ht_benchmark PINGPONG = {"pingpong", NULL, HT_PATTERN_ROUND_TRIP, HT_PATTERN_ROUND_TRIP,
                                       .run = run_pingpong};
 
-/* Like for like, a window's transfers are all in flight at once. */
+/* Prefers a non-blocking operation, so that every engine has a whole window in flight. */
 static ht_op streaming_op(const ht_engine *engine, const ht_plan *plan)
 {
     if (!engine || plan->op || plan->granularity == HT_GRANULARITY_ELEMENT)
@@ -49,7 +49,7 @@ static void add_sweeps(ht_plan_list *list, const ht_plan *asked, const ht_engine
 {
     ht_plan *plan = add_part(list, asked, &PINGPONG, engine);
     plan->counts.window = HT_AUTO;
-    /* Ping-pong ranks the engines, so its data is used. A GPU's would go through the host for that. */
+    /* Ping-pong ranks the engines, so it writes and reads its data. A GPU's data would have to go through the host. */
     if (!plan->buffers && !ht_plan_uses_device(plan))
         plan->buffers = HT_BUFFERS_TOUCH;
 
@@ -79,12 +79,12 @@ static void add_link_scan(ht_plan_list *list, const ht_plan *asked)
 typedef struct {
     uint64_t first_host;
     int elsewhere; /* the first rank that is on another host than rank 0, or 0 */
-} search;
+} host_search;
 
-static void look_at(void *context, int rank, const void *its)
+static void note_host(void *context, int rank, const void *data)
 {
-    const ht_short_host *host = its;
-    search *self = context;
+    const ht_short_host *host = data;
+    host_search *self = context;
     if (rank == 0)
         self->first_host = host->hash;
     if (!self->elsewhere && host->hash != self->first_host)
@@ -95,9 +95,9 @@ static void look_at(void *context, int rank, const void *its)
 static ht_status choose_ranks(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
     (void)error;
-    search hosts = {0};
+    host_search hosts = {0};
     const ht_short_host own = ht_own_host(team);
-    ht_team_visit(team, &own, sizeof own, true, look_at, &hosts);
+    ht_team_visit(team, &own, sizeof own, true, note_host, &hosts);
     if (!hosts.elsewhere && list->plans[list->count - 1].benchmark == &HT_BENCHMARK_LINKS)
         list->count--;
     for (ht_plan *plan = list->plans; team->size > 2 && plan < list->plans + list->count; plan++)
