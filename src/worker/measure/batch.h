@@ -1,4 +1,4 @@
-/* The only timed loop. Every figure that halftrip gives comes from here. */
+/* The only timed loop. Every result that halftrip gives comes from here. */
 #ifndef HT_WORKER_MEASURE_BATCH_H
 #define HT_WORKER_MEASURE_BATCH_H
 

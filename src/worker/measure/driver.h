@@ -34,7 +34,7 @@ typedef struct {
     ht_bound bound;
     size_t origin_at; /* where this origin's slots start, at a target that has several */
 
-    uint64_t epoch; /* counts the checks, so that each has contents of its own */
+    uint64_t epoch; /* counts the checks, so that each has data of its own */
     ht_time_estimate estimate;
     int *peers;       /* of an all-to-all */
     ht_status status; /* HT_CORRUPT from the first wrong byte that this rank sees */
@@ -50,7 +50,7 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point);
 /* Sets the watchdog for a phase of this many iterations; `iteration_ns` is 0 where none has been timed yet. */
 void ht_driver_begin_phase(const ht_driver *driver, const char *phase, uint64_t iterations, double iteration_ns);
 
-/* Loops on a driver's job. Each iteration with fresh contents, which are then checked: */
+/* Loops on a driver's job. Each iteration with fresh data, which is then checked: */
 ht_loop ht_run_checked;
 /* As `run`, with the warm-up's window: */
 ht_loop ht_run_warm_up;
@@ -61,7 +61,7 @@ ht_loop ht_run_reading_clock;
 void ht_driver_fill(ht_driver *driver);
 void ht_driver_inspect(ht_driver *driver);
 
-/* Gives every buffer contents that suit any number of iterations. `checked` says that a check has just run. */
+/* Gives every buffer data that suits any number of iterations. `checked` says that a check has just run. */
 void ht_driver_prefill(ht_driver *driver, bool checked);
 
 /* The barrier before a batch. A collective's root and buffers, if they rotate, move on here. */

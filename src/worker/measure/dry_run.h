@@ -1,4 +1,4 @@
-/* --dry-run: a test's plan and its memory, in place of its figures. */
+/* --dry-run: a test's plan and its memory, in place of its results. */
 #ifndef HT_WORKER_MEASURE_DRY_RUN_H
 #define HT_WORKER_MEASURE_DRY_RUN_H
 

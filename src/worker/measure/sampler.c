@@ -95,16 +95,17 @@ static void continue_warming(ht_sampler *sampler, double batch_ns)
     sampler->warmed += step->iterations;
     step->iteration_ns = fmax(batch_ns / (double)step->iterations, MIN_ITERATION_NS);
 
-    const uint64_t warmup = sampler->wanted.warmup, most = step->iterations * MAX_GROWTH;
+    const uint64_t warmup = sampler->wanted.warmup, max_iterations = step->iterations * MAX_GROWTH;
     const uint64_t batch = iterations_in(sampler, sampler->batch_ns);
-    const uint64_t least =
+    const uint64_t min_warmup =
         ht_min(MIN_WARMED, iterations_in(sampler, fmin((double)sampler->wanted.time_ns / 2, HT_LONGEST_BATCH_NS)));
     if (warmup == HT_AUTO && 2 * step->iterations < batch)
-        step->iterations = ht_min(most, batch);
-    else if (warmup == HT_AUTO && sampler->warmed < least)
-        step->iterations = least - sampler->warmed;
+        step->iterations = ht_min(max_iterations, batch);
+    else if (warmup == HT_AUTO && sampler->warmed < min_warmup)
+        step->iterations = min_warmup - sampler->warmed;
     else if (warmup != HT_AUTO && sampler->warmed < warmup)
-        step->iterations = ht_min(ht_min(most, iterations_in(sampler, HT_LONGEST_BATCH_NS)), warmup - sampler->warmed);
+        step->iterations =
+            ht_min(ht_min(max_iterations, iterations_in(sampler, HT_LONGEST_BATCH_NS)), warmup - sampler->warmed);
     else if (is_counted(sampler))
         begin_counted(sampler);
     else

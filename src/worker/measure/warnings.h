@@ -1,4 +1,4 @@
-/* Everything that makes a figure mislead, and what to do about it. Only rank 0 calls these. */
+/* Everything that makes a result mislead, and what to do about it. Only rank 0 calls these. */
 #ifndef HT_WORKER_MEASURE_WARNINGS_H
 #define HT_WORKER_MEASURE_WARNINGS_H
 

@@ -158,7 +158,7 @@ def test_jobs_that_print_at_once_are_told_apart_by_their_labels(forms):
 
 
 @pytest.mark.parametrize("log", [OSU, IMB, NCCL], ids=["OSU", "IMB", "nccl-tests"])
-def test_jobs_that_print_into_one_another_give_no_figures(log):
+def test_jobs_that_print_into_one_another_give_no_results(log):
     mixed = imported(shuffled(log, log))
 
     assert (mixed.status, mixed.stdout) == (1, "") and "printed into one another" in mixed.messages[0], mixed
@@ -216,9 +216,9 @@ def test_a_row_of_an_earlier_job_is_not_taken_for_a_later_ones():
     [SHORT_OSU, IMB, NCCL, NETPIPE, SCREEN + SCREEN.replace("0:       1", "1:       2"), PING],
     ids=["OSU", "IMB", "nccl-tests", "np.out", "NetPIPE", "mpi-ping"],
 )
-def test_wherever_a_last_row_is_torn_no_figure_comes_of_it_and_the_cut_is_reported(log, tmp_path):
+def test_wherever_a_last_row_is_torn_no_result_comes_of_it_and_the_cut_is_reported(log, tmp_path):
     start, end = [found.span(1) for found in re.finditer(r"(?m)^ *(\d+:? .*\d\.\d.*)$", log)][-1]
-    # Until its first figure has begun, a row may be any other output.
+    # Until its first number has begun, a row may be any other output.
     first = start + log[start:end].index(".")
     for length in range(first, end):
         (tmp_path / f"{length}.out").write_text(log[:length])

@@ -78,7 +78,7 @@ def test_a_rate_becomes_the_time_per_message():
     assert tables[2].points[0]["mb_per_s"] == approx(0.008)
 
 
-def test_a_figure_of_few_digits_says_how_far_it_may_be_off_and_one_of_none_is_skipped():
+def test_a_number_of_few_digits_says_how_far_it_may_be_off_and_one_of_none_is_skipped():
     log = imported(osu_bw([(1, 0.0), (2, "inf"), (4, 0.1), (8, 100.0)]))
 
     assert log.column("outcome") == ["skipped", "skipped", "imported", "imported"]
@@ -87,7 +87,7 @@ def test_a_figure_of_few_digits_says_how_far_it_may_be_off_and_one_of_none_is_sk
 
 
 @pytest.mark.parametrize("failure", [(2, 1.5, "Fail"), (2, "", "Fail"), (2, 1.5, "failed"), (2, 1.5, 3)])
-def test_a_row_that_failed_its_validation_has_no_figure(failure):
+def test_a_row_that_failed_its_validation_has_no_result(failure):
     log = imported(osu(heads=["Latency (us)", "Validation"], rows=[(1, 1.5, "Pass"), failure]))
 
     assert log.column("verified") == ["passed", "failed"]
@@ -107,15 +107,15 @@ def test_each_datatype_is_a_table_and_percentiles_are_kept():
 
 
 @pytest.mark.parametrize(
-    ("title", "head", "figure", "time_us"),
+    ("title", "head", "number", "time_us"),
     [
         ("MPI Bandwidth", "Bandwidth (MB/s)", 32.0, 1),
         ("MPI Bi-Directional Bandwidth", "Bandwidth (MB/s)", 32.0, 2),
         ("MPI Latency", "Avg Latency(us)", 1.0, 1),
     ],
 )
-def test_a_derived_datatypes_rate_counts_the_bytes_that_are_sent(title, head, figure, time_us):
-    half, quarter = imported("".join(osu(title, [head, "Transmit Size"], [(64, figure, n)]) for n in (32, 16))).tables
+def test_a_derived_datatypes_rate_counts_the_bytes_that_are_sent(title, head, number, time_us):
+    half, quarter = imported("".join(osu(title, [head, "Transmit Size"], [(64, number, n)]) for n in (32, 16))).tables
 
     assert (half.times_us, half.at(64)["mb_per_s"]) == ([(64, time_us)], 32)
     assert half.test["test"].startswith("osu-") and half.test["datatype"] != quarter.test["datatype"]
@@ -413,7 +413,7 @@ def test_a_rate_that_nccl_tests_prints_without_decimals_is_read():
     assert imported(nccl_columns(PLAIN, "0.10 10486 15729 0")).column("mb_per_s") == [10486e3] * 2
 
 
-def test_columns_that_older_nccl_tests_leave_blank_shift_no_figure():
+def test_columns_that_older_nccl_tests_leave_blank_shift_no_result():
     log = imported(nccl([(8, 20.0, 0)], name="alltoall_perf").replace("sum      -1", " " * 11))
 
     assert [(table.says("datatype", "root"), table.times_us) for table in log.tables] == [

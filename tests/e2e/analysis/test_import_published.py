@@ -98,7 +98,7 @@ def test_every_row_of_a_published_log_is_a_point(name):
 
 
 @pytest.mark.parametrize(("name", "index", "size", "facts"), FACTS)
-def test_a_published_log_gives_its_figures(name, index, size, facts):
+def test_a_published_log_gives_its_numbers(name, index, size, facts):
     table = read(name).tables[index]
     point = table.at(size)
 

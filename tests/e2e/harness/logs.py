@@ -56,8 +56,8 @@ def nccl(rows, validation=1, check="#wrong", summary="0 OK", name="all_reduce_pe
     lines += ["#       size         count      type   redop    root" + f"     time   algbw   busbw {check}" * 2]
     for size, time_us, cell in rows:
         times = (time_us, 2 * time_us)
-        figures = "".join(f" {us:8.2f} {size / us / 1e3:7.2f} {1.5 * size / us / 1e3:7.2f} {cell:>6}" for us in times)
-        lines += [f"{size:12} {size // 4:13}     float     sum      -1{figures}"]
+        numbers = "".join(f" {us:8.2f} {size / us / 1e3:7.2f} {1.5 * size / us / 1e3:7.2f} {cell:>6}" for us in times)
+        lines += [f"{size:12} {size // 4:13}     float     sum      -1{numbers}"]
     lines += [f"# Out of bounds values : {summary}", "# Avg bus bandwidth    : 1.5 "] if summary else []
     return "".join(f"{line}\n" for line in lines)
 

@@ -24,7 +24,7 @@ def assert_rows(job, files, ranks, sizes=SIZES):
         seconds = [point["over_ranks"]["mean_ns"] / 1e9 for point in job.points if point["test"] == test["id"]]
         lines = files[f"outUPC-{variant}-00{ranks}.txt"].splitlines(keepends=True)
         for line, size, time in zip(lines, sizes, seconds, strict=True):
-            row = [float(figure) for figure in ROW.fullmatch(line).groups()]
+            row = [float(number) for number in ROW.fullmatch(line).groups()]
             assert row[0] == size / 1e6
             assert row[1:] == pytest.approx([time, time / (ranks - 1)], rel=1e-4)
     assert set(job.column("verified")) == {"passed"}

@@ -29,12 +29,12 @@ PUT_MR = "# OSU OpenSHMEM Put Message Rate Test v7.4\n# Size            Messages
 COPY_GET = "# OSU UPC++ Async Copy (Get) Test v7.4\n# [ pairs: {} ]\n# Size          Latency (us)\n"
 
 
-def figures(job, heading, sizes, row_end="", last=""):
-    """Asserts the whole of stdout, and returns the first figure of each row."""
+def printed_values(job, heading, sizes, row_end="", last=""):
+    """Asserts the whole of stdout, and returns the first number of each row."""
     rows = "".join(rf"{size:<10}([ \d]{{14}}\d\.\d\d){row_end}\n" for size in sizes)
     match = re.fullmatch(re.escape(heading) + rows + re.escape(last), job.stdout)
     assert match, job
-    return [float(figure) for figure in match.groups()]
+    return [float(number) for number in match.groups()]
 
 
 def mean_bandwidths(job):
@@ -52,7 +52,7 @@ def timed_and_untimed(calls, point, warmup):
 def test_put_bw_has_osus_text_and_counts_and_puts_end_to_end():
     job = stand_in_traced(RMA, "osu_put_bw -m 2048:16384").passed()
 
-    assert figures(job, PLAIN_PUT_BW, [2048, 4096, 8192, 16384]) == mean_bandwidths(job)
+    assert printed_values(job, PLAIN_PUT_BW, [2048, 4096, 8192, 16384]) == mean_bandwidths(job)
     assert job.only("test")["stands_in_for"] == "osu_put_bw"
     assert (job.column("iterations"), job.column("window")) == ([100, 100, 100, 20], [64] * 4)
     for point, warmup in zip(job.points, [10, 10, 10, 2], strict=True):
@@ -69,7 +69,7 @@ def test_put_bw_takes_counts_for_all_sizes_and_leaves_further_ranks_idle(ranks):
     job = stand_in_traced(RMA, "osu_put_bw -w create -s pscw -W 3 -i 5 -x 4 -c -m 8192:16384", ranks).passed()
 
     heading = PUT_BW.format("create", "post/start/complete/wait", "        Validation")
-    assert figures(job, heading, [8192, 16384], row_end=" {14}Pass") == mean_bandwidths(job)
+    assert printed_values(job, heading, [8192, 16384], row_end=" {14}Pass") == mean_bandwidths(job)
     assert {(call.rank, call.peer) for call in job.calls if call.name == "MPI_Put"} == {(0, 1)}
     assert [len(job.made("MPI_Put", size)) for size in (8192, 16384)] == [(CHECKS + 4 + 5) * 3] * 2
 
@@ -86,7 +86,7 @@ def test_put_bw_takes_counts_for_all_sizes_and_leaves_further_ranks_idle(ranks):
 def test_put_bw_uses_the_window_and_the_synchronisation_that_it_names(flags, window, sync, recorded):
     job = stand_in(RMA, f"osu_put_bw --message-size 2 --iterations 2 --warmup 0 --window-size 2 {flags}").passed()
 
-    figures(job, PUT_BW.format(window, sync, ""), [1, 2])
+    printed_values(job, PUT_BW.format(window, sync, ""), [1, 2])
     assert (job.only("test")["alloc"], job.only("test")["sync"]) == recorded
 
 
@@ -94,7 +94,7 @@ def test_put_bw_gives_percentiles_of_the_bandwidth():
     job = stand_in(RMA, "osu_put_bw -m 4194304: -W 1 -i 20 -z").passed()
 
     heading = PUT_BW.format("allocate", "flush", " P50 Tail BW(MB/s) P90 Tail BW(MB/s) P99 Tail BW(MB/s)")
-    _, p50, p90, p99 = figures(job, heading, [4194304], row_end=r"([ \d.]{18})" * 3)
+    _, p50, p90, p99 = printed_values(job, heading, [4194304], row_end=r"([ \d.]{18})" * 3)
     assert p50 <= p90 <= p99
     assert [p50] == as_printed([4194304 / job.only("point")["tails"]["p50_ns"] * 1e3])
 
@@ -113,12 +113,12 @@ def test_put_bw_gives_percentiles_of_the_bandwidth():
     ],
     ids=["plain", "validation", "cuda"],
 )
-def test_a_bad_put_gets_no_figure_and_no_pass(command, heading, row_end, last):
+def test_a_bad_put_gets_no_result_and_no_pass(command, heading, row_end, last):
     fault = fault_variables(RMA, call="MPI_Put", bytes=4, action="corrupt", first=20, every=32)
     job = stand_in(RMA, command, rank_env=fault)
 
     assert_corrupt(job, 4)
-    figures(job, heading, [1, 2], row_end, last)
+    printed_values(job, heading, [1, 2], row_end, last)
 
 
 def memories(job):
@@ -142,7 +142,7 @@ def test_put_bw_places_each_ranks_buffers_and_says_where(flags, kinds, line):
     job = stand_in(RMA, f"osu_put_bw -m 2 -i 2 -W 2 {flags}", rank_env=driver_variables()).passed()
 
     heading = PUT_BW.format("create", "flush", "").replace("MPI_Put", "MPI_Put-CUDA")
-    figures(job, heading.replace("# Size", f"# Rank 0 Memory on {line}\n# Size"), [1, 2])
+    printed_values(job, heading.replace("# Size", f"# Rank 0 Memory on {line}\n# Size"), [1, 2])
     assert memories(job) == kinds
 
 
@@ -150,7 +150,7 @@ def test_put_bw_places_each_ranks_buffers_and_says_where(flags, kinds, line):
 def test_with_no_device_letters_alone_give_the_plain_run_and_a_warning(letters):
     job = stand_in(RMA, f"osu_put_bw -m 2 -i 2 -W 2 {letters}", rank_env=without_a_device()).passed()
 
-    figures(job, PLAIN_PUT_BW, [1, 2])
+    printed_values(job, PLAIN_PUT_BW, [1, 2])
     assert (memories(job), job.stderr.count("HOST memory")) == (("host", "host"), 1), job
 
 
@@ -164,7 +164,7 @@ def test_with_no_device_the_accelerator_flag_is_a_failure():
 def test_put_bw_cuda_uses_a_device_where_it_can_and_ends_with_its_pass(devices, memory, ranks):
     job = stand_in(RMA, "osu_put_bw_cuda -c", ranks, driver_variables(TEST_CUDA_DEVICES=devices)).passed()
 
-    assert figures(job, PUT_BW_CUDA, TO_4_MIB, last="MPITEST_results: PASSED\n") == mean_bandwidths(job)
+    assert printed_values(job, PUT_BW_CUDA, TO_4_MIB, last="MPITEST_results: PASSED\n") == mean_bandwidths(job)
     assert (memories(job), "HOST memory" in job.stderr) == ((memory, memory), devices == 0)
     assert [job.only("test")[key] for key in ("alloc", "sync", "window")] == ["win-create", "pscw", 32]
     assert job.column("iterations") == [100] * 14 + [20] * 9
@@ -178,7 +178,7 @@ def test_put_mr_adds_up_the_rates_of_the_first_half_at_advancing_offsets(word, r
     warm_up, *points = job.points
     assert warm_up["bytes"] == 2**22 and set(job.column("verified")) == {"passed"}
     times = [[p["over_ranks"]["min_ns"], p["over_ranks"]["max_ns"]] if pairs == 2 else [p["mean_ns"]] for p in points]
-    assert figures(job, PUT_MR, TO_4_MIB) == as_printed(sum(1e9 / time for time in each) for each in times)
+    assert printed_values(job, PUT_MR, TO_4_MIB) == as_printed(sum(1e9 / time for time in each) for each in times)
     assert {test["alloc"] for test in of_type(job.records, "test")} == {word}
     assert {(call.rank, call.peer) for call in job.calls if call.name == "shmem_putmem" and call.bytes == 4096} == {
         (rank, rank + pairs) for rank in range(pairs)
@@ -205,20 +205,20 @@ def test_put_mr_stops_at_a_bad_put():
     job = stand_in(SHMEM, "osu_oshm_put_mr global", rank_env=fault)
 
     assert_corrupt(job, 32)
-    figures(job, PUT_MR, [1, 2, 4, 8, 16])
+    printed_values(job, PUT_MR, [1, 2, 4, 8, 16])
 
 
 @pytest.mark.parametrize("ranks", [3, 4])
 def test_copy_get_prints_rank_0s_time_for_each_get(ranks):
     job = stand_in(UPCXX, "osu_upcxx_async_copy_get", ranks).passed()
 
-    printed = figures(job, COPY_GET.format(ranks // 2), TO_4_MIB)
+    printed = printed_values(job, COPY_GET.format(ranks // 2), TO_4_MIB)
     assert (job.only("test")["op"], job.only("test")["pairs"]) == ("get", "halves")
     assert job.column("window") == [10000] * 14 + [100] * 9
-    for figure, point in zip(printed, job.points, strict=True):
+    for number, point in zip(printed, job.points, strict=True):
         spread = point.get("over_ranks")
         own_times = [spread["min_ns"], spread["max_ns"]] if spread else [point["mean_ns"]]
-        assert figure in as_printed(time / 1e3 for time in own_times)
+        assert number in as_printed(time / 1e3 for time in own_times)
 
 
 @pytest.fixture(scope="module")
@@ -231,7 +231,7 @@ def shared_memory():
 def test_copy_gets_share_one_destination_but_for_the_checks(shared_memory, size, gets):
     job = stand_in_traced(UPCXX, "osu_upcxx_async_copy_get", bytes=size).passed()
 
-    figures(job, COPY_GET.format(1), TO_4_MIB)
+    printed_values(job, COPY_GET.format(1), TO_4_MIB)
     before, between, after = job.calls[:4], job.calls[4:-4], job.calls[-4:]
     assert len({copy.local for copy in before}) == len({copy.local for copy in after}) == 4
     assert (len(between), len({copy.local for copy in between})) == (gets, 1)
@@ -242,4 +242,4 @@ def test_copy_get_stops_at_a_bad_get(shared_memory):
     job = stand_in(UPCXX, "osu_upcxx_async_copy_get", rank_env=fault)
 
     assert_corrupt(job, 2**17)
-    figures(job, COPY_GET.format(1), TO_4_MIB[:17])
+    printed_values(job, COPY_GET.format(1), TO_4_MIB[:17])

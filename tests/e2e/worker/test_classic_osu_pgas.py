@@ -16,7 +16,7 @@ FULL = "Avg Latency(us)   Min Latency(us)   Max Latency(us)  Iterations\n"
 FOLDERS = {SHMEM: "openshmem", UPC: "upc", UPCXX: "upcxx"}
 
 
-def figure(width=18):
+def number_pattern(width=18):
     return rf"([ \d]{{{width - 4}}}\d\.\d\d)"
 
 
@@ -25,7 +25,7 @@ def powers_of_two(last):
 
 
 def read(job, title, heads, rows):
-    """Asserts the whole of stdout, and returns its figures."""
+    """Asserts the whole of stdout, and returns its numbers."""
     assert job.status == 0, job
     match = re.fullmatch(re.escape(f"# OSU {title} Test v7.4\n{heads}") + "".join(f"{r}\n" for r in rows), job.stdout)
     assert match, job
@@ -57,7 +57,7 @@ def assert_linked(engine, name):
 def test_a_latency_is_the_mean_of_10000_transfers_or_of_100_large_ones(engine, command, title, heads, op, last):
     job = stand_in(engine, command).passed()
 
-    printed = read(job, title, heads, [f"{size:<10}{figure()}" for size in powers_of_two(last)])
+    printed = read(job, title, heads, [f"{size:<10}{number_pattern()}" for size in powers_of_two(last)])
     assert printed == as_printed(job.column("mean_ns"))
     assert [point["iterations"] * point["window"] for point in job.points] == [10000] * 14 + [100] * (last - 13)
     assert job.only("test")["op"] == op
@@ -68,7 +68,12 @@ def test_a_latency_is_the_mean_of_10000_transfers_or_of_100_large_ones(engine, c
 def test_a_non_blocking_rate_has_windows_of_500_or_of_50_large_messages(op):
     job = stand_in(SHMEM, f"osu_oshm_{op}_mr_nb global")
 
-    read(job, f"OpenSHMEM {op.title()}_nb Message Rate", RATE, [f"{size:<10}{figure()}" for size in powers_of_two(22)])
+    read(
+        job,
+        f"OpenSHMEM {op.title()}_nb Message Rate",
+        RATE,
+        [f"{size:<10}{number_pattern()}" for size in powers_of_two(22)],
+    )
     assert job.column("window")[1:] == [500] * 13 + [50] * 10
     assert {test["op"] for test in of_type(job.records, "test")} == {f"{op}-nbi"}
 
@@ -80,7 +85,9 @@ def test_put_overlap_prints_rows_that_are_narrower_than_their_heads():
         "# Overall = Coll. Init + Compute + MPI_Test + MPI_Wait\n\n"
         "# Size           Compute(us)    Coll. Init(us)      MPI_Wait(us)    Pure Comm.(us)        Overlap(%)\n"
     )
-    printed = read(job, "OpenSHMEM Put_nbi", heads, [f"{size:<10}{figure(17) * 5}" for size in powers_of_two(20)])
+    printed = read(
+        job, "OpenSHMEM Put_nbi", heads, [f"{size:<10}{number_pattern(17) * 5}" for size in powers_of_two(20)]
+    )
     assert all(0 <= percent <= 100 for percent in printed[4::5])
 
 
@@ -94,7 +101,9 @@ def test_atomics_prints_a_row_for_each_operation_and_type():
         assert "overwrites its own stack" in job.stderr
         names.remove("shmem_int_cswap")
     heads = "# Operation              Million ops/s      Latency (us)\n"
-    printed = read(job, "OpenSHMEM Atomic Operation Rate", heads, [f"{name:<20}{figure() * 2}" for name in names])
+    printed = read(
+        job, "OpenSHMEM Atomic Operation Rate", heads, [f"{name:<20}{number_pattern() * 2}" for name in names]
+    )
 
     times = [point["mean_ns"] for point in job.points if point["verified"] == "passed"]
     assert printed[0::2] == pytest.approx([1e3 / time for time in times], abs=0.0051, rel=1e-3)
@@ -129,7 +138,9 @@ def test_a_collective_prints_the_mean_least_and_greatest_of_the_ranks_means(engi
     job = stand_in(engine, f"{name} -m 8 -i 3 -f").passed()
 
     sizes = [4, 8] if engine is SHMEM else [1, 2, 4, 8]
-    printed = read(job, f"{title} Latency", f"# Size       {FULL}", [f"{s:<10}{figure() * 3}{3:12}" for s in sizes])
+    printed = read(
+        job, f"{title} Latency", f"# Size       {FULL}", [f"{s:<10}{number_pattern() * 3}{3:12}" for s in sizes]
+    )
     spreads = job.column("over_ranks")
     assert printed == as_printed(spread[key] for spread in spreads for key in ("mean_ns", "min_ns", "max_ns"))
     assert job.only("test")["collective"] == test
@@ -144,7 +155,7 @@ def test_a_collective_prints_the_mean_least_and_greatest_of_the_ranks_means(engi
 def test_a_barrier_has_one_row_and_no_size(engine, name, title, calls):
     job = stand_in(engine, f"{name} -f").passed()
 
-    read(job, f"{title} Barrier Latency", f"# {FULL}", [f"{figure(17)}{figure() * 2}{calls:12}"])
+    read(job, f"{title} Barrier Latency", f"# {FULL}", [f"{number_pattern(17)}{number_pattern() * 2}{calls:12}"])
 
 
 def test_openshmems_collectives_are_large_above_8192_words():

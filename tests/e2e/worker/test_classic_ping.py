@@ -17,10 +17,10 @@ def times(job, heading, sizes, pairs=1):
     rows = "".join(f"{rank:3} pinged {rank + 1:3}: {size:8} bytes {numbers}" for size, rank in keys)
     match = re.fullmatch(re.escape(heading) + rows, job.stdout)
     assert match, job
-    figures = [float(figure) for figure in match.groups()]
-    for (size, _), time, rate in zip(keys, figures[::2], figures[1::2], strict=True):
+    printed = [float(number) for number in match.groups()]
+    for (size, _), time, rate in zip(keys, printed[::2], printed[1::2], strict=True):
         assert time * rate == pytest.approx(size, abs=0.006 * (time + rate))
-    return figures[::2]
+    return printed[::2]
 
 
 def as_printed(times_ns):

@@ -1,4 +1,4 @@
-"""Sizes that do not fit are skipped by all ranks together, with the figure and the remedy."""
+"""Sizes that do not fit are skipped by all ranks together, with the amount and the remedy."""
 
 import os
 import re
@@ -19,7 +19,7 @@ def reason_for_the_middle_size(job):
     return job.points[1]["reason"]
 
 
-def test_a_size_far_past_the_nodes_memory_is_skipped_with_the_figure(engine):
+def test_a_size_far_past_the_nodes_memory_is_skipped_with_the_amount(engine):
     job = run(engine, f"bandwidth --sizes 8,1G,16 --window 512 {ONCE}")
 
     assert re.match(r"it needs 1025 GiB on each rank; \S+ has [\d.]+ .iB of ", reason_for_the_middle_size(job))

@@ -82,7 +82,7 @@ def test_rma_latency_is_half_a_ping_pong_only_with_active_synchronisation(sync, 
     assert only_row(job) == [8, *as_printed([job.only("point")["mean_ns"] / 1e3])]
 
 
-def test_a_collective_gives_the_mean_least_and_most_of_the_ranks_own_means():
+def test_a_collective_gives_the_mean_minimum_and_maximum_of_the_ranks_own_means():
     job = stand_in(MPI, f"osu_reduce {FEW} -f -c", 3).passed()
 
     assert only_row(job) == [8, *as_printed(over_ranks_us(job, "mean", "min", "max")), 4, "Pass"]
@@ -185,7 +185,7 @@ def test_device_buffers_are_named_in_the_title(command):
         ("osu_acc_latency", "MPI_Accumulate"),
     ],
 )
-def test_bad_data_exits_3_with_no_figure_and_no_pass(name, call):
+def test_bad_data_exits_3_with_no_result_and_no_pass(name, call):
     fault = fault_variables(MPI, call=call, bytes=32, action="corrupt")
     job = stand_in(MPI, f"{name} -m 32:128 -i 2 -c", rank_env=fault)
 
@@ -194,7 +194,7 @@ def test_bad_data_exits_3_with_no_figure_and_no_pass(name, call):
 
 
 @pytest.mark.parametrize(("flags", "rows"), [("", []), ("-f -c", [[32, "Fail"]])])
-def test_a_wrong_result_of_a_collective_on_one_rank_exits_3_with_no_figure_and_no_pass(flags, rows):
+def test_a_wrong_result_of_a_collective_on_one_rank_exits_3_with_no_result_and_no_pass(flags, rows):
     fault = fault_variables(MPI, call="MPI_Allreduce", rank=2, action="corrupt")
     job = stand_in(MPI, f"osu_allreduce -m 32:128 -i 2 {flags}", 3, fault)
 

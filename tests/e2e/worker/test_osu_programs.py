@@ -10,7 +10,7 @@ from harness.osu import PROGRAMS, has_persistent_collectives, rows_of
 
 
 def row_pattern(size, heads):
-    """A figure ends under the end of each head."""
+    """A number ends under the end of each head."""
     ends = [head.end() for head in re.finditer(r"\)(?= |$)|MB/s(?= )|Messages/s", heads)]
     start = "" if size is None else f"{size:<10}"
     widths = (end - before for before, end in zip([len(start), *ends], ends, strict=False))

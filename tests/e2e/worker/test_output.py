@@ -56,11 +56,11 @@ def test_csv_has_one_header_with_the_required_columns_and_crlf_line_ends(csv):
     assert "\n" not in "".join(lines)
 
 
-def test_csv_figures_have_four_digits_and_follow_from_each_other(csv):
+def test_csv_numbers_have_four_digits_and_follow_from_each_other(csv):
     for row, point in zip(csv_rows(csv.stdout), csv.points, strict=True):
-        figures = {key: row[key] for key in ("time_us", "low_us", "high_us", "mb_per_s", "msgs_per_s")}
-        assert min(map(significant_digits, figures.values())) >= 4, row
-        time_us, low_us, high_us, mb_per_s, msgs_per_s = map(float, figures.values())
+        numbers = {key: row[key] for key in ("time_us", "low_us", "high_us", "mb_per_s", "msgs_per_s")}
+        assert min(map(significant_digits, numbers.values())) >= 4, row
+        time_us, low_us, high_us, mb_per_s, msgs_per_s = map(float, numbers.values())
 
         assert low_us <= time_us <= high_us
         assert time_us == pytest.approx(point["time_ns"] / 1000, rel=1e-4)

@@ -38,7 +38,7 @@ def test_a_size_that_is_skipped_keeps_its_place():
 
 
 @pytest.mark.parametrize("first", [0, 10], ids=["from the start", "after the first check"])
-def test_wrong_data_gives_no_figure(first):
+def test_wrong_data_gives_no_result(first):
     job = with_fault(MPI, f"latency {BRIEF} --sizes 64,128", call="MPI_Send", action="corrupt", bytes=64, first=first)
 
     assert job.status == 3 and job.column("verified") == ["failed"], job

@@ -1,4 +1,4 @@
-"""Figures on a simulated link, where nothing is noisy and a bare loop gives the true ones."""
+"""Results on a simulated link, where nothing is noisy and a bare loop gives the true ones."""
 
 import pytest
 import truth

@@ -170,7 +170,7 @@ def test_with_every_transfer_checked_the_eager_limit_is_still_found_and_steps_ar
     assert re.search("Other steps +not looked for", job.stdout), job
 
 
-def test_wrong_data_ends_the_survey_with_no_figure():
+def test_wrong_data_ends_the_survey_with_no_result():
     job = with_fault(MPI, f"{BRIEF} --sizes 64", call="MPI_Send", action="corrupt", bytes=64)
 
     assert job.status == 3 and "Ping-pong" not in job.stdout, job

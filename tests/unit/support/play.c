@@ -51,7 +51,7 @@ static void sweep_as_rank(const ht_team *team, void *context)
         ht_reporter_add(&reporter, &recorder);
 
     ht_launch launch;
-    /* The clock is assessed at 1 ns. After that readings are free, so that figures are exact. */
+    /* The clock is assessed at 1 ns. After that readings are free, so that results are exact. */
     set_reading_ns(1);
     ht_launch_describe(&launch, team, (char *[]){"scripted", NULL});
     set_reading_ns(0);

@@ -1,10 +1,10 @@
-/* A team of threads, on the mailbox, in which time passes only where a test says so. */
+/* A team of threads, built on the one-sided team, in which time passes only where a test says so. */
 #ifndef UNIT_SUPPORT_RANKS_H
 #define UNIT_SUPPORT_RANKS_H
 
 #include "worker/api/team.h"
 
-/* A barrier takes this long after the last rank's arrival, so a figure that includes one is wrong. */
+/* A barrier takes this long after the last rank's arrival, so a result that includes one is wrong. */
 enum { MAX_RANKS = 70, BARRIER_NS = 777 };
 
 /* It must not assert: cmocka fails a test by a jump within the main thread. */

@@ -1,4 +1,4 @@
-/* Collectives and overlap on the scripted clock. Every expected figure is worked out by hand. */
+/* Collectives and overlap on the scripted clock. Every expected result is worked out by hand. */
 #include "common/plan/collective.h"
 #include "support/play.h"
 #include "worker/benchmarks/overlap.h"
@@ -7,7 +7,7 @@
 
 static const list FOUR = {.ranks = 4, .iteration_ns = {1000, 2000, 8000, 5000}, .collectives = true};
 
-TEST(the_figure_is_the_slowest_ranks_call_without_its_barrier)
+TEST(the_time_is_the_slowest_ranks_call_without_its_barrier)
 {
     const ht_point_record *point = play_point(&FOUR, plan_of("allreduce --sizes 8 --verify off"));
     assert_real_equal(point->time_ns, 8000);
@@ -115,7 +115,7 @@ TEST(a_reading_of_the_clock_in_each_time_is_not_taken_for_overlap)
     assert_true(isnan(hidden(130, 30, 130, 30)));
 }
 
-TEST(the_range_of_overlap_is_the_least_and_most_that_the_intervals_allow)
+TEST(the_range_of_overlap_is_the_minimum_and_maximum_that_the_intervals_allow)
 {
     const ht_estimate part = {1000, 900, 1100}, both = {1500, 1430, 1620}, single = {1500, NAN, NAN};
     const ht_overlap_record overlap = ht_overlap_of(&part, &part, &both, 0);

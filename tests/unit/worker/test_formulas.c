@@ -1,9 +1,9 @@
-/* From a scripted clock to the records, through the whole sweep. Every expected figure is worked out by hand. */
+/* From a scripted clock to the records, through the whole sweep. Every expected result is worked out by hand. */
 #include "support/play.h"
 
 static const list STEADY = {.iteration_ns = {8000, 8000}};
 
-static void assert_figures(const ht_point_record *point, double time_ns, double msgs_per_s, double mb_per_s)
+static void assert_metrics(const ht_point_record *point, double time_ns, double msgs_per_s, double mb_per_s)
 {
     assert_real_equal(point->time_ns, time_ns);
     assert_real_equal(point->low_ns, time_ns);
@@ -17,7 +17,7 @@ static void assert_figures(const ht_point_record *point, double time_ns, double 
 TEST(latency_of_sends_is_half_the_round_trip)
 {
     const recording *result = play(&STEADY, plan_of("latency --sizes 1000"));
-    assert_figures(&result->points[0], 4000, 250000, 250);
+    assert_metrics(&result->points[0], 4000, 250000, 250);
     assert_string_equal(result->points[0].outcome, "converged");
     assert_contains(result->json, "\"time_means\":\"half the round trip\"");
 }
@@ -26,30 +26,30 @@ TEST(latency_of_a_one_sided_operation_is_the_whole_of_it)
 {
     const char *const ops[] = {"put", "get", "accumulate", "get-accumulate", "fetch-add", "compare-swap"};
     for (size_t i = 0; i < HT_COUNT(ops); i++)
-        assert_figures(play_point(&STEADY, plan_of("latency --op %s --sizes 8", ops[i])), 8000, 125000, 1);
+        assert_metrics(play_point(&STEADY, plan_of("latency --op %s --sizes 8", ops[i])), 8000, 125000, 1);
 }
 
 TEST(pingpong_is_half_the_round_trip_with_any_operation)
 {
-    assert_figures(play_point(&STEADY, plan_of("pingpong --op send --sizes 1000")), 4000, 250000, 250);
-    assert_figures(play_point(&STEADY, plan_of("pingpong --op put --sizes 1000")), 4000, 250000, 250);
+    assert_metrics(play_point(&STEADY, plan_of("pingpong --op send --sizes 1000")), 4000, 250000, 250);
+    assert_metrics(play_point(&STEADY, plan_of("pingpong --op put --sizes 1000")), 4000, 250000, 250);
 }
 
 TEST(an_exchange_takes_the_slower_ranks_time_and_moves_two_messages)
 {
     const list uneven = {.iteration_ns = {5000, 8000}};
-    assert_figures(play_point(&uneven, plan_of("exchange --sizes 1000")), 8000, 250000, 250);
+    assert_metrics(play_point(&uneven, plan_of("exchange --sizes 1000")), 8000, 250000, 250);
 }
 
 TEST(bandwidth_is_the_windows_time_per_message)
 {
-    assert_figures(play_point(&STEADY, plan_of("bandwidth --sizes 1000 --window 10")), 800, 1250000, 1250);
-    assert_figures(play_point(&STEADY, plan_of("bandwidth --sizes 100")), 125, 8e6, 800);
+    assert_metrics(play_point(&STEADY, plan_of("bandwidth --sizes 1000 --window 10")), 800, 1250000, 1250);
+    assert_metrics(play_point(&STEADY, plan_of("bandwidth --sizes 100")), 125, 8e6, 800);
 }
 
 TEST(bibandwidth_counts_both_directions)
 {
-    assert_figures(play_point(&STEADY, plan_of("bibandwidth --sizes 1000 --window 10")), 800, 2500000, 2500);
+    assert_metrics(play_point(&STEADY, plan_of("bibandwidth --sizes 1000 --window 10")), 800, 2500000, 2500);
 }
 
 TEST(a_megabyte_is_a_million_bytes_and_a_shrunken_window_is_the_divisor)
@@ -66,13 +66,13 @@ static const list THREE_PAIRS = {.ranks = 6, .iteration_ns = {10000, 40000, 2500
 TEST(rate_is_all_messages_over_the_longest_time_and_not_a_sum_of_rates)
 {
     /* 30 messages in 40 us. The pairs' own rates add up to 1,650,000. */
-    assert_figures(play_point(&THREE_PAIRS, plan_of("rate --sizes 1000 --window 10")), 4000, 750000, 750);
+    assert_metrics(play_point(&THREE_PAIRS, plan_of("rate --sizes 1000 --window 10")), 4000, 750000, 750);
 }
 
 TEST(other_tests_on_several_pairs_report_the_slowest_pair)
 {
-    assert_figures(play_point(&THREE_PAIRS, plan_of("bandwidth --sizes 1000 --window 10")), 4000, 250000, 250);
-    assert_figures(play_point(&THREE_PAIRS, plan_of("latency --sizes 1000")), 20000, 50000, 50);
+    assert_metrics(play_point(&THREE_PAIRS, plan_of("bandwidth --sizes 1000 --window 10")), 4000, 250000, 250);
+    assert_metrics(play_point(&THREE_PAIRS, plan_of("latency --sizes 1000")), 20000, 50000, 50);
 }
 
 TEST(the_spread_is_over_the_timed_ranks_alone)
@@ -97,7 +97,7 @@ TEST(idle_ranks_are_named_run_nothing_and_add_nothing_to_a_rate)
 {
     const list five = {.ranks = 5, .iteration_ns = {8000, 8000, 8000, 8000, 99000}};
     const recording *result = play(&five, plan_of("rate --sizes 1000 --window 10"));
-    assert_figures(&result->points[0], 800, 2500000, 2500);
+    assert_metrics(&result->points[0], 800, 2500000, 2500);
     assert_contains(result->json, "\"idle_ranks\":[4]");
     assert_int_equal(first_contact(4).iterations + iterations_run(4), 0);
 }
@@ -115,7 +115,7 @@ TEST(an_idle_rank_0_reports_the_time_of_the_pair)
 {
     const list four = {.ranks = 4, .iteration_ns = {1, 99000, 1, 8000}};
     const recording *result = play(&four, plan_of("rate --pairs 3:1 --sizes 1000 --window 10"));
-    assert_figures(&result->points[0], 800, 1250000, 1250);
+    assert_metrics(&result->points[0], 800, 1250000, 1250);
     assert_contains(result->json, "\"idle_ranks\":[0,2]");
 }
 

@@ -1,4 +1,5 @@
-/* The mailbox's collectives, at sizes on both sides of a level of its tree, back to back with no barrier between. */
+/* The one-sided team's collectives, at sizes on both sides of a level of its tree, back to back with no barrier
+ * between. */
 #include "support/ranks.h"
 #include "support/unit.h"
 #include "worker/api/one_sided_team.h"
@@ -66,7 +67,7 @@ static void reduce_all(const ht_team *team, void *context)
     finished++;
 }
 
-TEST(a_reduction_larger_than_the_mailbox_counts_every_rank_once)
+TEST(a_reduction_larger_than_the_teams_buffer_counts_every_rank_once)
 {
     at_every_size(reduce_all);
 }

@@ -1,4 +1,4 @@
-/* The memory planner, on ranks whose heaps and hosts differ. */
+/* The memory budget, on ranks whose heaps and hosts differ. */
 #include <inttypes.h>
 #include <stdio.h>
 
