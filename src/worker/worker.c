@@ -30,7 +30,7 @@ typedef struct {
     ht_launched launched;
     ht_reporter reporter;
     bool about; /* then there are no plans */
-} order;
+} request;
 
 static ht_status read_plans(const ht_runtime *runtime, char *const *argv, ht_plan_list *list, ht_error *error)
 {
@@ -54,7 +54,7 @@ static ht_status read_about(char *const *arguments, ht_launch_options *launch, h
     return arguments[0] ? ht_fail(error, HT_USAGE, "about takes no arguments but --timeout T") : HT_OK;
 }
 
-static ht_status read_order(const ht_runtime *runtime, char *const *argv, order *self, ht_error *error)
+static ht_status read_request(const ht_runtime *runtime, char *const *argv, request *self, ht_error *error)
 {
     self->about = !ht_is_classic_link(argv[0]) && ht_text_is(argv[1], "about");
     if (self->about)
@@ -86,8 +86,8 @@ static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_
     return status;
 }
 
-static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char *const *argv, order *self,
-                           ht_error *error)
+static ht_status resolve_and_run(const ht_runtime *runtime, const ht_team *team, char *const *argv, request *self,
+                                 ht_error *error)
 {
     ht_plan_list *list = &self->list;
     if (self->about)
@@ -110,14 +110,14 @@ static ht_status carry_out(const ht_runtime *runtime, const ht_team *team, char 
 }
 
 /* Even a usage error starts the runtime: only the runtime knows which rank is to speak. */
-static void start_runtime(const ht_runtime *runtime, const order *self, bool understood, ht_team *team)
+static void start_runtime(const ht_runtime *runtime, const request *self, bool has_plans, ht_team *team)
 {
-    const ht_plan *plan = understood && self->list.count > 0 ? &self->list.plans[0] : NULL;
+    const ht_plan *plan = has_plans && self->list.count > 0 ? &self->list.plans[0] : NULL;
     ht_options defaults;
     ht_options_defaults(&defaults);
     gethostname(team->host, sizeof team->host - 1);
     if (!runtime->simulated)
-        ht_watchdog_start((plan || (understood && self->about) ? self->list.launch : defaults.launch).timeout_ns,
+        ht_watchdog_start((plan || (has_plans && self->about) ? self->list.launch : defaults.launch).timeout_ns,
                           runtime->tell_launcher);
     ht_watchdog_guess(self->launched.rank, self->launched.size, team->host);
     /* No deadline can tell a control process from a stalled rank, where no launcher says which this is. */
@@ -126,11 +126,11 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
     if (plan)
         team->gpu = ht_gpu_choose(plan);
 
-    const char *doubt = runtime->start_failure ? runtime->start_failure(&self->launched) : NULL;
-    const pid_t keeper = doubt ? ht_startup_message_leave(doubt) : 0;
+    const char *message = runtime->start_failure ? runtime->start_failure(&self->launched) : NULL;
+    const pid_t helper = message ? ht_startup_message_leave(message) : 0;
     team->thread_level = plan ? plan->thread_level : HT_THREAD_SINGLE;
     runtime->start(team);
-    ht_startup_message_withdraw(keeper);
+    ht_startup_message_withdraw(helper);
     setlocale(LC_NUMERIC, "C"); /* in case a library has set the user's */
     ht_watchdog_join(team);
     if (ht_are_singletons(team, &self->launched)) /* or each would speak as rank 0 when the launcher ends it */
@@ -139,7 +139,7 @@ static void start_runtime(const ht_runtime *runtime, const order *self, bool und
 }
 
 /* A launcher ends the job when the first rank fails, so none leaves before the one that speaks has spoken. */
-static void explain(const ht_team *team, const ht_launched *launched, const ht_error *error)
+static void print_error_once(const ht_team *team, const ht_launched *launched, const ht_error *error)
 {
     if (!ht_are_singletons(team, launched) ? team->rank == 0 : launched->rank == 0)
         ht_error_print(error);
@@ -180,24 +180,24 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     if (runtime->receives_variables)
         receive_variables(argv);
 
-    ht_error error, usage;
-    order self = {.launched = ht_launched_by()};
-    const ht_status misuse = read_order(runtime, argv, &self, &usage);
+    ht_error error, read_error;
+    request self = {.launched = ht_launched_by()};
+    const ht_status read_status = read_request(runtime, argv, &self, &read_error);
     ht_team team = {.clock = HT_MONOTONIC_CLOCK, .simulated = runtime->simulated};
-    start_runtime(runtime, &self, misuse == HT_OK, &team);
-    const ht_plan *first = misuse ? NULL : self.list.plans;
+    start_runtime(runtime, &self, read_status == HT_OK, &team);
+    const ht_plan *first = read_status ? NULL : self.list.plans;
     if (first && first->benchmark->connect)
         first->benchmark->connect(&team, first, &self.list.launch, &self.reporter);
 
     ht_status status = ht_check_consistency(runtime, &team, &self.launched, argv, &error);
-    if (!status && (status = ht_team_agree(&team, misuse, &usage)))
-        error = usage;
+    if (!status && (status = ht_team_agree(&team, read_status, &read_error)))
+        error = read_error;
     if (!status)
         status = ht_check_hosts(&team, &error);
     if (!status)
-        status = carry_out(runtime, &team, argv, &self, &error);
+        status = resolve_and_run(runtime, &team, argv, &self, &error);
     if (status)
-        explain(&team, &self.launched, &error);
+        print_error_once(&team, &self.launched, &error);
 
     ht_plan_list_free(&self.list);
     free(self.selections);

@@ -32,7 +32,10 @@ target_link_libraries(unit_estimate PRIVATE halftrip_core)
 
 find_program(HALFTRIP_TEST_CXX NAMES c++ g++ clang++ DOC "The C++ compiler that the core's headers are checked with")
 set(environment PYTHONDONTWRITEBYTECODE=1 "HALFTRIP_ESTIMATE=$<TARGET_FILE:unit_estimate>"
-                "HALFTRIP_CC=${CMAKE_C_COMPILER}")
+                "HALFTRIP_CC=${CMAKE_C_COMPILER}" "HALFTRIP_CORE=$<TARGET_FILE:halftrip_core>")
+if(TARGET halftrip-mpi AND MPI_C_COMPILER)
+  list(APPEND environment "HALFTRIP_MPICC=${MPI_C_COMPILER}")
+endif()
 if(HALFTRIP_TEST_CXX)
   list(APPEND environment "HALFTRIP_CXX=${HALFTRIP_TEST_CXX}")
 endif()

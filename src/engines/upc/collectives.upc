@@ -77,5 +77,5 @@ const ht_kernel HT_UPC_COLLECTIVES[] = {
     HT_BLOCKING_ROW(BARRIER, loop_barrier, NULL),      HT_BLOCKING_ROW(BCAST, loop_broadcast, NULL),
     HT_BLOCKING_ROW(SCATTER, loop_scatter, NULL),      HT_BLOCKING_ROW(GATHER, loop_gather, NULL),
     HT_BLOCKING_ROW(ALLGATHER, loop_gather_all, NULL), HT_BLOCKING_ROW(ALLTOALL, loop_exchange, NULL),
-    HT_BLOCKING_ROW(REDUCE_SCALAR, loop_reduce, NULL),  HT_LAST_ROW,
+    HT_BLOCKING_ROW(REDUCE_SCALAR, loop_reduce, NULL), HT_LAST_ROW,
 };
