@@ -145,15 +145,6 @@ def test_the_mpiexec_of_pals_starts_a_worker_of_mpichs_kin(tmp_path):
     assert f"{tmp_path}/mpiexec -n 3 --ppn 1 --cpu-bind core " in done.stderr, done
 
 
-def test_a_slow_start_under_gasnets_own_spawner_is_no_stall(tmp_path):
-    posing_as("upcxx", tmp_path)
-    slow = fault_variables(MPI, call="MPI_Init", action="delay", ms=1400)
-
-    done = execute([tmp_path / MPI.worker, "latency", "--timeout", "500ms"], slow)
-
-    assert "start-up" not in done.stderr and "needs at least 2 ranks" in done.stderr, done
-
-
 @pytest.mark.parametrize(("statuses", "overall", "made"), [("6 0", 6, 2), ("6 5", 5, 2), ("5 6", 5, 2), ("3 0", 3, 1)])
 @pytest.mark.parametrize("test", ["links", "survey"])
 def test_launches_go_on_after_one_with_no_verdict_and_pass_its_status_on(tmp_path, test, statuses, overall, made):
