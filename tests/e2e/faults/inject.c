@@ -90,6 +90,10 @@ static fault_action act(void)
         fault_skip(fault_setting("FAULT_MS", 0) * INT64_C(1000000));
         return FAULT_NONE;
     }
+    if (strcmp(action, "stop") == 0) {
+        raise(SIGSTOP);
+        return FAULT_NONE;
+    }
     if (strcmp(action, "hang") == 0)
         hang();
     if (strcmp(action, "crash") == 0)

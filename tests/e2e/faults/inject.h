@@ -2,7 +2,7 @@
  * Decides what becomes of each call that the preloaded wrappers see. The environment says what to do:
  *
  *   FAULT_CALL    the function to disturb, as in MPI_Send
- *   FAULT_ACTION  corrupt, drop, delay, hang or crash; skip, a delay that only the program's clock and timer see;
+ *   FAULT_ACTION  corrupt, drop, delay, stop, hang or crash; skip, a delay that only the program's clock and timer see;
  *                 or age, which moves only its clock, by 100 s
  *   FAULT_MS      how long `delay` and `skip` take
  *   FAULT_RANK    only on this rank

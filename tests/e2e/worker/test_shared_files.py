@@ -3,35 +3,43 @@
 import contextlib
 import itertools
 import os
+import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
+from harness.engines import MPI
+from harness.faults import fault_variables
 from harness.jobs import TINY, halftrip, launcher, run_command
 from harness.processes import execute, started
 from harness.results import csv_rows, of_type, read_records
 
 SIZES = list(range(8, 88, 8))
-SLOW = "--sizes 8:80:+8 --time 50ms --precision 0% --attach 1ms"
+STEADY = "bandwidth --sizes 8:80:+8 --window 1 --iterations 2 --warmup 1 --attach 1ms"
+
+
+def wait_until_stopped(process, pid):
+    while process.poll() is None and Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "T":
+        time.sleep(0.005)
 
 
 @contextlib.contextmanager
-def paused(engine, options, path, folder):
-    """A job whose rank 0 is stopped once it has saved a point. Yields the launcher and rank 0's pid."""
+def paused(option, path, folder, every=0):
+    """A job whose rank 0 stops itself in its second size, and then every so many sends. Yields it, and that pid."""
+    stop = fault_variables(MPI, call="MPI_Isend", action="stop", rank=0, over=8, every=every)
+    command = launcher(MPI).command(*STEADY.split(), "-o", path, option, rank_env=stop)
     said = folder / "stderr"
-    with (
-        said.open("w") as stderr,
-        started(run_command(engine, f"bandwidth {SLOW} -o {path} {options}"), stderr=stderr) as process,
-    ):
-        while process.poll() is None and not (path.exists() and '"type":"point"' in path.read_text()):
+    with said.open("w") as stderr, started(command, stderr=stderr) as process:
+        while process.poll() is None and not re.search(r"rank 0 is pid \d+ ", said.read_text()):
             time.sleep(0.005)
         pid = int(said.read_text().split("rank 0 is pid ")[1].split()[0])
-        os.kill(pid, signal.SIGSTOP)
+        wait_until_stopped(process, pid)
         try:
             yield process, pid
         finally:
             with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
+                os.kill(pid, signal.SIGKILL)
 
 
 def exported(path):
@@ -42,7 +50,7 @@ def exported(path):
 
 def test_two_jobs_that_append_at_once_leave_two_whole_launches(any_engine, tmp_path):
     path = tmp_path / "all.jsonl"
-    with paused(any_engine, "--append", path, tmp_path) as (first, pid):
+    with paused("--append", path, tmp_path) as (first, pid):
         second = execute(run_command(any_engine, f"latency {TINY} -o {path} --append"))
         os.kill(pid, signal.SIGCONT)
         first.communicate()
@@ -55,23 +63,24 @@ def test_two_jobs_that_append_at_once_leave_two_whole_launches(any_engine, tmp_p
 
 def test_a_killed_job_keeps_its_points_and_gives_none_to_the_job_beside_it(any_engine, tmp_path):
     path = tmp_path / "all.jsonl"
-    with paused(any_engine, "--append", path, tmp_path) as (first, pid):
+    with paused("--append", path, tmp_path, every=20) as (first, pid):
         second = execute(run_command(any_engine, f"latency {TINY} -o {path} --append"))
         saved = path.stat().st_size
         os.kill(pid, signal.SIGCONT)
         while first.poll() is None and path.stat().st_size == saved:
             time.sleep(0.005)
+        wait_until_stopped(first, pid)
         os.kill(pid, signal.SIGKILL)
         first.communicate()
 
     points = len(of_type(read_records(path), "point")) - 1
-    assert second.status == 0 and points >= 2
+    assert second.status == 0 and 2 <= points < len(SIZES)
     assert exported(path) == [*(("bandwidth", size) for size in SIZES[:points]), ("latency", 8)]
 
 
 def test_of_two_jobs_that_force_one_name_the_second_fails_before_it_measures(any_engine, tmp_path):
     path = tmp_path / "one.jsonl"
-    with paused(any_engine, "--force", path, tmp_path) as (first, pid):
+    with paused("--force", path, tmp_path) as (first, pid):
         others = [
             execute(launcher(any_engine).command("latency", *TINY.split(), "-o", path, "--force")),
             halftrip("import", path.with_name("absent.log"), "-o", path, "--force"),
