@@ -86,8 +86,8 @@ static ht_status check_ranks(const ht_runtime *runtime, const ht_team *team, ht_
     return status;
 }
 
-static ht_status resolve_and_run(const ht_runtime *runtime, const ht_team *team, char *const *argv, request *self,
-                                 ht_error *error)
+static ht_status complete_and_run(const ht_runtime *runtime, const ht_team *team, char *const *argv, request *self,
+                                  ht_error *error)
 {
     ht_plan_list *list = &self->list;
     if (self->about)
@@ -100,8 +100,8 @@ static ht_status resolve_and_run(const ht_runtime *runtime, const ht_team *team,
     if (list->instead)
         return ht_team_agree(team, list->instead(list, team, error), error);
     ht_status status = ht_team_agree(team, check_ranks(runtime, team, list, error), error);
-    if (!status && list->resolve)
-        status = list->resolve(list, team, error);
+    if (!status && list->with_ranks)
+        status = list->with_ranks(list, team, error);
     if (!status)
         status = ht_team_check_threads(team, list->plans[0].thread_level, error);
     if (!status)
@@ -195,7 +195,7 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
     if (!status)
         status = ht_check_hosts(&team, &error);
     if (!status)
-        status = resolve_and_run(runtime, &team, argv, &self, &error);
+        status = complete_and_run(runtime, &team, argv, &self, &error);
     if (status)
         print_error_once(&team, &self.launched, &error);
 

@@ -37,7 +37,7 @@ static void do_nothing(ht_job *job, uint64_t iterations)
 static double reading_in_sample_ns(ht_driver *driver, const ht_point *point)
 {
     double times_ns[CLOCK_TRIALS], quickest_ns = INFINITY;
-    ht_batches_time(driver, &(ht_batches){"timing", 1, CLOCK_TRIALS, 1, HT_BARRIER_NEVER, .timed = do_nothing},
+    ht_batches_time(driver, &(ht_batches){"timing", 1, CLOCK_TRIALS, 1, HT_BARRIER_NEVER, .loop = do_nothing},
                     times_ns);
     for (size_t i = 0; i < CLOCK_TRIALS; i++)
         quickest_ns = fmin(quickest_ns, times_ns[i]);
@@ -61,10 +61,10 @@ static double phase_ns(ht_driver *driver, const ht_point *point, const ht_timing
 {
     const uint64_t count = ht_clamp(ht_to_count(HT_LONGEST_BATCH_NS / 2 / whole->iteration_ns), 1,
                                     ht_min(point->sampling.iterations, MAX_PHASE_SAMPLES));
-    ht_batches batches = {"timing", whole->iteration_ns, count, 1, HT_BARRIER_EACH, .timed = driver->run};
+    ht_batches batches = {"timing", whole->iteration_ns, count, 1, HT_BARRIER_EACH, .loop = driver->run};
     if (driver->timed) {
         batches.lead_in = is_start ? NULL : start_and_compute;
-        batches.timed = is_start ? point->kernel->start : point->kernel->finish;
+        batches.loop = is_start ? point->kernel->start : point->kernel->finish;
         batches.lead_out = is_start ? compute_and_finish : NULL;
     }
     double times_ns[MAX_PHASE_SAMPLES], sum_ns = 0;

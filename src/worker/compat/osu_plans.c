@@ -122,7 +122,7 @@ ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, 
     list->screen = screen;
     if (program->kind->prints == HT_OSU_HELLO || program->kind->prints == HT_OSU_INIT)
         list->instead = program->kind->prints == HT_OSU_HELLO ? ht_osu_say_hello : ht_osu_print_start_time;
-    list->resolve = ht_osu_takes(program, 'M') ? limit_memory : NULL;
+    list->with_ranks = ht_osu_takes(program, 'M') ? limit_memory : NULL;
     start_plan(&request->plan, program);
 
     ht_status status = ht_osu_read(invocation, request, &list->answer, error);

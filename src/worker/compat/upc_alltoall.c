@@ -193,7 +193,7 @@ ht_status ht_translate_upc_alltoall(const ht_invocation *invocation, ht_plan_lis
             words[count++] = *argument;
     }
     if (count == 1 && ht_text_is(words[0], "-")) {
-        list->resolve = share_standard_input;
+        list->with_ranks = share_standard_input;
         count = 0;
     }
     const ht_status status = read_range(words, count, &self->sizes, error);

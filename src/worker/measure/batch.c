@@ -26,7 +26,7 @@ void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch
             if (batches->lead_in)
                 batches->lead_in(job, 1);
         }
-        const double time_ns = time_batch(&driver->timer, batches->timed, job, batches->iterations);
+        const double time_ns = time_batch(&driver->timer, batches->loop, job, batches->iterations);
         batch_ns[batch] = driver->timed ? time_ns : 0;
         if (batches->lead_out)
             batches->lead_out(job, 1);

@@ -12,7 +12,7 @@ typedef struct {
     double iteration_ns;        /* for its deadline; 0 where none has been timed yet */
     uint64_t count, iterations; /* the batches, and the iterations in each */
     ht_barriers barriers;
-    ht_loop *timed;
+    ht_loop *loop;     /* what is timed: usually the driver's `run`, which is the engine's kernel */
     ht_loop *lead_in;  /* or NULL: one untimed iteration of it comes first, and after each barrier */
     ht_loop *lead_out; /* or NULL: one follows each batch */
 } ht_batches;

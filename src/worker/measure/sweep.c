@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "worker/measure/announce.h"
 #include "worker/measure/benchmark.h"
 #include "worker/measure/rounds.h"
 #include "worker/measure/warnings.h"
@@ -116,7 +117,7 @@ ht_status ht_sweep(ht_test *test, ht_error *error)
 {
     const ht_team *team = test->launch->team;
     const ht_transport transport = observe_transport(test);
-    ht_test_announce(test, &transport);
+    ht_announce(test, &transport);
 
     const ht_waiting_mark start = ht_waiting_now();
     ht_visits *visits = test->plan->shuffle ? ht_new(test->plan->sizes.count, sizeof *visits) : NULL;

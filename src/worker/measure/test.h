@@ -5,7 +5,6 @@
 #include "common/output/reporter.h"
 #include "worker/buffers/memory_budget.h"
 #include "worker/measure/metrics.h"
-#include "worker/measure/transport.h"
 
 typedef struct {
     const ht_engine *engine;
@@ -37,10 +36,7 @@ ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_sel
 /* Finds which sizes fit, opens the engine unless none does, calls `measure` and closes. A dry run prints the plan. */
 ht_status ht_test_run(ht_test *test, ht_test_step *measure, ht_error *error);
 
-/* Reports the warnings about the set-up, and then the test's record. */
-void ht_test_announce(ht_test *test, const ht_transport *transport);
-
-/* The point of this size, as the plan has it. A benchmark changes what it needs to. */
+/* In point.c. The point of this size, as the plan has it. A benchmark changes what it needs to. */
 ht_point ht_test_point(const ht_test *test, uint64_t bytes);
 
 /* Readies the engine for the point, and tells the watchdog of it. */

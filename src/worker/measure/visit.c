@@ -25,14 +25,14 @@ static ht_batches batches_of(const ht_driver *driver, const ht_step *step, int t
     const ht_barriers barriers = timed_ranks > 1 ? HT_BARRIER_EACH : HT_BARRIER_FIRST;
     if (step->kind == HT_STEP_WARM)
         return (ht_batches){"warm-up",        step->iteration_ns, step->batches,
-                            step->iterations, barriers,           .timed = ht_run_warm_up};
+                            step->iterations, barriers,           .loop = ht_run_warm_up};
     const bool reads_clock = driver->timed && driver->job.plan->classic.reads_clock;
     return (ht_batches){"timing",
                         step->iteration_ns,
                         step->batches,
                         step->iterations,
                         barriers,
-                        .timed = reads_clock ? ht_run_reading_clock : driver->run,
+                        .loop = reads_clock ? ht_run_reading_clock : driver->run,
                         .lead_in = ht_lead_in_for(driver, step->iterations)};
 }
 

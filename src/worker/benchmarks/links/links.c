@@ -6,6 +6,7 @@
 #include "worker/benchmarks/links/host_list.h"
 #include "worker/benchmarks/links/stall.h"
 #include "worker/benchmarks/links/verdict.h"
+#include "worker/measure/announce.h"
 #include "worker/measure/warnings.h"
 #include "worker/system/watchdog.h"
 
@@ -146,7 +147,7 @@ static ht_status scan(ht_test *test, ht_error *error)
     if ((status = ht_team_agree(&self->team, status, error)))
         return status;
 
-    ht_test_announce(test, &(ht_transport){NULL, false});
+    ht_announce(test, &(ht_transport){NULL, false});
     const ht_waiting_mark start = ht_waiting_now();
     status = run_rounds(self, error);
     if (!status)

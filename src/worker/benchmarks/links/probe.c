@@ -70,9 +70,9 @@ static double first_pass(ht_driver *driver)
     double time_ns = 0;
     if (!checks)
         ht_driver_prefill(driver, false);
-    ht_batches_time(
-        driver, &(ht_batches){"checking", 0, 1, 1, HT_BARRIER_NEVER, .timed = checks ? ht_run_checked : driver->run},
-        &time_ns);
+    ht_batches_time(driver,
+                    &(ht_batches){"checking", 0, 1, 1, HT_BARRIER_NEVER, .loop = checks ? ht_run_checked : driver->run},
+                    &time_ns);
     if (checks)
         ht_driver_fill(driver);
     return fmax(time_ns, 1);

@@ -1,8 +1,9 @@
-#include "worker/measure/dry_run.h"
+#include "worker/measure/announce.h"
 
 #include <inttypes.h>
 
 #include "common/output/sink.h"
+#include "worker/measure/warnings.h"
 
 static ht_label sampling_of(const ht_plan *plan, uint64_t bytes)
 {
@@ -36,10 +37,24 @@ static void print_plan(const ht_test_record *test, const ht_memory_budget *budge
            ht_label_memory(ht_mul(budget->region_bytes, (uint64_t)node->ranks)).text);
 }
 
-ht_status ht_dry_run(const ht_launch *launch, const ht_test_record *test, const ht_memory_budget *budget,
-                     ht_error *error)
+ht_status ht_announce_dry_run(const ht_test *test, ht_error *error)
 {
-    if (launch->team->rank == 0)
-        print_plan(test, budget, &launch->node);
-    return ht_team_agree(launch->team, ht_flush_stdout(error), error);
+    if (test->launch->team->rank == 0)
+        print_plan(test->record, &test->budget, &test->launch->node);
+    return ht_team_agree(test->launch->team, ht_flush_stdout(error), error);
+}
+
+void ht_announce(ht_test *test, const ht_transport *transport)
+{
+    const ht_memory_budget *budget = &test->budget;
+    if (test->launch->team->rank != 0)
+        return;
+    ht_warn_of_set_up(test->reporter, test->launch, test->plan, transport);
+    if (budget->region_bytes > 0 && budget->region_bytes < budget->largest_bytes)
+        ht_report_warning(test->reporter, "no-room", "sizes that need over %s on each rank are skipped: %s",
+                          ht_label_memory(budget->region_bytes).text, budget->limit.message);
+    test->record->transport = transport->name;
+    if (test->driver.job.window_offset > 0) /* the library chose it, as in the original's log */
+        test->record->send_offset = test->record->recv_offset = HT_ABSENT;
+    ht_report(test->reporter, &test->described.record);
 }
