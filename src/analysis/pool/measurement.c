@@ -5,7 +5,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/arith.h"
-#include "common/plan/catalog.h"
+#include "common/plan/pairing.h"
 
 enum {
     TEST,
@@ -205,8 +205,11 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
     case CHECK_TIMED:
         return ht_format("%s%s", flag, ht_text_is(value, "yes") ? "all" : "pass");
     case PAIR_COUNT:
-        return ht_format("%s%.0f", flag, 2 * strtod(value, NULL));
+        return ht_format("%s%.0f", flag,
+                         strtod(value, NULL) + (ht_pairs_label_target(test->pairs) ? 1 : strtod(value, NULL)));
     case PAIRS:
+        if (ht_pairs_label_target(value))
+            return ht_format("--target %s", ht_pairs_label_target(value));
         return ht_text_is(value, "ranks")   ? text("--all-ranks")
                : ht_text_is(value, "hosts") ? text("no --all-ranks")
                                             : ht_format("%s%s", flag, value);

@@ -1,13 +1,12 @@
 /* The lines above a table, which say what was measured, where and how. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "common/base/alloc.h"
 #include "common/base/arith.h"
 #include "common/base/quote.h"
 #include "common/base/units.h"
 #include "common/output/sink.h"
-#include "common/plan/catalog.h"
+#include "common/plan/pairing.h"
 
 enum { MAX_LISTED = 4 };
 
@@ -139,7 +138,8 @@ static void print_tuning_differences(FILE *out, const ht_run_record *run)
 
 static void print_pairs(FILE *out, const ht_test_record *test)
 {
-    if (test->pair_count < 0 || (test->pair_count == 1 && test->idle_ranks.count == 0))
+    if (test->pair_count < 0 ||
+        (test->pair_count == 1 && test->idle_ranks.count == 0 && !ht_pairs_label_target(test->pairs)))
         return;
     if (test->program) {
         fprintf(out, "  Pairs    %" PRId64 " at once\n", test->pair_count);
@@ -148,8 +148,7 @@ static void print_pairs(FILE *out, const ht_test_record *test)
     print_if(out, "  Pairs    ", test->pairs, "");
     if (test->pair_count > 1)
         fprintf(out, ": %" PRId64 " at once; the time is the slowest pair's, and rates are %s", test->pair_count,
-                ht_text_is(test->test, "rate") || strncmp(test->pairs, "all:", 4) == 0 ? "of all pairs"
-                                                                                       : "of one pair");
+                test->sums_pairs || ht_text_is(test->test, "rate") ? "of all pairs" : "of one pair");
 
     const int64_t *idle = test->idle_ranks.items;
     if (test->idle_ranks.count > 0)

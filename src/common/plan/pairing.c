@@ -8,6 +8,8 @@
 #include "common/base/names.h"
 #include "common/base/random.h"
 
+#define ALL_TO "all:"
+
 static const char *const KINDS[] = {
     [HT_PAIRS_HALVES] = "halves", [HT_PAIRS_NEIGHBOURS] = "neighbours", [HT_PAIRS_ONE] = "A:B"};
 
@@ -53,10 +55,15 @@ ht_label ht_pairs_label(const ht_pairs *pairs)
     if (pairs->kind == HT_PAIRS_ONE)
         snprintf(label.text, sizeof label.text, "%d:%d", pairs->origin, pairs->target);
     else if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
-        snprintf(label.text, sizeof label.text, "all:%d", pairs->target);
+        snprintf(label.text, sizeof label.text, ALL_TO "%d", pairs->target);
     else
         snprintf(label.text, sizeof label.text, "%s", KINDS[pairs->kind]);
     return label;
+}
+
+const char *ht_pairs_label_target(const char *label)
+{
+    return label && strncmp(label, ALL_TO, strlen(ALL_TO)) == 0 ? label + strlen(ALL_TO) : NULL;
 }
 
 ht_status ht_pairs_check(const ht_pairs *pairs, int ranks, ht_error *error)

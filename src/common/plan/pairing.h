@@ -24,6 +24,8 @@ typedef struct {
 
 ht_status ht_pairs_parse(const char *text, ht_pairs *pairs, ht_error *error);
 ht_label ht_pairs_label(const ht_pairs *pairs);
+/* The rank in a label of HT_PAIRS_ALL_TO_ONE; NULL for any other label, and for none. */
+const char *ht_pairs_label_target(const char *label);
 
 /* Refuses a pair that names a rank which the job lacks. */
 ht_status ht_pairs_check(const ht_pairs *pairs, int ranks, ht_error *error);

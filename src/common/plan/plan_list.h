@@ -29,7 +29,7 @@ struct ht_plan_list {
     /* Each may be NULL. */
     char *answer;                                  /* to print in place of measuring, such as a help */
     ht_plan_list_hook *instead;                    /* runs in place of measuring; the plan only chooses the worker */
-    ht_plan_list_hook *resolve;                    /* fills in what cannot be known without the other ranks */
+    ht_plan_list_hook *with_ranks;                 /* fills in what cannot be known without the other ranks */
     struct ht_sink *(*screen)(ht_plan_list *list); /* in place of the table */
 };
 

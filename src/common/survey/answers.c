@@ -46,7 +46,7 @@ static void fill_cells(const table *self, ht_answers *answers)
 {
     const char *const heads[2][HT_SURVEY_COLUMNS] = {
         {"Engine and", "Ping-pong (us)", "", "", "Stream peak", "Size at", "Size at half", "Million", "Library"},
-        {"operation", "", "", "", "(10^6 B/s)", "peak", "of peak", "messages/s", ""},
+        {"stream --op", "", "", "", "(10^6 B/s)", "peak", "of peak", "messages/s", ""},
     };
     for (size_t column = 0; column < HT_SURVEY_COLUMNS; column++)
         for (size_t line = 0; line < 2; line++)

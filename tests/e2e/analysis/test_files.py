@@ -131,3 +131,11 @@ def test_secrets_in_a_file_of_the_first_release_are_not_passed_on(tmp_path):
     for words in (["export", "--format", "json"], ["report", "-o", "-"], ["import"]):
         done = halftrip(*words, path)
         assert done.status == 0 and ";MY_TOKEN=***" in done.stdout and "hunter2" not in done.stdout, done
+
+
+def test_a_test_that_counts_its_pairs_and_does_not_name_them_is_shown(export):
+    run, test, *rest = launch("bandwidth", 1000)
+
+    done = export([run, {**test, "pair_count": 2}, *rest], "table")
+
+    assert done.status == 0 and "2 at once" in done.stdout, done

@@ -1,9 +1,11 @@
 """All other ranks stream to one."""
 
+import json
+
 import pytest
 from harness.engines import MPI, RMA
 from harness.faults import CONTACT, with_fault
-from harness.jobs import TINY, run
+from harness.jobs import TINY, halftrip, run
 from harness.simulation import needs_simgrid, simulate
 from simulated import Cluster
 
@@ -40,3 +42,13 @@ def test_the_origins_share_the_targets_link_and_stream_at_once(tmp_path, choice,
 
 def test_a_target_that_the_job_lacks_is_refused():
     run(MPI, f"fan-in {TINY} --target 2").assert_refused_once("the target, 2, is a rank that this job lacks")
+
+
+def test_compare_advises_the_ranks_and_the_target_that_old_had(tmp_path):
+    for name, options, ranks in [("old", "", 3), ("new", "--target 1", 4)]:
+        records = run(MPI, f"fan-in {TINY} {options}", ranks).passed().records
+        (tmp_path / name).write_text("".join(json.dumps(record) + "\n" for record in records))
+
+    refused = halftrip("compare", tmp_path / "old", tmp_path / "new")
+
+    assert refused.status == 2 and "run NEW with --target 0 -n 3" in refused.stderr, refused

@@ -55,7 +55,7 @@ def test_the_data_of_the_test_that_ranks_the_engines_is_written_and_read_and_the
     assert [test["buffers"] for test in of_type(job.records, "test")] == ["touch", "reuse", "reuse"] * 2
     assert "Ping-pong writes and reads all data, and ranks the engines" in job.stdout
     assert re.findall(r"^(?:Small|Medium|Large) \((.*?)\)", job.stdout, re.M) == ["8 B", "8 KiB", "16 KiB"], job
-    assert re.search(r"^  Engine and .* Size at half .*\n  operation .* of peak ", job.stdout, re.M), job
+    assert re.search(r"^  Engine and .* Size at half .*\n  stream --op .* of peak ", job.stdout, re.M), job
 
 
 def test_data_that_nobody_read_ranks_no_engine():
