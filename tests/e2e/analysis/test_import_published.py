@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness.logs import imported
 
-LOGS = Path(os.environ.get("HALFTRIP_LOGS", Path(__file__).parents[5] / "shared" / "logs"))
+LOGS = Path(os.environ.get("HALFTRIP_LOGS", Path(__file__).parents[4] / "shared" / "logs"))
 pytestmark = pytest.mark.no_runtime
 
 # The counts of tables and of points. A line of nccl-tests is a point of two tables.

@@ -94,7 +94,7 @@ static const ht_kernel *collective_kernels(void)
     static const ht_op FORMS[] = {HT_OP_BLOCKING, HT_OP_NONBLOCKING, HT_OP_PERSISTENT};
     static ht_kernel rows[(HT_COLLECTIVE_REDUCE_SCATTER_BLOCK - HT_COLLECTIVE_ALLTOALL + 1) * HT_COUNT(FORMS) + 1];
     for (size_t i = 0; i + 1 < HT_COUNT(rows); i++) {
-        const ht_op op = FORMS[i % HT_COUNT(FORMS) + 1];
+        const ht_op op = FORMS[i % HT_COUNT(FORMS)];
         rows[i] = (ht_kernel){HT_PATTERN_COLLECTIVE,
                               op,
                               loop,
