@@ -152,6 +152,8 @@ ht_label ht_label_real(double value, int digits)
     ht_label label = {""};
     if (!isfinite(value))
         return label;
+    snprintf(label.text, sizeof label.text, "%.*g", HT_RESULT_DIGITS, value);
+    value = strtod(label.text, NULL);
     const int whole_digits = value == 0 ? 1 : (int)floor(log10(fabs(value))) + 1;
     if (abs(whole_digits) > 20)
         snprintf(label.text, sizeof label.text, "%.*g", digits, value);

@@ -28,7 +28,11 @@ ht_label ht_label_bytes(uint64_t bytes);
 ht_label ht_label_memory(uint64_t bytes);
 /* Exact, and in the form that ht_units_parse reads: "4k", "30ms", "2%". */
 ht_label ht_label_value(uint64_t value, ht_unit unit);
-/* At least `digits` significant digits, and no exponent. Empty for NaN. */
+
+/* A result file keeps this many significant digits. */
+enum { HT_RESULT_DIGITS = 10 };
+
+/* At least `digits` significant digits, and no exponent; the same for a value that a file has kept. Empty for NaN. */
 ht_label ht_label_real(double value, int digits);
 
 #endif

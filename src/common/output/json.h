@@ -4,10 +4,9 @@
 
 #include <stdio.h>
 
+#include "common/base/units.h"
 #include "common/records/launch_tag.h"
 #include "common/records/records.h"
-
-enum { HT_RESULT_DIGITS = 10 };
 
 typedef struct {
     FILE *out;

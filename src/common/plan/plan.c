@@ -117,7 +117,7 @@ ht_status ht_plan_complete(ht_plan *plan, ht_error *error)
     if (plan->counts.window != HT_AUTO && plan->counts.window != 1 && !ht_plan_pattern(plan)->windowed)
         return ht_fail(error, HT_USAGE,
                        "%s has no window of transfers, so --window does not apply\n"
-                       "  it applies to streams, such as bandwidth and rate",
+                       "  it applies to bandwidth, rate and other streams",
                        plan->test);
     const ht_status status = ht_collective_complete(plan, error);
     if (status)

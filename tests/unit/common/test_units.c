@@ -91,6 +91,8 @@ TEST(labels_are_short_and_keep_their_digits)
     assert_string_equal(ht_label_value(30000000, HT_UNIT_NS).text, "30ms");
     assert_string_equal(ht_label_real(0.05, 4).text, "0.05000");
     assert_string_equal(ht_label_real(1234567.8, 4).text, "1234568");
+    /* A file keeps 32938754.50 of this. */
+    assert_string_equal(ht_label_real(32938754.504, 4).text, ht_label_real(32938754.5, 4).text);
     assert_string_equal(ht_label_real(NAN, 4).text, "");
 }
 
