@@ -186,6 +186,11 @@ static const char *osu_word(const char *value)
     return value;
 }
 
+static double ranks_for(double pairs, const ht_test_record *test)
+{
+    return ht_pairs_label_target(test->pairs) ? pairs + 1 : 2 * pairs;
+}
+
 char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_test_record *test)
 {
     const char *program = test->stands_in_for ? test->stands_in_for : test->program, *value = wanted->values[row];
@@ -205,8 +210,7 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
     case CHECK_TIMED:
         return ht_format("%s%s", flag, ht_text_is(value, "yes") ? "all" : "pass");
     case PAIR_COUNT:
-        return ht_format("%s%.0f", flag,
-                         strtod(value, NULL) + (ht_pairs_label_target(test->pairs) ? 1 : strtod(value, NULL)));
+        return ht_format("%s%.0f", flag, ranks_for(strtod(value, NULL), test));
     case PAIRS:
         if (ht_pairs_label_target(value))
             return ht_format("--target %s", ht_pairs_label_target(value));
