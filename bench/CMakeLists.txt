@@ -18,6 +18,12 @@ if(TARGET halftrip-smpi)
   add_custom_target(bare-simulated ALL DEPENDS bare-sweep-simulated)
 endif()
 
+foreach(name peer_cores slow_trips)
+  add_library(${name} MODULE ${name}.c)
+  target_link_libraries(${name} PRIVATE MPI::MPI_C m)
+  target_compile_options(${name} PRIVATE $<TARGET_PROPERTY:halftrip_mpi_objects,COMPILE_OPTIONS>)
+endforeach()
+
 add_executable(payload-speed payload_speed.c)
 target_link_libraries(payload-speed PRIVATE halftrip_core)
 

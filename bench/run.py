@@ -14,6 +14,7 @@ import intervals
 import overhead
 import payload
 import pgas
+import repeats
 import sweeps
 import truth
 from launching import LaunchError, finish
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[Setting], None]] = {
     "memory": footprint.run,
     "truth": truth.run,
     "intervals": intervals.run,
+    "repeats": repeats.run,
 }
 PEERS = {"OSU": ["osu_latency"], "IMB": ["IMB-MPI1"], "NetPIPE": ["NPmpi", "NPopenmpi"]}
 

@@ -66,8 +66,6 @@ def contenders(setting: Setting, sweep: Sweep) -> dict[str, Contender]:
     ours = [setting.worker("mpi"), *sweep.options.split(), "--format", "jsonl"]
     bare = [setting.program("bare-sweep"), sweep.bare, BARE_S, *bare_points(sweep is not LATENCY)]
     found = {"halftrip": Contender(list(ours), setting.times_us), "bare loop": Contender(bare, bare_times_us)}
-    if sweep is LATENCY:
-        found["halftrip --shuffle"] = Contender([*ours, "--shuffle"], setting.times_us)
     if osu := setting.peer(sweep.osu):
         found["OSU"] = Contender([osu], setting.times_us)
         if setting.slow_peers and sweep.bare != "put":  # its one-sided programs check nothing

@@ -22,8 +22,10 @@ static const struct {
         "then": {"required": ["reason"], "not": {"required": ["time_ns"]}},
         "else": {
             "if": {"required": ["outcome"],
-                   "properties": {"outcome": {"enum": ["converged", "counted", "out-of-time"]}}},
+                   "properties": {"outcome": {"enum": ["converged", "counted", "out-of-time", "cut-short"]}}},
             "then": {"required": ["bytes", "time_ns", "samples"]}})},
+    [HT_RECORD_PARTIAL] = {"A point as far as it has been measured. Where a launch was killed before it wrote the point, "
+                           "the last of these stands in for it.", NULL},
     [HT_RECORD_WARNING] = {"Something that may make the results mislead.", NULL},
     [HT_RECORD_FINDING] = {"A verdict on the system that was measured.", NULL},
     [HT_RECORD_END] = {"Closes a launch. A launch without one is incomplete.", NULL},

@@ -3,19 +3,18 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/compare/rounds.h"
 #include "cli/compare_shell.h"
+#include "cli/launch/output.h"
 #include "common/base/arith.h"
 #include "common/base/clock.h"
 #include "common/base/quote.h"
 #include "common/environment/secrets.h"
 #include "common/output/progress.h"
 
-#define RECORD_START "{\"type\":"
 enum { SHOWN_BYTES = 8192, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
 
 static const char *const FOLDERS[] = {"old", "new"};
@@ -98,29 +97,12 @@ static void show_output(FILE *file)
     free(line);
 }
 
-/* Copies records, without what a launcher has put before and between them; or else all. Returns whether it did. */
-static bool copy_output(FILE *from, FILE *to, bool only_records)
-{
-    fseek(from, 0, SEEK_SET);
-    char *line = NULL;
-    size_t capacity = 0;
-    bool copied = false;
-    for (ssize_t length = 0; (length = getline(&line, &capacity, from)) > 0;) {
-        const char *start = only_records ? strstr(line, RECORD_START) : line;
-        if (start)
-            fwrite(start, 1, (size_t)(line + length - start), to);
-        copied |= start != NULL;
-    }
-    free(line);
-    return copied;
-}
-
 /* Leaves the launch in `file`: what its workers appended, or else what it printed. */
 static ht_status run_into(trial *self, ht_shell_job *job, FILE *file, attempt *result)
 {
     ht_error *error = &result->error;
     ht_status status = ht_shell_run(&self->shell, job, error);
-    const bool has_records = fseek(file, 0, SEEK_END) == 0 && (ftell(file) > 0 || copy_output(job->out, file, true));
+    const bool has_records = fseek(file, 0, SEEK_END) == 0 && (ftell(file) > 0 || ht_sort_output(job->out, file, NULL));
     /* halftrip's own statuses mean nothing from another program. A link scan that finds a fault has still measured. */
     const int code = job->exit_status;
     if (!status && code != HT_OK && !(has_records && ht_status_is_measured((ht_status)code)))
@@ -129,18 +111,15 @@ static ht_status run_into(trial *self, ht_shell_job *job, FILE *file, attempt *r
     const bool mistyped = !has_records && (code == HT_USAGE || code == SHELL_CANNOT_EXECUTE || code == SHELL_NOT_FOUND);
     result->broke = status && job->started && !mistyped && !self->shell.stopped_by;
     result->has_records = has_records;
-    if (!status && !has_records && !copy_output(job->out, file, false))
+    if (!status && !has_records)
+        ht_sort_output(job->out, NULL, file);
+    if (!status && ftell(file) == 0)
         status = ht_fail(error, HT_FAILED, "printed no results");
     if (status && !self->shell.stopped_by) {
         ht_progress_clear(&self->progress);
         show_output(fseek(job->err, 0, SEEK_END) == 0 && ftell(job->err) > 0 ? job->err : job->out);
     }
     return status;
-}
-
-static FILE *scratch_file(void)
-{
-    return ht_must(fdopen(memfd_create("output", MFD_CLOEXEC), "r"));
 }
 
 static void name_command(const trial *self, int side, ht_error *error)
@@ -157,8 +136,8 @@ static ht_status launch(trial *self, int side, attempt *result)
     if (!file)
         return cannot_write(result->path, &result->error);
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
-    ht_shell_job job = {self->commands[side], result->path, self->budget->time_ns, scratch_file(),
-                        .err = scratch_file()};
+    ht_shell_job job = {self->commands[side], result->path, self->budget->time_ns, ht_scratch_file(),
+                        .err = ht_scratch_file()};
     ht_status status = run_into(self, &job, file, result);
     result->took_ns = HT_MONOTONIC_CLOCK.now_ns() - start_ns;
     if (status)

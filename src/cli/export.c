@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "analysis/read/reader.h"
+#include "analysis/pool/pooled.h"
 #include "cli/command.h"
 #include "common/output/reporter.h"
 
@@ -12,16 +12,72 @@ typedef enum { AS_NONE, AS_TABLE, AS_CSV, AS_JSON } export_format;
 static const char *const FORMATS[] = {[AS_TABLE] = "table", [AS_CSV] = "csv", [AS_JSON] = "json"};
 static const ht_names FORMAT_NAMES = HT_NAMES(FORMATS);
 
+typedef enum { POOL_UNSET, POOL_RUNS, POOL_ALL, POOL_NONE } pooling;
+
+static const char *const POOLINGS[] = {[POOL_RUNS] = "runs", [POOL_ALL] = "all", [POOL_NONE] = "none"};
+static const ht_names POOLING_NAMES = HT_NAMES(POOLINGS);
+
+typedef struct {
+    export_format format;
+    pooling pool;
+} export_request;
+
 static const ht_flag ROWS[] = {
     {"--format", "NAME", "What to print", ht_flag_choice, .fallback = "table", .heading = "Options",
      .choices = &FORMAT_NAMES},
+    {"--pool", "WHICH", "In a table or CSV, pool the launches of each `halftrip run` as it did, or all, or none",
+     ht_flag_choice, offsetof(export_request, pool), .fallback = "runs", .choices = &POOLING_NAMES},
 };
+
+/* Launches that are pooled are held until one comes that is not, since jobs that share a file can take turns. */
+typedef struct {
+    pooling pool;
+    ht_reporter reporter;
+    ht_words names;
+    ht_results *pools;   /* by name */
+    ht_results *current; /* NULL while a launch is printed as it is */
+} rows;
+
+static void print_pools(rows *self)
+{
+    for (size_t i = 0; i < self->names.count; i++) {
+        ht_report_pooled(&self->reporter, &self->pools[i]);
+        ht_results_free(&self->pools[i]);
+    }
+    ht_words_free(&self->names);
+    free(self->pools);
+    self->pools = self->current = NULL;
+}
+
+static void start_launch(rows *self, const ht_run_record *run)
+{
+    const char *name = self->pool == POOL_ALL ? "" : self->pool == POOL_RUNS ? run->pool : NULL;
+    if (!name) {
+        print_pools(self);
+        return;
+    }
+    size_t later = self->names.count;
+    while (later > 0 && !ht_text_is(name, self->names.items[later - 1]))
+        later--;
+    if (later == 0) {
+        self->pools = ht_grow(self->pools, self->names.count, sizeof *self->pools);
+        self->pools[self->names.count] = (ht_results){0};
+        ht_words_add(&self->names, "%s", name);
+        later = self->names.count;
+    }
+    self->current = &self->pools[later - 1];
+}
 
 static ht_status print_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
-    if (!decoded->told)
-        ht_report(context, &decoded->record);
-    return ht_reporter_status(context, error);
+    rows *self = context;
+    if (decoded->record.type == HT_RECORD_RUN)
+        start_launch(self, &decoded->record.as.run);
+    if (self->current && !decoded->told)
+        ht_results_add(self->current, &decoded->record, "");
+    else if (!decoded->told)
+        ht_report(&self->reporter, &decoded->record);
+    return ht_reporter_status(&self->reporter, error);
 }
 
 /* One launch is built at a time, from the file's own objects, so that keys which this release does not know stay. */
@@ -50,6 +106,7 @@ static ht_status add_object(document *self, const ht_record *record, json_t *jso
         append_to(self->launch, "tests", json);
         break;
     case HT_RECORD_POINT:
+    case HT_RECORD_PARTIAL:
         snprintf(id, sizeof id, "%lld", (long long)record->as.point.test);
         append_to(json_object_get(self->tests_by_id, id), "points", json);
         break;
@@ -113,37 +170,36 @@ static ht_status export_json(const ht_words *paths, ht_error *error)
     return status;
 }
 
-static ht_status export_rows(const ht_words *paths, ht_output_format format, ht_error *error)
+static ht_status export_rows(const ht_words *paths, const export_request *request, ht_error *error)
 {
-    ht_reporter reporter = {0};
-    ht_reporter_add(&reporter, ht_stdout_sink(format, true));
-    const ht_status status = read_all(paths, print_record, &reporter, error);
-    ht_error same;
-    ht_reporter_close(&reporter, &same);
-    return status;
+    rows self = {.pool = request->pool};
+    ht_reporter_add(&self.reporter, ht_stdout_sink(request->format == AS_CSV ? HT_FORMAT_CSV : HT_FORMAT_TABLE, true));
+    const ht_status status = read_all(paths, print_record, &self, error);
+    print_pools(&self);
+    ht_error closing;
+    const ht_status closed = ht_reporter_close(&self.reporter, status ? &closing : error);
+    return status ? status : closed;
 }
 
 static ht_status export(char *const *arguments, ht_error *error)
 {
-    export_format format = AS_NONE;
+    export_request request = {0};
     ht_words paths = {0};
-    ht_status status = ht_command_read(&HT_COMMAND_EXPORT, arguments, &format, &paths, error);
+    ht_status status = ht_command_read(&HT_COMMAND_EXPORT, arguments, &request, &paths, error);
     if (!status && paths.count == 0)
         status = ht_fail(error, HT_USAGE, "export needs a result file or a log: halftrip export FILE --format csv");
-    if (!status && format == AS_JSON)
-        status = export_json(&paths, error);
-    else if (!status)
-        status = export_rows(&paths, format == AS_CSV ? HT_FORMAT_CSV : HT_FORMAT_TABLE, error);
+    if (!status)
+        status = request.format == AS_JSON ? export_json(&paths, error) : export_rows(&paths, &request, error);
     ht_words_free(&paths);
     return status;
 }
 
 const ht_command HT_COMMAND_EXPORT = {
     .name = "export",
-    .usage = "FILE... [--format table|csv|json]",
+    .usage = "FILE... [--format table|csv|json] [--pool runs|all|none]",
     .summary = "print result files, or other tools' logs",
     .description = "Prints the launches in result files, in logs that `halftrip import` reads, or in folders of them.\n"
-                   "The file - is standard input.",
+                   "The file - is standard input. JSON always has every launch whole.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,
     .run = export,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/run_pooled.h"
 #include "cli/survey.h"
 #include "common/output/progress.h"
 #include "worker/request.h"
@@ -13,7 +14,7 @@
 
 typedef struct {
     ht_launch_request launch;
-    uint64_t launches; /* 0: not given */
+    uint64_t launches, budget_ns; /* 0: not given */
 } run_request;
 
 static const ht_flag ROWS[] = {
@@ -29,8 +30,13 @@ static const ht_flag ROWS[] = {
      "the hosts, the binding and the number of ranks",
      ht_flag_text, .field = offsetof(run_request, launch.launcher)},
     {"--launches", "K",
-     "Launch this many times, into one result file, for compare (default 1; in survey, up to 5 as time allows)",
+     "Launch exactly this many times, into one result file, and print each launch. Without it, several short launches "
+     "are pooled, but for links and stand-ins",
      ht_flag_number, offsetof(run_request, launches), .unit = HT_UNIT_COUNT, .min = 1, .max = 10000},
+    {"--budget", "T",
+     "Pool launches until the intervals are within --precision, or for this long (default: 20s for the first six, "
+     "and 2.5s for more; in survey, 14s)",
+     ht_flag_number, offsetof(run_request, budget_ns), HT_RANGE(HT_UNIT_NS, 1000000, UINT64_C(86400000000000))},
 };
 static const ht_flags FLAGS = {ROWS, HT_COUNT(ROWS)};
 
@@ -71,39 +77,67 @@ static ht_status split_arguments(char *const *arguments, run_request *request, h
     return status;
 }
 
-/* `list` holds the plans for `passed`. A classic program's arguments are its own, so they are the same in every launch.
- */
-static ht_status launch(const run_request *request, const ht_words *passed, const ht_plan_list *list, ht_error *error)
+/* A classic program's arguments are its own, so they are the same in every launch. */
+static ht_status launch_each(const ht_job_layout *layout, uint64_t launches, const ht_words *passed,
+                             const ht_plan_list *list, ht_error *error)
 {
     const ht_launch_options *options = &list->launch;
     const bool is_classic = !ht_request_benchmark(list);
     const bool shows_table =
         options->format == HT_FORMAT_TABLE && !is_classic && !options->quiet && !ht_text_is(options->output, "-");
-    ht_job_layout layout;
-    ht_reservation reservation = {0};
-    ht_status overall = ht_job_reserve(&reservation, options, error);
-    if (!overall)
-        overall = ht_job_lay_out(&request->launch, list, list->plans->engine, &layout, error);
-    for (uint64_t done = 0; ht_status_is_measured(overall) && done < ht_max(request->launches, 1); done++) {
+    ht_status overall = HT_OK;
+    for (uint64_t done = 0; ht_status_is_measured(overall) && done < launches; done++) {
         ht_words arguments = {0};
         ht_process process = {0};
         ht_job_add_arguments(&arguments, passed, options, done == 0 || is_classic);
-        ht_status status = ht_job_command(&layout, &arguments, list, &process, error);
+        ht_status status = ht_job_command(layout, &arguments, list, &process, error);
         if (!status && done == 0)
             ht_job_announce(&process);
         if (!status && done > 0 && shows_table)
-            printf("\nLaunch %" PRIu64 " of %" PRIu64 "\n", done + 1, request->launches);
+            printf("\nLaunch %" PRIu64 " of %" PRIu64 "\n", done + 1, launches);
         if (!status)
             status = ht_process_run(&process, error);
         overall = ht_job_combine(overall, status);
         ht_process_free(&process);
         ht_words_free(&arguments);
     }
-    ht_result_file_release(&reservation, !ht_status_is_measured(overall));
     return overall;
 }
 
-static ht_status run_classic(const run_request *request, const ht_words *passed, ht_error *error)
+/* A stand-in prints what its original does, and a link scan ends in a verdict of its own. */
+static bool can_pool(const ht_plan_list *list)
+{
+    const ht_benchmark *benchmark = ht_request_benchmark(list);
+    return benchmark && !benchmark->run && !list->launch.dry_run && !list->launch.attach_ns;
+}
+
+/* `list` holds the plans for `passed`. */
+static ht_status launch(const run_request *request, ht_words *passed, const ht_plan_list *list, ht_error *error)
+{
+    const bool pools = !request->launches && can_pool(list);
+    if (request->budget_ns && !pools)
+        return ht_fail(error, HT_USAGE,
+                       "--budget is for launches that are pooled, and these are not\n"
+                       "  links, stand-ins, --dry-run and --attach launch once; --launches gives a count");
+    /* `compare --run` takes its launches in turns with the other side's, and pools them itself. */
+    const char *collector = getenv(HT_RESULT_VARIABLE);
+    const bool is_collected = collector && *collector;
+    if (pools && is_collected)
+        ht_job_add_pool(passed, list);
+
+    ht_job_layout layout;
+    ht_reservation reservation = {0};
+    ht_status status = ht_job_reserve(&reservation, &list->launch, error);
+    if (!status)
+        status = ht_job_lay_out(&request->launch, list, list->plans->engine, &layout, error);
+    if (!status)
+        status = pools && !is_collected ? ht_run_pooled(&layout, request->budget_ns, passed, list, error)
+                                        : launch_each(&layout, ht_max(request->launches, 1), passed, list, error);
+    ht_result_file_release(&reservation, !ht_status_is_measured(status));
+    return status;
+}
+
+static ht_status run_classic(const run_request *request, ht_words *passed, ht_error *error)
 {
     ht_plan_list list = {0};
     ht_status status = ht_classic_translate(passed->items[1], passed->items + 2, ht_engines_built(), &list, error);
@@ -115,13 +149,13 @@ static ht_status run_classic(const run_request *request, const ht_words *passed,
     return status;
 }
 
-static ht_status run_test(const run_request *request, const ht_words *passed, ht_error *error)
+static ht_status run_test(const run_request *request, ht_words *passed, ht_error *error)
 {
     ht_plan_list list = {0};
     ht_status status = ht_request_read(passed->items, NULL, &list, error);
     setenv(HT_PROGRESS_VARIABLE, ht_progress_is_wanted() ? "1" : "0", 1);
     if (!status && ht_text_is(ht_request_benchmark(&list)->name, SURVEY))
-        status = ht_run_survey(&request->launch, request->launches, passed, &list, error);
+        status = ht_run_survey(&request->launch, request->launches, request->budget_ns, passed, &list, error);
     else if (!status)
         status = launch(request, passed, &list, error);
     ht_plan_list_free(&list);
@@ -143,11 +177,12 @@ static ht_status run(char *const *arguments, ht_error *error)
 
 const ht_command HT_COMMAND_RUN = {
     .name = "run",
-    .usage = "[-n N] [--nodes N] [--launcher COMMAND] [--launches K] [TEST [options]]\n"
+    .usage = "[-n N] [--nodes N] [--launcher COMMAND] [--launches K | --budget T] [TEST [options]]\n"
              "[-n N] [--nodes N] [--launcher COMMAND] [--launches K] as NAME [that program's arguments]",
     .summary = "start a test; with none, survey this system",
     .description =
         "Starts the test's worker with the launcher of its own library, bound to cores, and prints the command.\n"
+        "It pools several short launches into one table, whose intervals are over launches.\n"
         "In a batch allocation, pairs go on two hosts, and links, fan-in, collectives and the survey on all.\n"
         "With no test, it surveys every engine that was built, and saves the result file and a report.",
     .flags = {ROWS, HT_COUNT(ROWS)},

@@ -16,8 +16,8 @@
 #include "worker/request.h"
 
 /* Launches differ by more than their intervals say, so engines are ranked over several, while the time lasts. */
-enum { MAX_ROUNDS = 5 };
-#define TIME_BUDGET_NS UINT64_C(11000000000)
+enum { MAX_ROUNDS = 8 };
+#define DEFAULT_BUDGET_NS UINT64_C(14000000000)
 
 typedef struct {
     const ht_launch_request *request;
@@ -211,7 +211,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
     ht_words_free(&arguments);
 }
 
-static void launch_rounds(survey *self, uint64_t launches)
+static void launch_rounds(survey *self, uint64_t launches, uint64_t budget_ns)
 {
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
     const uint64_t rounds = self->options.dry_run ? 1 : launches ? launches : has_screen(self) ? MAX_ROUNDS : 1;
@@ -219,7 +219,7 @@ static void launch_rounds(survey *self, uint64_t launches)
         for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
             if (self->engines & HT_BIT(engine))
                 launch_worker(self, (ht_engine_id)engine);
-        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > TIME_BUDGET_NS)
+        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > budget_ns)
             break;
     }
 }
@@ -279,17 +279,19 @@ static ht_status show_and_report(const survey *self, ht_error *error)
     return HT_OK;
 }
 
-ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
+ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, uint64_t budget_ns, const ht_words *passed,
                         const ht_plan_list *list, ht_error *error)
 {
     survey self = {request, .list = list, .options = list->launch,
                    .layouts = ht_new(HT_ENGINE_NAMES.count, sizeof *self.layouts)};
     ht_words_extend(&self.arguments, passed->items);
     ht_status status = choose_engines(&self, error);
+    if (!self.options.dry_run && (launches ? launches > 1 : has_screen(&self)))
+        ht_job_add_pool(&self.arguments, list);
     if (!status && !self.options.dry_run)
         status = choose_files(&self, error);
     if (!status)
-        launch_rounds(&self, launches);
+        launch_rounds(&self, launches, budget_ns ? budget_ns : DEFAULT_BUDGET_NS);
     if (!status && self.launched && !self.options.dry_run)
         status = show_and_report(&self, error);
     if (!status) {

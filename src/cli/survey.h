@@ -5,7 +5,7 @@
 #include "cli/launch/job.h"
 
 /* `passed` are the test's arguments, and `list` their plans. With 0 `launches`, it launches as often as time allows. */
-ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, const ht_words *passed,
+ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, uint64_t budget_ns, const ht_words *passed,
                         const ht_plan_list *list, ht_error *error);
 
 #endif

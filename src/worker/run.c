@@ -45,7 +45,7 @@ static ht_status open_sinks(ht_reporter *reporter, ht_plan_list *list, ht_error 
             return status;
         ht_reporter_add(reporter, file);
     }
-    reporter->quiet = options->quiet;
+    reporter->quiet = options->quiet || options->no_warnings;
     const bool took_stdout = add_collector(reporter) || ht_text_is(options->output, "-");
     if (!options->quiet && !took_stdout)
         ht_reporter_add(reporter, open_screen(list));
@@ -74,6 +74,7 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     launch.options = options;
     launch.launched = *launched;
     launch.node = node;
+    launch.record.as.run.pool = list->plans->pool;
     ht_report(reporter, &launch.record);
     ht_gpu_warn(team, reporter);
     status = ht_team_agree(team, ht_reporter_status(reporter, error), error);

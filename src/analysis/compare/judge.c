@@ -157,7 +157,7 @@ static void judge_series(const ht_samples *samples, double permutation_limit, st
 static void indicate(ht_compared_point *point)
 {
     for (int side = 0; side < HT_SIDES; side++)
-        point->time_ns[side] = ht_cell_estimate(point->cells[side]).median;
+        point->time_ns[side] = ht_cell_pooled(point->cells[side]).time.median;
     point->ratio = rounded(point->time_ns[HT_NEW] / point->time_ns[HT_OLD], round);
     point->low = point->high = NAN;
     point->verdict = HT_INCONCLUSIVE;

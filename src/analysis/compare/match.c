@@ -120,8 +120,7 @@ static ht_status add_measurement(ht_comparison *comparison, const ht_series *con
     if (common.lacking_side != NONE)
         return ht_fail(error, HT_USAGE,
                        "OLD and NEW time a test in different ways: %s gives %s, which %s does not record\n"
-                       "  their ratio would not show a change in the system; run one program on both sides, or "
-                       "halftrip without --shuffle",
+                       "  their ratio would not show a change in the system; run one program on both sides",
                        HT_SIDE_NAMES[!common.lacking_side], common.name, HT_SIDE_NAMES[common.lacking_side]);
     ht_compared_series *series = add_series(comparison, sides, common.time_of);
     series->estimator = common.name;

@@ -19,6 +19,7 @@ enum {
     REDUCTION,
     ROOT,
     IN_PLACE,
+    START,
     GRANULARITY,
     STREAMS,
     ORDER,
@@ -46,6 +47,7 @@ const ht_parameter HT_PARAMETERS[] = {
     [REDUCTION] = {"reduction", "sum", "", "--reduction ", NULL},
     [ROOT] = {"root", "0", "root ", "--root ", "-k "},
     [IN_PLACE] = {"in place", "no", "in place: ", "--in-place", "-l"},
+    [START] = {"start", "barrier", "start: ", "--start ", NULL},
     [GRANULARITY] = {"granularity", "bulk", "by ", "--granularity ", NULL},
     [STREAMS] = {"streams", NULL, "", "--streams ", NULL},
     [ORDER] = {"order", "random", "order ", "--order ", NULL},
@@ -105,6 +107,12 @@ static int64_t pair_count_of(const ht_test_record *test)
     return all_pairs && test->run->ranks > 1 ? test->run->ranks / 2 : test->pair_count;
 }
 
+/* halftrip's files that do not say had no other way. A log does not say, and so matches either. */
+static const char *start_of(const ht_test_record *test)
+{
+    return test->start ? test->start : test->collective && !test->program ? "barrier" : NULL;
+}
+
 ht_measurement ht_measurement_of(const ht_test_record *test)
 {
     const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
@@ -120,6 +128,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [REDUCTION] = text(test->reduction),
         [ROOT] = text(test->root),
         [IN_PLACE] = truth(test->in_place),
+        [START] = text(start_of(test)),
         [GRANULARITY] = text(test->granularity),
         [STREAMS] = text(test->streams),
         [ORDER] = text(test->order),

@@ -89,6 +89,14 @@ static void add_point(ht_results *self, ht_saved_launch *launch, ht_point_record
     saved->record = point->from ? self->blank : keep_copy(self, point, 1, sizeof *point);
 }
 
+ht_point_record ht_saved_point_record(const ht_saved_point *saved)
+{
+    ht_point_record point = *saved->record;
+#define HT_SAVED(c_type, name) point.name = saved->name;
+#include "common/records/fields.def"
+    return point;
+}
+
 static ht_label key_of(const ht_saved_launch *launch)
 {
     ht_label key;
@@ -146,18 +154,16 @@ static void take_fingerprint(ht_results *self, ht_saved_launch *launch)
     json_object_set_new(self->fingerprints, key_of(launch).text, json_true());
 }
 
-static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *error)
+void ht_results_add(ht_results *results, const ht_record *added, const char *path)
 {
-    (void)error;
-    const loader *from = context;
-    ht_results *self = from->results;
-    ht_record record = decoded->record;
+    ht_results *self = results;
+    ht_record record = *added;
     keep_fields(self, HT_RECORDS[record.type].fields, &record.as);
     if (record.type == HT_RECORD_RUN) {
         self->launches = ht_grow(self->launches, self->count, sizeof *self->launches);
         self->launches[self->count++] = (ht_saved_launch){
-            .path = keep_text(self, from->walk.file), .run = keep_copy(self, &record.as.run, 1, sizeof record.as.run)};
-        return HT_OK;
+            .path = keep_text(self, path), .run = keep_copy(self, &record.as.run, 1, sizeof record.as.run)};
+        return;
     }
 
     ht_saved_launch *launch = &self->launches[self->count - 1];
@@ -175,6 +181,13 @@ static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *
         launch->notes = ht_grow(launch->notes, launch->note_count, sizeof *launch->notes);
         launch->notes[launch->note_count++] = record;
     }
+}
+
+static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    (void)error;
+    const loader *from = context;
+    ht_results_add(from->results, &decoded->record, from->walk.file);
     return HT_OK;
 }
 

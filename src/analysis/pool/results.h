@@ -11,6 +11,9 @@ typedef struct {
     const ht_point_record *record; /* blank in a link scan */
 } ht_saved_point;
 
+/* With all its fields. Its `of` is NULL in a link scan. */
+ht_point_record ht_saved_point_record(const ht_saved_point *saved);
+
 /* One test of one launch, with its points in the file's order. */
 typedef struct {
     const ht_test_record *test;
@@ -45,6 +48,9 @@ typedef struct {
 
 /* Adds the launches of a file, or of a folder's files in natural order. Pointers to earlier launches go stale. */
 ht_status ht_results_load(ht_results *results, const char *path, ht_error *error);
+
+/* Adds one record, as a reader gives it. `path` names its file. */
+void ht_results_add(ht_results *results, const ht_record *record, const char *path);
 
 /* Whether they have a launch, perhaps from other results, or a copy of it. */
 bool ht_results_hold(const ht_results *results, const ht_saved_launch *launch);

@@ -73,20 +73,45 @@ static void fill_cell(ht_cell *cell, const ht_series *series, ht_time_of *time_o
     }
 }
 
+/* Another kind of time is known only at a point's own distance. So is the time of a size that a launch repeats. */
+static size_t fill_figures(ht_cell *cell, const ht_series *series, const entry *entries, size_t count,
+                           ht_figure *figures)
+{
+    size_t used = 0, next = 0;
+    for (size_t i = 0; i < count && next < cell->launches; i++) {
+        if (series->launch_of[entries[i].table] != cell->launch_of[next] || !(entries[i].point->time_ns > 0))
+            continue;
+        const ht_point_record point = ht_saved_point_record(entries[i].point);
+        const size_t own = ht_figures_of(&point, cell->launch_of[next], figures + used);
+        const double time_ns = cell->times_ns[next++];
+        if (time_ns != point.time_ns)
+            figures[used].time = (ht_estimate){time_ns, NAN, NAN};
+        used += time_ns == point.time_ns ? own : 1;
+    }
+    cell->figures = figures;
+    return cell->figure_count = used;
+}
+
 static void make_cells(ht_series *series, ht_time_of *time_of)
 {
     size_t count = 0;
     for (size_t i = 0; i < series->table_count; i++)
         count += series->tables[i]->count;
     entry *entries = ht_new(count, sizeof *entries);
+    bool has_distances = false;
     count = 0;
-    for (size_t i = 0; i < series->table_count; i++)
-        for (size_t j = 0; j < series->tables[i]->count; j++, count++)
+    for (size_t i = 0; i < series->table_count; i++) {
+        for (size_t j = 0; j < series->tables[i]->count; j++, count++) {
             entries[count] = (entry){&series->tables[i]->points[j], i};
+            has_distances |= entries[count].point->record->handoff_ns > 0;
+        }
+    }
     qsort_r(entries, count, sizeof *entries, order_entries, series);
 
     series->all_times_ns = ht_new(count, sizeof *series->all_times_ns);
     series->all_launches = ht_new(count, sizeof *series->all_launches);
+    series->all_figures = has_distances ? ht_new(HT_MAX_FIGURES * count, sizeof *series->all_figures) : NULL;
+    size_t figures = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && ht_series_order(series, entries[start].point, entries[end].point) == 0)
             end++;
@@ -94,10 +119,17 @@ static void make_cells(ht_series *series, ht_time_of *time_of)
         ht_cell *cell = &series->cells[series->count++];
         *cell = (ht_cell){.first = entries[start].point,
                           .times_ns = series->all_times_ns + start,
-                          .launch_of = series->all_launches + start};
+                          .launch_of = series->all_launches + start,
+                          .handoff_ns = NAN};
         fill_cell(cell, series, time_of, entries + start, end - start);
+        if (has_distances)
+            figures += fill_figures(cell, series, entries + start, end - start, series->all_figures + figures);
     }
     free(entries);
+
+    const double usual_ns = ht_pool_distance(series->all_figures, figures, NAN);
+    for (ht_cell *cell = series->cells; has_distances && cell < series->cells + series->count; cell++)
+        cell->handoff_ns = ht_pool_distance(cell->figures, cell->figure_count, usual_ns);
 }
 
 static ht_series *series_for(ht_series_list *list, json_t *rows_by_key, const ht_test_record *test)
@@ -158,6 +190,7 @@ void ht_series_view_free(ht_series *view)
     free(view->cells);
     free(view->all_times_ns);
     free(view->all_launches);
+    free(view->all_figures);
 }
 
 void ht_series_free(ht_series_list *list)
@@ -191,8 +224,10 @@ char *ht_series_label(const ht_test_record *test)
     return ht_text_close(&label);
 }
 
-ht_estimate ht_cell_estimate(const ht_cell *cell)
+ht_pooled ht_cell_pooled(const ht_cell *cell)
 {
-    const ht_saved_point *first = cell->first;
-    return ht_pool(cell->times_ns, cell->launches, (ht_estimate){first->time_ns, first->low_ns, first->high_ns});
+    if (cell->figures)
+        return ht_pool_at(cell->figures, cell->figure_count, cell->handoff_ns);
+    const ht_estimate own = {cell->first->time_ns, cell->first->low_ns, cell->first->high_ns};
+    return (ht_pooled){ht_pool(cell->times_ns, cell->launches, own), NAN, NAN, cell->launches};
 }

@@ -14,6 +14,11 @@ typedef struct {
     size_t *launch_of; /* for each time, its launch's index in the results; ascending */
     size_t launches;
     size_t failed; /* points whose data arrived wrong */
+
+    /* In a series whose cores were timed: the launches' times by distance, and the distance that the cell shows. */
+    const ht_figure *figures;
+    size_t figure_count;
+    double handoff_ns;
 } ht_cell;
 
 typedef struct {
@@ -27,6 +32,7 @@ typedef struct {
 
     double *all_times_ns; /* what the cells point into */
     size_t *all_launches;
+    ht_figure *all_figures; /* NULL where no launch timed its cores */
 } ht_series;
 
 /* It points into the results. */
@@ -50,7 +56,7 @@ int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_s
 /* What is measured, in a few words and without the sizes: "bandwidth, rma put, flush". The caller frees it. */
 char *ht_series_label(const ht_test_record *test);
 
-/* The cell's time over its launches, as ht_pool gives it. */
-ht_estimate ht_cell_estimate(const ht_cell *cell);
+/* The cell's time over those of its launches that found the cores at its distance. */
+ht_pooled ht_cell_pooled(const ht_cell *cell);
 
 #endif

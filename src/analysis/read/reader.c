@@ -29,6 +29,7 @@ typedef struct {
     ht_launch_check check;
     ht_decoded **doubtful; /* records that wait until their launch is known to be unmixed */
     size_t doubtful_count;
+    json_t *partials; /* the last of each point that has not come yet */
 
     /* Once the launches are seen to interleave, the rest of the file is held here, to be grouped. */
     ht_text held_text;
@@ -57,15 +58,18 @@ static void forget_launch(reader *self)
 {
     deliver_doubtful(self, HT_FAILED, NULL);
     ht_launch_check_free(&self->check);
+    json_object_clear(self->partials);
     while (self->test_count > 0)
         ht_decoded_free(self->tests[--self->test_count]);
     ht_decoded_free(self->run);
     self->run = NULL;
 }
 
+static ht_status deliver_partials(reader *self, ht_error *error);
+
 static ht_status end_launch(reader *self, ht_decoded *end, ht_error *error)
 {
-    ht_status status = deliver_doubtful(self, HT_OK, error);
+    ht_status status = deliver_doubtful(self, deliver_partials(self, error), error);
     if (!status)
         status = self->visit(self->context, end, error);
     ht_decoded_free(end);
@@ -171,6 +175,46 @@ static ht_status deliver(reader *self, ht_decoded *decoded, ht_error *error)
     return waits ? HT_OK : deliver_doubtful(self, HT_OK, error);
 }
 
+static ht_status take_decoded(reader *self, json_t *json, ht_record_type type, ht_error *error)
+{
+    ht_status status = HT_OK;
+    ht_decoded *decoded = ht_decode(json, type, &status, error);
+    if (status || link_record(self, &decoded->record, error)) {
+        ht_decoded_free(decoded);
+        if (self->check.may_be_mixed)
+            ht_error_append(error, "\n  two jobs seem to have added to this file at once, from line %zu on",
+                            self->run_line);
+        return ht_lines_fail(self->lines, self->line.number, error);
+    }
+    return deliver(self, decoded, error);
+}
+
+/* Keeps a partial record until its point comes. */
+static void follow_partials(reader *self, json_t *json, ht_record_type type)
+{
+    if (type == HT_RECORD_POINT && json_object_size(self->partials) == 0)
+        return;
+    char key[48];
+    snprintf(key, sizeof key, "%.0f %.0f", json_number_value(json_object_get(json, "test")),
+             json_number_value(json_object_get(json, "bytes")));
+    if (type == HT_RECORD_PARTIAL)
+        json_object_set(self->partials, key, json);
+    else
+        json_object_del(self->partials, key);
+}
+
+/* The launch was killed before it wrote these points. */
+static ht_status deliver_partials(reader *self, ht_error *error)
+{
+    ht_status status = HT_OK;
+    for (void *at = json_object_iter(self->partials); at && !status; at = json_object_iter_next(self->partials, at)) {
+        json_t *json = json_object_iter_value(at);
+        json_object_set_new(json, "type", json_string(HT_RECORDS[HT_RECORD_POINT].name));
+        status = take_decoded(self, json, HT_RECORD_POINT, error);
+    }
+    return status;
+}
+
 static ht_status take_record(reader *self, json_t *json, ht_error *error)
 {
     const char *name = json_string_value(json_object_get(json, "type"));
@@ -200,15 +244,9 @@ static ht_status take_record(reader *self, json_t *json, ht_error *error)
         return HT_OK;
     }
 
-    ht_decoded *decoded = ht_decode(json, (ht_record_type)type, &status, error);
-    if (status || link_record(self, &decoded->record, error)) {
-        ht_decoded_free(decoded);
-        if (self->check.may_be_mixed)
-            ht_error_append(error, "\n  two jobs seem to have added to this file at once, from line %zu on",
-                            self->run_line);
-        return ht_lines_fail(self->lines, self->line.number, error);
-    }
-    return deliver(self, decoded, error);
+    if (type == HT_RECORD_POINT || (type == HT_RECORD_PARTIAL && self->run))
+        follow_partials(self, json, (ht_record_type)type);
+    return type == HT_RECORD_PARTIAL && self->run ? HT_OK : take_decoded(self, json, (ht_record_type)type, error);
 }
 
 static ht_status take_text(reader *self, ht_error *error)
@@ -306,7 +344,8 @@ static ht_status take_line(reader *self, ht_error *error)
 /* Reads from the present line on. */
 static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context, ht_error *error)
 {
-    reader self = {lines, visit, context, .tests = ht_new(HT_MAX_TESTS, sizeof(ht_decoded *))};
+    reader self = {lines, visit, context, .tests = ht_new(HT_MAX_TESTS, sizeof(ht_decoded *)),
+                   .partials = ht_must(json_object())};
     const bool has_type = memmem(lines->text, lines->length, "\"type\"", strlen("\"type\"")) != NULL;
     ht_status status = take_line(&self, error);
     while (!status && ht_lines_next(lines))
@@ -320,6 +359,7 @@ static ht_status read_records(ht_lines *lines, ht_visitor *visit, void *context,
     forget_launch(&self);
     free(self.tests);
     free(self.doubtful);
+    json_decref(self.partials);
     return status;
 }
 

@@ -45,14 +45,15 @@ bool ht_series_has(const ht_series *series, ht_quantity quantity)
 }
 
 /* Of a quantity that does not follow from the time. The maximum is the greatest that any launch saw. */
-static ht_estimate estimate_over(const points *all, ht_quantity quantity)
+static ht_estimate estimate_over(const points *all, double handoff_ns, ht_quantity quantity)
 {
     double *values = ht_new(all->count, sizeof *values);
     ht_estimate own = {NAN, NAN, NAN};
     double greatest = NAN;
     for (size_t i = 0; i < all->count; i++) {
         const ht_overlap_record *overlap = &all->items[i]->record->overlap;
-        values[i] = value_of(all->items[i], quantity);
+        const bool is_like = ht_same_distance(all->items[i]->record->handoff_ns, handoff_ns);
+        values[i] = is_like ? value_of(all->items[i], quantity) : NAN;
         greatest = fmax(greatest, values[i]);
         if (quantity == HT_QUANTITY_OVERLAP && isfinite(values[i]))
             own = (ht_estimate){values[i], overlap->low_percent, overlap->high_percent};
@@ -70,8 +71,8 @@ static ht_estimate estimate_over(const points *all, ht_quantity quantity)
 static ht_estimate estimate_of(const ht_cell *cell, const points *all, ht_quantity quantity)
 {
     if (quantity >= HT_QUANTITY_OVERLAP || cell->launches == 0)
-        return estimate_over(all, quantity);
-    const ht_estimate time = ht_cell_estimate(cell);
+        return estimate_over(all, cell->handoff_ns, quantity);
+    const ht_estimate time = ht_cell_pooled(cell).time;
     if (quantity == HT_QUANTITY_TIME)
         return (ht_estimate){time.median / 1000, time.low / 1000, time.high / 1000};
     const double rate = value_of(cell->first, quantity), at_ns = cell->first->time_ns;
@@ -107,11 +108,19 @@ static void remark_on_sampling(FILE *note, ht_dot *dot, const ht_series *series,
     size_t unconverged = 0;
     for (size_t i = 0; i < all->count; i++)
         unconverged += ht_text_is(all->items[i]->outcome, "out-of-time");
-    dot->hollow = unconverged > 0;
-    if (unconverged > 0)
+    /* Launches that are pooled are too short to converge, and are not meant to. */
+    dot->hollow = unconverged > 0 && !series->test->run->pool;
+    if (dot->hollow)
         fprintf(remark(note), all->count > 1 ? "%zu of %zu not converged" : "not converged", unconverged, all->count);
-    if (cell->launches > 0 && cell->launches != series->launches)
-        fprintf(remark(note), "from %s", ht_spell_count(cell->launches, "launch", "launches").text);
+    const ht_pooled pooled = ht_cell_pooled(cell),
+                    other = ht_pool_elsewhere(cell->figures, cell->figure_count, cell->handoff_ns);
+    if (pooled.launches > 0 && pooled.launches != series->launches)
+        fprintf(remark(note), "from %s", ht_spell_count(pooled.launches, "launch", "launches").text);
+    if (pooled.handoff_ns > 0)
+        fprintf(remark(note), "a cache line's trip took %s µs", ht_label_real(pooled.handoff_ns / 1000, 2).text);
+    if (other.launches > 0)
+        fprintf(remark(note), "the time was %s µs while it took %s", ht_label_real(other.time.median / 1000, 3).text,
+                ht_label_real(other.handoff_ns / 1000, 2).text);
     if (cell->launches > 0 && cell->first->window > 0 && cell->first->window < series->test->window)
         fprintf(remark(note), "window %lld", (long long)cell->first->window);
 }

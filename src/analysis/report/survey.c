@@ -9,10 +9,8 @@ static void summarise_table(ht_survey_summary *summary, const ht_saved_launch *l
 {
     ht_survey_summary_add(summary, &(ht_record){.type = HT_RECORD_TEST, .as.test = *table->test});
     for (const ht_saved_point *saved = table->points; saved < table->points + table->count; saved++) {
-        ht_record record = {HT_RECORD_POINT, .as.point = *saved->record};
+        ht_record record = {HT_RECORD_POINT, .as.point = ht_saved_point_record(saved)};
         record.as.point.of = table->test;
-#define HT_SAVED(c_type, name) record.as.point.name = saved->name;
-#include "common/records/fields.def"
         ht_survey_summary_add(summary, &record);
     }
     /* What names no test is what ended the launch. */

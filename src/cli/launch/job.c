@@ -129,6 +129,14 @@ void ht_job_announce(const ht_process *process)
     ht_process_print(process, stderr);
 }
 
+void ht_job_add_pool(ht_words *arguments, const ht_plan_list *list)
+{
+    if (list->plans->pool)
+        return;
+    ht_words_add(arguments, "--pool");
+    ht_words_add(arguments, "%08" PRIx32, (uint32_t)ht_launch_tag_new());
+}
+
 void ht_job_add_arguments(ht_words *arguments, const ht_words *passed, const ht_launch_options *options, bool first)
 {
     for (size_t i = 0; i < passed->count; i++)

@@ -34,6 +34,9 @@ ht_status ht_job_combine(ht_status so_far, ht_status next);
 /* Prints the command on standard error, as a shell's trace would. */
 void ht_job_announce(const ht_process *process);
 
+/* Adds --pool with a fresh name, unless the user has given one. */
+void ht_job_add_pool(ht_words *arguments, const ht_plan_list *list);
+
 /* Adds the user's arguments. A launch after the first adds to the first's result file, and to its CSV. */
 void ht_job_add_arguments(ht_words *arguments, const ht_words *passed, const ht_launch_options *options, bool first);
 

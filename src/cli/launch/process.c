@@ -118,6 +118,8 @@ ht_status ht_process_run(const ht_process *process, ht_error *error)
     const pid_t child = fork();
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
+        if (process->out)
+            dup2(fileno(process->out), STDOUT_FILENO);
         execute(process);
     }
     int result = 0;

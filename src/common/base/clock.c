@@ -10,7 +10,7 @@ static uint64_t monotonic_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-const ht_clock HT_MONOTONIC_CLOCK = {"CLOCK_MONOTONIC", monotonic_ns};
+const ht_clock HT_MONOTONIC_CLOCK = {"CLOCK_MONOTONIC", monotonic_ns, NULL};
 
 ht_clock_quality ht_clock_assess(const ht_clock *clock)
 {

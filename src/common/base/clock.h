@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     uint64_t (*now_ns)(void);
+    void (*sleep_ns)(uint64_t time_ns); /* of a simulated clock, which does not move while it is watched; or NULL */
 } ht_clock;
 
 extern const ht_clock HT_MONOTONIC_CLOCK;

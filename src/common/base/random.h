@@ -2,6 +2,7 @@
 #ifndef HT_COMMON_BASE_RANDOM_H
 #define HT_COMMON_BASE_RANDOM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define HT_GOLDEN UINT64_C(0x9e3779b97f4a7c15) /* 2^64 divided by the golden ratio */
@@ -17,6 +18,16 @@ static inline uint64_t ht_random_next(uint64_t *state)
 {
     *state += HT_GOLDEN;
     return ht_mix(*state);
+}
+
+/* Fisher and Yates's shuffle. */
+static inline void ht_shuffle(size_t *items, size_t count, uint64_t *state)
+{
+    for (; count > 1; count--) {
+        const size_t drawn = ht_random_next(state) % count, held = items[drawn];
+        items[drawn] = items[count - 1];
+        items[count - 1] = held;
+    }
 }
 
 /* Folds one more value into a hash. */

@@ -105,7 +105,8 @@ static ht_status flush(result_file *self, ht_error *error)
 static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *error)
 {
     result_file *self = (result_file *)sink;
-    const ht_point_record *point = record->type == HT_RECORD_POINT ? &record->as.point : NULL;
+    const bool is_point = record->type == HT_RECORD_POINT || record->type == HT_RECORD_PARTIAL;
+    const ht_point_record *point = is_point ? &record->as.point : NULL;
     ht_print_tagged(self->pending.stream, record, self->tag);
     if (self->replacing && !(point && isfinite(point->time_ns)))
         return HT_OK;

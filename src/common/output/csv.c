@@ -67,10 +67,13 @@ static void print_row(FILE *out, void (*print)(FILE *, const ht_field *, const v
 
 void ht_print_csv(FILE *out, const ht_record *record, unsigned *memory)
 {
-    const ht_point_record *point = &record->as.point;
     if (!*memory) /* headings read no values, so any record serves */
         print_row(out, print_heading, &record->as, &record->as, &record->as);
     *memory = 1;
-    if (record->type == HT_RECORD_POINT)
-        print_row(out, print_value, point->of->run, point->of, point);
+    if (record->type != HT_RECORD_POINT)
+        return;
+    ht_point_record point = record->as.point;
+    if (point.launches < 0)
+        point.launches = 1;
+    print_row(out, print_value, point.of->run, point.of, &point);
 }

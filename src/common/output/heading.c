@@ -7,6 +7,7 @@
 #include "common/base/units.h"
 #include "common/output/sink.h"
 #include "common/plan/pairing.h"
+#include "common/stats/stats.h"
 
 enum { MAX_LISTED = 4 };
 
@@ -53,6 +54,7 @@ static void print_title(FILE *out, const ht_test_record *test)
     print_if(out, " --type ", test->type, "");
     print_if(out, " --reduction ", test->reduction, "");
     print_if(out, " --root ", test->root, "");
+    print_if(out, " --start ", test->start, "");
     fputs(test->in_place ? " --in-place" : "", out);
     if (uses_gpu(test)) {
         print_if(out, " --memory ", test->origin_memory, "");
@@ -165,6 +167,8 @@ static void print_method(FILE *out, const ht_test_record *test)
     if (test->window > 0 && op > 0 && HT_OPS[op].blocks)
         fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);
 
+    if (ht_text_is(test->start, "clock"))
+        fputs("           Late counts the calls that a rank did not start on time, which are dropped\n", out);
     if (test->collective && test->type && !ht_text_is(test->test, "overlap"))
         fputs("           Alg is the data over the time; Bus is the part of that which crosses one rank's link\n", out);
     if (test->window > 0 && test->tails)
@@ -183,8 +187,19 @@ static void print_method(FILE *out, const ht_test_record *test)
     print_if(out, "; buffers: ", test->buffers, "");
     if (test->send_offset > 0 || test->recv_offset > 0)
         fprintf(out, "; page offsets %" PRId64 " and %" PRId64, test->send_offset, test->recv_offset);
-    fprintf(out, "\n  Figures  median of %s, with its 95%% interval; MB is 10^6 bytes\n",
-            test->visits > 0 ? "shuffled visits to each size" : "the samples");
+    if (test->pooled_launches > 1)
+        fprintf(out, "\n  Figures  median of %zu launches, with %s; MB is 10^6 bytes\n", test->pooled_launches,
+                test->pooled_launches < HT_MIN_FOR_INTERVAL ? "their range, as they are too few for a 95% interval"
+                                                            : "its 95% interval over launches");
+    else
+        fprintf(out,
+                "\n  Figures  median of %s; MB is 10^6 bytes\n"
+                "           the 95%% interval is of this launch alone, and another launch can fall outside it\n",
+                test->visits > 0 ? "shuffled visits to each size" : "the samples");
+    if (test->times_handoff)
+        fputs(
+            "  Floor    a bare cache line's trip between the cores, in us: no library tells its peer anything sooner\n",
+            out);
 }
 
 static void print_scan(FILE *out, const ht_test_record *test)

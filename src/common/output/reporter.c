@@ -53,7 +53,8 @@ static void print_warnings(ht_reporter *reporter)
 
 void ht_report(ht_reporter *reporter, const ht_record *record)
 {
-    ht_progress_clear(&reporter->progress);
+    if (record->type != HT_RECORD_PARTIAL)
+        ht_progress_clear(&reporter->progress);
     if (reporter->count > 0 && !reporter->quiet && record->type == HT_RECORD_WARNING)
         queue_warning(reporter, &record->as.note);
     if (record->type == HT_RECORD_TEST)
@@ -100,8 +101,9 @@ void ht_reporter_prepare_last(const ht_reporter *reporter, const ht_record *reco
 {
     for (size_t i = 0; i < HT_MAX_SINKS; i++) {
         ht_sink *sink = record && i < reporter->count ? reporter->sinks[i] : NULL;
-        free(last->lines[i]);
-        last->lines[i] = sink && sink->prepare_last ? sink->prepare_last(sink, record) : NULL;
+        char *earlier = last->lines[i], *lines = sink && sink->prepare_last ? sink->prepare_last(sink, record) : NULL;
+        *(char *volatile *)&last->lines[i] = lines;
+        free(earlier);
     }
 }
 

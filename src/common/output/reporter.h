@@ -8,6 +8,11 @@
 
 enum { HT_MAX_SINKS = 3 };
 
+/* A record that is made ready for each sink, in case the job is cut short. It starts zeroed. */
+typedef struct {
+    char *lines[HT_MAX_SINKS];
+} ht_last_record;
+
 /* Starts zeroed. With no sink, as on every rank but 0, it does nothing. */
 typedef struct {
     ht_sink *sinks[HT_MAX_SINKS];
@@ -40,12 +45,7 @@ void ht_report_finding(ht_reporter *reporter, const char *kind, const char *mess
 /* `reason` is NULL where the launch is complete. */
 void ht_report_end(ht_reporter *reporter, const char *reason);
 
-/* A record that is made ready for the result files in case the job is cut short, by sink. It starts zeroed. */
-typedef struct {
-    char *lines[HT_MAX_SINKS];
-} ht_last_record;
-
-/* Replaces what `last` had; NULL only frees that. It holds until another record is reported. */
+/* Replaces what `last` had; NULL only frees that. A signal handler may write `last` meanwhile. */
 void ht_reporter_prepare_last(const ht_reporter *reporter, const ht_record *record, ht_last_record *last);
 /* Safe in a signal handler. */
 void ht_reporter_write_last(const ht_reporter *reporter, const ht_last_record *last);

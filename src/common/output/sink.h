@@ -15,8 +15,8 @@ typedef struct ht_sink {
     /* Frees the sink. */
     ht_status (*close)(struct ht_sink *sink, ht_error *error);
     /*
-     * Only a result file has these. The first gives what the file would end with if this record were the last, which
-     * the caller frees. The second writes that, and is safe in a signal handler.
+     * Both may be NULL. The first gives what the output would end with if this record were the last, which the caller
+     * frees. The second writes that, and is safe in a signal handler.
      */
     char *(*prepare_last)(struct ht_sink *sink, const ht_record *record);
     void (*write_last)(struct ht_sink *sink, const char *lines);
@@ -36,6 +36,9 @@ void ht_print_tagged(FILE *out, const ht_record *record, ht_launch_tag tag);
 
 /* Prints to standard output, and flushes after each record so that rows pass through a pipe as they finish. */
 ht_sink *ht_stdout_sink(ht_output_format format, bool header);
+
+/* Prints nothing, for a reporter that is to show only the warnings. */
+ht_sink *ht_null_sink(void);
 
 /* Flushes standard output, and reports any write to it that has failed. */
 ht_status ht_flush_stdout(ht_error *error);

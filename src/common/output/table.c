@@ -6,12 +6,13 @@
 #include "common/base/quote.h"
 #include "common/base/units.h"
 #include "common/output/sink.h"
+#include "common/stats/cores.h"
 
-enum { DIGITS = 4 };
+enum { DIGITS = 4, FLOOR_WIDTH = 6 };
 #define SHOWN_ROUNDING 0.01
 
 /* Bits of the printer's memory. */
-enum { PRINTED_A_TABLE = 1, NEEDS_LEGEND = 2 };
+enum { PRINTED_A_TABLE = 1, HAS_WIDE_ROW = 2, HAS_FEW_LAUNCHES = 4, HAS_TWO_DISTANCES = 8, HAS_SLOW_CORES = 16 };
 
 /* A column of numbers whose decimal points line up. */
 typedef struct {
@@ -105,8 +106,9 @@ static void print_column_heads(FILE *out, const ht_test_record *test)
 {
     const int time = width(TIME);
     fprintf(out, "\n%10s %*s", "Size", time, "Time (us)  ");
+    const bool is_range = test->pooled_launches > 1 && test->pooled_launches < HT_MIN_FOR_INTERVAL;
     if (!test->program)
-        fprintf(out, " %*s %*s", time, "95%: from  ", time, "to    ");
+        fprintf(out, " %*s %*s", time, is_range ? "Range: from  " : "95%: from  ", time, "to    ");
     print_rate_heads(out, test);
     if (has_message_rate(test))
         fprintf(out, " %*s %6s", width(MESSAGES), "Messages/s ", "Window");
@@ -116,7 +118,10 @@ static void print_column_heads(FILE *out, const ht_test_record *test)
         fprintf(out, " %*s %*s %*s", time, "Rank min  ", time, "Rank mean  ", time, "Rank max  ");
     if (test->tails)
         fprintf(out, " %*s %*s %*s %*s", time, "p50    ", time, "p99    ", time, "p99.9   ", time, "Max    ");
-    fprintf(out, "%s  Data\n", test->program ? "" : " Samples");
+    if (test->times_handoff)
+        fprintf(out, " %*s", FLOOR_WIDTH, "Floor");
+    fputs(ht_text_is(test->start, "clock") ? "   Late" : "", out);
+    fprintf(out, "%s  Data%s\n", test->program ? "" : " Samples", test->pooled_launches ? "  Launches" : "");
 }
 
 static void print_count(FILE *out, int64_t count, int places)
@@ -152,6 +157,11 @@ static void print_metrics(FILE *out, const ht_point_record *point)
         print_time(out, point->tails.p999_ns);
         print_time(out, point->tails.max_ns);
     }
+    if (point->of->times_handoff)
+        fprintf(out, " %*s", FLOOR_WIDTH,
+                point->handoff_ns > 0 ? ht_label_real(point->handoff_ns / 1000, 2).text : "-");
+    if (ht_text_is(point->of->start, "clock"))
+        print_count(out, point->late_starts, 6);
     if (!point->of->program)
         print_count(out, point->samples, 7);
 }
@@ -179,20 +189,40 @@ static void print_point(FILE *out, const ht_point_record *point, unsigned *memor
         return;
     }
     print_metrics(out, point);
-    const bool marked = ht_text_is(point->outcome, "out-of-time");
-    fprintf(out, "  %s%s", ht_text_is(point->verified, "passed") ? "ok" : "unchecked", marked ? " *" : "");
+    const bool is_pooled = point->of->pooled_launches > 0;
+    const bool is_wide = !is_pooled && ht_text_is(point->outcome, "out-of-time");
+    fprintf(out, "  %-*s%s", is_pooled ? 9 : 0, ht_text_is(point->verified, "passed") ? "ok" : "unchecked",
+            is_wide ? " *" : "");
+    *memory |= is_wide ? HAS_WIDE_ROW : 0;
+    *memory |= point->core_slowdown > HT_NOTABLE_SLOWDOWN ? HAS_SLOW_CORES : 0;
+    if (is_pooled)
+        print_count(out, point->launches, 4);
+    if (point->of->pooled_launches >= HT_MIN_FOR_INTERVAL && point->launches < HT_MIN_FOR_INTERVAL)
+        *memory |= HAS_FEW_LAUNCHES;
     if (point->of->program)
         print_remarks(out, point);
+    if (point->other_distance.time_ns > 0) {
+        fprintf(out, "  (%s at floor %s)", ht_label_real(point->other_distance.time_ns / 1000, DIGITS).text,
+                ht_label_real(point->other_distance.handoff_ns / 1000, 2).text);
+        *memory |= HAS_TWO_DISTANCES;
+    }
     fputc('\n', out);
-    if (marked)
-        *memory |= NEEDS_LEGEND;
 }
 
 static void print_legend(FILE *out, unsigned *memory)
 {
-    if (*memory & NEEDS_LEGEND)
-        fputs("\n  * did not converge: --time ran out while the interval was wider than --precision\n", out);
-    *memory &= ~(unsigned)NEEDS_LEGEND;
+    fputs(*memory & ~(unsigned)PRINTED_A_TABLE ? "\n" : "", out);
+    if (*memory & HAS_WIDE_ROW)
+        fputs("  * did not converge: --time ran out while the interval was wider than --precision\n", out);
+    if (*memory & HAS_TWO_DISTANCES)
+        fputs(
+            "  The ranks' cores moved, as a virtual machine's can. The time at their other distance is in brackets.\n",
+            out);
+    if (*memory & HAS_SLOW_CORES)
+        fputs("  Other work on this machine slowed the cores themselves. The intervals are wider by as much.\n", out);
+    if (*memory & HAS_FEW_LAUNCHES)
+        fputs("  A row of fewer than 6 launches has their range, which is less sure than 95%.\n", out);
+    *memory &= PRINTED_A_TABLE;
 }
 
 void ht_print_table(FILE *out, const ht_record *record, unsigned *memory)

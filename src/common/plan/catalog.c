@@ -70,6 +70,7 @@ static const char *const STREAMS[] = {[HT_STREAMS_SERIAL] = "serial", [HT_STREAM
 static const char *const ORDERS[] = {[HT_ORDER_RANDOM] = "random", [HT_ORDER_SHIFT] = "shift"};
 static const char *const BUFFERS[] = {
     [HT_BUFFERS_REUSE] = "reuse", [HT_BUFFERS_ROTATE] = "rotate", [HT_BUFFERS_TOUCH] = "touch"};
+static const char *const STARTS[] = {[HT_START_CLOCK] = "clock", [HT_START_BARRIER] = "barrier"};
 static const char *const VERIFIES[] = {[HT_VERIFY_PASS] = "pass", [HT_VERIFY_ALL] = "all", [HT_VERIFY_OFF] = "off"};
 static const char *const FORMATS[] = {
     [HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv", [HT_FORMAT_JSONL] = "jsonl"};
@@ -86,6 +87,7 @@ const ht_names HT_GRANULARITY_NAMES = HT_NAMES(GRANULARITIES);
 const ht_names HT_STREAMS_NAMES = HT_NAMES(STREAMS);
 const ht_names HT_ORDER_NAMES = HT_NAMES(ORDERS);
 const ht_names HT_BUFFERS_NAMES = HT_NAMES(BUFFERS);
+const ht_names HT_START_NAMES = HT_NAMES(STARTS);
 const ht_names HT_VERIFY_NAMES = HT_NAMES(VERIFIES);
 const ht_names HT_FORMAT_NAMES = HT_NAMES(FORMATS);
 

@@ -111,6 +111,9 @@ typedef enum { HT_STREAMS_NONE, HT_STREAMS_SERIAL, HT_STREAMS_CONCURRENT } ht_st
 typedef enum { HT_ORDER_NONE, HT_ORDER_RANDOM, HT_ORDER_SHIFT } ht_order;
 typedef enum { HT_BUFFERS_NONE, HT_BUFFERS_REUSE, HT_BUFFERS_ROTATE, HT_BUFFERS_TOUCH } ht_buffers;
 typedef enum { HT_VERIFY_NONE, HT_VERIFY_PASS, HT_VERIFY_ALL, HT_VERIFY_OFF } ht_verify;
+
+/* How the ranks start a collective's call together. */
+typedef enum { HT_START_NONE, HT_START_CLOCK, HT_START_BARRIER } ht_start;
 typedef enum { HT_FORMAT_NONE, HT_FORMAT_TABLE, HT_FORMAT_CSV, HT_FORMAT_JSONL } ht_output_format;
 
 typedef enum {
@@ -210,7 +213,7 @@ extern const ht_type_info HT_TYPES[];
 
 extern const ht_names HT_COLLECTIVE_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES,
     HT_BUFFERS_NAMES, HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES,
-    HT_MEMORY_NAMES, HT_TYPE_NAMES, HT_REDUCE_NAMES;
+    HT_MEMORY_NAMES, HT_TYPE_NAMES, HT_REDUCE_NAMES, HT_START_NAMES;
 
 /* Whether it works on aligned integers, not on bytes. */
 bool ht_op_is_atomic(ht_op op);

@@ -97,6 +97,8 @@ static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_er
         return refuse_option(plan, "--reduction", "reduce, allreduce, reduce-scalar and the reduce-scatters", error);
     if (plan->root != HT_ROOT_UNSET && shape->root == HT_ROOT_NONE)
         return refuse_option(plan, "--root", "bcast, reduce, and the gathers and scatters that have one", error);
+    if (plan->start && !ht_plan_collective(plan))
+        return refuse_option(plan, "--start", "collectives", error);
     if (plan->in_place && (!moves_data || !engine_of(plan)->in_place || plan->collective == HT_COLLECTIVE_BCAST))
         return refuse_option(plan, "--in-place", "engine mpi's collectives, but for barrier and bcast", error);
     if (plan->type && !moves_data && !(engine_of(plan)->typed_sends && !ht_plan_collective(plan)) &&

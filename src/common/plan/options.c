@@ -4,13 +4,14 @@
 
 #define MIN_TIMEOUT_NS 100000000
 
+/* Launches differ by more than visits do, so several short ones say more than one long one. */
+enum { SHORTER_WHEN_POOLED = 5 };
+
 static const struct {
     const char *one, *other, *why;
 } CONFLICTS[] = {
     {"--iterations", "--precision", "a fixed count does not stop early"},
     {"--iterations", "--time", "a fixed count does not stop early"},
-    {"--shuffle", "--iterations", "shuffled rounds divide --time among them"},
-    {"--shuffle", "--tails", "tails need a separate pass at each size"},
     {"--force", "--append", "one replaces the result file and the other keeps it"},
 };
 
@@ -33,6 +34,9 @@ ht_status ht_options_finish(ht_options *options, const ht_words *given, ht_error
         return ht_fail(error, HT_USAGE, "--force and --append are about the result file, and no -o FILE names one");
     if (launch->quiet && !launch->output)
         return ht_fail(error, HT_USAGE, "--quiet prints no results, and no -o FILE would keep them");
+
+    if (options->plan.pool && !ht_words_have(given, "--time"))
+        options->plan.time_ns /= SHORTER_WHEN_POOLED;
 
     /* A rank that is held in a debugger is not stalled. */
     if (launch->attach_ns && !ht_words_have(given, "--timeout"))

@@ -95,7 +95,9 @@ typedef struct {
     /* Sampling and checking. */
     ht_counts counts;
     uint64_t precision_ppm, time_ns;
-    bool tails, shuffle;
+    const char *pool; /* not NULL: this launch is one of several that are pooled, and so it is short */
+    ht_start start;   /* of a collective; left at 0, it is the clock unless ranks share CPUs */
+    bool tails;
     ht_verify verify;
     uint64_t seed;
 

@@ -8,7 +8,7 @@ typedef struct {
     bool bind, dry_run;
     uint64_t attach_ns, timeout_ns;
     ht_output_format format;
-    bool no_header, quiet;
+    bool no_header, no_warnings, quiet;
     const char *output;
     bool force, append;
 } ht_launch_options;

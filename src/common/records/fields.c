@@ -27,6 +27,7 @@ const ht_record_info HT_RECORDS[] = {
     [HT_RECORD_RUN] = {"run", ht_run_record_fields},
     [HT_RECORD_TEST] = {"test", ht_test_record_fields},
     [HT_RECORD_POINT] = {"point", ht_point_record_fields},
+    [HT_RECORD_PARTIAL] = {"partial", ht_point_record_fields},
     [HT_RECORD_WARNING] = {"warning", ht_warning_record_fields},
     [HT_RECORD_FINDING] = {"finding", ht_note_record_fields},
     [HT_RECORD_END] = {"end", ht_end_record_fields},

@@ -40,6 +40,7 @@ typedef enum {
     HT_RECORD_RUN,
     HT_RECORD_TEST,
     HT_RECORD_POINT,
+    HT_RECORD_PARTIAL, /* a point that is still being measured */
     HT_RECORD_WARNING,
     HT_RECORD_FINDING,
     HT_RECORD_END

@@ -1,6 +1,7 @@
 #include "common/stats/histogram.h"
 
 #include <math.h>
+#include <stddef.h>
 
 #include "common/base/arith.h"
 
@@ -27,6 +28,14 @@ void ht_histogram_add(ht_histogram *histogram, uint64_t time_ns)
     histogram->counts[bucket_of(time_ns)]++;
     if ((double)time_ns > histogram->max_ns)
         histogram->max_ns = (double)time_ns;
+}
+
+void ht_histogram_merge(ht_histogram *sum, const ht_histogram *more)
+{
+    for (size_t i = 0; i < HT_HISTOGRAM_BUCKETS; i++)
+        if (more->counts[i] > 0)
+            sum->counts[i] += more->counts[i];
+    sum->max_ns = fmax(sum->max_ns, more->max_ns);
 }
 
 double ht_histogram_count(const ht_histogram *histogram)

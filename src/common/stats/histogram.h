@@ -14,6 +14,8 @@ typedef struct {
 } ht_histogram;
 
 void ht_histogram_add(ht_histogram *histogram, uint64_t time_ns);
+/* It writes only the buckets that grow, so that most pages of `sum` are never touched. */
+void ht_histogram_merge(ht_histogram *sum, const ht_histogram *more);
 double ht_histogram_count(const ht_histogram *histogram);
 
 /* By nearest rank, of a histogram that is not empty. */

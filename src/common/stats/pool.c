@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/alloc.h"
 
@@ -19,6 +20,84 @@ ht_estimate ht_pool(const double *values, size_t launches, ht_estimate own)
     }
     free(measured);
     return count == 1 && own.median == pooled.median ? own : pooled;
+}
+
+size_t ht_figures_of(const ht_point_record *point, size_t launch, ht_figure *figures)
+{
+    const ht_distance_record *other = &point->other_distance;
+    figures[0] =
+        (ht_figure){{point->time_ns, point->low_ns, point->high_ns}, point->handoff_ns, point->core_slowdown, launch};
+    if (!(other->time_ns > 0 && other->handoff_ns > 0))
+        return 1;
+    figures[1] =
+        (ht_figure){{other->time_ns, other->low_ns, other->high_ns}, other->handoff_ns, other->core_slowdown, launch};
+    return 2;
+}
+
+static size_t count_at(const ht_figure *figures, size_t count, double handoff_ns)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += ht_same_distance(figures[i].handoff_ns, handoff_ns);
+    return found;
+}
+
+/* One member of each figure. The caller frees it. */
+static double *column_of(const ht_figure *figures, size_t count, size_t member)
+{
+    double *values = ht_new(count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        memcpy(&values[i], (const char *)&figures[i] + member, sizeof *values);
+    return values;
+}
+
+double ht_pool_distance(const ht_figure *figures, size_t count, double usual_ns)
+{
+    double *handoffs_ns = column_of(figures, count, offsetof(ht_figure, handoff_ns));
+    const double own_ns = ht_usual_distance(handoffs_ns, count);
+    free(handoffs_ns);
+    const bool stays =
+        usual_ns > 0 && count_at(figures, count, own_ns) <= HT_OUTNUMBERED * count_at(figures, count, usual_ns);
+    return stays ? usual_ns : own_ns;
+}
+
+size_t ht_pool_select(const ht_figure *figures, size_t count, double handoff_ns, ht_figure *selected)
+{
+    size_t kept = 0;
+    for (const ht_figure *figure = figures; figure < figures + count; figure++)
+        if (ht_same_distance(figure->handoff_ns, handoff_ns) &&
+            (kept == 0 || selected[kept - 1].launch != figure->launch))
+            selected[kept++] = *figure;
+    return kept;
+}
+
+ht_pooled ht_pool_at(const ht_figure *figures, size_t count, double handoff_ns)
+{
+    ht_figure *selected = ht_new(count + 1, sizeof *selected);
+    const size_t launches = ht_pool_select(figures, count, handoff_ns, selected);
+    double *times = column_of(selected, launches, offsetof(ht_figure, time.median)),
+           *handoffs_ns = column_of(selected, launches, offsetof(ht_figure, handoff_ns)),
+           *slowdowns = column_of(selected, launches, offsetof(ht_figure, core_slowdown));
+    const double slowdown = ht_stats_median(slowdowns, launches);
+    const ht_pooled pooled = {ht_allow_for_slowdown(ht_pool(times, launches, selected->time), slowdown),
+                              ht_stats_median(handoffs_ns, launches), slowdown, launches};
+    free(slowdowns);
+    free(handoffs_ns);
+    free(times);
+    free(selected);
+    return pooled;
+}
+
+ht_pooled ht_pool_elsewhere(const ht_figure *figures, size_t count, double handoff_ns)
+{
+    ht_figure *others = ht_new(count, sizeof *others);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!ht_same_distance(figures[i].handoff_ns, handoff_ns))
+            others[kept++] = figures[i];
+    const ht_pooled pooled = ht_pool_at(others, kept, ht_pool_distance(others, kept, NAN));
+    free(others);
+    return pooled;
 }
 
 const char *ht_pool_interval_name(size_t launches)

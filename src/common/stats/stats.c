@@ -47,6 +47,18 @@ ht_estimate ht_stats_estimate(const double *samples, size_t count)
     return estimate;
 }
 
+double ht_stats_median(const double *values, size_t count)
+{
+    double *known = ht_new(count, sizeof *known);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            known[kept++] = values[i];
+    const double median = kept ? ht_stats_estimate(known, kept).median : NAN;
+    free(known);
+    return median;
+}
+
 ht_estimate ht_stats_estimate_in_time(const double *samples, size_t count)
 {
     ht_estimate estimate = ht_stats_estimate(samples, count);

@@ -27,9 +27,12 @@ double *ht_stats_sorted(const double *samples, size_t count);
 /* `count` is at least 1. The samples keep their order. */
 ht_estimate ht_stats_estimate(const double *samples, size_t count);
 
+/* Of those that are not NaN; NaN where none is. */
+double ht_stats_median(const double *values, size_t count);
+
 /*
- * The same for samples in the order of their taking, whose neighbours may be alike. The interval also holds the medians
- * of six equal stretches of them: six independent ones enclose the true median 97 times in 100.
+ * As ht_stats_estimate, for samples in the order of their taking, whose neighbours may be alike. The interval also
+ * holds the medians of six equal stretches of them: six independent ones enclose the true median 97 times in 100.
  */
 ht_estimate ht_stats_estimate_in_time(const double *samples, size_t count);
 

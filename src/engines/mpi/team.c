@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "common/base/alloc.h"
 #include "engines/mpi/runtime.h"
@@ -57,8 +58,17 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
     free(offsets);
 }
 
-/* The whole job's messenger takes the highest tags that every MPI must have. Kernels count theirs from 0. */
-enum { TAG_TRANSFER = 32766, TAG_POSTED };
+/* The team takes the highest tags that every MPI must have. Kernels count theirs from 0. */
+enum { TAG_SWAP = 32765, TAG_TRANSFER, TAG_POSTED };
+
+static double swap(const ht_team *team, int peer, uint64_t turn, double value)
+{
+    (void)turn;
+    double other = 0;
+    PMPI_Sendrecv(&value, 1, MPI_DOUBLE, peer, TAG_SWAP, &other, 1, MPI_DOUBLE, peer, TAG_SWAP, ht_mpi_comm(team),
+                  MPI_STATUS_IGNORE);
+    return other;
+}
 
 static void transfer(bool sends, int peer, void *data, size_t bytes, void (*while_waiting)(void *), void *context)
 {
@@ -113,6 +123,7 @@ static void use_comm(ht_team *team, MPI_Comm comm)
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;
+    team->swap = swap;
     team->messenger = comm == MPI_COMM_WORLD ? &MESSENGER : NULL;
 }
 
@@ -138,6 +149,12 @@ static void free_team(ht_team *team)
 static uint64_t simulated_ns(void)
 {
     return (uint64_t)(MPI_Wtime() * 1e9 + 0.5);
+}
+
+static void simulated_sleep(uint64_t time_ns)
+{
+    const struct timespec span = {(time_t)(time_ns / 1000000000), (long)(time_ns % 1000000000)};
+    nanosleep(&span, NULL);
 }
 #endif
 
@@ -187,7 +204,7 @@ void ht_mpi_start(ht_team *team)
     name_library(team->library, sizeof team->library);
 
 #ifdef HT_SIMGRID
-    team->clock = (ht_clock){"MPI_Wtime", simulated_ns};
+    team->clock = (ht_clock){"MPI_Wtime", simulated_ns, simulated_sleep};
 #endif
     team->split = split;
     team->free_part = free_team;

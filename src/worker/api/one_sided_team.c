@@ -1,8 +1,10 @@
 #include "worker/api/one_sided_team.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "common/base/arith.h"
+#include "common/base/random.h"
 
 /* Each level of the tree costs a barrier, so it is wide: two levels serve 1,024 ranks. */
 enum { RADIX = 32, WORDS = HT_TEAM_BUFFER_BYTES / 8 };
@@ -80,6 +82,24 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
     team->barrier(team);
 }
 
+/* A value comes with a hash of itself and its turn, so one that is old, or half written, is read again. */
+static double swap(const ht_team *team, int peer, uint64_t turn, double value)
+{
+    const ht_team_buffer *buffer = team->state;
+    const size_t slot = turn % 2 * 2; /* the peer may still be reading the last turn's */
+    uint64_t words[4];
+    memcpy(words, &value, sizeof value);
+    volatile uint64_t *own = buffer->own;
+    own[slot] = words[0];
+    own[slot + 1] = ht_hash(ht_mix(turn), words[0]);
+    atomic_thread_fence(memory_order_seq_cst);
+    do
+        buffer->fetch(words, peer, HT_COUNT(words));
+    while (words[slot + 1] != ht_hash(ht_mix(turn), words[slot]));
+    memcpy(&value, &words[slot], sizeof value);
+    return value;
+}
+
 void ht_one_sided_team_init(ht_team *team, ht_team_buffer *buffer, void (*barrier)(const ht_team *team))
 {
     team->state = buffer;
@@ -88,4 +108,5 @@ void ht_one_sided_team_init(ht_team *team, ht_team_buffer *buffer, void (*barrie
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;
+    team->swap = swap;
 }

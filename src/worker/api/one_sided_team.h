@@ -16,7 +16,7 @@ typedef struct {
     void (*fetch)(void *into, int rank, size_t words);
 } ht_team_buffer;
 
-/* Fills in the team's barrier, broadcast, allreduce and gather. The buffer outlives the team. */
+/* Fills in the team's barrier, broadcast, allreduce, gather and swap. The buffer outlives the team. */
 void ht_one_sided_team_init(ht_team *team, ht_team_buffer *buffer, void (*barrier)(const ht_team *team));
 
 #endif

@@ -51,6 +51,11 @@ typedef struct ht_team {
     void (*allreduce)(const struct ht_team *team, double *values, size_t count, ht_reduction reduction);
     /* Rank 0 gets `mine`, of at most HT_MAX_GATHERED_BYTES, from the `count` ranks that start at `first`. */
     void (*gather)(const struct ht_team *team, int first, int count, const void *mine, size_t bytes, void *all);
+    /*
+     * Between two ranks alone: each gives a value and returns the other's. `turn` counts a pair's swaps, and never
+     * repeats. A barrier must come before either rank's swap with a third, or other call.
+     */
+    double (*swap)(const struct ht_team *team, int peer, uint64_t turn, double value);
     /* See ht_team_split. Both are NULL where the runtime cannot split. */
     void (*split)(const struct ht_team *team, int color, struct ht_team *part);
     void (*free_part)(struct ht_team *part);

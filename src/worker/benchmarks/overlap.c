@@ -5,9 +5,9 @@
 
 #include "worker/api/work.h"
 #include "worker/measure/benchmark.h"
-#include "worker/measure/sweep.h"
 
 enum { MAX_PHASE_SAMPLES = 100, CLOCK_TRIALS = 16 };
+enum { COMMUNICATION, COMPUTATION, BOTH, PARTS };
 
 static double percent_hidden(double communication_ns, double computation_ns, double both_ns, double reading_ns)
 {
@@ -28,20 +28,17 @@ ht_overlap_record ht_overlap_of(const ht_estimate *communication, const ht_estim
     };
 }
 
-static void do_nothing(ht_job *job, uint64_t iterations)
-{
-    (void)job, (void)iterations;
-}
-
 /* In a batch a reading is a thousandth at most; a call that is timed by itself holds a whole one. */
-static double reading_in_sample_ns(ht_driver *driver, const ht_point *point)
+static double reading_in_sample_ns(ht_driver *driver)
 {
+    if (!ht_plan_pattern(driver->job.plan)->collective)
+        return 0;
     double times_ns[CLOCK_TRIALS], quickest_ns = INFINITY;
-    ht_batches_time(driver, &(ht_batches){"timing", 1, CLOCK_TRIALS, 1, HT_BARRIER_NEVER, .loop = do_nothing},
+    ht_batches_time(driver, &(ht_batches){"timing", 1, CLOCK_TRIALS, 1, HT_BARRIER_NEVER, .loop = ht_run_nothing},
                     times_ns);
     for (size_t i = 0; i < CLOCK_TRIALS; i++)
         quickest_ns = fmin(quickest_ns, times_ns[i]);
-    return point->sampling.single_calls ? quickest_ns : 0;
+    return quickest_ns;
 }
 
 static void start_and_compute(ht_job *job, uint64_t iterations)
@@ -57,14 +54,17 @@ static void compute_and_finish(ht_job *job, uint64_t iterations)
 }
 
 /* The mean time of the operation's start, or of its finish, over the timed ranks. */
-static double phase_ns(ht_driver *driver, const ht_point *point, const ht_timing *whole, bool is_start)
+static double phase_ns(ht_driver *driver, const ht_timing *whole, bool is_start)
 {
-    const uint64_t count = ht_clamp(ht_to_count(HT_LONGEST_BATCH_NS / 2 / whole->iteration_ns), 1,
-                                    ht_min(point->sampling.iterations, MAX_PHASE_SAMPLES));
-    ht_batches batches = {"timing", whole->iteration_ns, count, 1, HT_BARRIER_EACH, .loop = driver->run};
+    const ht_job *job = &driver->job;
+    const double iteration_ns = whole->samples->iteration_ns;
+    const uint64_t count =
+        ht_clamp(ht_to_count(HT_LONGEST_BATCH_NS / 2 / iteration_ns), 1,
+                 ht_min(ht_plan_counts(job->plan, job->payload_bytes).iterations, MAX_PHASE_SAMPLES));
+    ht_batches batches = {"timing", iteration_ns, count, 1, HT_BARRIER_EACH, .loop = driver->run};
     if (driver->timed) {
         batches.lead_in = is_start ? NULL : start_and_compute;
-        batches.loop = is_start ? point->kernel->start : point->kernel->finish;
+        batches.loop = is_start ? job->kernel->start : job->kernel->finish;
         batches.lead_out = is_start ? compute_and_finish : NULL;
     }
     double times_ns[MAX_PHASE_SAMPLES], sum_ns = 0;
@@ -74,62 +74,35 @@ static double phase_ns(ht_driver *driver, const ht_point *point, const ht_timing
     return ht_team_reduce(driver->job.team, sum_ns, HT_SUM) / (double)count / whole->timed_ranks;
 }
 
-/* Rank 0's; zeros on the others. */
-static ht_estimate estimate_of(const ht_timing *timing)
+static void prepare(ht_test *test, ht_point *points, size_t part, double communication_ns)
 {
-    const ht_sampler *sampler = &timing->sampler;
-    return sampler->count > 0 ? ht_stats_estimate_in_time(sampler->samples, sampler->count) : (ht_estimate){0, 0, 0};
+    ht_point *point = &points[part];
+    point->origin = part == COMPUTATION ? ht_run_computation : ht_run_overlapped;
+    point->is_local = part == COMPUTATION;
+    if (part != COMMUNICATION)
+        point->work = part == BOTH ? points[COMPUTATION].work : ht_work_for(test->launch->team, communication_ns);
 }
 
-static ht_status measure_part(ht_test *test, ht_point part, ht_estimate *estimate, ht_spread_record *spread,
-                              ht_error *error)
+static void conclude(ht_test *test, const ht_timing *timings, ht_point_record *point)
 {
-    ht_timing timing;
-    part.checks_after = part.tails = false;
-    ht_test_configure(test, &part);
-    const ht_status status = ht_visit(&test->driver, &part, &timing, error);
-    *estimate = estimate_of(&timing);
-    *spread = timing.over_ranks;
-    ht_timing_free(&timing);
-    return status;
-}
-
-static ht_status measure_point(ht_test *test, const ht_point *size, ht_point_metrics *metrics, ht_error *error)
-{
-    const ht_team *team = test->launch->team;
-    ht_estimate communication, computation;
-    ht_overlap_means means = {0};
-    ht_spread_record computing;
-
-    ht_point both = *size;
-    both.origin = ht_run_overlapped;
-    if (measure_part(test, both, &communication, &means.communication, error))
-        return HT_CORRUPT;
-    both.work = ht_work_for(team, ht_team_reduce(team, communication.median, HT_MAX));
-    both.checks_before = false;
-
-    ht_point alone = both;
-    alone.origin = ht_run_computation;
-    alone.is_local = true;
-    if (measure_part(test, alone, &computation, &computing, error) || ht_measure_point(test, &both, metrics, error))
-        return HT_CORRUPT;
-    means.computation_ns = computing.mean_ns;
-    if (test->plan->classic.phases) {
-        means.start_ns = phase_ns(&test->driver, &both, &metrics->timing, true);
-        means.finish_ns = phase_ns(&test->driver, &both, &metrics->timing, false);
+    ht_overlap_means means = {timings[COMMUNICATION].over_ranks,
+                              .computation_ns = timings[COMPUTATION].over_ranks.mean_ns};
+    if (test->plan->classic.phases) { /* which has one round, and so no record before the final one */
+        means.start_ns = phase_ns(&test->driver, &timings[BOTH], true);
+        means.finish_ns = phase_ns(&test->driver, &timings[BOTH], false);
         ht_driver_quiesce(&test->driver);
     }
 
     /* The time holds computation, so a rate would not be one of communication. */
-    ht_point_record *point = &metrics->record.as.point;
     point->mb_per_s = point->bus_mb_per_s = point->msgs_per_s = NAN;
-    const ht_estimate whole = estimate_of(&metrics->timing);
-    if (whole.median > 0) {
-        point->overlap =
-            ht_overlap_of(&communication, &computation, &whole, reading_in_sample_ns(&test->driver, &both));
-        point->overlap_means = means;
-    }
-    return HT_OK;
+    if (!(point->time_ns > 0))
+        return;
+    ht_estimate times_ns[PARTS];
+    for (size_t part = 0; part < PARTS; part++) /* the three took turns, so slow cores were slow for all */
+        times_ns[part] = ht_sample_set_estimate(timings[part].set, &(ht_cores){0});
+    point->overlap = ht_overlap_of(&times_ns[COMMUNICATION], &times_ns[COMPUTATION], &times_ns[BOTH],
+                                   reading_in_sample_ns(&test->driver));
+    point->overlap_means = means;
 }
 
 typedef struct {
@@ -151,8 +124,6 @@ static ht_status resolve(ht_plan *plan, ht_error *error)
     plan->collective = ((const options *)plan->options)->collective;
     if (plan->collective && !plan->op)
         plan->op = HT_OP_NONBLOCKING;
-    if (plan->shuffle)
-        return ht_fail(error, HT_USAGE, "--shuffle does not apply to overlap, whose three timings belong together");
     if (plan->verify == HT_VERIFY_ALL || plan->buffers == HT_BUFFERS_TOUCH)
         return ht_fail(error, HT_USAGE,
                        "overlap must time communication and computation alone, so it cannot check or touch the data in "
@@ -175,5 +146,5 @@ const ht_benchmark HT_BENCHMARK_OVERLAP = {
     .options = {OPTIONS, HT_COUNT(OPTIONS)},
     .options_bytes = sizeof(options),
     .resolve = resolve,
-    .measure_point = measure_point,
+    .parts = &(const ht_parts){PARTS, prepare, conclude},
 };

@@ -70,6 +70,8 @@ static void fit_nodes(ht_memory_budget *budget, const ht_launch *launch)
     const double own = (double)own_share(launch, budget->plan, &budget->limit);
     const double min_share = ht_team_reduce(launch->team, own, HT_MIN);
     budget->region_bytes = largest_need(budget, ht_to_count(min_share));
+    const bool has_room = budget->region_bytes > 0 && (double)(budget->region_bytes + HT_SPARE_BYTES) <= min_share;
+    budget->spare_bytes = has_room && !budget->plan->classic.name ? HT_SPARE_BYTES : 0;
     if (budget->region_bytes < budget->largest_bytes)
         ht_team_agree(launch->team, own == min_share ? HT_FAILED : HT_OK, &budget->limit);
 }
@@ -86,6 +88,9 @@ static bool heap_holds(const ht_memory_budget *budget, ht_job *job, uint64_t byt
 static void fit_heap(ht_memory_budget *budget, ht_job *job)
 {
     ht_error error;
+    if (budget->spare_bytes > 0 && heap_holds(budget, job, budget->region_bytes + budget->spare_bytes, &error))
+        return;
+    budget->spare_bytes = 0;
     if (budget->region_bytes == 0 || heap_holds(budget, job, budget->region_bytes, &error))
         return;
     budget->limit = error;

@@ -6,12 +6,15 @@
 #include "worker/buffers/layout.h"
 #include "worker/system/launch.h"
 
+#define HT_SPARE_BYTES (4 * HT_MIB)
+
 /* The same on every rank. */
 typedef struct {
     const ht_engine *engine;
     const ht_plan *plan;
     ht_geometry geometry;
     uint64_t region_bytes;  /* the most that a size which fits needs; 0 where none does */
+    uint64_t spare_bytes;   /* beyond that, where they fit, so that even the largest buffers can move */
     uint64_t largest_bytes; /* the most that any size needs which the engine takes */
     ht_error limit;         /* where those differ: which limit applies, and how to raise it */
 } ht_memory_budget;

@@ -32,9 +32,9 @@ static void print_plan(const ht_test_record *test, const ht_memory_budget *budge
                ht_label_memory(layout.total_bytes).text, skipped ? "skipped: " : "",
                skipped ? reason.message : sampling_of(budget->plan, bytes).text);
     }
+    const uint64_t whole_bytes = budget->region_bytes + budget->spare_bytes;
     printf("\n  Dry run: nothing was measured. The buffers would take %s on each rank, and %s on rank 0's host.\n",
-           ht_label_memory(budget->region_bytes).text,
-           ht_label_memory(ht_mul(budget->region_bytes, (uint64_t)node->ranks)).text);
+           ht_label_memory(whole_bytes).text, ht_label_memory(ht_mul(whole_bytes, (uint64_t)node->ranks)).text);
 }
 
 ht_status ht_announce_dry_run(const ht_test *test, ht_error *error)

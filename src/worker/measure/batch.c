@@ -1,8 +1,10 @@
 #include "worker/measure/batch.h"
 
+#include <math.h>
+
 #include "worker/system/watchdog.h"
 
-enum { MIN_ITERATIONS_FOR_LEAD_IN = 8 };
+enum { MIN_ITERATIONS_FOR_LEAD_IN = 8, READINGS_STILL_ON_TIME = 4 };
 
 static double time_batch(const ht_timer *timer, ht_loop *loop, ht_job *job, uint64_t iterations)
 {
@@ -13,11 +15,32 @@ static double time_batch(const ht_timer *timer, ht_loop *loop, ht_job *job, uint
     return timer->elapsed_ns(&start, &end);
 }
 
+/* From the common start, and not from this rank's own. A rank that is late still takes part. */
+static double time_batch_on_clock(ht_driver *driver, ht_loop *loop, uint64_t iterations)
+{
+    const ht_clock clock = driver->job.team->clock;
+    ht_watchdog_transferring(false);
+    const uint64_t start_ns = ht_driver_next_start(driver);
+    ht_watchdog_transferring(driver->loop != NULL);
+    uint64_t begun_ns = 0;
+    while ((begun_ns = clock.now_ns()) < start_ns)
+        if (clock.sleep_ns)
+            clock.sleep_ns(start_ns - begun_ns);
+    loop(&driver->job, iterations);
+    const uint64_t end_ns = clock.now_ns();
+    const bool is_late = (double)(begun_ns - start_ns) > READINGS_STILL_ON_TIME * fmax(driver->clock_ns, 1);
+    return is_late ? INFINITY : (double)(end_ns - start_ns);
+}
+
 void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch_ns)
 {
     ht_job *job = &driver->job;
     ht_driver_begin_phase(driver, batches->phase, batches->count * batches->iterations, batches->iteration_ns);
     for (uint64_t batch = 0; batch < batches->count; batch++) {
+        if (batches->barriers == HT_CLOCK_EACH) {
+            batch_ns[batch] = time_batch_on_clock(driver, batches->loop, batches->iterations);
+            continue;
+        }
         if (batch == 0 || batches->barriers == HT_BARRIER_EACH) {
             ht_watchdog_transferring(false);
             if (batches->barriers != HT_BARRIER_NEVER)

@@ -4,8 +4,8 @@
 
 #include "worker/measure/driver.h"
 
-/* Before which batches all ranks meet at a barrier. */
-typedef enum { HT_BARRIER_NEVER, HT_BARRIER_FIRST, HT_BARRIER_EACH } ht_barriers;
+/* Before which batches all ranks meet at a barrier; or each starts on the synchronised clock. */
+typedef enum { HT_BARRIER_NEVER, HT_BARRIER_FIRST, HT_BARRIER_EACH, HT_CLOCK_EACH } ht_barriers;
 
 typedef struct {
     const char *phase;          /* for the watchdog */
@@ -17,7 +17,10 @@ typedef struct {
     ht_loop *lead_out; /* or NULL: one follows each batch */
 } ht_batches;
 
-/* Every rank calls it. Fills `batch_ns` with each batch's time, which is 0 on a rank whose time does not count. */
+/*
+ * Every rank calls it. Fills `batch_ns` with each batch's time, which is 0 on a rank whose time does not count, and
+ * INFINITY on one that missed its start on the clock.
+ */
 void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch_ns);
 
 /*

@@ -5,6 +5,20 @@
 #include "common/plan/options.h"
 #include "worker/measure/test.h"
 
+enum { HT_MAX_PARTS = 3 };
+
+/* Where a size is several points, which take turns in each visit. The last one gives its time and its tails. */
+typedef struct {
+    size_t count;
+    /* Every rank calls it before a part's first visit. `first_ns` is the time of part 0, once that has one. */
+    void (*prepare)(ht_test *test, ht_point *points, size_t part, double first_ns);
+    /*
+     * Adds to the last part's record, with the driver configured for that part. Every rank calls it for the final
+     * record, and rank 0 alone for an earlier one.
+     */
+    void (*conclude)(ht_test *test, const ht_timing *timings, ht_point_record *record);
+} ht_parts;
+
 /* Only the first four are needed. With no more than those, it sweeps the sizes on the pairs that --pairs gives. */
 typedef struct ht_benchmark {
     const char *name, *summary;
@@ -30,8 +44,8 @@ typedef struct ht_benchmark {
 
     /* Every rank calls these. The first comes before any other message of the launch. */
     void (*connect)(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter);
-    ht_test_step *run;                /* in place of ht_test_run with ht_sweep */
-    ht_point_measurer *measure_point; /* in place of ht_measure_point, in a sweep */
+    ht_test_step *run; /* in place of ht_test_run with ht_sweep */
+    const ht_parts *parts;
 } ht_benchmark;
 
 /* Makes the plan one of this benchmark. */

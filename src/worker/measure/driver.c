@@ -106,7 +106,7 @@ void ht_driver_close(ht_driver *driver)
     free(driver->peers);
 }
 
-static void run_nothing(ht_job *job, uint64_t iterations)
+void ht_run_nothing(ht_job *job, uint64_t iterations)
 {
     (void)job, (void)iterations;
 }
@@ -153,7 +153,7 @@ static void choose_loops(ht_driver *driver, const ht_point *point)
                                    [HT_BUFFERS_TOUCH] = run_touching};
     driver->run = plan->verify == HT_VERIFY_ALL ? ht_run_checked
                   : driver->loop                ? by_buffers[plan->buffers]
-                                                : run_nothing;
+                                                : ht_run_nothing;
 
     const bool both_timed = kernel->timed_at_target || HT_PATTERNS[kernel->pattern].symmetric;
     driver->timed = role == HT_ROLE_ORIGIN || (role == HT_ROLE_TARGET && both_timed);
@@ -276,14 +276,25 @@ void ht_driver_prefill(ht_driver *driver, bool checked)
     ht_driver_quiesce(driver);
 }
 
-void ht_driver_barrier(ht_driver *driver)
+static void move_on(ht_driver *driver)
 {
     if (is_collective(driver) && driver->job.plan->verify != HT_VERIFY_ALL) {
         turn_root(&driver->job);
         use_next_set(driver);
         rebind(driver);
     }
+}
+
+void ht_driver_barrier(ht_driver *driver)
+{
+    move_on(driver);
     driver->job.team->barrier(driver->job.team);
+}
+
+uint64_t ht_driver_next_start(ht_driver *driver)
+{
+    move_on(driver);
+    return ht_start_next(&driver->start_clock, driver->job.team, driver->clock_ns);
 }
 
 void ht_run_warm_up(ht_job *job, uint64_t iterations)

@@ -8,6 +8,7 @@
 #include "worker/api/timer.h"
 #include "worker/buffers/verifier.h"
 #include "worker/measure/point.h"
+#include "worker/measure/start.h"
 #include "worker/measure/time_estimate.h"
 
 /* What a kernel was last bound to. The window is 0 before that. */
@@ -22,6 +23,8 @@ typedef struct {
     const ht_engine *engine;
     ht_timer timer;
     double clock_ns; /* the larger of a reading's cost and the clock's resolution */
+    ht_start start;  /* of a collective's calls; HT_START_NONE in other tests */
+    ht_start_clock start_clock;
 
     /* Of the present point. */
     ht_layout layout;
@@ -50,6 +53,8 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point);
 /* Sets the watchdog for a phase of this many iterations; `iteration_ns` is 0 where none has been timed yet. */
 void ht_driver_begin_phase(const ht_driver *driver, const char *phase, uint64_t iterations, double iteration_ns);
 
+ht_loop ht_run_nothing;
+
 /* Loops on a driver's job. Each iteration with fresh data, which is then checked: */
 ht_loop ht_run_checked;
 /* As `run`, with the warm-up's window: */
@@ -66,6 +71,9 @@ void ht_driver_prefill(ht_driver *driver, bool checked);
 
 /* The barrier before a batch. A collective's root and buffers, if they rotate, move on here. */
 void ht_driver_barrier(ht_driver *driver);
+
+/* The same, for a start on the clock. Returns its moment. */
+uint64_t ht_driver_next_start(ht_driver *driver);
 
 /* Returns once nothing is in flight. */
 void ht_driver_quiesce(ht_driver *driver);

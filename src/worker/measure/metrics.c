@@ -2,17 +2,21 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/alloc.h"
 #include "common/plan/collective.h"
+#include "common/stats/cores.h"
 #include "worker/measure/benchmark.h"
-#include "worker/measure/rounds.h"
 
-static const char *const OUTCOMES[] = {
-    [HT_CONVERGED] = "converged", [HT_COUNTED] = "counted", [HT_OUT_OF_TIME] = "out-of-time"};
+static const char *const OUTCOMES[] = {[HT_CONVERGED] = "converged",
+                                       [HT_COUNTED] = "counted",
+                                       [HT_OUT_OF_TIME] = "out-of-time",
+                                       [HT_CUT_SHORT] = "cut-short"};
 
-static void describe_time(char *text, size_t capacity, const ht_job *job)
+static void describe_time(char *text, size_t capacity, const ht_driver *driver)
 {
+    const ht_job *job = &driver->job;
     const ht_pattern_info *pattern = &HT_PATTERNS[job->kernel->pattern];
     const char *completion = "", *rates = "", *included = "";
     if (pattern->symmetric)
@@ -35,7 +39,10 @@ static void describe_time(char *text, size_t capacity, const ht_job *job)
         included = job->kernel->target || pattern->all_ranks
                        ? "; includes writing and reading the buffers"
                        : "; includes the origin's writing or reading of its buffers";
-    snprintf(text, capacity, "%s%s%s%s%s", pattern->time_means, completion, rates,
+    const char *time = driver->start == HT_START_CLOCK
+                           ? "one call, from a start on a synchronised clock to its last rank's end"
+                           : pattern->time_means;
+    snprintf(text, capacity, "%s%s%s%s%s", time, completion, rates,
              job->plan->stage ? "; INCLUDES staging through pinned host memory" : "", included);
 }
 
@@ -85,12 +92,11 @@ static void describe_sampling(ht_test_record *test, const ht_plan *plan)
     if (plan->counts.warmup != HT_AUTO)
         test->warmup = (int64_t)plan->counts.warmup;
     test->tails = plan->tails;
-    if (plan->shuffle)
-        test->visits = HT_VISITS;
 }
 
-void ht_metrics_of_test(ht_test_metrics *metrics, const ht_run_record *run, const ht_job *job)
+void ht_metrics_of_test(ht_test_metrics *metrics, const ht_run_record *run, const ht_driver *driver)
 {
+    const ht_job *job = &driver->job;
     const ht_plan *plan = job->plan;
     const ht_pattern_info *pattern = ht_plan_pattern(plan);
     *metrics = (ht_test_metrics){.record = ht_record_blank(HT_RECORD_TEST)};
@@ -106,9 +112,10 @@ void ht_metrics_of_test(ht_test_metrics *metrics, const ht_run_record *run, cons
     test->target_memory = ht_name(&HT_MEMORY_NAMES, plan->memory.target);
     test->staged = plan->stage;
 
-    describe_time(metrics->time_means, sizeof metrics->time_means, job);
+    describe_time(metrics->time_means, sizeof metrics->time_means, driver);
     test->time_means = metrics->time_means;
     test->stands_in_for = plan->classic.name;
+    test->start = ht_name(&HT_START_NAMES, driver->start);
     test->part_of = plan->part_of;
     test->completion = job->kernel->local_completion ? "local" : "remote";
     test->type = ht_name(&HT_TYPE_NAMES, plan->type);
@@ -164,11 +171,11 @@ static const double *share_each(double *times_ns, size_t count, double parts)
 }
 
 /* Past the limit, the samples that are kept are evenly spaced over the whole run. */
-static void keep_samples(ht_point_metrics *metrics, const ht_sampler *sampler, double parts)
+static void keep_samples(ht_point_metrics *metrics, const ht_sample_set *set, double parts)
 {
-    const size_t kept = ht_min(sampler->count, HT_MAX_RAW_SAMPLES);
+    const size_t kept = ht_min(set->count, HT_MAX_RAW_SAMPLES);
     for (size_t i = 0; i < kept; i++)
-        metrics->samples_ns[i] = sampler->samples[i * sampler->count / kept] / parts;
+        metrics->samples_ns[i] = set->times_ns[i * set->count / kept] / parts;
     metrics->record.as.point.samples_ns = (ht_list){metrics->samples_ns, kept};
 }
 
@@ -183,32 +190,71 @@ static void set_rates(ht_point_record *point, const ht_test_record *test, const 
     }
 }
 
-void ht_metrics_of_point(ht_point_metrics *metrics, const ht_test_record *test, const ht_job *job)
+static double parts_of(const ht_job *job)
 {
-    ht_timing *timing = &metrics->timing;
-    const ht_sampler *sampler = &timing->sampler;
-    const ht_estimate estimate = ht_stats_estimate_in_time(sampler->samples, sampler->count);
-    metrics->record =
-        ht_skipped_point(test, job->payload_bytes,
-                         job->plan->classic.name ? "the batches were too short for the clock"
-                                                 : "the batches were too short for the clock; raise --iterations");
-    if (!(estimate.median > 0))
+    return (double)HT_PATTERNS[job->kernel->pattern].legs * job->window;
+}
+
+ht_estimate ht_metrics_time_of(ht_estimate iteration_ns, const ht_job *job)
+{
+    const double parts = parts_of(job);
+    return (ht_estimate){share(iteration_ns.median, parts), share(iteration_ns.low, parts),
+                         share(iteration_ns.high, parts)};
+}
+
+static void describe_cores(ht_point_record *point, const ht_timing *timing, const ht_job *job)
+{
+    const ht_sample_set *set = timing->set, *other = timing->other;
+    point->handoff_ns = ht_stats_median(set->handoffs_ns, set->count);
+    point->core_slowdown = ht_sample_set_slowdown(set, timing->cores);
+    if (!other)
+        return;
+    const ht_estimate time_ns = ht_metrics_time_of(ht_sample_set_estimate(other, timing->cores), job);
+    const double handoff_ns = ht_stats_median(other->handoffs_ns, other->count);
+    if (time_ns.median > 0 && !ht_same_distance(handoff_ns, point->handoff_ns))
+        point->other_distance = (ht_distance_record){handoff_ns,
+                                                     time_ns.median,
+                                                     time_ns.low,
+                                                     time_ns.high,
+                                                     ht_sample_set_slowdown(other, timing->cores),
+                                                     (int64_t)other->count};
+}
+
+static const char *why_no_time(const ht_timing *timing, const ht_plan *plan)
+{
+    if (timing->set->count == 0)
+        return "in every call a rank missed the start on the clock; end other work on the hosts, or use --start "
+               "barrier";
+    return plan->classic.name ? "the batches were too short for the clock"
+                              : "the batches were too short for the clock; raise --iterations";
+}
+
+void ht_metrics_of_point(ht_point_metrics *metrics, const ht_timing *timing, const ht_test_record *test,
+                         const ht_job *job)
+{
+    const ht_sample_set *set = timing->set;
+    const ht_estimate time_ns = ht_metrics_time_of(ht_sample_set_estimate(set, timing->cores), job);
+    metrics->record = ht_skipped_point(test, job->payload_bytes, why_no_time(timing, job->plan));
+    ht_point_record *point = &metrics->record.as.point;
+    if (ht_text_is(test->start, "clock"))
+        point->late_starts = (int64_t)timing->samples->late;
+    if (!(time_ns.median > 0))
         return;
 
-    const double parts = (double)HT_PATTERNS[job->kernel->pattern].legs * job->window;
-    ht_point_record *point = &metrics->record.as.point;
+    const double parts = parts_of(job);
     point->reason = NULL;
-    point->outcome = OUTCOMES[sampler->outcome];
+    point->outcome = OUTCOMES[timing->outcome];
     point->verified = job->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
-    point->samples = (int64_t)sampler->count;
-    point->iterations = (int64_t)sampler->iterations;
+    point->samples = (int64_t)set->count;
+    point->iterations = (int64_t)timing->samples->iterations;
     point->window = job->window;
     point->stride = (int64_t)job->stride;
 
-    point->time_ns = share(estimate.median, parts);
-    point->low_ns = share(estimate.low, parts);
-    point->high_ns = share(estimate.high, parts);
-    point->mean_ns = share(sampler->total_ns / (double)sampler->iterations, parts);
+    point->time_ns = time_ns.median;
+    point->low_ns = time_ns.low;
+    point->high_ns = time_ns.high;
+    point->mean_ns = share(set->total_ns / set->iterations, parts);
+    describe_cores(point, timing, job);
     if (test->peers > 0)
         point->per_peer_ns = point->time_ns / (double)test->peers;
     set_rates(point, test, job);
@@ -220,7 +266,8 @@ void ht_metrics_of_point(ht_point_metrics *metrics, const ht_test_record *test, 
                                                share(spread->max_ns, parts)};
     point->tails = (ht_tails_record){tails->count, share(tails->p50_ns, parts), share(tails->p99_ns, parts),
                                      share(tails->p999_ns, parts), share(tails->max_ns, parts)};
-    keep_samples(metrics, sampler, parts);
+    keep_samples(metrics, set, parts);
     point->by_rank_ns = share_each(timing->by_rank_ns, (size_t)job->team->size, parts);
-    point->percentiles_ns = share_each(timing->percentiles_ns, HT_COUNT(timing->percentiles_ns), parts);
+    memcpy(metrics->percentiles_ns, timing->percentiles_ns, sizeof metrics->percentiles_ns);
+    point->percentiles_ns = share_each(metrics->percentiles_ns, HT_COUNT(metrics->percentiles_ns), parts);
 }

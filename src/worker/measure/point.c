@@ -1,4 +1,5 @@
 /* Makes a test's points, and readies the engine for one. */
+#include "common/base/random.h"
 #include "worker/measure/benchmark.h"
 #include "worker/system/watchdog.h"
 
@@ -11,16 +12,22 @@ ht_point ht_test_point(const ht_test *test, uint64_t bytes)
         .assignment = ht_plan_assignment(plan, test->launch->team->size, test->launch->team->rank),
         .kernel = test->kernel,
         .layout = ht_layout_of(plan, &test->launch->geometry, bytes),
-        .sampling = {counts.iterations, counts.warmup, plan->time_ns, plan->precision_ppm,
-                     .single_calls = ht_plan_pattern(plan)->collective, .for_tails = plan->tails},
         .warmup_window = counts.warmup_window,
-        .tails = plan->tails,
-        .checks_before = plan->verify != HT_VERIFY_OFF,
-        .checks_after = plan->verify != HT_VERIFY_OFF,
     };
     const bool pulls = HT_OPS[plan->op].effect == HT_EFFECT_PULL;
     *(pulls ? &point.layout.send_at : &point.layout.recv_at) += test->driver.job.window_offset;
     return point;
+}
+
+void ht_test_draw_buffers(ht_test *test, ht_point *point)
+{
+    if (test->plan->classic.name || point->layout.sets > 1)
+        return;
+    const uint64_t page = test->launch->geometry.page_bytes;
+    const uint64_t places = (test->driver.job.region_bytes - point->layout.total_bytes) / page + 1;
+    const uint64_t one = ht_random_next(&test->random) % places, other = ht_random_next(&test->random) % places;
+    point->layout.send_at += ht_min(one, other) * page;
+    point->layout.recv_at += ht_max(one, other) * page;
 }
 
 void ht_test_configure(ht_test *test, const ht_point *point)

@@ -1,69 +1,75 @@
 #include "worker/measure/rounds.h"
 
-#include <math.h>
-#include <string.h>
+#include "common/stats/stats.h"
 
-#include "common/base/alloc.h"
-#include "common/base/random.h"
+/* Long against the messages that lead a visit in, and short enough that a point gets many. */
+#define VISIT_NS 4e5
 
-ht_rounds ht_rounds_of(size_t points, uint64_t seed)
+/* Launches that are pooled get their interval from each other, so each needs only a median. */
+enum { MIN_POOLED_ROUNDS = 3 };
+
+/* A fixed count is cut into at least 8 samples, and into more while each keeps this many iterations. */
+enum { MIN_COUNTED_SAMPLES = 8, ITERATIONS_FOR_A_VISIT = 128 };
+
+/* Tails take this many single iterations, within that many times the point's time. */
+enum { MIN_TAILS = 100, MAX_TAILS = 100000, TAILS_BUDGETS = 4 };
+
+static size_t min_visits(const ht_plan *plan)
 {
-    const ht_rounds rounds = {ht_new(points, sizeof *rounds.order), points, .random = seed};
-    for (size_t i = 0; i < points; i++)
-        rounds.order[i] = i;
-    return rounds;
+    return plan->pool ? MIN_POOLED_ROUNDS : HT_MIN_FOR_INTERVAL;
 }
 
-/* The first round goes up the sizes, since the watchdog learns from each how long the next may take. */
-bool ht_rounds_next(ht_rounds *rounds, size_t *point)
+size_t ht_rounds_of(const ht_plan *plan)
 {
-    rounds->round += rounds->place / rounds->points;
-    const size_t place = rounds->place % rounds->points, left = rounds->points - place;
-    if (rounds->round == HT_VISITS)
-        return false;
-    const size_t drawn = rounds->round == 0 ? place : place + ht_random_next(&rounds->random) % left;
-    *point = rounds->order[drawn];
-    rounds->order[drawn] = rounds->order[place];
-    rounds->order[place] = *point;
-    rounds->place = place + 1;
-    return true;
+    const uint64_t iterations = plan->counts.iterations;
+    if (plan->classic.name)
+        return 1;
+    if (iterations == HT_AUTO)
+        return ht_clamp(ht_to_count((double)plan->time_ns / VISIT_NS), min_visits(plan), HT_MAX_ROUNDS);
+    return ht_clamp(iterations / ITERATIONS_FOR_A_VISIT, ht_min(iterations, MIN_COUNTED_SAMPLES),
+                    HT_VISITS_BETWEEN_LOOKS);
 }
 
-void ht_visits_prepare(ht_visits *visits, ht_point *point)
+size_t ht_rounds_visits(const ht_plan *plan, double iteration_ns)
 {
-    point->visits = visits;
-    if (visits->iterations == 0) {
-        point->sampling.time_ns /= HT_VISITS;
-        return;
+    const size_t rounds = ht_rounds_of(plan);
+    const double visit_ns = (double)(ht_settling_iterations(iteration_ns) + 1) * iteration_ns;
+    if (plan->counts.iterations != HT_AUTO)
+        return rounds;
+    return ht_min(ht_max(ht_to_count((double)plan->time_ns / visit_ns), min_visits(plan)), rounds);
+}
+
+bool ht_rounds_include(size_t round, size_t rounds, size_t visits)
+{
+    return round == 0 || round * (visits - 1) / (rounds - 1) > (round - 1) * (visits - 1) / (rounds - 1);
+}
+
+ht_sampling ht_rounds_sampling(const ht_plan *plan, uint64_t bytes, size_t visit, double iteration_ns)
+{
+    const ht_counts counts = ht_plan_counts(plan, bytes);
+    const size_t rounds = ht_rounds_of(plan);
+    ht_sampling sampling = {counts.iterations,
+                            counts.warmup,
+                            VISIT_NS,
+                            .min_batches = 1,
+                            .single_calls = ht_plan_pattern(plan)->collective,
+                            .iteration_ns = iteration_ns};
+    if (counts.iterations != HT_AUTO) {
+        sampling.iterations = counts.iterations / rounds + (visit < counts.iterations % rounds);
+        sampling.min_batches = rounds == 1 ? MIN_COUNTED_SAMPLES : 1;
+        return sampling;
     }
-    point->sampling.iterations = visits->iterations;
-    if (visits->count + 1 < HT_VISITS)
-        point->checks_before = point->checks_after = false;
+    /* The warm-up is one batch more. */
+    sampling.time_ns = (double)plan->time_ns / (double)rounds * HT_BATCHES_IN_VISIT / (HT_BATCHES_IN_VISIT + 1);
+    sampling.time_ns *= sampling.single_calls && plan->tails ? TAILS_BUDGETS : 1;
+    sampling.min_batches = rounds == 1 ? HT_MIN_FOR_INTERVAL : 1;
+    return sampling;
 }
 
-static void conclude(const ht_visits *visits, ht_sampler *sampler)
+uint64_t ht_rounds_tails(const ht_plan *plan, const ht_sampling *sampling, size_t visits, double iteration_ns)
 {
-    sampler->samples = ht_resize(sampler->samples, visits->count, sizeof *sampler->samples);
-    memcpy(sampler->samples, visits->medians_ns, visits->count * sizeof *sampler->samples);
-    sampler->count = visits->count;
-    sampler->iterations = visits->count * visits->iterations;
-    sampler->total_ns = visits->total_ns;
-    sampler->outcome = ht_sampler_is_precise(sampler) ? HT_CONVERGED : HT_OUT_OF_TIME;
-}
-
-void ht_visits_add(ht_visits *visits, const ht_team *team, const ht_plan *plan, ht_timing *timing)
-{
-    ht_sampler *sampler = &timing->sampler;
-    timing->over_ranks = (ht_spread_record){NAN, NAN, NAN}; /* it would be of the last visit alone */
-    if (visits->iterations == 0) {
-        const double visit_ns = (double)plan->time_ns / HT_VISITS;
-        visits->iterations = ht_clamp(ht_to_count(visit_ns / sampler->step.iteration_ns), 1, HT_MAX_CALLS);
-        team->broadcast(team, &visits->iterations, sizeof visits->iterations, 0);
-        return;
-    }
-    visits->medians_ns[visits->count++] =
-        team->rank == 0 ? ht_stats_estimate(sampler->samples, sampler->count).median : 0;
-    visits->total_ns += sampler->total_ns;
-    if (visits->count == HT_VISITS && team->rank == 0)
-        conclude(visits, sampler);
+    if (sampling->iterations != HT_AUTO)
+        return sampling->iterations;
+    const uint64_t affordable = ht_to_count(TAILS_BUDGETS * (double)plan->time_ns / iteration_ns);
+    return ht_divide_up(ht_clamp(affordable, MIN_TAILS, MAX_TAILS), visits);
 }

@@ -1,36 +1,30 @@
 /*
- * --shuffle: each point is visited in many rounds, so that a slow spell of the machine falls on all alike. The first
- * visit checks the data and sizes the others; the last checks it again. A sample is then the median of one visit.
+ * Shares a plan's time, or its count of iterations, among rounds. Each round visits the points in a new order, so that
+ * a slow spell of the machine falls on all alike, and shows in every interval. This file only does the sums.
  */
 #ifndef HT_WORKER_MEASURE_ROUNDS_H
 #define HT_WORKER_MEASURE_ROUNDS_H
 
-#include "worker/measure/visit.h"
+#include "worker/measure/sampler.h"
 
-enum { HT_VISITS = HT_MIN_FOR_STRETCHES }; /* besides the first */
+enum {
+    HT_VISITS_BETWEEN_LOOKS = 24, /* at a point's interval, after which it may stop */
+    HT_MAX_ROUNDS = 3 * HT_VISITS_BETWEEN_LOOKS
+};
 
-/* The order of visits, which is the same on every rank. The caller frees `order`. */
-typedef struct {
-    size_t *order, points;
-    size_t round, place;
-    uint64_t random;
-} ht_rounds;
+/* A classic program has one, in which it goes up its sizes. */
+size_t ht_rounds_of(const ht_plan *plan);
 
-ht_rounds ht_rounds_of(size_t points, uint64_t seed);
-/* Sets the next point to visit. False when only the last round is left. */
-bool ht_rounds_next(ht_rounds *rounds, size_t *point);
+/* The visits that a point can afford, once `iteration_ns` is known. */
+size_t ht_rounds_visits(const ht_plan *plan, double iteration_ns);
 
-/* What one point's visits have found. Starts zeroed. */
-typedef struct ht_visits {
-    uint64_t iterations; /* in each; 0 before the first */
-    size_t count;
-    double medians_ns[HT_VISITS], total_ns; /* on rank 0 */
-} ht_visits;
+/* Whether a point that has so many visits has one in this round. They include the first round and the last. */
+bool ht_rounds_include(size_t round, size_t rounds, size_t visits);
 
-/* Gives the point the counts and the checks of its next visit. */
-void ht_visits_prepare(ht_visits *visits, ht_point *point);
+/* `visit` counts from 0, and `iteration_ns` is what the visit before found. */
+ht_sampling ht_rounds_sampling(const ht_plan *plan, uint64_t bytes, size_t visit, double iteration_ns);
 
-/* Every rank calls it. After the last visit, the timing holds the samples of all in place of its own. */
-void ht_visits_add(ht_visits *visits, const ht_team *team, const ht_plan *plan, ht_timing *timing);
+/* How many single iterations one of a point's visits times for its tails. */
+uint64_t ht_rounds_tails(const ht_plan *plan, const ht_sampling *sampling, size_t visits, double iteration_ns);
 
 #endif

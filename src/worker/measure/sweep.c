@@ -1,89 +1,303 @@
 #include "worker/measure/sweep.h"
 
+#include <math.h>
 #include <stdlib.h>
 
+#include "common/base/random.h"
 #include "worker/measure/announce.h"
 #include "worker/measure/benchmark.h"
+#include "worker/measure/drafts.h"
 #include "worker/measure/rounds.h"
 #include "worker/measure/warnings.h"
+#include "worker/system/cores.h"
 #include "worker/system/watchdog.h"
 
-ht_status ht_measure_point(ht_test *test, const ht_point *point, ht_point_metrics *metrics, ht_error *error)
+/* One of the plan's sizes, with an item for each of the benchmark's parts. */
+typedef struct {
+    ht_point *points;
+    ht_point_samples *samples;
+    size_t visits, planned; /* `planned` is 0 for a size that is skipped */
+} size_state;
+
+typedef struct {
+    ht_test *test;
+    size_t parts, round, rounds;
+    size_state *sizes;
+    size_t failed; /* the size whose data arrived wrong */
+
+    ht_cores cores;
+    ht_cores_state state; /* after the last visit */
+    ht_distances distances;
+    ht_drafts drafts; /* on rank 0 */
+} sweep;
+
+static bool is_rank_0(const sweep *self)
 {
-    const ht_team *team = test->launch->team;
-    ht_test_configure(test, point);
-    const ht_status status = ht_visit(&test->driver, point, &metrics->timing, error);
+    return self->test->launch->team->rank == 0;
+}
+
+static bool checks(const sweep *self)
+{
+    return self->test->plan->verify != HT_VERIFY_OFF;
+}
+
+static ht_status agree_on_output(const sweep *self, ht_error *error)
+{
+    return ht_team_agree(self->test->launch->team, ht_reporter_status(self->test->reporter, error), error);
+}
+
+/* On rank 0: the samples that give the size's time. */
+static const ht_sample_set *main_set(const sweep *self, const size_state *size)
+{
+    const ht_point_samples *samples = &size->samples[self->parts - 1];
+    return &samples->at[ht_point_samples_distance(samples, &self->distances)];
+}
+
+static bool is_precise(const sweep *self, const size_state *size)
+{
+    const ht_estimate estimate = ht_sample_set_estimate(main_set(self, size), &self->cores);
+    const uint64_t precision_ppm = self->test->plan->precision_ppm;
+    return precision_ppm > 0 && ht_stats_half_width(&estimate) <= (double)precision_ppm / 1e6;
+}
+
+/* The driver is configured for the size's last part. */
+static void describe(const sweep *self, const ht_timing *timings, ht_point_metrics *metrics)
+{
+    ht_test *test = self->test;
+    metrics->record = ht_record_blank(HT_RECORD_POINT);
+    if (is_rank_0(self))
+        ht_metrics_of_point(metrics, &timings[self->parts - 1], test->record, &test->driver.job);
+    if (test->plan->benchmark->parts)
+        test->plan->benchmark->parts->conclude(test, timings, &metrics->record.as.point);
+}
+
+static void draft(sweep *self, size_t index)
+{
+    const size_state *size = &self->sizes[index];
+    if (ht_drafts_want(&self->drafts, index)) {
+        ht_timing timings[HT_MAX_PARTS];
+        const int distance = ht_point_samples_distance(&size->samples[self->parts - 1], &self->distances);
+        for (size_t part = 0; part < self->parts; part++)
+            ht_timing_so_far(&timings[part], &size->samples[part], distance, &self->cores);
+        ht_point_metrics metrics;
+        describe(self, timings, &metrics);
+        if (metrics.record.as.point.time_ns > 0)
+            ht_drafts_save(&self->drafts, index, &metrics.record);
+    }
+    if (self->test->reporter->progress.wanted) {
+        const ht_estimate time_ns = ht_sample_set_estimate(main_set(self, size), &self->cores);
+        ht_drafts_show(&self->drafts, index, ht_metrics_time_of(time_ns, &self->test->driver.job), self->round,
+                       self->rounds);
+    }
+}
+
+static ht_status visit_part(sweep *self, size_state *size, size_t part, ht_visit *visit, ht_error *error)
+{
+    ht_test *test = self->test;
+    const ht_plan *plan = test->plan;
+    const double known_ns = size->samples[part].iteration_ns;
+    ht_point point = size->points[part];
+    /* New pages need a warm-up, which so long an iteration does not get. */
+    if (known_ns > 0 && ht_settling_iterations(known_ns) > 0)
+        ht_test_draw_buffers(test, &point);
+    ht_test_configure(test, &point);
+
+    const bool checked = checks(self) && size->visits == 0 && part == 0;
+    const ht_sampling sampling = ht_rounds_sampling(plan, point.bytes, size->visits, known_ns);
+    if ((checked && ht_visit_check(&test->driver, error)) ||
+        ht_visit_run(&test->driver, &sampling, checked, visit, error))
+        return HT_CORRUPT;
+
+    const double iteration_ns = visit->sampler.step.iteration_ns;
+    if (part == self->parts - 1 && size->visits == 0)
+        size->planned = ht_rounds_visits(plan, iteration_ns);
+    if (part == self->parts - 1 && plan->tails)
+        ht_visit_take_tails(&test->driver, ht_rounds_tails(plan, &sampling, size->planned, iteration_ns), visit);
+    ht_driver_quiesce(&test->driver);
+    return HT_OK;
+}
+
+/* The parts take turns at going first, but in the first visit, where each is made from those before it. */
+static ht_status visit_size(sweep *self, size_t index, ht_error *error)
+{
+    size_state *size = &self->sizes[index];
+    const ht_parts *parts = self->test->plan->benchmark->parts;
+    ht_visit visits[HT_MAX_PARTS] = {0};
+    ht_status status = HT_OK;
+    for (size_t turn = 0; !status && turn < self->parts; turn++) {
+        const size_t part = (turn + size->visits) % self->parts;
+        if (size->visits == 0)
+            size->points[part] = ht_test_point(self->test, self->test->plan->sizes.bytes[index]);
+        if (size->visits == 0 && parts)
+            parts->prepare(self->test, size->points, part, visits[0].sampler.step.median_ns);
+        status = visit_part(self, size, part, &visits[part], error);
+    }
+
     ht_watchdog_phase("reporting", 0);
-    if (!status && point->visits)
-        ht_visits_add(point->visits, team, test->plan, &metrics->timing);
-    if (!status && team->rank == 0)
-        ht_metrics_of_point(metrics, test->record, &test->driver.job);
+    const ht_cores_state before = self->state, after = self->state = ht_cores_time(&self->cores);
+    const ht_cores_state during = {(before.handoff_ns + after.handoff_ns) / 2, (before.loop_ns + after.loop_ns) / 2};
+    const int distance = ht_distances_add(&self->distances, before.handoff_ns, after.handoff_ns);
+    for (size_t part = 0; part < self->parts; part++) {
+        if (!status)
+            ht_point_samples_add(&size->samples[part], &visits[part], distance, during, self->rounds == 1);
+        ht_visit_free(&visits[part]);
+    }
+    size->visits++;
+    if (status)
+        self->failed = index;
+    else if (is_rank_0(self) && self->rounds > 1)
+        draft(self, index);
     return status;
 }
 
-static void report_corruption(ht_test *test, uint64_t bytes, const ht_error *error)
+static void report_size(sweep *self, size_t index)
 {
-    ht_record point = ht_skipped_point(test->record, bytes, "data arrived wrong");
-    point.as.point.verified = "failed";
-    ht_report(test->reporter, &point);
+    ht_test *test = self->test;
+    const ht_team *team = test->launch->team;
+    const size_state *size = &self->sizes[index];
+    struct {
+        int distance;
+        ht_outcome outcome;
+    } decided = {ht_point_samples_distance(&size->samples[self->parts - 1], &self->distances),
+                 is_precise(self, size) ? HT_CONVERGED : HT_OUT_OF_TIME};
+    if (ht_plan_counts(test->plan, size->points->bytes).iterations != HT_AUTO)
+        decided.outcome = HT_COUNTED;
+    team->broadcast(team, &decided, sizeof decided, 0);
+
+    ht_timing timings[HT_MAX_PARTS];
+    for (size_t part = 0; part < self->parts; part++) {
+        if (self->parts > 1)
+            ht_test_configure(test, &size->points[part]);
+        ht_timing_so_far(&timings[part], &size->samples[part], decided.distance, &self->cores);
+        ht_timing_complete(&timings[part], &test->driver, decided.outcome);
+    }
+    ht_point_metrics metrics;
+    describe(self, timings, &metrics);
+    ht_watchdog_phase("reporting", 0);
+    if (is_rank_0(self)) {
+        const ht_sample_set *set = timings[self->parts - 1].set;
+        ht_drafts_finish(&self->drafts, index, &metrics.record);
+        ht_warn_of_point(test->reporter, test->launch, &metrics.record.as.point, set->total_ns / (double)set->count);
+    }
+    for (size_t part = 0; part < self->parts; part++) {
+        free(timings[part].by_rank_ns);
+        ht_point_samples_free(&size->samples[part]);
+    }
+}
+
+/* Checks the size's data once more, and reports it. */
+static ht_status finish_size(sweep *self, size_t index, ht_error *error)
+{
+    ht_test *test = self->test;
+    const size_state *size = &self->sizes[index];
+    ht_error reason;
+    if (ht_memory_budget_skips(&test->budget, test->plan->sizes.bytes[index], &reason)) {
+        const ht_record point = ht_skipped_point(test->record, test->plan->sizes.bytes[index], reason.message);
+        ht_report(test->reporter, &point);
+        return HT_OK;
+    }
+    if (self->rounds > 1) {
+        ht_test_configure(test, &size->points[self->parts - 1]);
+        ht_time_estimate_update(&test->driver.estimate, &test->driver.job, size->samples[self->parts - 1].iteration_ns);
+    }
+    if (checks(self) && ht_visit_check(&test->driver, error)) {
+        self->failed = index;
+        return HT_CORRUPT;
+    }
+    report_size(self, index);
+    return agree_on_output(self, error);
+}
+
+/* It goes up the sizes, since the watchdog learns from each how long the next may take. */
+static ht_status run_first_round(sweep *self, ht_error *error)
+{
+    const ht_sizes *sizes = &self->test->plan->sizes;
+    ht_status status = HT_OK;
+    for (size_t index = 0; !status && index < sizes->count; index++) {
+        if (!ht_memory_budget_skips(&self->test->budget, sizes->bytes[index], &(ht_error){""}))
+            status = visit_size(self, index, error);
+        if (!status)
+            status = self->rounds == 1 ? finish_size(self, index, error) : agree_on_output(self, error);
+    }
+    return status;
+}
+
+/* On rank 0. Past the planned rounds, it makes up for visits that found the cores at another distance. */
+static bool is_due(const sweep *self, const size_state *size)
+{
+    const ht_plan *plan = self->test->plan;
+    if (size->planned == 0 || plan->counts.iterations != HT_AUTO)
+        return size->planned > 0 && self->round < self->rounds;
+    const size_t count = main_set(self, size)->count;
+    if (self->round >= self->rounds)
+        return !plan->pool && count > 0 && count < HT_MIN_FOR_INTERVAL;
+    const bool has_converged = count > 0 && count % HT_VISITS_BETWEEN_LOOKS == 0 && is_precise(self, size);
+    return !has_converged && ht_rounds_include(self->round, self->rounds, size->planned);
+}
+
+static ht_status run_later_rounds(sweep *self, ht_error *error)
+{
+    const ht_team *team = self->test->launch->team;
+    const size_t count = self->test->plan->sizes.count;
+    size_t *order = ht_new(count, sizeof *order);
+    ht_status status = HT_OK;
+    for (self->round = 1; !status && self->round < self->rounds + HT_MIN_FOR_INTERVAL; self->round++) {
+        size_t due = 0;
+        for (size_t index = 0; is_rank_0(self) && index < count; index++)
+            if (is_due(self, &self->sizes[index]))
+                order[due++] = index;
+        team->broadcast(team, &due, sizeof due, 0);
+        if (due == 0 && self->round >= self->rounds)
+            break;
+        team->broadcast(team, order, due * sizeof *order, 0);
+        ht_shuffle(order, due, &self->test->random);
+        for (size_t place = 0; !status && place < due; place++)
+            status = visit_size(self, order[place], error);
+        if (!status)
+            status = agree_on_output(self, error);
+    }
+    free(order);
+    for (size_t index = 0; !status && index < count; index++)
+        status = finish_size(self, index, error);
+    return status;
+}
+
+/* The other sizes are reported as far as they were measured. */
+static void report_corruption(sweep *self, const ht_error *error)
+{
+    const ht_test *test = self->test;
+    ht_record failed = ht_skipped_point(test->record, test->plan->sizes.bytes[self->failed], "data arrived wrong");
+    failed.as.point.verified = "failed";
+    for (size_t index = 0; index < test->plan->sizes.count; index++)
+        ht_drafts_finish(&self->drafts, index, index == self->failed ? &failed : NULL);
     ht_report_finding(test->reporter, "corrupt-data", error->message);
 }
 
-/* `visits` is NULL where this is the size's only one. */
-static ht_status measure_size(ht_test *test, uint64_t bytes, ht_visits *visits, bool is_last_visit, ht_error *error)
+static ht_status run_rounds(sweep *self, ht_error *error)
 {
-    ht_point point = ht_test_point(test, bytes);
-    if (visits)
-        ht_visits_prepare(visits, &point);
+    const ht_sizes *sizes = &self->test->plan->sizes;
+    ht_point *points = ht_new(sizes->count * self->parts, sizeof *points);
+    ht_point_samples *samples = ht_new(sizes->count * self->parts, sizeof *samples);
+    self->sizes = ht_new(sizes->count, sizeof *self->sizes);
+    for (size_t index = 0; index < sizes->count; index++)
+        self->sizes[index] = (size_state){points + index * self->parts, .samples = samples + index * self->parts};
+    if (is_rank_0(self))
+        ht_drafts_open(&self->drafts, self->test->reporter, sizes);
 
-    ht_point_metrics metrics = {0};
-    ht_point_measurer *measure = test->plan->benchmark->measure_point;
-    const ht_status status = (measure ? measure : ht_measure_point)(test, &point, &metrics, error);
-    if (status) {
-        report_corruption(test, bytes, error);
-    } else if (is_last_visit && test->launch->team->rank == 0) {
-        const ht_sampler *sampler = &metrics.timing.sampler;
-        ht_report(test->reporter, &metrics.record);
-        ht_warn_of_point(test->reporter, test->launch, &metrics.record.as.point,
-                         sampler->total_ns / (double)sampler->count);
-    }
-    ht_timing_free(&metrics.timing);
-    return status;
-}
+    self->state = ht_cores_time(&self->cores);
+    ht_status status = run_first_round(self, error);
+    if (!status && self->rounds > 1)
+        status = run_later_rounds(self, error);
+    if (is_rank_0(self) && status == HT_CORRUPT)
+        report_corruption(self, error);
 
-/* All rounds but the last, which goes through the sizes in order and reports them. */
-static ht_status run_shuffled_rounds(ht_test *test, ht_visits *visits, ht_error *error)
-{
-    const ht_sizes *sizes = &test->plan->sizes;
-    ht_rounds rounds = ht_rounds_of(sizes->count, test->plan->seed);
-    ht_status status = HT_OK;
-    for (size_t i = 0; !status && ht_rounds_next(&rounds, &i);) {
-        ht_error reason;
-        ht_progress_show(&test->reporter->progress, "round %zu of %d", rounds.round + 1, HT_VISITS + 1);
-        if (!ht_memory_budget_skips(&test->budget, sizes->bytes[i], &reason))
-            status = measure_size(test, sizes->bytes[i], &visits[i], false, error);
-    }
-    free(rounds.order);
-    return status;
-}
-
-static ht_status run_last_round(ht_test *test, ht_visits *visits, ht_error *error)
-{
-    const ht_sizes *sizes = &test->plan->sizes;
-    ht_status status = HT_OK;
-    for (size_t i = 0; !status && i < sizes->count; i++) {
-        ht_error reason;
-        if (ht_memory_budget_skips(&test->budget, sizes->bytes[i], &reason)) {
-            const ht_record point = ht_skipped_point(test->record, sizes->bytes[i], reason.message);
-            ht_report(test->reporter, &point);
-            continue;
-        }
-        ht_progress_show(&test->reporter->progress, "%10s  measuring, %zu of %zu", ht_label_bytes(sizes->bytes[i]).text,
-                         i + 1, sizes->count);
-        status = measure_size(test, sizes->bytes[i], visits ? &visits[i] : NULL, true, error);
-        if (!status)
-            status = ht_team_agree(test->launch->team, ht_reporter_status(test->reporter, error), error);
-    }
+    if (is_rank_0(self))
+        ht_drafts_close(&self->drafts);
+    for (size_t i = 0; i < sizes->count * self->parts; i++)
+        ht_point_samples_free(&samples[i]);
+    free(samples);
+    free(points);
+    free(self->sizes);
     return status;
 }
 
@@ -117,14 +331,16 @@ ht_status ht_sweep(ht_test *test, ht_error *error)
 {
     const ht_team *team = test->launch->team;
     const ht_transport transport = observe_transport(test);
+    const ht_parts *parts = test->plan->benchmark->parts;
+    sweep self = {test, parts ? parts->count : 1, .rounds = ht_rounds_of(test->plan),
+                  .cores = ht_cores_open(test->launch, test->plan)};
+    test->record->times_handoff = self.cores.is_timed;
+    test->record->visits = self.rounds > 1 ? (int64_t)self.rounds : HT_ABSENT;
     ht_announce(test, &transport);
 
     const ht_waiting_mark start = ht_waiting_now();
-    ht_visits *visits = test->plan->shuffle ? ht_new(test->plan->sizes.count, sizeof *visits) : NULL;
-    ht_status status = visits ? run_shuffled_rounds(test, visits, error) : HT_OK;
-    if (!status)
-        status = run_last_round(test, visits, error);
-    free(visits);
+    const ht_status status = run_rounds(&self, error);
+    ht_cores_close(&self.cores);
     if (!status && test->budget.region_bytes == 0)
         return refuse_sizes(test, error);
     if (status || team->simulated)

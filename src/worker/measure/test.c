@@ -5,6 +5,14 @@
 #include "worker/measure/sweep.h"
 #include "worker/system/watchdog.h"
 
+/* Ranks that take turns on a CPU cannot start at one moment. */
+static ht_start start_of(const ht_launch *launch, const ht_plan *plan)
+{
+    if (!ht_plan_pattern(plan)->collective || plan->start)
+        return plan->start;
+    return plan->classic.name || launch->crowded ? HT_START_BARRIER : HT_START_CLOCK;
+}
+
 ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
                       ht_reporter *reporter, ht_error *error)
 {
@@ -13,9 +21,11 @@ ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_sel
         .job = {.plan = plan, .team = launch->team, .kernel = selection->kernel},
         .engine = selection->engine,
         .clock_ns = launch->clock_ns,
+        .start = start_of(launch, plan),
     };
+    test.random = plan->seed;
     if (launch->team->rank == 0)
-        ht_metrics_of_test(&test.described, &launch->record.as.run, &test.driver.job);
+        ht_metrics_of_test(&test.described, &launch->record.as.run, &test.driver);
     test.record->id = reporter->tests++;
     ht_watchdog_subject(plan->test, -1, NULL);
 
@@ -36,7 +46,7 @@ ht_status ht_test_run(ht_test *test, ht_test_step *measure, ht_error *error)
         return measure(test, error);
 
     const ht_kernel *opened_for = driver->job.kernel;
-    ht_status status = ht_driver_open(driver, test->budget.region_bytes, error);
+    ht_status status = ht_driver_open(driver, test->budget.region_bytes + test->budget.spare_bytes, error);
     if (!status)
         status = measure(test, error);
     ht_watchdog_subject(test->plan->test, -1, NULL);

@@ -21,13 +21,12 @@ typedef struct {
     ht_memory_budget budget;
     ht_test_metrics described; /* on rank 0 */
     ht_test_record *record;    /* within that */
+    uint64_t random;           /* the same on every rank */
     void *state;               /* the benchmark's own */
 } ht_test;
 
-/* All ranks return the same status from these two. */
+/* All ranks return the same status. */
 typedef ht_status ht_test_step(ht_test *test, ht_error *error);
-/* Leaves the point's record in `metrics`, on rank 0. The caller frees them, whatever the status. */
-typedef ht_status ht_point_measurer(ht_test *test, const ht_point *point, ht_point_metrics *metrics, ht_error *error);
 
 /* Runs the plan's benchmark, and reports its test, points and notes. */
 ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,
@@ -38,6 +37,12 @@ ht_status ht_test_run(ht_test *test, ht_test_step *measure, ht_error *error);
 
 /* In point.c. The point of this size, as the plan has it. A benchmark changes what it needs to. */
 ht_point ht_test_point(const ht_test *test, uint64_t bytes);
+
+/*
+ * Moves the point's buffers to pages of the region that chance picks, so that where they lie is noise and not bias.
+ * Those of a classic program stay, as do those that rotate through all pages anyway.
+ */
+void ht_test_draw_buffers(ht_test *test, ht_point *point);
 
 /* Readies the engine for the point, and tells the watchdog of it. */
 void ht_test_configure(ht_test *test, const ht_point *point);

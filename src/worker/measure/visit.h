@@ -1,27 +1,27 @@
-/* One visit to a point: check the data, warm up, take samples and tails, and check again. */
+/* One visit to a point: fill its buffers, warm up, and time a few batches. */
 #ifndef HT_WORKER_MEASURE_VISIT_H
 #define HT_WORKER_MEASURE_VISIT_H
 
-#include "common/records/records.h"
+#include "common/stats/histogram.h"
 #include "worker/measure/batch.h"
+#include "worker/measure/sampler.h"
 
 /* Times are per iteration. */
 typedef struct {
-    ht_sampler sampler;  /* on rank 0 */
-    double iteration_ns; /* the sampler's last estimate, on every rank */
-    int timed_ranks;
-    ht_spread_record over_ranks; /* of each timed rank's own mean */
-    ht_tails_record tails;       /* where the point asks for them */
-    double percentiles_ns[100];  /* with the tails: each, by nearest rank */
-    double *by_rank_ns;          /* on rank 0, where the plan asks: each rank's own mean, or NaN */
-} ht_timing;
+    ht_sampler sampler;            /* on rank 0; but all ranks have its last step */
+    double own_ns, own_iterations; /* this rank's sums */
+    ht_histogram *tails;           /* this rank's single iterations, or NULL */
+} ht_visit;
 
-/*
- * Every rank calls it, with a driver that is configured for the point. All return the same status, HT_OK or HT_CORRUPT.
- * The caller frees the timing, whatever that is.
- */
-ht_status ht_visit(ht_driver *driver, const ht_point *point, ht_timing *timing, ht_error *error);
+/* Every rank calls these, with a driver that is configured for the point. All return HT_OK, or all HT_CORRUPT. */
+ht_status ht_visit_check(ht_driver *driver, ht_error *error);
 
-void ht_timing_free(ht_timing *timing);
+/* `checked` says that a check has just run. The caller frees the visit, whatever the status. */
+ht_status ht_visit_run(ht_driver *driver, const ht_sampling *sampling, bool checked, ht_visit *visit, ht_error *error);
+
+/* After the run: times this many iterations one by one. Single calls need none, as each is a sample already. */
+void ht_visit_take_tails(ht_driver *driver, uint64_t iterations, ht_visit *visit);
+
+void ht_visit_free(ht_visit *visit);
 
 #endif

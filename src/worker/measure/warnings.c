@@ -1,7 +1,5 @@
 #include "worker/measure/warnings.h"
 
-#include <string.h>
-
 #include "common/stats/steadiness.h"
 #include "worker/measure/benchmark.h"
 
@@ -66,10 +64,9 @@ void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_
 
 void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_point_record *point, double batch_ns)
 {
-    ht_label size = ht_label_bytes((uint64_t)point->bytes);
-    if (point->of->part_of) /* there are several tests */
-        snprintf(size.text + strlen(size.text), sizeof size.text - strlen(size.text), " of %s on %s", point->of->test,
-                 point->of->engine);
+    if (point->of->part_of) /* a survey's user has not chosen how it samples, and its intervals show the noise */
+        return;
+    const ht_label size = ht_label_bytes((uint64_t)point->bytes);
     /* A collective's calls are timed one by one, whatever their length. */
     if (!point->of->collective && batch_ns < 100 * launch->clock_ns)
         ht_report_warning(
@@ -84,7 +81,7 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
             "at %s the time went from %s to %s us while it was sampled, so it may not stay in its interval\n"
             "  %slook for a changing CPU frequency, or for other work on the hosts",
             size.text, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text,
-            point->of->stands_in_for ? "" : "try --shuffle, or raise --warmup or --time; ");
+            point->of->stands_in_for ? "" : "pool launches with `halftrip run`, or raise --warmup; ");
     else if (ht_samples_have_two_peaks(point->samples_ns.items, point->samples_ns.count, &levels))
         ht_report_warning(reporter, "two-peaks",
                           "at %s the samples gather near both %s and %s us, so the median describes only part of them\n"

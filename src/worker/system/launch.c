@@ -59,6 +59,9 @@ void ht_launch_describe(ht_launch *launch, const ht_team *team, char *const *arg
     launch->clock_ns = worst[2];
 
     ht_placement_gather(&launch->placement, team);
+    launch->crowded =
+        team->rank == 0 && !team->simulated && ht_placement_crowding(&launch->placement).crowded_rank >= 0;
+    team->broadcast(team, &launch->crowded, sizeof launch->crowded, 0);
     ht_tuning_collect(&launch->tuning, environ);
     ht_tuning_compare(&launch->tuning, team);
     if (team->rank == 0)

@@ -16,6 +16,7 @@ typedef struct {
     const ht_team *team;
     ht_geometry geometry; /* the largest page and cache of any rank, so that all have one layout */
     double clock_ns;      /* the worst cost or resolution of any rank's clock */
+    bool crowded;         /* some ranks are confined to fewer CPUs than they are */
     const ht_launch_options *options;
     ht_launched launched;
     ht_node node; /* its peer is the one that the first plan gives */

@@ -55,6 +55,8 @@ static struct {
     char stalled[2][1024], resumed[400], stopped[640], crashed[640];
     char explained[64];
     const char *last_line;
+    void (*volatile save_results)(void *context);
+    void *results;
     const ht_known_wait *volatile wait;
     bool sampled, leaves_to_rank_0;
     ht_status stall_status, crash_status, stop_status;
@@ -65,6 +67,16 @@ static void print(int descriptor, const char *line)
 {
     if (line && write(descriptor, line, strlen(line)) < 0)
         return; /* there is nowhere else to print it */
+}
+
+static void end_results(void)
+{
+    void (*const save)(void *context) = state.save_results;
+    state.save_results = NULL;
+    if (save)
+        save(state.results);
+    print(STDOUT_FILENO, state.last_line);
+    state.last_line = NULL;
 }
 
 static void set_timer(uint64_t wait_ns)
@@ -102,8 +114,7 @@ static void end_job(void)
 {
     const ht_team *team = state.team;
     state.team = NULL;
-    print(STDOUT_FILENO, state.last_line);
-    state.last_line = NULL;
+    end_results();
     if (team && team->abort) {
         go_to(REPORTED, LONG_GRACE_MS);
         pause_ms(FORWARDING_MS); /* a launcher may drop what it has not passed on when it is told to abort */
@@ -156,9 +167,8 @@ static void on_stop(int number, siginfo_t *info, void *context)
     if (state.rank != 0) {
         pause_ms(RANK_0_FIRST_MS);
     } else {
-        print(STDOUT_FILENO, state.last_line);
+        end_results();
         print(STDERR_FILENO, state.stage == REPORTED ? NULL : state.stopped);
-        state.last_line = NULL;
         state.stopped[0] = '\0';
         const ht_known_wait *wait = state.wait;
         state.wait = NULL;
@@ -244,6 +254,15 @@ void ht_watchdog_last_line(const char *line)
         state.last_line = line;
 }
 
+void ht_watchdog_last_results(void (*save)(void *context), void *context)
+{
+    if (!owner)
+        return;
+    state.save_results = NULL;
+    state.results = context;
+    state.save_results = save;
+}
+
 void ht_watchdog_subject(const char *subject, int peer, const char *peer_host)
 {
     if (!owner)
@@ -265,7 +284,7 @@ static void prepare_lines(const char *phase, uint64_t deadline_ns, const char *a
     snprintf(state.explained, sizeof state.explained, "halftrip: stalled in phase %s: ", phase);
     snprintf(state.stopped, sizeof state.stopped,
              "halftrip: stopped by a signal, or because another rank ended: %sphase %s\n"
-             "  the launch is incomplete; the points that were finished are kept\n",
+             "  the launch is incomplete; what was measured is kept\n",
              state.subject, phase);
 }
 
@@ -315,12 +334,13 @@ void ht_watchdog_explain(const ht_known_wait *wait)
 
 void ht_watchdog_transfer_failed(void)
 {
-    if (!owner || !state.transferring)
+    if (!owner)
         return;
-    if (state.wait)
+    if (state.transferring && state.wait)
         ht_watchdog_give_up();
-    while (state.leaves_to_rank_0)
+    while (state.transferring && state.leaves_to_rank_0)
         pause();
+    end_results();
 }
 
 void ht_watchdog_shutdown(ht_status status)

@@ -20,6 +20,9 @@ void ht_watchdog_join(const ht_team *team);
 /* A line for standard output if the job is cut short, so that a table does not look whole. It keeps `line`. */
 void ht_watchdog_last_line(const char *line);
 
+/* Before that line, `save` is called once, in a signal handler. NULL withdraws it. */
+void ht_watchdog_last_results(void (*save)(void *context), void *context);
+
 /* What is being worked on, for the phases that follow; NULL for nothing. `peer` is -1 where there is none. */
 void ht_watchdog_subject(const char *subject, int peer, const char *peer_host);
 
@@ -48,7 +51,10 @@ void ht_watchdog_explain(const ht_known_wait *wait);
 /* Ends the job now, as stalled in that wait. */
 void ht_watchdog_give_up(void);
 
-/* The runtime has reported an error. In a transfer whose pair rank 0 can name, this is a stall and does not return. */
+/*
+ * The runtime has reported an error, and the job is about to end. In a transfer whose pair rank 0 can name, this is a
+ * stall and does not return.
+ */
 void ht_watchdog_transfer_failed(void);
 
 /* The result file is closed. From here on, a crash or stall ends with `status` if that is a failure. */

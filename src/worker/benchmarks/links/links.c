@@ -232,7 +232,7 @@ const ht_benchmark HT_BENCHMARK_LINKS = {
     /* Enough to fill a fast link, and little enough that a slow one does not hold the scan up. */
     .defaults = (char *const[]){"--sizes=512k", "--window=4", "--time=30ms", NULL},
     .refuses = (const char *const[]){"--pairs", "--memory", "--stage", "--buffers", "--type", "--reduction", "--root",
-                                     "--in-place", "--precision", "--warmup", "--tails", "--shuffle", NULL},
+                                     "--in-place", "--precision", "--warmup", "--tails", "--start", NULL},
     .resolve = resolve,
     .connect = ht_stall_watch,
     .run = run,

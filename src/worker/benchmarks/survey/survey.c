@@ -152,6 +152,6 @@ const ht_benchmark HT_BENCHMARK_SURVEY = {
     .options = {OPTIONS, HT_COUNT(OPTIONS)},
     .options_bytes = sizeof(options),
     .includes = &HT_BENCHMARK_LINKS,
-    .defaults = (char *const[]){"--sizes=8:4M", "--time=4ms", "--precision=5%", NULL},
+    .defaults = (char *const[]){"--sizes=8:4M", "--time=5ms", "--precision=5%", NULL},
     .expand = expand,
 };

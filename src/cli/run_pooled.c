@@ -1,0 +1,198 @@
+#include "cli/run_pooled.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/pool/pooled.h"
+#include "cli/launch/output.h"
+#include "common/base/clock.h"
+
+/* Without --budget: the launches that an interval needs may take long, and further ones only a moment. */
+#define NEEDED_BUDGET_NS UINT64_C(20000000000)
+#define FURTHER_BUDGET_NS UINT64_C(2500000000)
+
+/* Where the cores move, a row has only some of the launches. The range of four holds the median 7 times in 8. */
+enum { MIN_AT_ONE_DISTANCE = 4, MAX_LAUNCHES = 10000 };
+
+typedef struct {
+    const ht_job_layout *layout;
+    const ht_plan_list *list;
+    ht_words arguments;
+    ht_results results;
+    ht_progress progress;
+    uint64_t start_ns, spent_ns;
+
+    /* Of the rows so far. */
+    size_t fewest_launches;
+    double widest, typical; /* half-widths */
+} pooled_run;
+
+static ht_status keep_record(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    (void)error;
+    ht_results_add(context, &decoded->record, "");
+    return HT_OK;
+}
+
+static bool prints_records(const ht_launch_options *options)
+{
+    return ht_text_is(options->output, "-") || (options->format == HT_FORMAT_JSONL && !options->quiet);
+}
+
+/* What a library has printed is passed on. */
+static ht_status take_output(pooled_run *self, FILE *out, ht_error *error)
+{
+    FILE *records = ht_scratch_file();
+    ht_status status = HT_OK;
+    if (ht_sort_output(out, records, stdout)) {
+        if (prints_records(&self->list->launch))
+            ht_sort_output(records, stdout, NULL);
+        rewind(records);
+        status = ht_read_stream(records, "the job's output", keep_record, &self->results, error);
+    } else {
+        status = ht_fail(error, HT_FAILED, "the launcher did not pass the job's output on");
+    }
+    fclose(records);
+    if (status)
+        ht_error_append(error, "\n  launches are pooled from that output; to start one without, give --launches 1");
+    return status ? status : ht_flush_stdout(error);
+}
+
+static ht_status launch(pooled_run *self, ht_error *error)
+{
+    const bool is_first = self->results.count == 0;
+    ht_launch_options options = self->list->launch;
+    options.format = HT_FORMAT_JSONL;
+    ht_words arguments = {0};
+    ht_job_add_arguments(&arguments, &self->arguments, &options, is_first);
+    ht_process process = {.out = ht_scratch_file()};
+    ht_status status = ht_job_command(self->layout, &arguments, self->list, &process, error);
+    if (!status && is_first)
+        ht_job_announce(&process);
+    if (!status)
+        status = ht_process_run(&process, error);
+    ht_progress_clear(&self->progress);
+    setenv(HT_PROGRESS_VARIABLE, "0", 1); /* from here on, the terminal shows the pooled times */
+
+    ht_error unread;
+    const ht_status taken = take_output(self, process.out, status ? &unread : error);
+    fclose(process.out);
+    ht_process_free(&process);
+    ht_words_free(&arguments);
+    self->spent_ns = HT_MONOTONIC_CLOCK.now_ns() - self->start_ns;
+    return status ? status : taken;
+}
+
+static void look(pooled_run *self)
+{
+    ht_series_list list = ht_series_gather(&self->results, NULL);
+    const ht_series *series = list.count > 0 ? list.items : &(ht_series){0};
+    ht_interim *interim = ht_new(series->count, sizeof *interim);
+    double *half_widths = ht_new(series->count, sizeof *half_widths);
+    self->fewest_launches = self->results.count;
+    self->widest = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        const ht_pooled pooled = ht_cell_pooled(&series->cells[i]);
+        interim[i] = (ht_interim){(uint64_t)series->cells[i].first->bytes, pooled.time};
+        half_widths[i] = ht_stats_half_width(&pooled.time);
+        self->widest = fmax(self->widest, half_widths[i]);
+        if (pooled.launches > 0)
+            self->fewest_launches = ht_min(self->fewest_launches, pooled.launches);
+    }
+    self->typical = ht_stats_median(half_widths, series->count);
+    ht_progress_show_results(&self->progress, interim, series->count, "launch %zu; times so far, in us",
+                             self->results.count + 1);
+    free(half_widths);
+    free(interim);
+    ht_series_free(&list);
+}
+
+static bool has_enough(const pooled_run *self)
+{
+    return self->results.count >= HT_MIN_FOR_INTERVAL && self->fewest_launches >= MIN_AT_ONE_DISTANCE;
+}
+
+static bool is_precise(const pooled_run *self)
+{
+    return self->fewest_launches >= HT_MIN_FOR_INTERVAL &&
+           self->widest <= (double)self->list->plans->precision_ppm / 1e6;
+}
+
+static uint64_t budget_of(const pooled_run *self, uint64_t given_ns)
+{
+    return given_ns ? given_ns : has_enough(self) ? FURTHER_BUDGET_NS : NEEDED_BUDGET_NS;
+}
+
+/* An interval is looked at when the launches have grown by half, since each look is a chance to stop too soon. */
+static bool is_look(size_t launches)
+{
+    size_t look = HT_MIN_FOR_INTERVAL;
+    while (look < launches)
+        look += look / 2;
+    return look == launches;
+}
+
+static void say_why(const pooled_run *self, uint64_t budget_ns, FILE *out)
+{
+    const size_t launches = self->results.count;
+    const double spent_s = (double)self->spent_ns / 1e9;
+    const ht_label precision = ht_label_value(self->list->plans->precision_ppm, HT_UNIT_PER_MILLION);
+    fprintf(out, "Stopped after %zu launch%s in %.1f s", launches, launches == 1 ? "" : "es", spent_s);
+    if (is_precise(self))
+        fprintf(out, ": every interval is within %s.\n", precision.text);
+    else if (launches < HT_MIN_FOR_INTERVAL)
+        fprintf(out,
+                ": launching is too slow for more within the budget of %s.\n"
+                "  A 95%% interval over launches needs %d, and so --budget %.0fs.\n",
+                ht_label_value(budget_ns, HT_UNIT_NS).text, HT_MIN_FOR_INTERVAL,
+                ceil(1.2 * HT_MIN_FOR_INTERVAL * spent_s / (double)launches));
+    else
+        fprintf(out,
+                ", at the time budget (--budget). Half of the intervals are within %.0f%%, and all within %.0f%%.\n",
+                ceil(100 * self->typical), ceil(100 * self->widest));
+}
+
+static ht_status show(const pooled_run *self, bool is_whole, uint64_t budget_ns, ht_error *error)
+{
+    const ht_launch_options *options = &self->list->launch;
+    if (options->quiet)
+        return HT_OK;
+    ht_reporter reporter = {.quiet = options->no_warnings};
+    const bool is_table = options->format == HT_FORMAT_TABLE && !prints_records(options);
+    ht_reporter_add(&reporter,
+                    prints_records(options) ? ht_null_sink() : ht_stdout_sink(options->format, !options->no_header));
+    ht_report_pooled(&reporter, &self->results);
+    if (is_whole) {
+        fputs(is_table ? "\n  " : "halftrip: ", is_table ? stdout : stderr);
+        say_why(self, budget_ns, is_table ? stdout : stderr);
+    }
+    const ht_status status = ht_reporter_close(&reporter, error);
+    return status ? status : ht_flush_stdout(error);
+}
+
+ht_status ht_run_pooled(const ht_job_layout *layout, uint64_t budget_ns, const ht_words *passed,
+                        const ht_plan_list *list, ht_error *error)
+{
+    pooled_run self = {layout, list, .progress = {.wanted = ht_progress_is_wanted()},
+                       .start_ns = HT_MONOTONIC_CLOCK.now_ns()};
+    for (size_t i = 0; i < passed->count; i++)
+        if (!ht_text_is(passed->items[i], "--quiet"))
+            ht_words_add(&self.arguments, "%s", passed->items[i]);
+    ht_job_add_pool(&self.arguments, list);
+    ht_words_extend(&self.arguments, (char *[]){"--format", "jsonl", "--no-warnings", NULL});
+
+    ht_status status = HT_OK;
+    while (!(status = launch(&self, error))) {
+        const size_t launches = self.results.count;
+        look(&self);
+        const bool fits = self.spent_ns / launches * (launches + 1) <= budget_of(&self, budget_ns);
+        if (!fits || launches >= MAX_LAUNCHES || (is_look(launches) && is_precise(&self)))
+            break;
+    }
+    ht_progress_clear(&self.progress);
+    ht_error unshown;
+    const ht_status shown = show(&self, !status, budget_of(&self, budget_ns), status ? &unshown : error);
+    ht_results_free(&self.results);
+    ht_words_free(&self.arguments);
+    return status ? status : shown;
+}
