@@ -111,8 +111,11 @@ def record(words: Words, env: Variables | None = None, finalize_may_hang: bool =
 
 
 def run_command(engine: Engine, options: str, ranks: int = 2) -> list[object]:
+    """It launches once, unless the options give --launches or --budget."""
     require(engine)
-    return [HALFTRIP, "run", "-n", ranks, *shlex.split(options), "--engine", engine]
+    words = shlex.split(options)
+    once = [] if {"--launches", "--budget"} & set(words) else ["--launches", 1]
+    return [HALFTRIP, "run", "-n", ranks, *once, *words, "--engine", engine]
 
 
 def run(engine: Engine, options: str, ranks: int = 2, env: Variables | None = None) -> Job:
