@@ -1,6 +1,8 @@
 #include "cli/survey.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,12 +14,16 @@
 #include "common/base/clock.h"
 #include "common/base/quote.h"
 #include "common/output/reporter.h"
+#include "common/survey/answers.h"
 #include "common/survey/screen.h"
 #include "worker/request.h"
 
 /* Launches differ by more than their intervals say, so engines are ranked over several, while the time lasts. */
-enum { MAX_ROUNDS = 8 };
+enum { ENOUGH_LAUNCHES = 8, MAX_ROUNDS = 1000 };
 #define DEFAULT_BUDGET_NS UINT64_C(14000000000)
+
+/* Past this share of the budget, launches leave out the long streams, so that more of them fit. */
+#define WHOLE_SHARE 0.4
 
 typedef struct {
     const ht_launch_request *request;
@@ -31,6 +37,12 @@ typedef struct {
     bool launched;    /* a launch has written to the result file */
     ht_status status;
     ht_job_layout *layouts; /* by engine; with no ranks until its first launch */
+
+    uint64_t rounds, spent_ns; /* so far; a round launches each worker once */
+    bool is_hurried;           /* launches leave out the long streams */
+    bool stops_itself;         /* the user gave no count of launches, and sees a screen */
+    bool has_enough;
+    ht_progress progress;
 } survey;
 
 static struct stat stat_or_zeros(const char *path)
@@ -185,6 +197,8 @@ static void launch_worker(survey *self, ht_engine_id engine)
         ht_words_add(&arguments, "--quiet");
     if (self->launched)
         ht_words_add(&arguments, "--no-links");
+    if (self->is_hurried)
+        ht_words_add(&arguments, "--short-streams");
 
     const struct stat before = stat_or_zeros(own_results_path(self));
     ht_process process = {0};
@@ -195,6 +209,7 @@ static void launch_worker(survey *self, ht_engine_id engine)
         ht_job_announce(&process);
     if (has_command)
         status = ht_process_run(&process, &error);
+    ht_progress_clear(&self->progress);
     if (status && error.message[0])
         ht_error_print(&error);
     if (!has_command && status == HT_USAGE) {
@@ -211,22 +226,85 @@ static void launch_worker(survey *self, ht_engine_id engine)
     ht_words_free(&arguments);
 }
 
-static void launch_rounds(survey *self, uint64_t launches, uint64_t budget_ns)
+static ht_status summarise(void *context, const ht_decoded *decoded, ht_error *error)
+{
+    (void)error;
+    ht_survey_summary_add(context, &decoded->record);
+    return HT_OK;
+}
+
+/* At the distance between cores that ranks the engines. A file that cannot be read is reported with the screen. */
+static size_t fewest_launches(const survey *self)
+{
+    ht_survey_summary *summary = ht_survey_summary_new();
+    ht_error unread;
+    const ht_status status = ht_read_results(own_results_path(self), summarise, summary, &unread);
+    ht_answers answers = ht_answers_of(summary);
+    const size_t fewest = status ? 0 : answers.fewest_launches;
+    ht_answers_free(&answers);
+    ht_survey_summary_free(summary);
+    return fewest;
+}
+
+static void launch_round(survey *self, uint64_t budget_ns)
+{
+    self->rounds++;
+    for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++) {
+        if (!(self->engines & HT_BIT(engine)))
+            continue;
+        ht_progress_show(&self->progress, "surveying: launch %" PRIu64 " of %s, up to %.0f s left", self->rounds,
+                         HT_ENGINES[engine].worker, ceil((double)(budget_ns - self->spent_ns) / 1e9));
+        launch_worker(self, (ht_engine_id)engine);
+    }
+    ht_progress_clear(&self->progress);
+}
+
+/* It stops on counts and on time, and never on an answer, which would favour the answers that chance gives. */
+static void launch_rounds(survey *self, uint64_t launches, uint64_t given_budget_ns)
 {
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
-    const uint64_t rounds = self->options.dry_run ? 1 : launches ? launches : has_screen(self) ? MAX_ROUNDS : 1;
-    for (uint64_t round = 1; round <= rounds && self->engines && !ht_process_was_interrupted(); round++) {
-        for (size_t engine = 1; engine < HT_ENGINE_NAMES.count && !ht_process_was_interrupted(); engine++)
-            if (self->engines & HT_BIT(engine))
-                launch_worker(self, (ht_engine_id)engine);
-        if (!launches && (HT_MONOTONIC_CLOCK.now_ns() - start_ns) / round * (round + 1) > budget_ns)
-            break;
+    const uint64_t budget_ns = given_budget_ns ? given_budget_ns : DEFAULT_BUDGET_NS;
+    self->stops_itself = !launches && has_screen(self);
+    self->progress.wanted = self->stops_itself && ht_progress_is_wanted();
+    if (self->progress.wanted)
+        setenv(HT_PROGRESS_VARIABLE, "0", 1); /* a launch's own is gone too soon to be read */
+    const uint64_t rounds = self->stops_itself ? MAX_ROUNDS : launches && !self->options.dry_run ? launches : 1;
+    while (self->rounds < rounds && self->engines && !ht_process_was_interrupted()) {
+        const uint64_t before_ns = self->spent_ns;
+        launch_round(self, budget_ns);
+        self->spent_ns = HT_MONOTONIC_CLOCK.now_ns() - start_ns;
+        if (!self->stops_itself)
+            continue;
+        self->has_enough =
+            !given_budget_ns && self->rounds >= ENOUGH_LAUNCHES && fewest_launches(self) >= ENOUGH_LAUNCHES;
+        if (self->has_enough || self->spent_ns + (self->spent_ns - before_ns) > budget_ns)
+            return;
+        self->is_hurried = (double)self->spent_ns > WHOLE_SHARE * (double)budget_ns;
     }
+    self->has_enough = self->rounds == MAX_ROUNDS;
+}
+
+static void say_why(const survey *self)
+{
+    if (!self->stops_itself || !self->engines || ht_process_was_interrupted())
+        return;
+    const double spent_s = (double)self->spent_ns / 1e9;
+    printf("  Stopped after %" PRIu64 " launch%s of each engine in %.0f s", self->rounds, self->rounds == 1 ? "" : "es",
+           spent_s);
+    const size_t fewest = fewest_launches(self);
+    if (self->has_enough)
+        puts(", which are enough.");
+    else if (fewest >= HT_MIN_RANKED || self->status)
+        puts(", at the time budget (--budget).");
+    else
+        printf(", at the time budget. For more, give --budget %.0fs.\n",
+               10 * ceil(spent_s * ENOUGH_LAUNCHES / (double)ht_max(fewest, 1) / 10));
 }
 
 typedef struct {
     ht_sink *screen;
     ht_words codes, warnings;
+    uint64_t busy_launches;
 } reading;
 
 static ht_status show_record(void *context, const ht_decoded *decoded, ht_error *error)
@@ -237,7 +315,22 @@ static ht_status show_record(void *context, const ht_decoded *decoded, ht_error 
         ht_words_add(&self->codes, "%s", record->as.note.code);
         ht_words_add(&self->warnings, "%s", record->as.note.message);
     }
+    self->busy_launches += record->type == HT_RECORD_WARNING && ht_text_is(record->as.note.code, "busy-cpu");
     return self->screen->write(self->screen, record, error);
+}
+
+/* A process that met under a quarter of an engine's launches has gone, and leaves nothing to act on. */
+static void print_warnings(const survey *self, const reading *records)
+{
+    const char *gap = "\n";
+    for (size_t i = 0; i < records->codes.count; i++) {
+        if (ht_text_is(records->codes.items[i], "busy-cpu") && 4 * records->busy_launches < self->rounds)
+            continue;
+        char *text = ht_warning_text(records->codes.items[i], records->warnings.items[i]);
+        fprintf(stderr, "%s%s", gap, text);
+        gap = "";
+        free(text);
+    }
 }
 
 static ht_status show_screen(const survey *self, ht_error *error)
@@ -246,12 +339,10 @@ static ht_status show_screen(const survey *self, ht_error *error)
     const ht_status status = ht_read_results(own_results_path(self), show_record, &records, error);
     ht_error closing;
     const ht_status closed = records.screen->close(records.screen, status ? &closing : error);
-    fputs(records.codes.count ? "\n" : "", stderr);
-    for (size_t i = 0; i < records.codes.count; i++) {
-        char *text = ht_warning_text(records.codes.items[i], records.warnings.items[i]);
-        fputs(text, stderr);
-        free(text);
-    }
+    if (!status)
+        say_why(self);
+    fflush(stdout);
+    print_warnings(self, &records);
     ht_words_free(&records.codes);
     ht_words_free(&records.warnings);
     return status ? status : closed;
@@ -291,7 +382,7 @@ ht_status ht_run_survey(const ht_launch_request *request, uint64_t launches, uin
     if (!status && !self.options.dry_run)
         status = choose_files(&self, error);
     if (!status)
-        launch_rounds(&self, launches, budget_ns ? budget_ns : DEFAULT_BUDGET_NS);
+        launch_rounds(&self, launches, budget_ns);
     if (!status && self.launched && !self.options.dry_run)
         status = show_and_report(&self, error);
     if (!status) {

@@ -1,4 +1,5 @@
 /* A section for each test, in which every input's and every engine's curves lie over one another. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,16 +102,29 @@ static void label_curves(group *self)
     json_decref(rows);
 }
 
+/* Where the cores moved, a size has only some of the launches. */
 static void describe_band(FILE *out, const ht_series *series)
 {
     bool has_interval = false;
-    for (size_t i = 0; i < series->count; i++)
+    size_t fewest = series->launches, most = 0;
+    for (size_t i = 0; i < series->count; i++) {
         has_interval |= series->cells[i].first->high_ns > 0;
-    if (series->launches >= HT_MIN_FOR_INTERVAL)
-        fprintf(out, "median of %zu launches, 95%% interval over them", series->launches);
-    else if (series->launches > 1)
-        fprintf(out, "median of %zu launches, with their range", series->launches);
-    else if (series->table_count > 1)
+        const size_t launches = series->cells[i].launches ? ht_cell_pooled(&series->cells[i]).launches : 0;
+        fewest = launches ? ht_min(fewest, launches) : fewest;
+        most = ht_max(most, launches);
+    }
+    most = ht_max(most, fewest);
+    if (most > fewest)
+        fprintf(out, "median of %zu to %zu launches, ", fewest, most);
+    else if (most > 1)
+        fprintf(out, "median of %zu launches, ", most);
+    if (fewest >= HT_MIN_FOR_INTERVAL)
+        fputs("95% interval over them", out);
+    else if (most >= HT_MIN_FOR_INTERVAL)
+        fprintf(out, "95%% interval over them, or their range where under %d", HT_MIN_FOR_INTERVAL);
+    else if (most > 1)
+        fputs("with their range", out);
+    else if (series->table_count > series->launches)
         fputs("one launch; a repeated size has its geometric mean, and no interval", out);
     else
         fputs(has_interval ? "median and 95% interval within one launch" : "one launch, no interval", out);
@@ -147,6 +161,9 @@ static char *detail_of(const group *self, const curve *item)
         fprintf(out, "imported from %s; ", item->test->run->imported_from);
     describe_band(out, series);
     describe_mixture(out, series);
+    const double floor_ns = ht_series_floor(item->input, series);
+    if (floor_ns > 0)
+        fprintf(out, "; floor %s µs", ht_label_real(floor_ns / 1000, 2).text);
     if (self->mixes_meanings && item->test->time_means)
         fprintf(out, "; time is %s", item->test->time_means);
     return ht_text_close(&text);
@@ -161,6 +178,7 @@ static ht_chart chart_of(const group *self, const curve *curves, size_t count, h
         .unit = QUANTITIES[quantity].unit,
         .percent = quantity == HT_QUANTITY_OVERLAP,
         .hollow_means = "did not converge",
+        .ring_means = "at another floor than the rest of its line",
         .count = count,
     };
     for (size_t i = 0; i < count; i++) {
@@ -196,6 +214,35 @@ static void write_panel(ht_page *page, const group *self, const curve *curves, s
     ht_panel_write(page, charts, made);
 }
 
+static void explain_floor(FILE *out, const group *self)
+{
+    double low_ns = NAN, high_ns = NAN;
+    bool moved = false, slowed = false;
+    for (const curve *item = self->curves; item < self->curves + self->count; item++) {
+        const double floor_ns = ht_series_floor(item->input, item->series);
+        low_ns = fmin(low_ns, floor_ns);
+        high_ns = fmax(high_ns, floor_ns);
+        for (const ht_cell *cell = item->series->cells; cell < item->series->cells + item->series->count; cell++) {
+            moved |= cell->figures && ht_pool_elsewhere(cell->figures, cell->figure_count, floor_ns).launches > 0;
+            slowed |= cell->figures && ht_cell_pooled(cell).core_slowdown > HT_NOTABLE_SLOWDOWN;
+        }
+    }
+    if (!(low_ns > 0))
+        return;
+    fputs("<p class=\"lead\">The floor is a bare cache line's trip between the ranks' cores: no library tells its peer "
+          "anything sooner.",
+          out);
+    if (moved)
+        fputs(" The cores moved, as a virtual machine's can. A line has the launches at one floor, and “The values” "
+              "has the times at the other.",
+              out);
+    if (slowed)
+        fputs(" Other work slowed the cores, and the intervals are wider by as much.", out);
+    if (!ht_same_distance(low_ns, high_ns))
+        fputs(" <b>These lines have different floors, so they differ by more than their libraries do.</b>", out);
+    fputs("</p>\n", out);
+}
+
 static void write_group(ht_page *page, group *self)
 {
     if (!self->curves)
@@ -209,6 +256,7 @@ static void write_group(ht_page *page, group *self)
               page->out);
     else if (test->time_means)
         ht_markup(page->out, "<p class=\"lead\">Time is %s.</p>\n", test->time_means);
+    explain_floor(page->out, self);
 
     const size_t each = ht_divide_up(self->count, ht_divide_up(self->count, HT_STYLES));
     for (size_t first = 0; first < self->count; first += each)

@@ -9,9 +9,9 @@
 
 enum { MAX_NAMED = 4, DATE_LENGTH = 10, SHA256_BYTES = 32 };
 
-/* In the page's order, after the findings. */
-static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_survey, ht_section_links,
-                                       ht_section_curves,     ht_section_tails,  ht_section_set_up};
+/* In the page's order, after the findings and the survey. */
+static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_links, ht_section_curves, ht_section_tails,
+                                       ht_section_set_up};
 
 /* In base 64, as the page's security policy names a script or a style sheet. */
 static void write_hash(FILE *out, const unsigned char sha256[SHA256_BYTES])
@@ -77,35 +77,61 @@ static void write_scope(FILE *out, const ht_page *page)
     json_decref(hosts);
 }
 
+/* Sections as text, with the links to them. */
+typedef struct {
+    char *body, *links;
+} part;
+
+static part part_of(ht_page *page, ht_section *const *sections, size_t count)
+{
+    ht_text body, links;
+    page->out = ht_text_open(&body);
+    page->navigation = ht_text_open(&links);
+    for (size_t i = 0; i < count; i++)
+        sections[i](page);
+    return (part){ht_text_close(&body), ht_text_close(&links)};
+}
+
+static void section_findings(ht_page *page)
+{
+    fputs("<a href=\"#findings\">Findings</a>\n", page->navigation);
+    fputs("<section id=\"findings\">\n<h2>Findings</h2>\n", page->out);
+    ht_findings_close(page->findings, page->out);
+    fputs("</section>\n", page->out);
+}
+
 char *ht_document_of(ht_page *page)
 {
     page->names = ht_must(json_object());
     page->styles = ht_must(json_object());
     json_object_set_new(page->names, "findings", json_integer(1)); /* a test of that name does not take its id */
 
-    ht_text sections, navigation, whole;
-    page->out = ht_text_open(&sections);
-    page->navigation = ht_text_open(&navigation);
     page->findings = ht_findings_open(page);
-    for (size_t i = 0; i < HT_COUNT(SECTIONS); i++)
-        SECTIONS[i](page);
-    char *body = ht_text_close(&sections), *links = ht_text_close(&navigation);
+    const part survey = part_of(page, (ht_section *const[]){ht_section_survey}, 1);
+    const part rest = part_of(page, SECTIONS, HT_COUNT(SECTIONS));
+    /* A survey's answers come first, unless something is wrong or the page compares several inputs. */
+    const bool answers_lead = page->count == 1 && !ht_findings_are_grave(page->findings);
+    const part findings = part_of(page, (ht_section *const[]){section_findings}, 1);
+    const part parts[] = {answers_lead ? survey : findings, answers_lead ? findings : survey, rest};
 
+    ht_text whole;
     FILE *out = ht_text_open(&whole);
     write_head(out, page);
     fputs("<body>\n<header>\n<h1>halftrip report</h1>\n<p>", out);
     write_names(out, page);
     write_scope(out, page);
-    fprintf(out, "</p>\n<nav>\n<a href=\"#findings\">Findings</a>\n%s</nav>\n</header>\n<main>\n", links);
-    fputs("<section id=\"findings\">\n<h2>Findings</h2>\n", out);
-    ht_findings_close(page->findings, out);
+    fprintf(out, "</p>\n<nav>\n%s%s%s</nav>\n</header>\n<main>\n", parts[0].links, parts[1].links, parts[2].links);
+    for (size_t i = 0; i < HT_COUNT(parts); i++) {
+        fputs(parts[i].body, out);
+        free(parts[i].body);
+        free(parts[i].links);
+    }
     fprintf(out,
-            "</section>\n%s</main>\n<footer>Made by halftrip " HT_VERSION ". MB is 10<sup>6</sup> bytes, and KiB is "
+            "</main>\n<footer>Made by halftrip " HT_VERSION
+            ". MB is 10<sup>6</sup> bytes, GB is 10<sup>9</sup>, and KiB is "
             "1,024. An interval within one launch does not show how launches differ, which is often by more.</footer>\n"
             "<script>%s</script>\n</body>\n</html>\n",
-            body, REPORT_SCRIPT);
-    free(body);
-    free(links);
+            REPORT_SCRIPT);
     json_decref(page->names);
     json_decref(page->styles);
     return ht_text_close(&whole);

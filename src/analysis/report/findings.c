@@ -163,7 +163,8 @@ static void count_points(point_counts *counts, const ht_table *table)
     for (const ht_saved_point *point = table->points; point < table->points + table->count; point++) {
         const bool skipped = ht_text_is(point->outcome, "skipped"), failed = ht_text_is(point->verified, "failed");
         counts->points++;
-        counts->unconverged += ht_text_is(point->outcome, "out-of-time");
+        /* Launches that are pooled are too short to converge, and are not meant to. */
+        counts->unconverged += ht_text_is(point->outcome, "out-of-time") && !table->test->run->pool;
         counts->skipped += skipped && !failed;
         counts->unchecked += !skipped && !failed && !ht_text_is(point->verified, "passed");
     }
@@ -298,6 +299,14 @@ static void drop_rare_steps(ht_findings *self)
             free_finding(item);
     }
     self->count = kept;
+}
+
+bool ht_findings_are_grave(const ht_findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].severity < HT_SEVERITY_WARNING)
+            return true;
+    return false;
 }
 
 void ht_findings_close(ht_findings *findings, FILE *out)

@@ -19,6 +19,9 @@ ht_findings *ht_findings_open(const ht_page *page);
 /* Takes `message`, whose lines after the first are advice. */
 void ht_findings_add(ht_findings *findings, ht_severity severity, const char *code, char *message);
 
+/* Whether any is worse than a warning. */
+bool ht_findings_are_grave(const ht_findings *findings);
+
 /* Writes the verdict and the list, and frees the findings. */
 void ht_findings_close(ht_findings *findings, FILE *out);
 

@@ -44,6 +44,19 @@ bool ht_series_has(const ht_series *series, ht_quantity quantity)
     return false;
 }
 
+double ht_series_floor(const ht_input *input, const ht_series *series)
+{
+    double *floors_ns = ht_new(series->count, sizeof *floors_ns);
+    bool has_surveys = false;
+    for (size_t i = 0; i < series->count; i++) {
+        floors_ns[i] = series->cells[i].handoff_ns;
+        has_surveys |= input->floor_ns > 0 && floors_ns[i] == input->floor_ns;
+    }
+    const double floor_ns = has_surveys ? input->floor_ns : ht_usual_distance(floors_ns, series->count);
+    free(floors_ns);
+    return floor_ns;
+}
+
 /* Of a quantity that does not follow from the time. The maximum is the greatest that any launch saw. */
 static ht_estimate estimate_over(const points *all, double handoff_ns, ht_quantity quantity)
 {
@@ -117,9 +130,9 @@ static void remark_on_sampling(FILE *note, ht_dot *dot, const ht_series *series,
     if (pooled.launches > 0 && pooled.launches != series->launches)
         fprintf(remark(note), "from %s", ht_spell_count(pooled.launches, "launch", "launches").text);
     if (pooled.handoff_ns > 0)
-        fprintf(remark(note), "a cache line's trip took %s µs", ht_label_real(pooled.handoff_ns / 1000, 2).text);
+        fprintf(remark(note), "floor %s µs", ht_label_real(pooled.handoff_ns / 1000, 2).text);
     if (other.launches > 0)
-        fprintf(remark(note), "the time was %s µs while it took %s", ht_label_real(other.time.median / 1000, 3).text,
+        fprintf(remark(note), "time %s µs at floor %s", ht_label_real(other.time.median / 1000, 3).text,
                 ht_label_real(other.handoff_ns / 1000, 2).text);
     if (cell->launches > 0 && cell->first->window > 0 && cell->first->window < series->test->window)
         fprintf(remark(note), "window %lld", (long long)cell->first->window);
@@ -201,13 +214,17 @@ ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity q
     keep_common_jumps(&line, series->launches);
     qsort(all.items, all.count, sizeof(const ht_saved_point *), by_size);
 
+    const double floor_ns = ht_series_floor(input, series);
     size_t next = 0;
     for (const ht_cell *cell = series->cells; cell < series->cells + series->count; cell++) {
         points here = {all.items + next, 0};
         for (; next < all.count && all.items[next]->bytes == cell->first->bytes; next++)
             here.count++;
-        if (here.count > 0)
-            line.dots[line.count++] = dot_of(series, cell, &here, quantity);
+        if (here.count == 0)
+            continue;
+        ht_dot *dot = &line.dots[line.count++];
+        *dot = dot_of(series, cell, &here, quantity);
+        dot->ringed = isfinite(dot->value) && !ht_same_distance(cell->handoff_ns, floor_ns);
     }
     free(all.items);
     return line;

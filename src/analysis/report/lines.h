@@ -19,6 +19,9 @@ typedef enum {
 /* Whether any point has it. */
 bool ht_series_has(const ht_series *series, ht_quantity quantity);
 
+/* The cache line's trip at which its line is drawn; NaN where the cores were not timed. */
+double ht_series_floor(const ht_input *input, const ht_series *series);
+
 /* With its dots and jumps. The label, the detail and the style are left to the caller. */
 ht_line ht_line_of(const ht_input *input, const ht_series *series, ht_quantity quantity);
 

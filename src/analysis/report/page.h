@@ -9,7 +9,8 @@
 typedef struct {
     ht_results results;
     ht_series_list series;
-    char *name; /* short, and unlike the others' */
+    char *name;      /* short, and unlike the others' */
+    double floor_ns; /* of its survey, once that section is written; otherwise not above 0 */
 } ht_input;
 
 typedef struct ht_findings ht_findings;

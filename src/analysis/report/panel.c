@@ -117,7 +117,7 @@ static void write_legend(FILE *out, const ht_chart *chart)
 
 static void write_cell(FILE *out, const ht_chart *chart, const ht_dot *dot)
 {
-    fputs(dot->failed || dot->ringed ? "<td class=\"bad\">" : "<td>", out);
+    fputs(dot->failed || (dot->ringed && chart->threshold_factor > 0) ? "<td class=\"bad\">" : "<td>", out);
     if (isfinite(dot->value))
         ht_markup(out, "<b>%s</b>", ht_chart_spell(chart, dot->value).text);
     if (isfinite(dot->low) && isfinite(dot->high))

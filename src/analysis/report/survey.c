@@ -45,7 +45,8 @@ static char *conditions_of(const ht_test_record *test)
     fprintf(text.stream, "%lld %zu %s %s %s %d", (long long)test->run->ranks, test->run->hosts.count,
             stated(test->origin_memory), stated(test->target_memory), stated(test->buffers),
             ht_text_is(test->verify, "all"));
-    for (size_t i = 0; i < test->sizes.count; i++)
+    /* The streams' sizes follow from these, and some launches of one survey stream fewer. */
+    for (size_t i = 0; ht_text_is(test->test, "pingpong") && i < test->sizes.count; i++)
         fprintf(text.stream, " %lld", (long long)((const int64_t *)test->sizes.items)[i]);
     return ht_text_close(&text);
 }
@@ -93,9 +94,22 @@ static ht_answers answers_of(const ht_results *results, size_t *left_out)
             summarise_table(summary, launch, &launch->tables[i]);
     }
     json_decref(said);
-    const ht_answers answers = ht_answers_of(summary, "±");
+    const ht_answers answers = ht_answers_of(summary);
     ht_survey_summary_free(summary);
     return answers;
+}
+
+static void write_line(FILE *out, const ht_answers *answers, size_t line)
+{
+    ht_markup(out, "<tr><th>%s</th>", answers->line_names[line].text);
+    for (size_t i = 0; i < answers->engines; i++) {
+        const ht_survey_cell *cell = &answers->columns[i].cells[line];
+        ht_markup(out, "<td><b>%s</b> <small>%s</small>", cell->value.text, cell->range.text);
+        if (answers->other_floor.text[0] && !ht_text_is(cell->other.text, "-"))
+            ht_markup(out, " <em>%s at floor %s</em>", cell->other.text, answers->other_floor.text);
+        fputs("</td>", out);
+    }
+    fputs("</tr>\n", out);
 }
 
 static void write_answers(FILE *out, const ht_answers *answers)
@@ -103,26 +117,36 @@ static void write_answers(FILE *out, const ht_answers *answers)
     fputs("<dl class=\"answers\">\n", out);
     for (size_t i = 0; i < answers->topics.count; i++)
         ht_markup(out, "<dt>%s</dt><dd>%s</dd>\n", answers->topics.items[i], answers->answers.items[i]);
-    fputs("</dl>\n<div class=\"scroll\"><table class=\"engines\">\n<thead><tr>", out);
-    for (size_t column = 0; column < HT_SURVEY_COLUMNS; column++)
-        ht_markup(out, "<th>%s<br>%s</th>", answers->cells[0][column].text, answers->cells[1][column].text);
+    fputs("</dl>\n<div class=\"scroll\"><table class=\"engines\">\n<thead><tr><th>Engine, stream's --op</th>", out);
+    for (const ht_survey_column *column = answers->columns; column < answers->columns + answers->engines; column++)
+        ht_markup(out, "<th>%s %s<br><small>%s</small></th>", column->engine, column->op.text, column->library.text);
     fputs("</tr></thead>\n<tbody>\n", out);
-    for (size_t row = 0; row < answers->engines; row++) {
-        const ht_label *cells = answers->cells[2 + row];
-        ht_markup(out, "<tr><th>%s</th>", cells[0].text);
-        for (size_t column = 1; column < HT_SURVEY_COLUMNS; column++)
-            ht_markup(out, "<td>%s</td>", cells[column].text);
-        fputs("</tr>\n", out);
-    }
-    ht_markup(out, "</tbody></table></div>\n<p class=\"key\">%s %s</p>\n", answers->legend, answers->data_use);
+    for (size_t line = 0; line < HT_SURVEY_LINES; line++)
+        if (answers->line_names[line].text[0])
+            write_line(out, answers, line);
+    fputs("</tbody></table></div>\n<p class=\"key\">", out);
+    for (size_t i = 0; i < answers->legend.count; i++)
+        ht_markup(out, "%s%s", i ? " " : "", answers->legend.items[i]);
+    fputs("</p>\n", out);
+}
+
+/* The charts of a survey's engines lie over one another, so they take the distance that its table has. */
+static void show_curves_at(ht_series_list *list, double floor_ns)
+{
+    for (ht_series *series = list->items; floor_ns > 0 && series < list->items + list->count; series++)
+        for (ht_cell *cell = series->cells; series->test->part_of && cell < series->cells + series->count; cell++)
+            if (cell->figures && ht_pool_at(cell->figures, cell->figure_count, floor_ns).launches > 0)
+                cell->handoff_ns = floor_ns;
 }
 
 void ht_section_survey(ht_page *page)
 {
     bool opened = false;
-    for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
+    for (ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
         size_t left_out = 0;
         ht_answers answers = answers_of(&input->results, &left_out);
+        show_curves_at(&input->series, answers.floor_ns);
+        input->floor_ns = answers.floor_ns;
         if (answers.engines > 0) {
             if (!opened)
                 ht_page_section(page, "Survey");

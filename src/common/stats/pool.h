@@ -46,10 +46,13 @@ ht_pooled ht_pool_elsewhere(const ht_figure *figures, size_t count, double hando
 /* What the interval of two launches or more is: "their range" or "the 95% interval". */
 const char *ht_pool_interval_name(size_t launches);
 
-/* What fewer than half of the launches found may be chance, and is not shown. */
+/*
+ * Whether a size that a search found is shown. Chance does not give the same byte twice, and a search often misses a
+ * small step: so two launches must have found it, unless there was only one, and a quarter of all.
+ */
 static inline bool ht_pool_agrees(size_t finders, size_t launches)
 {
-    return 2 * finders >= launches;
+    return finders >= launches || (finders >= 2 && 4 * finders >= launches);
 }
 
 #endif

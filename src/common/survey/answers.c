@@ -6,167 +6,256 @@
 #include <string.h>
 
 #include "common/base/arith.h"
+#include "common/survey/ranking.h"
 
-/* An engine is faster than another only by more than this, and with no overlap of their intervals. */
-#define MIN_LEAD 1.1
+enum { DIGITS = 3 };
 
 typedef struct {
-    ht_survey_row rows[HT_MAX_SURVEY_ROWS];
+    const ht_survey_summary *summary;
+    ht_survey_basis basis;
+    ht_survey_row rows[HT_MAX_SURVEY_ENGINES];
     size_t count;
-    const char *within;
-    uint64_t bytes[HT_SURVEY_SIZES]; /* the largest that any engine has in that place */
-    bool pingpong_unread;
 } table;
 
-static ht_label label(const char *text)
+static ht_label label(const char *before, const char *text)
 {
     ht_label made;
-    snprintf(made.text, sizeof made.text, "%s", text ? text : "");
+    snprintf(made.text, sizeof made.text, "%s%.44s", before, text ? text : "");
     return made;
 }
 
-static ht_label value_cell(const table *self, const ht_estimate *estimate)
+static ht_label value_label(double value, bool is_a_bound)
 {
-    if (!isfinite(estimate->median))
-        return label("-");
-    ht_label made = ht_label_real(estimate->median, 3);
-    const size_t length = strlen(made.text);
-    if (isfinite(estimate->low) && isfinite(estimate->high))
-        snprintf(made.text + length, sizeof made.text - length, " %s%2.0f%%", self->within,
-                 ceil(100 * ht_stats_half_width(estimate)));
-    return made;
+    return isfinite(value) ? label(is_a_bound ? ">=" : "", ht_label_real(value, DIGITS).text) : label("", "-");
 }
 
-static bool has_size(const table *self, const ht_survey_row *row, size_t size)
+static ht_label half_label(const ht_survey_figures *figures)
 {
-    return row->pingpong_bytes[size] == self->bytes[size];
+    if (!figures->half_bytes)
+        return label("", "-");
+    return label(figures->half_is_a_bound ? "<= " : "", ht_label_bytes(figures->half_bytes).text);
 }
 
-static void fill_cells(const table *self, ht_answers *answers)
+/* Of a line that has one, in the unit that it shows. */
+static ht_estimate estimate_in(const ht_survey_figures *figures, size_t line)
 {
-    const char *const heads[2][HT_SURVEY_COLUMNS] = {
-        {"Engine and", "Ping-pong (us)", "", "", "Stream peak", "Size at", "Size at half", "Million", "Library"},
-        {"stream --op", "", "", "", "(10^6 B/s)", "peak", "of peak", "messages/s", ""},
-    };
-    for (size_t column = 0; column < HT_SURVEY_COLUMNS; column++)
-        for (size_t line = 0; line < 2; line++)
-            answers->cells[line][column] = label(heads[line][column]);
+    const ht_estimate peak = figures->peak_mb_per_s;
+    if (line == HT_SURVEY_PEAK)
+        return (ht_estimate){peak.median / 1000, peak.low / 1000, peak.high / 1000};
+    return line == HT_SURVEY_RATE ? figures->millions_per_s : figures->pingpong_us[line];
+}
+
+static ht_survey_cell cell_of(const ht_survey_row *row, size_t line)
+{
+    if (line == HT_SURVEY_HALF)
+        return (ht_survey_cell){half_label(&row->at_floor), .other = half_label(&row->elsewhere)};
+    const ht_estimate estimate = estimate_in(&row->at_floor, line);
+    const bool is_peak = line == HT_SURVEY_PEAK;
+    ht_survey_cell cell = {
+        value_label(estimate.median, is_peak && row->at_floor.peak_is_a_bound),
+        .other = value_label(estimate_in(&row->elsewhere, line).median, is_peak && row->elsewhere.peak_is_a_bound)};
+    if (isfinite(estimate.low + estimate.high))
+        snprintf(cell.range.text, sizeof cell.range.text, "%.20s-%.20s", ht_label_real(estimate.low, DIGITS).text,
+                 ht_label_real(estimate.high, DIGITS).text);
+    return cell;
+}
+
+/* With few sizes, the medium one may be the small or the large one too. */
+static bool is_new_size(const table *self, size_t size)
+{
+    return size == 0 || self->basis.bytes[size] != self->basis.bytes[size - 1];
+}
+
+static void fill_table(const table *self, ht_answers *answers)
+{
     for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
-        snprintf(answers->cells[1][1 + size].text, sizeof(ht_label), "at %.20s",
-                 ht_label_bytes(self->bytes[size]).text);
+        if (is_new_size(self, size))
+            snprintf(answers->line_names[size].text, sizeof(ht_label), "Ping-pong %.20s (us)",
+                     ht_label_bytes(self->basis.bytes[size]).text);
+    answers->line_names[HT_SURVEY_PEAK] = label("", "Stream peak (GB/s)");
+    answers->line_names[HT_SURVEY_HALF] = label("", "Size at half of peak");
+    answers->line_names[HT_SURVEY_RATE] = label("", "Million messages/s");
+    answers->floor = ht_label_real(self->basis.floor_ns / 1000, 2);
+    answers->other_floor = ht_label_real(self->basis.other_floor_ns / 1000, 2);
 
     for (size_t i = 0; i < self->count; i++) {
         const ht_survey_row *row = &self->rows[i];
-        ht_label *cell = answers->cells[2 + i];
-        snprintf(cell++->text, sizeof cell->text, "%s %s", HT_ENGINES[row->engine].name, row->op ? row->op : "");
-        for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
-            *cell++ = has_size(self, row, size) ? value_cell(self, &row->pingpong_us[size]) : label("-");
-        *cell++ = value_cell(self, &row->peak_mb_per_s);
-        *cell++ = row->peak_bytes ? ht_label_bytes(row->peak_bytes) : label("-");
-        snprintf(cell++->text, sizeof cell->text, "%s%.20s", row->half_is_a_bound ? "<= " : "",
-                 row->half_bytes ? ht_label_bytes(row->half_bytes).text : "-");
-        *cell++ = value_cell(self, &row->millions_per_s);
-        *cell = label(row->library);
+        ht_survey_column *column = &answers->columns[i];
+        *column =
+            (ht_survey_column){HT_ENGINES[row->engine].name, label("", row->op), .library = label("", row->library)};
+        for (size_t line = 0; line < HT_SURVEY_LINES; line++)
+            column->cells[line] = cell_of(row, line);
     }
 }
 
-static char *legend_of(const table *self)
+static void explain_ranges(const table *self, ht_answers *answers)
 {
-    size_t min_launches = SIZE_MAX, max_launches = 0;
-    bool unchecked = false;
-    ht_error wrong = {""};
+    size_t fewest = SIZE_MAX, most = 0;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
-        min_launches = ht_min(min_launches, row->launches);
-        max_launches = ht_max(max_launches, row->launches);
+        for (size_t size = 0; size < HT_SURVEY_SIZES; size++) {
+            const size_t launches = row->at_floor.launches[size];
+            fewest = launches ? ht_min(fewest, launches) : fewest;
+            most = ht_max(most, launches);
+            answers->fewest_launches = ht_min(answers->fewest_launches, launches);
+        }
+    }
+    bool unchecked = false, is_slowed = false;
+    ht_error wrong = {""}, text;
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
         unchecked |= row->unchecked;
+        is_slowed |= row->core_slowdown > HT_NOTABLE_SLOWDOWN;
         if (row->corrupt)
             ht_error_append(&wrong, "%s%s", wrong.message[0] ? ", " : "DATA ARRIVED WRONG on ",
                             HT_ENGINES[row->engine].name);
     }
-    const char *data = wrong.message[0] ? wrong.message : unchecked ? "DATA NOT CHECKED" : "Data checked";
-    if (max_launches == 1)
-        return ht_format("%s. %s covers the 95%% interval of one launch; launches differ by more.", data, self->within);
+    ht_error_set(&text, "%s. ", wrong.message[0] ? wrong.message : unchecked ? "DATA NOT CHECKED" : "Data checked");
+    if (most > 1 && fewest < most)
+        ht_error_append(&text, "Medians of %zu to %zu launches", fewest, most);
+    else if (most > 1)
+        ht_error_append(&text, "Medians of %zu launches", most);
     /* Up to 8 launches, the 95% interval is their whole range. */
-    const char *covered =
-        ht_stats_interval_rank(max_launches) > 1 ? ht_pool_interval_name(max_launches) : "all of them";
-    if (min_launches == max_launches)
-        return ht_format("%s. Medians of %zu launches; %s covers %s.", data, max_launches, self->within, covered);
-    return ht_format("%s. Medians of %zu to %zu launches; %s covers %s.", data, min_launches, max_launches,
-                     self->within, covered);
+    if (most > 1)
+        ht_error_append(&text, ", with %s", ht_stats_interval_rank(most) > 1 ? "the 95% interval" : "their range");
+    else
+        ht_error_append(&text, "95%% intervals of one launch; launches differ by more");
+    ht_words_add(&answers->legend, "%s%s.", text.message, is_slowed ? ". Busy cores widen these" : "");
 }
 
-/* How many times as fast `one` is. */
-static double lead(const ht_estimate *one, const ht_estimate *other)
+static void append_names(ht_error *text, const ht_entrant *entrants, size_t count)
 {
-    return other->median / one->median;
-}
-
-static bool beats(const ht_estimate *one, const ht_estimate *other)
-{
-    return lead(one, other) > MIN_LEAD && one->high < other->low;
-}
-
-/* The engines that have a time at this size, fastest first. Returns how many. */
-static size_t rank_engines(const table *self, size_t size, const ht_survey_row **ranked)
-{
-    size_t count = 0;
-    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
-        if (row->corrupt || !has_size(self, row, size))
-            continue;
-        size_t place = count++;
-        for (; place > 0 && lead(&row->pingpong_us[size], &ranked[place - 1]->pingpong_us[size]) > 1; place--)
-            ranked[place] = ranked[place - 1];
-        ranked[place] = row;
+    /* In the table's order, so that an order is not read into names that are not ranked among themselves. */
+    for (size_t id = 1, named = 0; id < HT_ENGINE_NAMES.count; id++) {
+        for (size_t i = 0; i < count; i++) {
+            if (strcmp(entrants[i].name, HT_ENGINES[id].name) != 0)
+                continue;
+            named++;
+            ht_error_append(text, "%s%s", named == 1 ? "" : named == count ? " and " : ", ", entrants[i].name);
+        }
     }
-    return count;
 }
 
-static void append_names(ht_error *text, const ht_survey_row *const *rows, size_t count)
+static void append_times(ht_error *text, const ht_entrant *sorted, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        ht_error_append(text, "%s%s", i == 0 ? "" : i + 1 == count ? " and " : ", ", HT_ENGINES[rows[i]->engine].name);
+    const ht_label first = ht_label_real(sorted->median, DIGITS),
+                   last = ht_label_real(sorted[count - 1].median, DIGITS);
+    if (strcmp(first.text, last.text) == 0)
+        ht_error_append(text, "%s us", first.text);
+    else
+        ht_error_append(text, "%s to %s us", first.text, last.text);
 }
 
-/* An engine that the fastest does not beat, but which is behind one that it does beat, is in no tie. */
-static void answer_contest(const table *self, size_t size, ht_answers *answers)
+/* Whether the launches are steady enough to rule out a lead that matters. */
+static bool are_alike(const ht_entrant *entrants, size_t count)
+{
+    double low = INFINITY, high = 0;
+    for (size_t i = 0; i < count; i++) {
+        const ht_estimate estimate = ht_pool(entrants[i].times, entrants[i].launches, (ht_estimate){NAN, NAN, NAN});
+        low = fmin(low, estimate.low);
+        high = fmax(high, estimate.high);
+    }
+    return high <= HT_MIN_LEAD * low;
+}
+
+/* `is_whole`: no engine is left out, so that a leader is the fastest. */
+static void append_ranking(ht_error *text, ht_entrant *entrants, size_t count, bool is_whole)
+{
+    const size_t leaders = ht_rank_entrants(entrants, count);
+    append_names(text, entrants, leaders);
+    if (leaders == count)
+        ht_error_append(text, are_alike(entrants, count) ? " are alike, at " : " have no clear leader, at ");
+    else if (is_whole)
+        ht_error_append(text, leaders == 1 ? " is fastest, at " : " are fastest, at ");
+    else
+        ht_error_append(text, leaders == 1 ? " takes " : " take ");
+    append_times(text, entrants, leaders);
+    if (leaders < count)
+        ht_error_append(text, ": %.1f times as fast as %s", entrants[leaders].median / entrants[leaders - 1].median,
+                        entrants[leaders].name);
+}
+
+static void add_answer(ht_answers *answers, const char *topic, const char *answer)
+{
+    ht_words_add(&answers->topics, "%s", topic);
+    ht_words_add(&answers->answers, "%s", answer);
+}
+
+/* Returns false, and adds nothing, where fewer than two engines have the launches for it. */
+static bool answer_contest(const table *self, size_t size, ht_answers *answers)
 {
     static const char *const TOPICS[HT_SURVEY_SIZES] = {"Small", "Medium", "Large"};
-    const ht_survey_row *ranked[HT_MAX_SURVEY_ROWS], *unsure[HT_MAX_SURVEY_ROWS];
-    const size_t count = rank_engines(self, size, ranked);
-    if (count < 2)
-        return;
-    const ht_estimate *best = &ranked[0]->pingpong_us[size];
-    size_t ties = 1, doubts = 0;
-    while (ties < count && !beats(best, &ranked[ties]->pingpong_us[size]))
-        ties++;
-    for (size_t i = ties; i < count; i++)
-        if (!beats(best, &ranked[i]->pingpong_us[size]))
-            unsure[doubts++] = ranked[i];
-
-    const ht_estimate *last = &ranked[ties - 1]->pingpong_us[size];
-    ht_error text = {""};
-    append_names(&text, ranked, ties);
-    if (doubts > 0) {
-        ht_error_append(&text, " %s; ", ties == 1 ? "leads" : "lead");
-        append_names(&text, unsure, doubts);
-        ht_error_append(&text, " %s too noisy to rank", doubts == 1 ? "is" : "are");
-    } else if (ties == 1) {
-        ht_error_append(&text, " is fastest, at %s us: %.1f times as fast as %s", ht_label_real(best->median, 3).text,
-                        lead(best, &ranked[1]->pingpong_us[size]), HT_ENGINES[ranked[1]->engine].name);
-    } else {
-        ht_error_append(&text, " tie within %s, at %s to %s us", lead(best, last) > MIN_LEAD ? "the noise" : "10%",
-                        ht_label_real(best->median, 3).text, ht_label_real(last->median, 3).text);
+    ht_entrant ranked[HT_MAX_SURVEY_ENGINES], unranked[HT_MAX_SURVEY_ENGINES];
+    size_t count = 0, left_out = 0;
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        ht_entrant entrant = {HT_ENGINES[row->engine].name, .median = row->at_floor.pingpong_us[size].median};
+        if (row->corrupt)
+            continue;
+        if (row->at_floor.launches[size] < HT_MIN_RANKED) {
+            unranked[left_out++] = entrant;
+            continue;
+        }
+        entrant.times = ht_survey_summary_times(self->summary, &self->basis, row->engine, size, &entrant.launches);
+        ranked[count++] = entrant;
     }
-    ht_words_add(&answers->topics, "%s (%s)", TOPICS[size], ht_label_bytes(self->bytes[size]).text);
-    ht_words_add(&answers->answers, "%s", text.message);
+    if (count >= 2) {
+        ht_error text = {""}, topic;
+        append_ranking(&text, ranked, count, left_out == 0);
+        ht_error_append(&text, "%s", left_out ? "; too few launches of " : "");
+        append_names(&text, unranked, left_out);
+        ht_error_set(&topic, "%s (%s)", TOPICS[size], ht_label_bytes(self->basis.bytes[size]).text);
+        add_answer(answers, topic.message, text.message);
+    }
+    for (size_t i = 0; i < count; i++)
+        free(ranked[i].times);
+    return count >= 2;
 }
 
-static void append_jump(ht_error *text, const ht_jump *jump)
+static void answer_contests(const table *self, ht_answers *answers)
+{
+    size_t sound = 0;
+    bool is_unread = false;
+    for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
+        sound += !row->corrupt;
+        is_unread |= row->pingpong_unread;
+    }
+    /* Inside a host, a put that nobody reads stays in the origin's cache. A stream's passive target never reads. */
+    ht_words_add(&answers->legend,
+                 is_unread
+                     ? "Nobody read the data, which favours puts, so no engine is ranked; --buffers touch reads it."
+                     : "Ping-pong reads all its data, and ranks the engines. Streams do not, which favours puts.");
+    if (is_unread || sound < 2)
+        return;
+    ht_error sizes = {""};
+    for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
+        if (is_new_size(self, size) && !answer_contest(self, size, answers))
+            ht_error_append(&sizes, "%s%s", sizes.message[0] ? ", " : " at ",
+                            ht_label_bytes(self->basis.bytes[size]).text);
+    if (!sizes.message[0])
+        return;
+    ht_error text;
+    ht_error_set(&text, "none%s: it takes %d launches of each engine%s", answers->topics.count ? sizes.message : "",
+                 HT_MIN_RANKED, self->rows->launches == 1 ? ", which `halftrip run` makes" : "");
+    ht_error_append(&text, "%s", self->rows->launches > 1 && self->basis.other_floor_ns > 0 ? " at one floor" : "");
+    add_answer(answers, "Ranking", text.message);
+}
+
+static void answer_floor(ht_answers *answers)
+{
+    ht_error text;
+    ht_error_set(&text, "%s us: a bare cache line's trip between the cores, which no library can beat",
+                 answers->floor.text);
+    if (answers->floor.text[0])
+        add_answer(answers, "Floor", text.message);
+    if (answers->other_floor.text[0])
+        ht_words_add(&answers->legend,
+                     "The cores moved, as a virtual machine's can. Engines are ranked at a floor of %s us only.",
+                     answers->floor.text);
+}
+
+static void append_jump(ht_error *text, const ht_survey_jump *jump, const char *subject)
 {
     ht_error_append(text, "%" PRIu64 " B", jump->bytes);
-    if (isfinite(jump->below_ns) && isfinite(jump->above_ns))
-        ht_error_append(text, " (%s to %s us)", ht_label_real(jump->below_ns / 1000, 2).text,
-                        ht_label_real(jump->above_ns / 1000, 2).text);
+    if (isfinite(jump->factor))
+        ht_error_append(text, " (%s%s times as long)", subject, ht_label_real(jump->factor, 2).text);
 }
 
 static void answer_protocols(const table *self, ht_answers *answers)
@@ -180,63 +269,49 @@ static void answer_protocols(const table *self, ht_answers *answers)
                      : row->sought_limit  ? "no limit was found among these sizes"
                                           : "not looked for");
         if (row->has_eager_limit)
-            append_jump(&text, &row->eager_limit);
-        ht_words_add(&answers->topics, "Largest eager message");
-        ht_words_add(&answers->answers, "%s", text.message);
+            append_jump(&text, &row->eager_limit, "one byte more takes ");
+        add_answer(answers, "Largest eager message", text.message);
     }
 
-    const char *topic = "Other steps, just past";
+    const char *topic = "Other steps in time";
     bool sought = false;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
         sought |= row->sought_steps;
-        ht_error text = {""};
+        ht_error text;
+        ht_error_set(&text, "%s: after ", HT_ENGINES[row->engine].name);
         for (size_t i = 0; i < row->step_count; i++) {
             ht_error_append(&text, "%s", i ? ", " : "");
-            append_jump(&text, &row->steps[i]);
+            append_jump(&text, &row->steps[i], "");
         }
         if (row->step_count > 0) {
-            ht_words_add(&answers->topics, "%s", topic);
-            ht_words_add(&answers->answers, "%s: %s", HT_ENGINES[row->engine].name, text.message);
+            add_answer(answers, topic, text.message);
             topic = "";
         }
     }
-    if (*topic) {
-        ht_words_add(&answers->topics, "Other steps");
-        ht_words_add(&answers->answers, "%s", sought ? "none was found" : "not looked for");
-    }
+    if (*topic)
+        add_answer(answers, topic, sought ? "none was found" : "not looked for");
 }
 
-ht_answers ht_answers_of(const ht_survey_summary *summary, const char *within)
+ht_answers ht_answers_of(const ht_survey_summary *summary)
 {
-    table self = {.within = within};
+    table self = {summary, .basis = ht_survey_summary_basis(summary)};
     for (size_t engine = 1; engine < HT_ENGINE_NAMES.count; engine++)
-        self.count += ht_survey_summary_row(summary, (ht_engine_id)engine, &self.rows[self.count]);
-    ht_answers answers = {.engines = self.count};
+        self.count += ht_survey_summary_row(summary, &self.basis, (ht_engine_id)engine, &self.rows[self.count]);
+    ht_answers answers = {
+        .engines = self.count, .floor_ns = self.basis.floor_ns, .fewest_launches = self.count ? SIZE_MAX : 0};
     if (self.count == 0)
         return answers;
-    for (const ht_survey_row *row = self.rows; row < self.rows + self.count; row++) {
-        self.pingpong_unread |= row->pingpong_unread;
-        for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
-            self.bytes[size] = ht_max(self.bytes[size], row->pingpong_bytes[size]);
-    }
-    fill_cells(&self, &answers);
-    answers.legend = legend_of(&self);
-    /* Inside a host, a put that nobody reads stays in the origin's cache. A stream's passive target never reads. */
-    answers.data_use =
-        self.pingpong_unread
-            ? "Nobody read the data, which favours puts, so no engine is ranked; --buffers touch reads it."
-            : "Ping-pong writes and reads all data, and ranks the engines. Nobody reads streamed puts, which helps "
-              "them.";
-    for (size_t size = 0; !self.pingpong_unread && size < HT_SURVEY_SIZES; size++)
-        if (size == 0 || self.bytes[size] != self.bytes[size - 1])
-            answer_contest(&self, size, &answers);
+    fill_table(&self, &answers);
+    explain_ranges(&self, &answers);
+    answer_contests(&self, &answers);
+    answer_floor(&answers);
     answer_protocols(&self, &answers);
     return answers;
 }
 
 void ht_answers_free(ht_answers *answers)
 {
-    free(answers->legend);
+    ht_words_free(&answers->legend);
     ht_words_free(&answers->topics);
     ht_words_free(&answers->answers);
 }

@@ -6,20 +6,39 @@
 #include "common/base/units.h"
 #include "common/survey/summary.h"
 
-enum { HT_SURVEY_COLUMNS = 9, HT_MAX_SURVEY_ROWS = 16 };
+enum { HT_MAX_SURVEY_ENGINES = 16 };
+
+/* The table's lines. */
+enum { HT_SURVEY_PEAK = HT_SURVEY_SIZES, HT_SURVEY_HALF, HT_SURVEY_RATE, HT_SURVEY_LINES };
+
+/* A text that does not apply is empty. */
+typedef struct {
+    ht_label value, range;
+    ht_label other; /* the value at the other distance */
+} ht_survey_cell;
+
+typedef struct {
+    const char *engine;
+    ht_label op, library;
+    ht_survey_cell cells[HT_SURVEY_LINES];
+} ht_survey_column;
 
 /* Its texts may hold anything that a result file does. */
 typedef struct {
-    /* Two lines of headings, then a row for each engine; the first and the last column are text. */
-    ht_label cells[2 + HT_MAX_SURVEY_ROWS][HT_SURVEY_COLUMNS];
-    size_t engines;
-    char *legend;
-    const char *data_use;     /* which values are of data that is used */
     ht_words topics, answers; /* in pairs; a topic is empty where it goes on */
+
+    ht_label line_names[HT_SURVEY_LINES]; /* a line with no name is not shown */
+    ht_survey_column columns[HT_MAX_SURVEY_ENGINES];
+    size_t engines;
+    ht_label floor, other_floor; /* in us */
+    ht_words legend;             /* lines */
+
+    double floor_ns;
+    size_t fewest_launches; /* behind any ping-pong time, at the floor */
 } ht_answers;
 
-/* `engines` is 0 where the summary has no survey. `within` is the sign for "plus or minus". */
-ht_answers ht_answers_of(const ht_survey_summary *summary, const char *within);
+/* `engines` is 0 where the summary has no survey. */
+ht_answers ht_answers_of(const ht_survey_summary *summary);
 void ht_answers_free(ht_answers *answers);
 
 #endif

@@ -9,29 +9,36 @@
 
 enum { MEDIUM_BYTES = 8192 };
 
-typedef enum { LATENCY, BANDWIDTH, RATE, EAGER_LIMIT, STEP, KINDS } kind;
+/* The range of one or two launches can lie high by luck. Such a size is the peak only with this lead. */
+enum { MIN_PEAK_LAUNCHES = 3 };
+#define SPARSE_PEAK_LEAD 1.25
 
-/* One launch's value at one size, or a jump, as `low` before it and `high` after. */
+typedef enum { PINGPONG, BANDWIDTH, RATE, EAGER_LIMIT, STEP, KINDS } kind;
+
+/* The launches' figures at one size. Rates are never averaged, so one is kept as its inverse; a jump, as its factor. */
 typedef struct {
     uint64_t bytes;
-    ht_estimate value;
-} entry;
+    ht_figure *figures;
+    size_t count;
+} cell;
 
 typedef struct {
-    entry *items; /* by ascending size */
+    cell *cells; /* by ascending size */
     size_t count;
-} entries;
+} curve;
 
 typedef struct {
     char *library, *op;
     size_t launches;
     bool unchecked, corrupt, pingpong_unread, searched, timed_steps, swept;
-    entries of[KINDS];
+    bool rate_has_other_cores; /* more pairs than the ping-pong's, which may lie at any distance */
+    curve of[KINDS];
 } engine_summary;
 
 struct ht_survey_summary {
     engine_summary *engines; /* by id */
     engine_summary *current; /* of the latest test, if that is a survey's */
+    size_t tests;            /* so far: in a curve, each stands for a launch */
 };
 
 static const ht_estimate NOTHING = {NAN, NAN, NAN};
@@ -48,22 +55,35 @@ void ht_survey_summary_free(ht_survey_summary *summary)
     for (engine_summary *engine = summary->engines; engine < summary->engines + HT_ENGINE_NAMES.count; engine++) {
         free(engine->library);
         free(engine->op);
-        for (int i = 0; i < KINDS; i++)
-            free(engine->of[i].items);
+        for (curve *each = engine->of; each < engine->of + KINDS; each++) {
+            for (size_t i = 0; i < each->count; i++)
+                free(each->cells[i].figures);
+            free(each->cells);
+        }
     }
     free(summary->engines);
     free(summary);
 }
 
-static void insert(entries *list, int64_t bytes, ht_estimate value)
+static void append(cell *self, ht_figure figure)
+{
+    self->figures = ht_grow(self->figures, self->count, sizeof *self->figures);
+    self->figures[self->count++] = figure;
+}
+
+static void insert(curve *self, int64_t bytes, ht_figure figure)
 {
     if (bytes < 0)
         return;
-    list->items = ht_grow(list->items, list->count, sizeof *list->items);
-    size_t place = list->count++;
-    for (; place > 0 && list->items[place - 1].bytes > (uint64_t)bytes; place--)
-        list->items[place] = list->items[place - 1];
-    list->items[place] = (entry){(uint64_t)bytes, value};
+    size_t place = 0;
+    while (place < self->count && self->cells[place].bytes < (uint64_t)bytes)
+        place++;
+    if (place == self->count || self->cells[place].bytes != (uint64_t)bytes) {
+        self->cells = ht_grow(self->cells, self->count, sizeof *self->cells);
+        memmove(&self->cells[place + 1], &self->cells[place], (self->count++ - place) * sizeof *self->cells);
+        self->cells[place] = (cell){.bytes = (uint64_t)bytes};
+    }
+    append(&self->cells[place], figure);
 }
 
 static bool is_surveys(const ht_test_record *test)
@@ -77,6 +97,7 @@ static void add_test(ht_survey_summary *summary, const ht_test_record *test)
     engine_summary *engine = summary->current = is_surveys(test) && id > 0 ? &summary->engines[id] : NULL;
     if (!engine)
         return;
+    summary->tests++;
     engine->launches += ht_text_is(test->test, "pingpong");
     engine->pingpong_unread |=
         ht_text_is(test->test, "pingpong") && !ht_text_is(test->buffers, "touch") && !ht_text_is(test->verify, "all");
@@ -84,36 +105,38 @@ static void add_test(ht_survey_summary *summary, const ht_test_record *test)
     engine->searched |= ht_text_is(test->test, "bandwidth");
     engine->timed_steps |= ht_text_is(test->test, "bandwidth") && !ht_text_is(test->verify, "all");
     engine->swept |= ht_text_is(test->test, "rate");
+    engine->rate_has_other_cores |= ht_text_is(test->test, "rate") && test->run->ranks > 2;
     if (!engine->library && test->run->library)
         engine->library = ht_format("%s", test->run->library);
     if (!engine->op && test->op && ht_text_is(test->test, "bandwidth"))
         engine->op = ht_format("%s", test->op);
 }
 
-/* Times are averaged, and rates never: so a rate is kept as its inverse. */
-static ht_estimate inverse_of(const ht_point_record *point, double rate)
+/* The point's own time becomes `value`, and its other times follow. */
+static void add_figures(curve *self, const ht_point_record *point, size_t launch, double value)
 {
-    return (ht_estimate){1 / rate, point->low_ns / point->time_ns / rate, point->high_ns / point->time_ns / rate};
+    ht_figure figures[HT_MAX_FIGURES];
+    const size_t count = value > 0 && isfinite(value) ? ht_figures_of(point, launch, figures) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const ht_estimate time = figures[i].time;
+        const double scale = value / point->time_ns;
+        figures[i].time = (ht_estimate){time.median * scale, time.low * scale, time.high * scale};
+        insert(self, point->bytes, figures[i]);
+    }
 }
 
-static ht_estimate rate_of(ht_estimate inverse)
-{
-    return (ht_estimate){1 / inverse.median, 1 / inverse.high, 1 / inverse.low};
-}
-
-static void add_point(engine_summary *engine, const ht_point_record *point)
+static void add_point(engine_summary *engine, const ht_point_record *point, size_t launch)
 {
     engine->corrupt |= ht_text_is(point->verified, "failed");
-    if (!isfinite(point->time_ns) || ht_text_is(point->verified, "failed"))
+    if (!(point->time_ns > 0) || ht_text_is(point->verified, "failed"))
         return;
     engine->unchecked |= !ht_text_is(point->verified, "passed");
     if (ht_text_is(point->of->test, "pingpong"))
-        insert(&engine->of[LATENCY], point->bytes,
-               (ht_estimate){point->time_ns / 1000, point->low_ns / 1000, point->high_ns / 1000});
-    else if (ht_text_is(point->of->test, "bandwidth") && isfinite(point->mb_per_s))
-        insert(&engine->of[BANDWIDTH], point->bytes, inverse_of(point, point->mb_per_s));
-    else if (ht_text_is(point->of->test, "rate") && isfinite(point->msgs_per_s))
-        insert(&engine->of[RATE], point->bytes, inverse_of(point, point->msgs_per_s / 1e6));
+        add_figures(&engine->of[PINGPONG], point, launch, point->time_ns / 1000);
+    else if (ht_text_is(point->of->test, "bandwidth"))
+        add_figures(&engine->of[BANDWIDTH], point, launch, 1 / point->mb_per_s);
+    else if (ht_text_is(point->of->test, "rate"))
+        add_figures(&engine->of[RATE], point, launch, 1e6 / point->msgs_per_s);
 }
 
 void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record)
@@ -124,88 +147,181 @@ void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record)
     else if (record->type == HT_RECORD_END)
         summary->current = NULL;
     else if (summary->current && record->type == HT_RECORD_POINT && is_surveys(record->as.point.of))
-        add_point(summary->current, &record->as.point);
+        add_point(summary->current, &record->as.point, summary->tests);
     else if (summary->current && record->type == HT_RECORD_FINDING && ht_text_is(note->code, "corrupt-data"))
         summary->current->corrupt = true;
     else if (summary->current && record->type == HT_RECORD_FINDING && ht_finding_is_of_curve(note->code))
         insert(&summary->current->of[ht_text_is(note->code, "step") ? STEP : EAGER_LIMIT], note->bytes,
-               (ht_estimate){NAN, note->below_ns, note->above_ns});
+               (ht_figure){{note->above_ns / note->below_ns, NAN, NAN}, NAN, NAN, summary->tests});
 }
 
-/* The entries that have the size of the one at `first`. */
-static entries size_at(const entries *list, size_t first)
+static ht_pooled pooled_at(const cell *self, double floor_ns)
 {
-    entries same = {list->items + first, 0};
-    while (first + same.count < list->count && same.items[same.count].bytes == same.items[0].bytes)
-        same.count++;
-    return same;
+    return ht_pool_at(self->figures, self->count, floor_ns);
 }
 
-/* Pools one member of the entries' estimates. */
-static ht_estimate pool_member(const entries *same, size_t member)
+static const cell *pingpong_at(const engine_summary *engine, uint64_t bytes)
 {
-    double *values = ht_new(same->count, sizeof *values);
-    for (size_t i = 0; i < same->count; i++)
-        memcpy(&values[i], (const char *)&same->items[i].value + member, sizeof *values);
-    const ht_estimate pooled = ht_pool(values, same->count, same->items[0].value);
-    free(values);
-    return pooled;
+    static const cell NONE = {0};
+    const curve *self = &engine->of[PINGPONG];
+    for (size_t i = 0; i < self->count; i++)
+        if (self->cells[i].bytes == bytes)
+            return &self->cells[i];
+    return &NONE;
 }
 
-static ht_estimate estimate_of(entries same)
+/* Whether more of the ping-pong's figures can be ranked at the one distance than at the other. */
+static bool ranks_more(const ht_survey_summary *summary, const uint64_t *bytes, double one_ns, double other_ns)
 {
-    return pool_member(&same, offsetof(ht_estimate, median));
+    size_t one = 0, other = 0;
+    for (size_t id = 0; id < HT_ENGINE_NAMES.count; id++) {
+        for (size_t size = 0; size < HT_SURVEY_SIZES; size++) {
+            const cell *times = pingpong_at(&summary->engines[id], bytes[size]);
+            one += ht_min(pooled_at(times, one_ns).launches, HT_MIN_RANKED);
+            other += ht_min(pooled_at(times, other_ns).launches, HT_MIN_RANKED);
+        }
+    }
+    return one > other;
 }
 
-static ht_estimate at_smallest_size(const entries *list)
-{
-    return list->count ? estimate_of(size_at(list, 0)) : NOTHING;
-}
-
-static void describe_pingpong(const entries *curve, ht_survey_row *row)
+ht_survey_basis ht_survey_summary_basis(const ht_survey_summary *summary)
 {
     const uint64_t limits[HT_SURVEY_SIZES] = {0, MEDIUM_BYTES, UINT64_MAX};
-    for (size_t i = 0; i < curve->count; i += size_at(curve, i).count) {
+    ht_survey_basis basis = {0};
+    for (size_t id = 0; id < HT_ENGINE_NAMES.count; id++) {
+        const curve *times = &summary->engines[id].of[PINGPONG];
+        for (size_t i = 0; i < times->count; i++)
+            for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
+                if (i == 0 || times->cells[i].bytes <= limits[size])
+                    basis.bytes[size] = ht_max(basis.bytes[size], times->cells[i].bytes);
+    }
+
+    cell all = {0};
+    for (size_t id = 0; id < HT_ENGINE_NAMES.count; id++) {
         for (size_t size = 0; size < HT_SURVEY_SIZES; size++) {
-            if (i > 0 && curve->items[i].bytes > limits[size])
-                continue;
-            row->pingpong_bytes[size] = curve->items[i].bytes;
-            row->pingpong_us[size] = estimate_of(size_at(curve, i));
+            const cell *times = pingpong_at(&summary->engines[id], basis.bytes[size]);
+            for (size_t i = 0; i < times->count; i++)
+                append(&all, times->figures[i]);
         }
+    }
+    const double usual_ns = ht_pool_distance(all.figures, all.count, NAN);
+    const double other_ns = ht_pool_elsewhere(all.figures, all.count, usual_ns).handoff_ns;
+    const bool swaps = other_ns > 0 && ranks_more(summary, basis.bytes, other_ns, usual_ns);
+    basis.floor_ns = swaps ? other_ns : usual_ns;
+    basis.other_floor_ns = swaps ? usual_ns : other_ns;
+    free(all.figures);
+    return basis;
+}
+
+double *ht_survey_summary_times(const ht_survey_summary *summary, const ht_survey_basis *basis, ht_engine_id engine,
+                                size_t size, size_t *count)
+{
+    const cell *times = pingpong_at(&summary->engines[engine], basis->bytes[size]);
+    ht_figure *selected = ht_new(times->count, sizeof *selected);
+    double *times_us = ht_new(times->count, sizeof *times_us);
+    *count = ht_pool_select(times->figures, times->count, basis->floor_ns, selected);
+    for (size_t i = 0; i < *count; i++)
+        times_us[i] = selected[i].time.median;
+    free(selected);
+    return times_us;
+}
+
+static ht_estimate rate_of(ht_estimate inverse)
+{
+    return (ht_estimate){1 / inverse.median, 1 / inverse.high, 1 / inverse.low};
+}
+
+/* Returns the largest size that was measured at this distance. */
+static uint64_t describe_bandwidth(const curve *self, double floor_ns, ht_survey_figures *figures)
+{
+    uint64_t smallest = UINT64_MAX, largest = 0;
+    double best = 0;
+    for (const cell *size = self->cells; size < self->cells + self->count; size++) {
+        const ht_pooled pooled = pooled_at(size, floor_ns);
+        if (pooled.launches == 0)
+            continue;
+        smallest = ht_min(smallest, size->bytes);
+        largest = size->bytes;
+        const ht_estimate mb_per_s = rate_of(pooled.time);
+        const double sure =
+            fmin(mb_per_s.low, mb_per_s.median) / (pooled.launches < MIN_PEAK_LAUNCHES ? SPARSE_PEAK_LEAD : 1);
+        if (sure > best) {
+            best = sure;
+            figures->peak_bytes = size->bytes;
+            figures->peak_mb_per_s = mb_per_s;
+        }
+    }
+    for (size_t i = 0; !figures->half_bytes && i < self->count; i++)
+        if (rate_of(pooled_at(&self->cells[i], floor_ns).time).median >= figures->peak_mb_per_s.median / 2)
+            figures->half_bytes = self->cells[i].bytes;
+    figures->half_is_a_bound = figures->half_bytes == smallest;
+    return largest;
+}
+
+/* Returns the largest size that was streamed at this distance. */
+static uint64_t describe(const engine_summary *engine, const uint64_t *bytes, double floor_ns,
+                         ht_survey_figures *figures)
+{
+    for (size_t size = 0; size < HT_SURVEY_SIZES; size++) {
+        const ht_pooled pooled = pooled_at(pingpong_at(engine, bytes[size]), floor_ns);
+        figures->pingpong_us[size] = pooled.time;
+        figures->launches[size] = pooled.launches;
+    }
+    if (engine->of[RATE].count > 0)
+        figures->millions_per_s = rate_of(pooled_at(engine->of[RATE].cells, floor_ns).time);
+    /* A sweep that was cut short has no known peak. */
+    return engine->swept ? describe_bandwidth(&engine->of[BANDWIDTH], floor_ns, figures) : 0;
+}
+
+/* The distance at which most launches of all engines found the rate's pairs. */
+static double rate_distance(const ht_survey_summary *summary)
+{
+    cell all = {0};
+    for (size_t id = 0; id < HT_ENGINE_NAMES.count; id++) {
+        const curve *rates = &summary->engines[id].of[RATE];
+        for (size_t i = 0; rates->count > 0 && i < rates->cells->count; i++)
+            append(&all, rates->cells->figures[i]);
+    }
+    const double usual_ns = ht_pool_distance(all.figures, all.count, NAN);
+    free(all.figures);
+    return usual_ns;
+}
+
+static void describe_both(const ht_survey_summary *summary, const ht_survey_basis *basis, ht_survey_row *row)
+{
+    const engine_summary *engine = &summary->engines[row->engine];
+    ht_survey_figures *here = &row->at_floor, *there = &row->elsewhere;
+    *here = *there = (ht_survey_figures){
+        .pingpong_us = {NOTHING, NOTHING, NOTHING}, .millions_per_s = NOTHING, .peak_mb_per_s = NOTHING};
+    const uint64_t largest_here = describe(engine, basis->bytes, basis->floor_ns, here);
+    if (basis->other_floor_ns > 0) {
+        const uint64_t largest_there = describe(engine, basis->bytes, basis->other_floor_ns, there);
+        here->peak_is_a_bound = there->peak_bytes > largest_here;
+        there->peak_is_a_bound = here->peak_bytes > largest_there;
+    }
+    if (engine->rate_has_other_cores && engine->of[RATE].count > 0) {
+        here->millions_per_s = rate_of(pooled_at(engine->of[RATE].cells, rate_distance(summary)).time);
+        there->millions_per_s = NOTHING;
     }
 }
 
-static void describe_bandwidth(const entries *curve, ht_survey_row *row)
+static double height_of(const ht_survey_jump *jump)
 {
-    row->peak_mb_per_s = NOTHING;
-    for (size_t i = 0; i < curve->count; i += size_at(curve, i).count) {
-        const ht_estimate mb_per_s = rate_of(estimate_of(size_at(curve, i)));
-        if (i == 0 || mb_per_s.median > row->peak_mb_per_s.median) {
-            row->peak_bytes = curve->items[i].bytes;
-            row->peak_mb_per_s = mb_per_s;
-        }
-    }
-    for (size_t i = 0; !row->half_bytes && i < curve->count; i += size_at(curve, i).count)
-        if (rate_of(estimate_of(size_at(curve, i))).median >= row->peak_mb_per_s.median / 2)
-            row->half_bytes = curve->items[i].bytes;
-    row->half_is_a_bound = curve->count > 0 && row->half_bytes == curve->items[0].bytes;
+    return fabs(log(jump->factor));
 }
 
-static double height_of(const ht_jump *jump)
-{
-    return fabs(log(jump->above_ns / jump->below_ns));
-}
-
-/* Keeps the `capacity` highest of the jumps that at least half of the launches found. Returns how many. */
-static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps, size_t capacity)
+/* Keeps the `capacity` highest of the jumps that the launches agree on. Returns how many. */
+static size_t agreed_jumps(const curve *found, size_t launches, ht_survey_jump *jumps, size_t capacity)
 {
     size_t count = 0;
-    for (size_t i = 0; i < found->count; i += size_at(found, i).count) {
-        const entries same = size_at(found, i);
-        if (!ht_pool_agrees(same.count, launches))
+    for (const cell *size = found->cells; size < found->cells + found->count; size++) {
+        size_t timed = 0;
+        for (size_t i = 0; i < size->count; i++)
+            timed += isfinite(size->figures[i].time.median);
+        if (!ht_pool_agrees(size->count, launches))
             continue;
-        const ht_jump jump = {same.items[0].bytes, pool_member(&same, offsetof(ht_estimate, low)).median,
-                              pool_member(&same, offsetof(ht_estimate, high)).median};
+        const ht_survey_jump jump = {size->bytes,
+                                     ht_pool_agrees(timed, launches) ? pooled_at(size, NAN).time.median : NAN};
         if (count == capacity) {
             size_t lowest = 0;
             for (size_t kept = 1; kept < count; kept++)
@@ -219,10 +335,10 @@ static size_t agreed_jumps(const entries *found, size_t launches, ht_jump *jumps
     return count;
 }
 
-bool ht_survey_summary_row(const ht_survey_summary *summary, ht_engine_id id, ht_survey_row *row)
+bool ht_survey_summary_row(const ht_survey_summary *summary, const ht_survey_basis *basis, ht_engine_id id,
+                           ht_survey_row *row)
 {
     const engine_summary *engine = &summary->engines[id];
-    const entries *latency = &engine->of[LATENCY];
     *row = (ht_survey_row){
         .engine = id,
         .library = engine->library,
@@ -233,12 +349,10 @@ bool ht_survey_summary_row(const ht_survey_summary *summary, ht_engine_id id, ht
         .sought_limit = engine->searched,
         .sought_steps = engine->timed_steps,
         .pingpong_unread = engine->pingpong_unread,
-        .millions_per_s = rate_of(at_smallest_size(&engine->of[RATE])),
+        .core_slowdown = pooled_at(pingpong_at(engine, basis->bytes[HT_SURVEY_SMALL]), basis->floor_ns).core_slowdown,
     };
-    describe_pingpong(latency, row);
-    /* A sweep that was cut short has no known peak. */
-    describe_bandwidth(engine->swept ? &engine->of[BANDWIDTH] : &(entries){0}, row);
+    describe_both(summary, basis, row);
     row->has_eager_limit = agreed_jumps(&engine->of[EAGER_LIMIT], engine->launches, &row->eager_limit, 1) > 0;
     row->step_count = agreed_jumps(&engine->of[STEP], engine->launches, row->steps, HT_MAX_STEPS);
-    return latency->count > 0;
+    return engine->of[PINGPONG].count > 0;
 }

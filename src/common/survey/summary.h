@@ -8,27 +8,48 @@
 
 enum { HT_MAX_STEPS = 3 };
 
+/* An engine is ranked from this many launches at one distance between the cores. */
+enum { HT_MIN_RANKED = 4 };
+
 /* Of ping-pong's sizes: the smallest, the largest up to 8 KiB, and the largest. */
 enum { HT_SURVEY_SMALL, HT_SURVEY_MEDIUM, HT_SURVEY_LARGE, HT_SURVEY_SIZES };
 
-/* Each estimate is over the launches, as ht_pool gives it. */
+/* What all engines' figures are taken at. */
+typedef struct {
+    uint64_t bytes[HT_SURVEY_SIZES];
+    /* A cache line's trip: where most launches can be ranked, and the commonest other. NaN where there is none. */
+    double floor_ns, other_floor_ns;
+} ht_survey_basis;
+
+/* Each estimate is over the launches at one distance, as ht_pool_at gives it. It is NaN where there was none. */
+typedef struct {
+    ht_estimate pingpong_us[HT_SURVEY_SIZES];
+    size_t launches[HT_SURVEY_SIZES];
+    ht_estimate millions_per_s;
+    ht_estimate peak_mb_per_s;       /* at the size whose interval has the highest lower end */
+    uint64_t peak_bytes, half_bytes; /* `half_bytes` is the first size that reaches half of the peak */
+    bool half_is_a_bound;            /* no smaller size was measured */
+    bool peak_is_a_bound;            /* at another distance it lay at a larger size than any that was measured here */
+} ht_survey_figures;
+
+/* One more byte past this size changes the time by `factor`, which is NaN where the time does not jump. */
+typedef struct {
+    uint64_t bytes;
+    double factor;
+} ht_survey_jump;
+
 typedef struct {
     ht_engine_id engine;
     char *library, *op; /* `op` is of the streams */
     size_t launches;
     bool unchecked, corrupt;
     bool pingpong_unread; /* its receivers did not read what arrived */
+    double core_slowdown; /* the median of its ping-pong's */
+    ht_survey_figures at_floor, elsewhere;
 
-    uint64_t pingpong_bytes[HT_SURVEY_SIZES];
-    ht_estimate pingpong_us[HT_SURVEY_SIZES];
-    ht_estimate millions_per_s;
-    uint64_t peak_bytes, half_bytes; /* `half_bytes` is the first size that reaches half of the peak */
-    bool half_is_a_bound;            /* no smaller size was measured */
-    ht_estimate peak_mb_per_s;
-
-    /* What most launches found. A jump's times are NaN where the time does not jump. */
+    /* What several launches found. */
     bool sought_limit, sought_steps, has_eager_limit;
-    ht_jump eager_limit, steps[HT_MAX_STEPS]; /* the largest steps, by size */
+    ht_survey_jump eager_limit, steps[HT_MAX_STEPS]; /* the largest steps, by size */
     size_t step_count;
 } ht_survey_row;
 
@@ -40,7 +61,14 @@ void ht_survey_summary_free(ht_survey_summary *summary);
 /* Takes any launch's records, in order, and ignores those that are not of a survey's sweeps. */
 void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record);
 
+ht_survey_basis ht_survey_summary_basis(const ht_survey_summary *summary);
+
 /* False where the engine was not surveyed. The row points into the summary. */
-bool ht_survey_summary_row(const ht_survey_summary *summary, ht_engine_id engine, ht_survey_row *row);
+bool ht_survey_summary_row(const ht_survey_summary *summary, const ht_survey_basis *basis, ht_engine_id engine,
+                           ht_survey_row *row);
+
+/* Each launch's ping-pong time at the floor, at one of the basis's sizes. The caller frees them. */
+double *ht_survey_summary_times(const ht_survey_summary *summary, const ht_survey_basis *basis, ht_engine_id engine,
+                                size_t size, size_t *count);
 
 #endif

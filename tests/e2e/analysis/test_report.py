@@ -224,8 +224,66 @@ def test_an_earlier_survey_of_something_else_is_neither_pooled_nor_ranked_with_t
 
     shown = text_of(section(report(survey(9000, **other) + survey(1000) + survey(2000)), "survey"))
 
-    assert "1.50 ±" in shown and "Medians of 2 launches" in shown and "fastest" not in shown
+    assert "1.50 1.00-2.00" in shown and "Medians of 2 launches" in shown and "fastest" not in shown
     assert "leaves out 1 earlier launch " in shown
+
+
+def at_floors(*floors_ns, engine="mpi", **test):
+    """A launch for each floor. It takes twice the floor."""
+    made = [
+        launch(*(point(size, 2 * floor, handoff_ns=floor) for size in (8, 16)), engine=engine, **test)
+        for floor in floors_ns
+    ]
+    return [record for each in made for record in each]
+
+
+def test_a_line_has_the_launches_at_one_floor_and_its_table_has_the_time_at_the_other(report):
+    page = report(at_floors(230, 55, 230, 55, 230, 55, 230))
+
+    assert figures(page)["Time (µs)"][1][1] == (
+        "0.4600 0.4600 to 0.4600 from 4 launches; floor 0.23 µs; time 0.110 µs at floor 0.055"
+    )
+    shown = text_of(section(page, "latency"))
+    assert "median of 4 launches, with their range; floor 0.23 µs" in shown and "95%" not in shown
+    assert "The floor is a bare cache line's trip" in shown and "The cores moved" in shown
+
+
+def test_lines_at_different_floors_say_so_and_a_size_at_another_floor_has_a_ring(report):
+    apart = report(at_floors(230) + at_floors(55, engine="rma"))
+    together = report(at_floors(230) + at_floors(225, engine="rma"))
+    mixed = report(launch(*(point(8 << i, 500, handoff_ns=floor) for i, floor in enumerate((230, 55, 230)))))
+
+    assert "different floors" in text_of(apart) and "different floors" not in text_of(together)
+    assert "moved" not in text_of(section(together, "latency")) and not together.findall(".//circle")
+    chart = mixed.find(".//figure")
+    assert [float(ring.get("cx")) for ring in chart.iter("circle")] == [places(chart, "dot")[1][0]]
+
+
+def test_a_surveys_charts_have_the_floor_of_its_table(report):
+    survey = {"test": "pingpong", "part_of": "survey", "buffers": "touch"}
+    page = report(at_floors(*[230] * 6, **survey) + at_floors(*[55] * 5, 230, engine="rma", **survey))
+
+    assert rows_of(of_class(page, "engines")[0])[1] == [
+        "Ping-pong 8 B (us)",
+        "0.460 0.460-0.460",
+        "0.460 0.414-0.506 0.110 at floor 0.055",
+    ]
+    assert [cell.split()[0] for cell in figures(page)["Time (µs)"][1][1:]] == ["0.4600", "0.4600"]
+
+
+def test_a_surveys_answers_come_before_warnings_but_after_a_fault(report):
+    def first_section(note):
+        return report(launch(point(8, 1000), note, test="pingpong", part_of="survey")).find(".//section").get("id")
+
+    assert first_section(warning("unbound", "loose")) == "survey"
+    assert first_section(finding("slow-host", "slow")) == "findings"
+
+
+def test_launches_that_are_short_for_being_pooled_are_not_said_to_be_unconverged(report):
+    def noted(**run):
+        return findings(report(launch(point(8, 1000, outcome="out-of-time"), run=run)))
+
+    assert "did not converge" in noted()[0] and not noted(pool="p")
 
 
 def test_tails_come_from_single_timings_and_never_from_samples_or_windows(report):

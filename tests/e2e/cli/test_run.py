@@ -190,7 +190,7 @@ def test_the_surveys_screen_leaves_out_what_another_job_appends_meanwhile(tmp_pa
 
     done = halftrip("run", "--launcher", given, "-n", 2, "--launches", 2, *options)
 
-    assert done.status == 0 and "Medians of 2 launches" in done.stdout, done
+    assert done.status == 0 and "(2 launches)" in done.stdout, done
     assert len(of_type(read_records(tmp_path / "all.jsonl"), "end")) == 4
     assert sorted(path.name for path in tmp_path.iterdir()) == ["all.html", "all.jsonl", "start"]
 

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import statistics
 from pathlib import Path
 
 import pytest
@@ -33,17 +32,16 @@ def test_with_no_arguments_every_engine_is_on_one_screen_and_both_files_are_name
     assert len(lines) <= 24 and max(map(len, as_if_idle)) <= 110, done
     result, report = (tmp_path / line.split()[-1] for line in lines[-2:])
     assert sorted(tmp_path.iterdir()) == sorted([result, report])
-    assert "Ping-pong (us)" in report.read_text()
+    assert "Ping-pong 8 B (us)" in report.read_text()
     records = read_records(result)
     assert not undescribed(records)
     assert [(test["engine"], test["test"]) for test in of_type(records, "test")] == [
         (engine.name, test) for engine in built_engines() for test in TESTS
     ]
     assert {point["verified"] for point in of_type(records, "point")} == {"passed"}
-    assert all(re.search(rf"^  {engine} \S+ +[\d.]+ ", done.stdout, re.M) for engine in built_engines())
-    assert len(re.findall("is fastest|tie within|too noisy to rank", done.stdout)) == (
-        3 if len(built_engines()) > 1 else 0
-    )
+    heading = " ".join(line for line in lines if line.startswith("  Engine, ")).split()
+    assert all(engine.name in heading for engine in built_engines()), done
+    assert "fastest" not in done.stdout and "Stopped" not in done.stdout, done
 
 
 def test_the_data_of_the_test_that_ranks_the_engines_is_written_and_read_and_the_screen_says_so():
@@ -53,9 +51,18 @@ def test_the_data_of_the_test_that_ranks_the_engines_is_written_and_read_and_the
 
     assert job.status == 0, job
     assert [test["buffers"] for test in of_type(job.records, "test")] == ["touch", "reuse", "reuse"] * 2
-    assert "Ping-pong writes and reads all data, and ranks the engines" in job.stdout
-    assert re.findall(r"^(?:Small|Medium|Large) \((.*?)\)", job.stdout, re.M) == ["8 B", "8 KiB", "16 KiB"], job
-    assert re.search(r"^  Engine and .* Size at half .*\n  stream --op .* of peak ", job.stdout, re.M), job
+    assert "Ping-pong reads all its data, and ranks the engines" in job.stdout
+    assert re.findall(r"^  Ping-pong (.*?) \(us\)", job.stdout, re.M) == ["8 B", "8 KiB", "16 KiB"], job
+    assert re.search("^Ranking +none: it takes 4 launches of each engine, which `halftrip run` makes", job.stdout, re.M)
+
+
+@pytest.mark.parametrize(("sizes", "streamed"), [("128k,8,64k", [8, 65536]), ("256k,128k", [131072])])
+def test_short_streams_end_at_64_kib_or_else_at_the_smallest_size(sizes, streamed):
+    job = launch(MPI, f"{BRIEF} --sizes {sizes} --short-streams")
+
+    assert job.status == 0, job
+    pingpong, bandwidth, _ = of_type(job.records, "test")
+    assert len(pingpong["sizes"]) == len(sizes.split(",")) and bandwidth["sizes"] == streamed
 
 
 def test_data_that_nobody_read_ranks_no_engine():
@@ -64,22 +71,18 @@ def test_data_that_nobody_read_ranks_no_engine():
     job = record(launcher(MPI).command(*BRIEF.split(), "--sizes", "8", "--buffers", "reuse"))
 
     assert job.status == 0 and "no engine is ranked" in job.stdout, job
-    assert not re.search("fastest|tie within|leads", job.stdout), job
+    assert not re.search("fastest|Ranking", job.stdout), job
 
 
-def test_the_screen_has_the_median_of_this_surveys_launches_and_not_of_those_already_in_the_file(any_engine, tmp_path):
+def test_the_screen_has_this_surveys_launches_and_not_those_already_in_the_file(any_engine, tmp_path):
     path = tmp_path / "all.jsonl"
     options = ["--engine", any_engine, *TINY.split(), "-o", path, "--append"]
     assert halftrip("run", *options, "--launches", "1").status == 0
 
     done = halftrip("run", *options, "--launches", "3")
 
-    rows = csv_rows(halftrip("export", path, "--format", "csv").stdout)
-    _, *times = (float(row["time_us"]) for row in rows if row["test"] == "pingpong")
-    assert len(times) == 3 and "Medians of 3 launches" in done.stdout, done
-    assert "Medians of 4 launches" in path.with_suffix(".html").read_text()
-    shown = re.search(rf"^  {any_engine} \S+ +([\d.]+)", done.stdout, re.M)
-    assert float(shown[1]) == pytest.approx(statistics.median(times), rel=0.006)
+    assert done.status == 0 and "(3 launches)" in done.stdout, done
+    assert " · 4 launches" in path.with_suffix(".html").read_text()
 
 
 def test_as_csv_each_built_engine_goes_into_one_file_and_one_table(any_engine, tmp_path):
@@ -160,14 +163,14 @@ def test_a_step_that_is_planted_in_the_library_is_found_to_the_byte():
     assert job.status == 0, job
     (step,) = findings(job, "step")
     assert step["bytes"] == 1234 and step["below_ns"] < 5e9 and step["above_ns"] == pytest.approx(50e9, rel=0.1)
-    assert re.search(r"Other steps, just past +mpi: 1234 B", job.stdout), job
+    assert re.search(r"Other steps in time +mpi: after 1234 B", job.stdout), job
 
 
 def test_with_every_transfer_checked_the_eager_limit_is_still_found_and_steps_are_not_denied():
     job = launch(MPI, f"{BRIEF} --sizes 128k --verify all")
 
     assert job.status == 0 and len(findings(job, "eager-limit")) == 1, job
-    assert re.search("Other steps +not looked for", job.stdout), job
+    assert re.search("Other steps in time +not looked for", job.stdout), job
 
 
 def test_wrong_data_ends_the_survey_with_no_result():
@@ -186,7 +189,7 @@ def test_a_worker_that_fails_is_named_and_the_others_are_still_shown(tmp_path):
     done = execute([tmp_path / "halftrip", "run", *TINY.split(), "--launches", "1", "-o", tmp_path / "r.jsonl"])
 
     assert done.status == 1 and done.stderr.count("halftrip-upc did not finish") == 1, done
-    assert re.search("^  mpi isend", done.stdout, re.M) and re.search("^  rma put", done.stdout, re.M), done
+    assert re.search("^  Engine, .* mpi isend +rma put", done.stdout, re.M), done
 
 
 def test_with_several_hosts_the_pair_is_between_two_of_them_and_a_slow_sender_is_named(make_hosts):

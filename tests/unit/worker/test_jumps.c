@@ -74,3 +74,25 @@ TEST(a_size_that_is_slow_for_being_odd_is_no_step)
     for (uint64_t bytes = 4000; bytes < 4200; bytes++)
         assert_false(ht_jump_confirm(time_curve, &shape, bytes, shape.most, 1, &jump));
 }
+
+/* A straight line, whose time triples while the cores are far apart. They move once in `*context` timings. */
+static void time_moving_cores(void *context, const uint64_t bytes[HT_JUMP_SIZES],
+                              double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS])
+{
+    bool is_far = random_below(2);
+    for (int round = 0; round < HT_JUMP_ROUNDS; round++) {
+        for (int i = 0; i < HT_JUMP_SIZES; i++) {
+            is_far ^= random_below(*(const uint64_t *)context) == 0;
+            times_ns[i][round] = (400 + 0.1 * (double)bytes[i]) * (is_far ? 3 : 1);
+        }
+    }
+}
+
+TEST(a_move_of_the_cores_is_no_step)
+{
+    for (int trial = 0; trial < 4000; trial++) {
+        uint64_t stay = UINT64_C(2) << trial % 6;
+        ht_jump jump;
+        assert_false(ht_jump_confirm(time_moving_cores, &stay, 1234, 2048, 1, &jump));
+    }
+}

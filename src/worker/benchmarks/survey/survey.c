@@ -5,8 +5,11 @@
 
 typedef struct {
     ht_links_options links;
-    bool no_links;
+    bool no_links, short_streams;
 } options;
+
+/* A window of larger messages outgrows the caches. Filling and checking those is most of a launch's time. */
+#define SHORT_STREAM_BYTES (64 * HT_KIB)
 
 extern const ht_benchmark HT_BENCHMARK_BANDWIDTH, HT_BENCHMARK_RATE;
 
@@ -45,6 +48,25 @@ static ht_plan *add_part(ht_plan_list *list, const ht_plan *asked, const ht_benc
     return plan;
 }
 
+static uint64_t smallest_of(const ht_sizes *sizes)
+{
+    uint64_t smallest = UINT64_MAX;
+    for (size_t i = 0; i < sizes->count; i++)
+        smallest = ht_min(smallest, sizes->bytes[i]);
+    return smallest;
+}
+
+/* The smallest size stays in any case. */
+static void keep_up_to(ht_sizes *sizes, uint64_t max_bytes)
+{
+    const uint64_t limit = ht_max(max_bytes, smallest_of(sizes));
+    size_t kept = 0;
+    for (size_t i = 0; i < sizes->count; i++)
+        if (sizes->bytes[i] <= limit)
+            sizes->bytes[kept++] = sizes->bytes[i];
+    sizes->count = kept;
+}
+
 static void add_sweeps(ht_plan_list *list, const ht_plan *asked, const ht_engine *engine)
 {
     ht_plan *plan = add_part(list, asked, &PINGPONG, engine);
@@ -55,11 +77,12 @@ static void add_sweeps(ht_plan_list *list, const ht_plan *asked, const ht_engine
 
     plan = add_part(list, asked, &HT_BENCHMARK_BANDWIDTH, engine);
     plan->op = streaming_op(engine, plan);
+    if (((const options *)asked->options)->short_streams)
+        keep_up_to(&plan->sizes, SHORT_STREAM_BYTES);
 
     plan = add_part(list, asked, &HT_BENCHMARK_RATE, engine);
     plan->op = streaming_op(engine, plan);
-    for (size_t i = 0; i < plan->sizes.count; i++)
-        plan->sizes.bytes[0] = ht_min(plan->sizes.bytes[0], plan->sizes.bytes[i]);
+    plan->sizes.bytes[0] = smallest_of(&plan->sizes);
     plan->sizes.count = 1;
 }
 
@@ -143,6 +166,8 @@ static void expand(const ht_engine *const *engines, const ht_plan *asked, ht_pla
 static const ht_flag OPTIONS[] = {
     {"--no-links", NULL, "Leave the quick link scan out", ht_flag_switch, offsetof(options, no_links),
      .heading = "Survey (it takes the options of links too)"},
+    {"--short-streams", NULL, "Stream no size over 64 KiB, for a quicker launch", ht_flag_switch,
+     .field = offsetof(options, short_streams)},
 };
 
 const ht_benchmark HT_BENCHMARK_SURVEY = {
