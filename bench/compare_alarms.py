@@ -1,63 +1,100 @@
 #!/usr/bin/env python3
-"""Compares real launches of one binary with each other, many times, and once with launches whose sends are delayed."""
+"""How often, and how soon, `compare --run` passes one binary against itself, and finds a slowdown of 10%."""
 
 import argparse
+import contextlib
 import json
+import os
 import shlex
+import statistics
 import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from setting import print_table
 
 ANSWERS = (0, 5, 6)  # no regression, a regression, no verdict
+SLOWED = (16384, 32768, 65536)  # by slow_trips.c
+CASES = {"itself": (0.0, 120), "slower": (0.1, 60)}  # the slowdown, and the seconds that an answer may take
+
+# Takes a core for up to 0.3 s, and then leaves it for as long, at random.
+NEIGHBOUR = """
+import random, time
+while True:
+    until = time.monotonic() + random.uniform(0, 0.3)
+    while time.monotonic() < until:
+        pass
+    time.sleep(random.uniform(0, 0.3))
+"""
 
 
-def compare(halftrip: Path, old: str, new: str, launches: int, seed: int) -> Any:
-    options = ["--launches", str(launches), "--seed", str(seed), "--time", "3600s", "--format", "json"]
-    done = subprocess.run([halftrip, "compare", "--run", old, new, *options], stdout=subprocess.PIPE, check=False)
+@dataclass(frozen=True)
+class Trial:
+    status: int
+    wall_s: float
+    launches: int
+    slower: set[int]  # sizes
+
+
+@contextlib.contextmanager
+def neighbours(count: int) -> Iterator[None]:
+    started = [subprocess.Popen([sys.executable, "-c", NEIGHBOUR]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def compare(build: Path, slowdown: float, seed: int) -> Trial:
+    halftrip, preload = build / "bin" / "halftrip", build / "bench" / "libslow_trips.so"
+    commands = [
+        shlex.join(["env", f"LD_PRELOAD={preload}", f"HALFTRIP_SLOWDOWN={share}", str(halftrip), "run", "latency"])
+        for share in (0.0, slowdown)
+    ]
+    started = time.monotonic()
+    words = [str(halftrip), "compare", "--run", *commands, "--seed", str(seed), "--format", "json"]
+    done = subprocess.run(words, stdout=subprocess.PIPE, check=False)
     if done.returncode not in ANSWERS:
         raise SystemExit(f"compare exited with {done.returncode}")
-    return json.loads(done.stdout)
+    answer = json.loads(done.stdout)
+    (series,) = answer["measurements"]
+    slower = {point["bytes"] for point in series["points"] if point["verdict"] == "slower"}
+    slower |= {span[end] for span in series["slower_together"] for end in ("bytes", "last_bytes")}
+    trial = Trial(done.returncode, time.monotonic() - started, answer["new"]["launches"], slower)
+    print(f"{trial.wall_s:.0f} s, {trial.launches} launches a side: {answer['summary']}", file=sys.stderr)
+    return trial
 
 
-def describe(answer: Any) -> str:
-    counts = ", ".join(f"{count} {verdict}" for verdict, count in answer["counts"].items())
-    return f"{answer['new']['launches']} launches a side: {counts}; exit {answer['status']}"
+def row(case: str, trials: list[Trial]) -> list[object]:
+    slowdown, limit_s = CASES[case]
+    right = [trial for trial in trials if (trial.slower & set(SLOWED) if slowdown else trial.status == 0)]
+    return [
+        f"{slowdown:.0%} slower at three sizes" if slowdown else "The same",
+        len(trials),
+        *(sum(trial.status == status for trial in trials) for status in ANSWERS),
+        f"{sum(trial.wall_s <= limit_s for trial in right)} within {limit_s} s",
+        f"{statistics.median(trial.wall_s for trial in trials):.0f}",
+        f"{statistics.median(trial.launches for trial in trials):.0f}",
+    ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Further options go to `halftrip run latency`.")
-    parser.add_argument("--build", type=Path, default=Path("build"), help="one that has the tests' fault libraries")
-    parser.add_argument("--comparisons", type=int, default=20, help="of the binary with itself")
-    parser.add_argument("--launches", type=int, default=6, help="the most on each side")
-    parser.add_argument("--delayed-size", type=int, default=1 << 22, help="in bytes")
-    parser.add_argument("--delay-ms", type=int, default=1, help="of each of rank 0's sends of that size")
-    arguments, options = parser.parse_known_args()
-    halftrip = (arguments.build / "bin" / "halftrip").resolve()
-    faults = (arguments.build / "tests" / "e2e" / "faults" / "halftrip-mpi-faults.so").resolve()
-    if not faults.exists():
-        raise SystemExit(f"there is no {faults}; build the tests first")
-    command = shlex.join([str(halftrip), "run", "latency", *options])
-
-    slower = either = 0
-    for seed in range(1, arguments.comparisons + 1):
-        answer = compare(halftrip, command, command, arguments.launches, seed)
-        if any(point["indicative"] for point in answer["measurements"][0]["points"]):
-            raise SystemExit(answer["summary"])
-        slower += answer["counts"]["slower"] > 0
-        either += answer["counts"]["slower"] + answer["counts"]["faster"] > 0
-        print(f"with itself, {seed:2}: {describe(answer)}", flush=True)
-
-    fault = "FAULT_CALL=MPI_Send FAULT_ACTION=delay FAULT_RANK=0"
-    fault += f" FAULT_MS={arguments.delay_ms} FAULT_BYTES={arguments.delayed_size}"
-    answer = compare(
-        halftrip, command, f"LD_PRELOAD={shlex.quote(str(faults))} {fault} {command}", arguments.launches, 0
-    )
-    points = answer["measurements"][0]["points"]
-    found = any(point["bytes"] == arguments.delayed_size and point["verdict"] == "slower" for point in points)
-    print(f"with a delay:    {describe(answer)}\n  {answer['summary']}\n")
-    print(f"Of {arguments.comparisons} comparisons with itself, {slower} found a regression and {either} any change.")
-    print(f"The delay was {'found' if found else 'MISSED'}.")
-    raise SystemExit(0 if found and 20 * slower <= max(arguments.comparisons, 20) else 1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"), help="one that has the tests")
+    parser.add_argument("--comparisons", type=int, default=10, help="of each case (default 10)")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--busy", action="store_true", help="beside a process for each CPU that computes half the time")
+    arguments = parser.parse_args()
+    build, seeds = arguments.build.resolve(), range(1, arguments.comparisons + 1)
+    with neighbours((os.cpu_count() or 1) if arguments.busy else 0):
+        rows = [row(case, [compare(build, CASES[case][0], seed) for seed in seeds]) for case in arguments.only]
+    heads = ["NEW is", "Comparisons", "Exit 0", "Exit 5", "Exit 6", "Right", "Median time (s)", "Median launches"]
+    print_table(f"`compare --run` of `halftrip run latency`{', busy cores' if arguments.busy else ''}", heads, rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 /*
- * Preloaded into a ping-pong, it makes round trips of 16 to 64 KiB longer by the share in SLOWDOWN, whatever they take.
- * With a share of 0 it still reads the clock, so that two sides differ in nothing else.
+ * Preloaded into a ping-pong, it makes round trips of 16 to 64 KiB longer by the share in HALFTRIP_SLOWDOWN, whatever
+ * they take. With a share of 0 it still reads the clock, so that two sides differ in nothing else.
  */
 #include <mpi.h>
 #include <stdbool.h>
@@ -12,7 +12,7 @@ static double share, sent_s;
 
 __attribute__((constructor)) static void read_share(void)
 {
-    const char *given = getenv("SLOWDOWN");
+    const char *given = getenv("HALFTRIP_SLOWDOWN");
     share = given ? strtod(given, NULL) : 0;
 }
 

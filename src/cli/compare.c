@@ -24,7 +24,7 @@ static const ht_names FORMAT_NAMES = HT_NAMES(FORMATS);
 typedef struct {
     uint64_t threshold_ppm, rule_out_ppm;
     compare_format format;
-    bool run;
+    bool across_distances, paired, run;
     ht_run_budget budget;
 } compare_request;
 
@@ -37,12 +37,19 @@ static const ht_flag ROWS[] = {
      "Exit 0 only if a slowdown of this much is ruled out at every point (default 25%, or the threshold if higher)",
      ht_flag_number, FIELD(rule_out_ppm), .unit = HT_UNIT_PER_MILLION, .min = 1, .max = 100000000},
     {"--format", "NAME", "What to print", ht_flag_choice, FIELD(format), .fallback = "table", .choices = &FORMAT_NAMES},
+    {"--across-distances", NULL,
+     "Judge even where the sides found the cores at different distances, as when you compare two bindings",
+     ht_flag_switch, .field = FIELD(across_distances)},
+    {"--paired", NULL, "The sides took turns, launch by launch, as those that --keep saves did", ht_flag_switch,
+     .field = FIELD(paired)},
     {"--run", NULL, "OLD and NEW are shell commands: launch them in turn, in random order, until there is a verdict",
      ht_flag_switch, FIELD(run), .heading = "Running two commands"},
-    {"--launches", "K", "Stop after this many launches of each", ht_flag_number, FIELD(budget.launches),
-     .fallback = "30", .unit = HT_UNIT_COUNT, .min = 1, .max = 10000},
-    {"--time", "DURATION", "Start no launches that would end later than this", ht_flag_number, FIELD(budget.time_ns),
-     .fallback = "600s", .unit = HT_UNIT_NS, .min = SECOND_NS, .max = 1000000 * SECOND_NS},
+    {"--launches", "K", "Stop after this many launches of each (default 200)", ht_flag_number, FIELD(budget.launches),
+     .unit = HT_UNIT_COUNT, .min = 1, .max = 10000},
+    {"--time", "DURATION",
+     "Start no launches that would end later than this (default 600s). With neither limit, a "
+     "comparison that has found no regression stops after about 100s",
+     ht_flag_number, FIELD(budget.time_ns), .unit = HT_UNIT_NS, .min = SECOND_NS, .max = 1000000 * SECOND_NS},
     {"--seed", "N", "The seed of the random order", ht_flag_number, FIELD(budget.seed), .fallback = "1",
      .unit = HT_UNIT_COUNT, .max = INT64_MAX},
     {"--keep", "FOLDER", "Save the launches in FOLDER/old and FOLDER/new", ht_flag_text, .field = FIELD(budget.keep)},
@@ -71,6 +78,9 @@ static ht_status compare_files(char *const *paths, ht_criteria criteria, ht_resu
     ht_status status = HT_OK;
     for (int side = 0; !status && side < HT_SIDES; side++)
         status = ht_results_load(&results[side], paths[side], error);
+    if (!status && criteria.rounds && results[HT_OLD].count != results[HT_NEW].count)
+        return ht_fail(error, HT_USAGE, "--paired needs as many launches on each side, but OLD has %zu and NEW has %zu",
+                       results[HT_OLD].count, results[HT_NEW].count);
     return status ? status : ht_compare(&results[HT_OLD], &results[HT_NEW], criteria, comparison, error);
 }
 
@@ -84,7 +94,9 @@ static ht_status compare(char *const *arguments, ht_error *error)
     if (!status)
         status = check_request(arguments, &request, &sides, error);
     const ht_criteria criteria = {(double)request.threshold_ppm / 1e6, (double)request.rule_out_ppm / 1e6,
-                                  .false_alarm_rate = HT_FALSE_ALARM_RATE};
+                                  .false_alarm_rate = HT_FALSE_ALARM_RATE,
+                                  .rounds = request.paired ? HT_EVERY_LAUNCH : 0,
+                                  .across_distances = request.across_distances};
     if (!status && request.run)
         status = ht_compare_commands(sides.items, &request.budget, criteria, results, &comparison, error);
     else if (!status)

@@ -8,6 +8,7 @@
 
 #include "analysis/compare/rounds.h"
 #include "cli/compare_shell.h"
+#include "cli/compare_steering.h"
 #include "cli/launch/output.h"
 #include "common/base/arith.h"
 #include "common/base/clock.h"
@@ -16,6 +17,11 @@
 #include "common/output/progress.h"
 
 enum { SHOWN_BYTES = 8192, SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
+
+/* Without limits from the user. Once a slowdown is ruled out, the search for a smaller one is not worth a long wait. */
+enum { USUAL_LAUNCHES = 200, PATIENT_LAUNCHES = 30 };
+#define USUAL_TIME_NS UINT64_C(600000000000)
+#define PATIENT_TIME_NS UINT64_C(80000000000)
 
 static const char *const FOLDERS[] = {"old", "new"};
 
@@ -29,6 +35,8 @@ typedef struct {
     ht_progress progress;
     ht_criteria criteria;
     ht_error failure; /* of NEW's command */
+    bool has_limits;  /* from the user */
+    ht_steering steering;
 } trial;
 
 /* Of one command, in one round. */
@@ -136,8 +144,9 @@ static ht_status launch(trial *self, int side, attempt *result)
     if (!file)
         return cannot_write(result->path, &result->error);
     const uint64_t start_ns = HT_MONOTONIC_CLOCK.now_ns();
-    ht_shell_job job = {self->commands[side], result->path, self->budget->time_ns, ht_scratch_file(),
-                        .err = ht_scratch_file()};
+    ht_shell_job job = {self->commands[side],     result->path,
+                        self->budget->time_ns,    ht_scratch_file(),
+                        .err = ht_scratch_file(), .open_sizes = self->steering.open_sizes};
     ht_status status = run_into(self, &job, file, result);
     result->took_ns = HT_MONOTONIC_CLOCK.now_ns() - start_ns;
     if (status)
@@ -210,6 +219,8 @@ static ht_status play(void *context, size_t round, int first, const char **stop,
         free(attempts[side].path);
     }
 
+    if (!status)
+        ht_steering_check(&self->steering, self->results);
     if ((HT_MONOTONIC_CLOCK.now_ns() - self->start_ns) / round * (round + 1) > self->budget->time_ns)
         *stop = "the budget of time was spent";
     if (self->criteria.failure)
@@ -220,26 +231,40 @@ static ht_status play(void *context, size_t round, int first, const char **stop,
     return HT_OK;
 }
 
-ht_status ht_compare_commands(char *const *commands, const ht_run_budget *budget, ht_criteria criteria,
+static const char *review(void *context, size_t round, const ht_comparison *comparison)
+{
+    trial *self = context;
+    ht_steering_choose(&self->steering, comparison);
+    const bool has_waited = round >= PATIENT_LAUNCHES && HT_MONOTONIC_CLOCK.now_ns() - self->start_ns > PATIENT_TIME_NS;
+    return has_waited && !self->has_limits ? "a slowdown had been ruled out; --time searches on for a smaller one"
+                                           : NULL;
+}
+
+ht_status ht_compare_commands(char *const *commands, const ht_run_budget *given, ht_criteria criteria,
                               ht_results *results, ht_comparison *comparison, ht_error *error)
 {
+    const ht_run_budget *budget =
+        &(ht_run_budget){given->launches ? given->launches : USUAL_LAUNCHES,
+                         given->time_ns ? given->time_ns : USUAL_TIME_NS, given->seed, given->keep};
     trial self = {commands,
                   budget,
                   results,
                   .start_ns = HT_MONOTONIC_CLOCK.now_ns(),
                   .progress = {.wanted = ht_progress_is_wanted()},
-                  .criteria = criteria};
+                  .criteria = criteria,
+                  .has_limits = given->launches || given->time_ns};
     for (int side = 0; side < HT_SIDES; side++)
         results[side] = (ht_results){.name = ht_mask_secrets(commands[side])};
     ht_shell_open(&self.shell);
     ht_status status = make_folders(&self, error);
     if (!status) {
-        const ht_rounds rounds = {&self.criteria, budget->launches, budget->seed, play, &self, results};
+        const ht_rounds rounds = {&self.criteria, budget->launches, budget->seed, play, &self, results, review};
         status = ht_compare_rounds(&rounds, comparison, error);
     }
     if (status)
         ht_comparison_free(comparison);
     remove_folders(&self);
+    free(self.steering.open_sizes);
     if (!status && self.shell.stopped_by)
         status = ht_fail(error, HT_FAILED, "compare was ended by a signal: %s", strsignal(self.shell.stopped_by));
     ht_shell_close(&self.shell);

@@ -58,6 +58,8 @@ static void become(const ht_shell *self, const ht_shell_job *job)
     fcntl(STDERR_FILENO, F_SETFL, O_APPEND);
     setenv(HT_RESULT_VARIABLE, job->result_file, 1);
     setenv(HT_RESULT_VARIABLE_FOR_OMPI, job->result_file, 1);
+    setenv(HT_OPEN_SIZES_VARIABLE, job->open_sizes ? job->open_sizes : "", 1);
+    setenv("OMPI_" HT_OPEN_SIZES_VARIABLE, job->open_sizes ? job->open_sizes : "", 1);
     setenv(HT_SUPERVISOR_VARIABLE, ht_format("%ld", (long)getppid()), 1);
     execl("/bin/sh", "sh", "-c", job->command, (char *)NULL);
     perror("/bin/sh");

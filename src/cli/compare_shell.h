@@ -22,7 +22,8 @@ typedef struct {
     const char *command;
     const char *result_file; /* for the workers that it starts */
     uint64_t limit_ns;
-    FILE *out, *err; /* files, which get what it prints */
+    FILE *out, *err;        /* files, which get what it prints */
+    const char *open_sizes; /* for those workers too, or NULL */
     bool started;
     int exit_status; /* set where it exits by itself */
 } ht_shell_job;

@@ -59,7 +59,7 @@ static ht_status status_of(const ht_comparison *self)
         return HT_VERDICT;
     if (self->wrong_data_in_new)
         return HT_CORRUPT;
-    if (self->verdicts[HT_SLOWER])
+    if (self->verdicts[HT_SLOWER] || self->slower_spans)
         return HT_VERDICT;
     return self->undecided || self->gaps.count ? HT_NO_VERDICT : HT_OK;
 }
@@ -116,6 +116,8 @@ void ht_comparison_free(ht_comparison *comparison)
         free(series->label);
         free(series->points);
         free(series->lone);
+        free(series->spans);
+        ht_narrowed_free(series);
         ht_words_free(&series->notes);
     }
     for (size_t i = 0; i < comparison->difference_count; i++) {

@@ -24,16 +24,26 @@ extern const char *const HT_CHANGE_NAMES[HT_CHANGE_COUNT]; /* "slower", ... */
 /* A size, or a directed pair, that both sides have timed. */
 typedef struct {
     const ht_cell *cells[HT_SIDES];
-    double time_ns[HT_SIDES]; /* geometric means over the launches; medians where the ratio is indicative */
+    double time_ns[HT_SIDES]; /* typical of the launches, and in the ratio below */
     /*
      * NEW's time over OLD's, rounded as ht_label_ratio prints it. With too few launches the interval is NaN, the ratio
      * is indicative and the verdict is inconclusive. Otherwise the verdict follows from these three and the threshold.
      */
     double ratio, low, high;
     ht_change verdict;
-    bool undecided;  /* it is not slower, and yet its interval does not exclude the slowdown to rule out */
-    size_t outliers; /* launches that were set aside here */
+    bool undecided;   /* it is not slower, and yet its interval does not exclude the slowdown to rule out */
+    bool cores_moved; /* the sides are not known to have found the cores equally far apart, so it is indicative */
+    bool allows_for_slowdown; /* its interval is notably wider, as other work slowed the cores of one side more */
+    uint32_t pairs;           /* of launches, where they were paired; else 0 */
+    size_t outliers;          /* launches that were set aside here */
 } ht_compared_point;
+
+/* Neighbouring sizes that are slower taken together, though none is by itself. */
+enum { HT_SPAN_POINTS = 3 };
+typedef struct {
+    const ht_compared_point *first;
+    double ratio, low, high;
+} ht_slower_span;
 
 /* One that a side, or each, has no time for. */
 typedef struct {
@@ -50,6 +60,9 @@ typedef struct {
     size_t count;
     ht_lone_point *lone;
     size_t lone_count;
+    ht_slower_span *spans;
+    size_t span_count;
+    ht_cell *narrowed; /* by point and side: what the points' cells become at one distance between cores; or NULL */
     size_t verdicts[HT_CHANGE_COUNT];
     ht_words notes; /* sentences: parameters that a log does not state, outliers, unchecked data */
 } ht_compared_series;
@@ -64,7 +77,15 @@ typedef struct {
     double rule_out;  /* the slowdown that every interval must exclude; 0 is the default, or a higher threshold */
     double false_alarm_rate; /* over all points together; with 0, every ratio is indicative */
     const char *failure;     /* how NEW's command failed where OLD's worked, or NULL */
+    /*
+     * How often the sides took turns, or 0, or HT_EVERY_LAUNCH. A measurement is paired only if each side made it once
+     * in each round: launches of one turn would share their luck.
+     */
+    size_t rounds;
+    bool across_distances; /* the distance between cores is part of what is compared */
 } ht_criteria;
+
+#define HT_EVERY_LAUNCH SIZE_MAX
 
 #define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, .false_alarm_rate = HT_FALSE_ALARM_RATE})
 
@@ -91,8 +112,10 @@ typedef struct {
     size_t points_not_asked, measurements_not_asked;
 
     size_t verdicts[HT_CHANGE_COUNT];
+    size_t slower_spans;
     size_t undecided;               /* points */
-    size_t indicative;              /* of those, the ones with too few launches for an interval */
+    size_t indicative;              /* of those, the ones without an interval */
+    size_t moved;                   /* of those, the ones where the cores moved */
     size_t launches_needed;         /* on each side, to decide them; 0 where there are none, or no number would do */
     size_t more_launches[HT_SIDES]; /* to reach that */
     ht_status status;               /* HT_OK, HT_CORRUPT, HT_VERDICT or HT_NO_VERDICT */
@@ -109,14 +132,20 @@ void ht_comparison_free(ht_comparison *comparison);
 /* A sentence, after a space, if the sides ran on other hosts or in another placement; else empty. */
 const char *ht_comparison_caveat(const ht_comparison *comparison);
 
+/* Whether more launches could still show a slowdown that matters here: one of twice the threshold, or one that is seen.
+ */
+bool ht_point_is_open(const ht_compared_point *point, const ht_criteria *criteria);
+
 /* With fewer digits, an interval could seem to contradict its verdict. Empty for NaN. */
 ht_label ht_label_ratio(double ratio);
 
 /* The rate that goes with a side's time, or NaN. */
 double ht_point_mb_per_s(const ht_compared_series *series, const ht_compared_point *point, int side);
 
-/* The caller frees these. "4 KiB" or "n1 -> n2"; and "only in OLD" or "skipped in NEW: the reason". */
+/* The caller frees these. "4 KiB" or "n1 -> n2"; "4 KiB to 16 KiB"; and "only in OLD" or "skipped in NEW: the reason".
+ */
 char *ht_point_name(const ht_series *series, const ht_cell *cell);
+char *ht_span_name(const ht_compared_series *series, const ht_slower_span *span);
 char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point);
 char *ht_lone_reason(const ht_lone_point *point);
 

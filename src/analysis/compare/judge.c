@@ -1,5 +1,5 @@
 /*
- * Gives each matched point its ratio, its interval and its verdict.
+ * Gives each matched point its ratio, its interval and its verdict, unless its launches can be paired.
  *
  * An interval is the wider of two, each of which holds for all points at once. One comes from permuting whole launches,
  * which is exact for any distribution that both sides share. The other is Student's, with variances that lean on the
@@ -15,8 +15,7 @@
 #include "common/base/random.h"
 
 /* Points of one launch move together, so however many there are, they are worth only a few more launches. */
-enum { MAX_BORROWED = 6, MIN_TO_BORROW_FROM = 4, MAX_DEGREES = 200, MAX_LAUNCHES_ADVISED = 100000 };
-#define FARTHEST_RATIO 1e9
+enum { MAX_BORROWED = 6, MIN_TO_BORROW_FROM = 4, MAX_DEGREES = 200 };
 
 /* The variance that is typical of a side's points, and the degrees of freedom that it is worth. */
 typedef struct {
@@ -65,31 +64,14 @@ static double welch_degrees(const double *variances, const double *side_degrees)
     return 1 / (share * share / side_degrees[HT_OLD] + (1 - share) * (1 - share) / side_degrees[HT_NEW]);
 }
 
-/* To three decimals, or three digits where that is more. */
-static double rounded(double ratio, double (*direction)(double))
+/* Launches that did not take turns may have met other loads. That part of a change is not the library's. */
+static double drift_of(const student_test *by, const ht_compared_point *point)
 {
-    ratio = fmin(fmax(ratio, 1 / FARTHEST_RATIO), FARTHEST_RATIO);
-    const double scale = pow(10, fmax(3, 2 - floor(log10(ratio))));
-    return direction(ratio * scale) / scale;
-}
-
-/* Going from NEW back to OLD gives the opposite verdict. */
-static ht_change verdict_of(const ht_compared_point *point, double threshold)
-{
-    const double above = 1 + threshold - 1e-12, below = 1 / above;
-    if (point->low > 1 && point->ratio >= above)
-        return HT_SLOWER;
-    if (point->high < 1 && point->ratio <= below)
-        return HT_FASTER;
-    return point->low > below && point->high < above ? HT_SAME : HT_INCONCLUSIVE;
-}
-
-static void ask_for_launches(ht_comparison *self, const ht_compared_point *point, size_t launches)
-{
-    self->launches_needed = ht_max(self->launches_needed, launches);
-    for (int side = 0; side < HT_SIDES; side++)
-        if (launches > point->cells[side]->launches)
-            self->more_launches[side] = ht_max(self->more_launches[side], launches - point->cells[side]->launches);
+    if (by->comparison->criteria.rounds || !point->cells[HT_OLD]->figures || !point->cells[HT_NEW]->figures)
+        return 0;
+    const double ratio =
+        ht_cell_pooled(point->cells[HT_NEW]).core_slowdown / ht_cell_pooled(point->cells[HT_OLD]).core_slowdown;
+    return ratio > 0 ? fabs(log(ratio)) : 0;
 }
 
 /*
@@ -98,18 +80,15 @@ static void ask_for_launches(ht_comparison *self, const ht_compared_point *point
  */
 static void estimate_launches(student_test *by, const ht_compared_point *point, const double *variances)
 {
-    const ht_criteria *criteria = &by->comparison->criteria;
-    const double to_clear = log((1 + criteria->rule_out) / point->ratio);
-    const double to_show = point->ratio >= 1 + criteria->threshold ? log(point->ratio) : 0;
-    const double half_width = fmax(to_clear, to_show) - ht_left_open_by_rounding(point);
+    const double half_width = ht_deciding_half_width(point, &by->comparison->criteria) - drift_of(by, point);
     const size_t had[] = {point->cells[HT_OLD]->launches, point->cells[HT_NEW]->launches};
-    for (size_t launches = ht_min(had[HT_OLD], had[HT_NEW]) + 1; half_width > 0 && launches < MAX_LAUNCHES_ADVISED;
+    for (size_t launches = ht_min(had[HT_OLD], had[HT_NEW]) + 1; half_width > 0 && launches < HT_MAX_LAUNCHES_ADVISED;
          launches += 1 + launches / 20) {
         double variance = 0;
         for (int side = 0; side < HT_SIDES; side++)
             variance += variances[side] * (double)had[side] / (double)ht_max(had[side], launches);
         if (student_limit(by, launches - 1) * sqrt(variance) < half_width) {
-            ask_for_launches(by->comparison, point, launches);
+            ht_ask_for_launches(by->comparison, point, launches);
             return;
         }
     }
@@ -141,27 +120,14 @@ static void judge_series(const ht_samples *samples, double permutation_limit, st
                                    ? fmin(welch_degrees(moderated, side_degrees), welch_degrees(typical, side_degrees))
                                    : fmin(side_degrees[HT_OLD], side_degrees[HT_NEW]);
         const double shift = means[HT_NEW] - means[HT_OLD];
-        const double half_width = ht_left_open_by_rounding(point) +
-                                  fmax(permutation_limit * sqrt(own), student_limit(by, (size_t)degrees) *
-                                                                          sqrt(moderated[HT_OLD] + moderated[HT_NEW]));
-        point->ratio = rounded(exp(shift), round);
-        point->low = rounded(exp(shift - half_width), floor);
-        point->high = rounded(exp(shift + half_width), ceil);
-        point->verdict = verdict_of(point, criteria->threshold);
-        point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
+        const double by_student = student_limit(by, (size_t)degrees) * sqrt(moderated[HT_OLD] + moderated[HT_NEW]);
+        const double half_width = fmax(permutation_limit * sqrt(own), by_student);
+        const double drift = drift_of(by, point);
+        ht_conclude(point, (ht_estimate){shift, shift - half_width - drift, shift + half_width + drift}, criteria);
+        point->allows_for_slowdown = drift > log(HT_NOTABLE_SLOWDOWN);
         if (point->undecided)
             estimate_launches(by, point, moderated);
     }
-}
-
-static void indicate(ht_compared_point *point)
-{
-    for (int side = 0; side < HT_SIDES; side++)
-        point->time_ns[side] = ht_cell_pooled(point->cells[side]).time.median;
-    point->ratio = rounded(point->time_ns[HT_NEW] / point->time_ns[HT_OLD], round);
-    point->low = point->high = NAN;
-    point->verdict = HT_INCONCLUSIVE;
-    point->undecided = true;
 }
 
 /* Series from the same launches are a family, and are permuted together. */
@@ -220,11 +186,14 @@ static bool has_samples(const member *members, size_t count)
 static void count_verdicts(ht_comparison *self, size_t min_launches)
 {
     for (ht_compared_series *series = self->series; series < self->series + self->count; series++) {
+        self->slower_spans += series->span_count;
         for (size_t i = 0; i < series->count; i++) {
             ht_compared_point *point = &series->points[i];
             if (point->ratio == 0) {
-                indicate(point);
-                ask_for_launches(self, point, min_launches);
+                ht_indicate(point);
+                if (!point->cores_moved)
+                    ht_ask_for_launches(self, point, min_launches);
+                self->moved += point->cores_moved;
                 self->indicative++;
             }
             self->undecided += point->undecided;
@@ -245,6 +214,10 @@ static size_t launches_needed(double rate, size_t families)
 
 void ht_judge(ht_comparison *comparison, double false_alarm_rate)
 {
+    const double whole_rate = false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE;
+    false_alarm_rate = ht_judge_pairs(comparison, false_alarm_rate);
+    ht_keep_one_distance(comparison);
+
     const size_t count = comparison->count;
     member *members = ht_new(count, sizeof *members);
     size_t points = 0, families = 0, ready = 0;
@@ -270,12 +243,5 @@ void ht_judge(ht_comparison *comparison, double false_alarm_rate)
         ht_samples_free(&members[i].samples);
     free(members);
 
-    const double rate = false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE;
-    count_verdicts(comparison, launches_needed(rate, ht_max(families, 1)));
-}
-
-double ht_left_open_by_rounding(const ht_compared_point *point)
-{
-    return fmax(point->cells[HT_OLD]->first->record->rounding, 0) +
-           fmax(point->cells[HT_NEW]->first->record->rounding, 0);
+    count_verdicts(comparison, launches_needed(whole_rate, ht_max(families, 1)));
 }

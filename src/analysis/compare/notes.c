@@ -22,6 +22,16 @@ char *ht_point_name(const ht_series *series, const ht_cell *cell)
     return ht_format("%s -> %s", at->from, at->to);
 }
 
+char *ht_span_name(const ht_compared_series *series, const ht_slower_span *span)
+{
+    char *from = ht_point_name(series->sides[HT_NEW], span->first->cells[HT_NEW]),
+         *to = ht_point_name(series->sides[HT_NEW], span->first[HT_SPAN_POINTS - 1].cells[HT_NEW]);
+    char *name = ht_format("%s to %s", from, to);
+    free(from);
+    free(to);
+    return name;
+}
+
 char *ht_lone_name(const ht_compared_series *series, const ht_lone_point *point)
 {
     const int side = point->cells[HT_NEW] ? HT_NEW : HT_OLD;
@@ -74,7 +84,7 @@ static void note_gaps(ht_compared_series *series, int side)
         }
     }
     for (size_t i = 0; i < series->count; i++)
-        partial += series->points[i].cells[side]->launches < own->launches;
+        partial += series->points[i].cells[side]->launches + series->points[i].cells[side]->elsewhere < own->launches;
     if (unchecked)
         ht_words_add(&series->notes, "%s did not check whether %s data arrived intact.", HT_SIDE_NAMES[side],
                      unchecked < timed ? "some of its" : "its");
@@ -110,8 +120,59 @@ static bool rests_on_rounding(const ht_compared_point *point)
            fabs(log(point->ratio)) < 1.5 * ht_left_open_by_rounding(point);
 }
 
+static void note_spans(ht_compared_series *series)
+{
+    for (const ht_slower_span *span = series->spans; span && span < series->spans + series->span_count; span++) {
+        char *name = ht_span_name(series, span);
+        ht_words_add(&series->notes, "Taken together, %s are slower: their ratio is %s, from %s to %s.", name,
+                     ht_label_ratio(span->ratio).text, ht_label_ratio(span->low).text, ht_label_ratio(span->high).text);
+        free(name);
+    }
+}
+
+static void note_move(ht_compared_series *series, const ht_compared_point *point, size_t points)
+{
+    const double trips_ns[] = {point->cells[HT_OLD]->handoff_ns, point->cells[HT_NEW]->handoff_ns};
+    const int blind = trips_ns[HT_OLD] > 0 ? HT_NEW : HT_OLD;
+    if (trips_ns[blind] > 0)
+        ht_words_add(&series->notes,
+                     "At %zu point%s the cores were not equally far apart: a cache line's trip took %.0f ns in OLD and "
+                     "%.0f ns in NEW.",
+                     points, ht_plural(points, "s"), trips_ns[HT_OLD], trips_ns[HT_NEW]);
+    else
+        ht_words_add(&series->notes, "At %zu point%s the cores moved between %s's launches, and %s did not time them.",
+                     points, ht_plural(points, "s"), HT_SIDE_NAMES[!blind], HT_SIDE_NAMES[blind]);
+}
+
+static void note_cores(ht_compared_series *series)
+{
+    const ht_compared_point *first_moved = NULL;
+    size_t moved = 0, slowed = 0, paired = 0, narrowed = 0;
+    for (const ht_compared_point *point = series->points; point < series->points + series->count; point++) {
+        if (point->cores_moved && moved++ == 0)
+            first_moved = point;
+        slowed += point->allows_for_slowdown;
+        paired += point->pairs > 0;
+        narrowed += point->cells[HT_OLD]->elsewhere || point->cells[HT_NEW]->elsewhere;
+    }
+    if (paired)
+        ht_words_add(&series->notes, "At %zu point%s, launches that ran next to each other were paired.", paired,
+                     ht_plural(paired, "s"));
+    if (first_moved)
+        note_move(series, first_moved, moved);
+    if (narrowed)
+        ht_words_add(&series->notes, "At %zu point%s, launches that found the cores at another distance were left out.",
+                     narrowed, ht_plural(narrowed, "s"));
+    if (slowed)
+        ht_words_add(&series->notes,
+                     "At %zu point%s, other work slowed the cores more on one side, and the interval allows for it.",
+                     slowed, ht_plural(slowed, "s"));
+}
+
 void ht_note_series(ht_compared_series *series)
 {
+    note_spans(series);
+    note_cores(series);
     note_common_host(series, true);
     note_common_host(series, false);
     for (int side = 0; side < HT_SIDES; side++) {

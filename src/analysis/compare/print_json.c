@@ -66,8 +66,22 @@ static void put_point(ht_json *json, const ht_compared_series *series, const ht_
         put_ratio(json, "high", point->high);
         put_count(json, "outliers", point->outliers);
     }
+    if (point->pairs)
+        put_count(json, "pairs", point->pairs);
+    if (point->cores_moved)
+        ht_json_bool(json, "cores_moved", true);
     ht_json_bool(json, "indicative", isnan(point->low));
     ht_json_text(json, "verdict", HT_CHANGE_NAMES[point->verdict]);
+    ht_json_close(json, '}');
+}
+
+static void put_span(ht_json *json, const ht_slower_span *span)
+{
+    open_point(json, span->first->cells[HT_NEW]->first);
+    ht_json_integer(json, "last_bytes", span->first[HT_SPAN_POINTS - 1].cells[HT_NEW]->first->bytes);
+    put_ratio(json, "ratio", span->ratio);
+    put_ratio(json, "low", span->low);
+    put_ratio(json, "high", span->high);
     ht_json_close(json, '}');
 }
 
@@ -89,6 +103,10 @@ static void put_series(ht_json *json, const ht_compared_series *series)
     for (size_t i = 0; i < series->count; i++)
         put_point(json, series, &series->points[i]);
     ht_json_close(json, ']');
+    ht_json_open(json, "slower_together", '[');
+    for (size_t i = 0; i < series->span_count; i++)
+        put_span(json, &series->spans[i]);
+    ht_json_close(json, ']');
     ht_json_open(json, "not_compared", '[');
     for (size_t i = 0; i < series->lone_count; i++) {
         const ht_cell *const *cells = series->lone[i].cells;
@@ -107,7 +125,7 @@ static const char *answer_of(const ht_comparison *self)
     if (self->wrong_data_in_new)
         return "corrupt-data";
     if (self->status == HT_VERDICT)
-        return self->verdicts[HT_SLOWER] ? "slower" : "failed";
+        return self->verdicts[HT_SLOWER] || self->slower_spans ? "slower" : "failed";
     if (self->status == HT_NO_VERDICT)
         return "inconclusive";
     if (self->verdicts[HT_FASTER])

@@ -15,6 +15,11 @@ typedef struct {
     ht_status (*play)(void *context, size_t round, int first, const char **stop, ht_error *error);
     void *context;
     const ht_results *results; /* of both sides */
+    /*
+     * Is shown each look that has left points open, or is NULL. It may return why no round should follow, which only a
+     * look that has found no regression heeds.
+     */
+    const char *(*review)(void *context, size_t round, const ht_comparison *comparison);
 } ht_rounds;
 
 /* As ht_compare. `play` must not stop without a failure before one round is in. */

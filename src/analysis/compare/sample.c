@@ -3,18 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/compare/steps.h"
 #include "common/base/arith.h"
 
 /* The standard normal density at the quartiles, 0.674 from the mean: half of all values lie where it is higher. */
 #define TYPICAL_DENSITY 0.32
 
-static bool has_enough(const ht_compared_point *point)
+static bool is_to_judge(const ht_compared_point *point)
 {
-    return point->cells[HT_OLD]->launches >= HT_MIN_LAUNCHES && point->cells[HT_NEW]->launches >= HT_MIN_LAUNCHES;
+    return !point->pairs && !point->cores_moved && point->cells[HT_OLD]->launches >= HT_MIN_LAUNCHES &&
+           point->cells[HT_NEW]->launches >= HT_MIN_LAUNCHES;
 }
 
-/* From a launch's index in the results to its number in the series. The caller frees it. */
-static size_t *number_launches(const ht_series *series, size_t first)
+size_t *ht_number_launches(const ht_series *series, size_t first)
 {
     size_t *numbers = ht_new(series->launch_of[series->table_count - 1] + 1, sizeof *numbers);
     for (size_t i = 0; i < series->table_count; i++) {
@@ -27,8 +28,8 @@ static size_t *number_launches(const ht_series *series, size_t first)
 ht_samples ht_samples_of(const ht_compared_series *series)
 {
     ht_samples samples = {.launches = {series->sides[HT_OLD]->launches, series->sides[HT_NEW]->launches}};
-    size_t *numbers[] = {number_launches(series->sides[HT_OLD], 0),
-                         number_launches(series->sides[HT_NEW], samples.launches[HT_OLD])};
+    size_t *numbers[] = {ht_number_launches(series->sides[HT_OLD], 0),
+                         ht_number_launches(series->sides[HT_NEW], samples.launches[HT_OLD])};
     size_t total = 0;
     for (size_t i = 0; i < series->count; i++)
         total += series->points[i].cells[HT_OLD]->launches + series->points[i].cells[HT_NEW]->launches;
@@ -36,7 +37,7 @@ ht_samples ht_samples_of(const ht_compared_series *series)
     ht_observation *next = samples.storage = ht_new(total, sizeof *next);
 
     for (ht_compared_point *point = series->points; point < series->points + series->count; point++) {
-        if (!has_enough(point))
+        if (!is_to_judge(point))
             continue;
         ht_observation *first = next;
         for (int side = 0; side < HT_SIDES; side++) {

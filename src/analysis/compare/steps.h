@@ -19,6 +19,26 @@ void ht_find_gaps(ht_comparison *comparison);
 /* Also counts the verdicts, and the launches that undecided points need. A rate of 0 makes every ratio indicative. */
 void ht_judge(ht_comparison *comparison, double false_alarm_rate);
 
+/* The first step of ht_judge: the points that have enough pairs of launches. Returns the rate that is left for others.
+ */
+double ht_judge_pairs(ht_comparison *comparison, double false_alarm_rate);
+
+/* The second: leaves each other point only the launches that found the cores equally far apart on both sides. */
+void ht_keep_one_distance(ht_comparison *comparison);
+void ht_narrowed_free(ht_compared_series *series);
+
+/* `shift` is the logarithm of the ratio. */
+void ht_conclude(ht_compared_point *point, ht_estimate shift, const ht_criteria *criteria);
+
+/* Gives a ratio of medians, without an interval. */
+void ht_indicate(ht_compared_point *point);
+
+/* The half-width of `shift` that would decide the point, if its ratio stayed. */
+double ht_deciding_half_width(const ht_compared_point *point, const ht_criteria *criteria);
+
+enum { HT_MAX_LAUNCHES_ADVISED = 100000 };
+void ht_ask_for_launches(ht_comparison *comparison, const ht_compared_point *point, size_t launches);
+
 /* Fills `differences`, and notes what only one side states. */
 void ht_setup_compare(ht_comparison *comparison);
 
@@ -46,6 +66,9 @@ typedef struct {
 } ht_estimator;
 
 ht_estimator ht_common_estimator(const ht_series *const *sides);
+
+/* From a launch's index in the results to its number in the series, counted from `first`. The caller frees it. */
+size_t *ht_number_launches(const ht_series *series, size_t first);
 
 bool ht_launch_has_note(const ht_saved_launch *launch, const char *code);
 bool ht_launch_has_wrong_data(const ht_saved_launch *launch);

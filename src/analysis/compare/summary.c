@@ -19,7 +19,7 @@ static double fastest(const ht_compared_point *point)
 
 static double slowest_undecided(const ht_compared_point *point)
 {
-    return point->undecided && point->ratio > 1 ? point->ratio : 0;
+    return point->undecided && !point->cores_moved && point->ratio > 1 ? point->ratio : 0;
 }
 
 static double highest_bound(const ht_compared_point *point)
@@ -68,13 +68,33 @@ static void print_first(FILE *out, const ht_words *clauses)
 static void print_launches_needed(FILE *out, const ht_comparison *self)
 {
     const size_t *more = self->more_launches;
-    if (self->launches_needed == 0) {
-        fputs(". More launches would not help: raise --rule-out, or use a program that prints more digits", out);
+    if (self->moved)
+        fprintf(out,
+                ". At %zu point%s the cores had moved, which is no regression: take turns with --run, or give "
+                "--across-distances if the move is what you compare",
+                self->moved, ht_plural(self->moved, "s"));
+    else if (self->launches_needed == 0)
+        fputs(". More launches would not help: take turns with --run, raise --rule-out, or use a program that prints "
+              "more digits",
+              out);
+    if (self->launches_needed == 0)
         return;
-    }
     fprintf(out, ". A verdict needs %s %zu launches a side: %zu more of OLD and %zu more of NEW",
             self->indicative == self->undecided ? "at least" : "about", self->launches_needed, more[HT_OLD],
             more[HT_NEW]);
+}
+
+static void print_span(FILE *out, const ht_comparison *self)
+{
+    const ht_compared_series *series = self->series;
+    while (series->span_count == 0)
+        series++;
+    char *name = ht_span_name(series, series->spans);
+    fprintf(out, " is slower from %s, taken together; it takes %s times as long", name,
+            ht_label_ratio(series->spans->ratio).text);
+    if (self->count > 1)
+        fprintf(out, " (%s)", series->label);
+    free(name);
 }
 
 static void print_findings(FILE *out, const ht_comparison *self, size_t points)
@@ -88,6 +108,10 @@ static void print_findings(FILE *out, const ht_comparison *self, size_t points)
         begin(out, start, "NEW", "NEW");
         fprintf(out, " is slower at %zu of %zu point%s", verdicts[HT_SLOWER], points, plural);
         print_highest(out, self, slowest, "it takes up to", "times as long");
+    }
+    if (self->slower_spans && !verdicts[HT_SLOWER]) {
+        begin(out, start, "NEW", "NEW");
+        print_span(out, self);
     }
     if (self->gaps.count && self->failures.count == 0) {
         begin(out, start, "", "Also, ");

@@ -13,7 +13,8 @@ typedef struct {
     double *times_ns;  /* one for each launch that has a time here */
     size_t *launch_of; /* for each time, its launch's index in the results; ascending */
     size_t launches;
-    size_t failed; /* points whose data arrived wrong */
+    size_t failed;    /* points whose data arrived wrong */
+    size_t elsewhere; /* launches that are left out for their distance between cores, which only `compare` does */
 
     /* In a series whose cores were timed: the launches' times by distance, and the distance that the cell shows. */
     const ht_figure *figures;

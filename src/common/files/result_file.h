@@ -12,6 +12,9 @@
 #define HT_RESULT_VARIABLE "HALFTRIP_RESULT_FILE"
 #define HT_RESULT_VARIABLE_FOR_OMPI "OMPI_" HT_RESULT_VARIABLE
 
+/* Here, and with the same prefix, it lists the sizes that it is not yet sure of. */
+#define HT_OPEN_SIZES_VARIABLE "HALFTRIP_OPEN_SIZES"
+
 typedef enum {
     HT_FILE_NEW,     /* refuse a file that has contents */
     HT_FILE_REPLACE, /* keep the old contents until there is a measured point to replace them with */

@@ -7,6 +7,7 @@
 #include "worker/measure/announce.h"
 #include "worker/measure/benchmark.h"
 #include "worker/measure/drafts.h"
+#include "worker/measure/focus.h"
 #include "worker/measure/rounds.h"
 #include "worker/measure/warnings.h"
 #include "worker/system/cores.h"
@@ -29,6 +30,7 @@ typedef struct {
     ht_cores_state state; /* after the last visit */
     ht_distances distances;
     ht_drafts drafts; /* on rank 0 */
+    ht_focus focus;   /* on rank 0 */
 } sweep;
 
 static bool is_rank_0(const sweep *self)
@@ -228,9 +230,12 @@ static bool is_due(const sweep *self, const size_state *size)
     const ht_plan *plan = self->test->plan;
     if (size->planned == 0 || plan->counts.iterations != HT_AUTO)
         return size->planned > 0 && self->round < self->rounds;
+    if (self->focus.settled && self->focus.settled[size - self->sizes])
+        return false;
     const size_t count = main_set(self, size)->count;
-    if (self->round >= self->rounds)
-        return !plan->pool && count > 0 && count < HT_MIN_FOR_INTERVAL;
+    if (self->round >= self->rounds + self->focus.extra_rounds)
+        return !plan->pool && count > 0 && count < HT_MIN_FOR_INTERVAL &&
+               self->round < self->rounds + HT_MIN_FOR_INTERVAL;
     const bool has_converged = count > 0 && count % HT_VISITS_BETWEEN_LOOKS == 0 && is_precise(self, size);
     return !has_converged && ht_rounds_include(self->round, self->rounds, size->planned);
 }
@@ -241,7 +246,7 @@ static ht_status run_later_rounds(sweep *self, ht_error *error)
     const size_t count = self->test->plan->sizes.count;
     size_t *order = ht_new(count, sizeof *order);
     ht_status status = HT_OK;
-    for (self->round = 1; !status && self->round < self->rounds + HT_MIN_FOR_INTERVAL; self->round++) {
+    for (self->round = 1; !status; self->round++) {
         size_t due = 0;
         for (size_t index = 0; is_rank_0(self) && index < count; index++)
             if (is_due(self, &self->sizes[index]))
@@ -336,11 +341,15 @@ ht_status ht_sweep(ht_test *test, ht_error *error)
                   .cores = ht_cores_open(test->launch, test->plan)};
     test->record->times_handoff = self.cores.is_timed;
     test->record->visits = self.rounds > 1 ? (int64_t)self.rounds : HT_ABSENT;
+    if (is_rank_0(&self))
+        self.focus = ht_focus_of(test->plan);
+    test->record->focused = self.focus.settled != NULL;
     ht_announce(test, &transport);
 
     const ht_waiting_mark start = ht_waiting_now();
     const ht_status status = run_rounds(&self, error);
     ht_cores_close(&self.cores);
+    free(self.focus.settled);
     if (!status && test->budget.region_bytes == 0)
         return refuse_sizes(test, error);
     if (status || team->simulated)

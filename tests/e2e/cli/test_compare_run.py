@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import select
 import shlex
@@ -14,7 +15,7 @@ import pytest
 from harness.engines import MPI
 from harness.faults import fault_variables
 from harness.jobs import HALFTRIP, TINY, halftrip, launcher, run_command
-from harness.launches import launch, osu_log, save
+from harness.launches import SIZES, launch, osu_log, save
 from harness.processes import started
 from harness.results import of_type, parse_records
 
@@ -216,3 +217,68 @@ def test_a_delay_in_real_launches_is_found():
     assert finished.status == 5, finished
     (point,) = json.loads(finished.stdout)["measurements"][0]["points"]
     assert point["new_ns"] >= 10e6
+
+
+def drifting(rounds, factors, seed):
+    """Both sides of each round share a level, which the rounds do not."""
+    draw = random.Random(seed)
+    levels = [draw.uniform(1, 2) for _ in range(rounds)]
+    return [[launch(factors={size: level * factors.get(size, 1) for size in SIZES})] for level in levels]
+
+
+def test_launches_of_one_round_are_paired_and_kept_ones_can_be_paired_again(printer, tmp_path):
+    commands = [printer("a", drifting(40, {}, 1)), printer("b", drifting(40, {64: 1.1}, 1))]
+    kept = [tmp_path / "kept" / side for side in ("old", "new")]
+
+    finished = halftrip("compare", "--run", *commands, "--keep", tmp_path / "kept", "--format", "json")
+
+    answer = json.loads(finished.stdout)
+    points = answer["measurements"][0]["points"]
+    assert finished.status == 5 and [point["verdict"] for point in points] == ["same", "slower", "same", "same"]
+    assert points[1]["pairs"] == answer["new"]["launches"] and points[1]["ratio"] == pytest.approx(1.1, abs=0.005)
+    assert [halftrip("compare", *kept, *flag).status for flag in ([], ["--paired"])] == [6, 5]
+
+    (kept[0] / "launch-1").unlink()
+    refused = halftrip("compare", *kept, "--paired")
+    assert refused.status == 2 and "as many launches on each side" in refused.stderr
+
+
+def test_several_launches_of_one_turn_are_not_taken_for_pairs(printer):
+    commands = [printer(name, [[launch(noise=0.3) for _ in range(8)] for _ in range(6)]) for name in "ab"]
+
+    finished = halftrip("compare", "--run", *commands, "--launches", 6, "--format", "json")
+
+    points = json.loads(finished.stdout)["measurements"][0]["points"]
+    assert all(point["new_launches"] == 48 and "pairs" not in point for point in points)
+
+
+def steered(printer, tmp_path, name, heard):
+    """Only 512 B is noisy. The command notes the sizes that it was told of, and from round 7 says that it heard."""
+    contents = [
+        [launch(factors={512: 1 + number % 3}, test={"visits": 3, "focused": heard and number >= 6})]
+        for number in range(8)
+    ]
+    return f'echo "[$HALFTRIP_OPEN_SIZES]" >> {shlex.quote(str(tmp_path / name))}.told; {printer(name, contents)}'
+
+
+@pytest.mark.parametrize(("new_hears", "last"), [(True, "[512]"), (False, "[]")])
+def test_workers_are_told_the_open_sizes_while_both_sides_hear_it(printer, tmp_path, new_hears, last):
+    commands = [steered(printer, tmp_path, "a", True), steered(printer, tmp_path, "b", new_hears)]
+
+    halftrip("compare", "--run", *commands, "--launches", 8)
+
+    for name in "ab":
+        assert (tmp_path / f"{name}.told").read_text().split() == ["[]"] * 6 + ["[512]", last]
+
+
+def test_a_worker_spends_its_rounds_on_the_open_sizes_and_still_checks_the_others():
+    words = launcher(MPI).command(
+        *shlex.split("latency --sizes 8,64,512 --pool p --format jsonl"), rank_env={"HALFTRIP_OPEN_SIZES": "64"}
+    )
+    with started(words) as process:
+        records = parse_records(process.communicate()[0].decode())
+
+    ((test,), points) = of_type(records, "test"), of_type(records, "point")
+    assert test["focused"] and [point["verified"] for point in points] == ["passed"] * 3
+    assert [points[0]["samples"], points[2]["samples"]] == [1, 1]
+    assert points[1]["iterations"] >= 7 and points[1]["samples"] > 1

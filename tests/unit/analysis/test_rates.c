@@ -4,7 +4,7 @@
 #include "common/base/arith.h"
 #include "support/unit.h"
 
-enum { SWEEP = 23, MAX_LAUNCHES = 30, CHANGED_SIZE = 9, USUAL_TRIALS = 100 };
+enum { SWEEP = 23, MAX_LAUNCHES = 300, CHANGED_SIZE = 9, USUAL_TRIALS = 100 };
 
 typedef struct {
     const char *name;
@@ -15,6 +15,10 @@ typedef struct {
     double slow_launches, slow_sizes; /* the shares that take twice as long */
     double all_sizes, one_size;       /* NEW's slowdown */
     double outlier[HT_SIDES];         /* the first launch's */
+    double three_sizes;               /* NEW's slowdown from the changed size on */
+    double drift;                     /* of log times: a step that the machine takes at each launch, and mostly keeps */
+    double moves;                     /* the chance at each launch that the cores change their distance; 0: not timed */
+    bool new_is_far;                  /* and OLD is near */
 } world;
 
 typedef struct {
@@ -23,7 +27,10 @@ typedef struct {
     ht_saved_launch launches[HT_SIDES][MAX_LAUNCHES];
     ht_table tables[HT_SIDES][MAX_LAUNCHES];
     ht_saved_point points[HT_SIDES][MAX_LAUNCHES][SWEEP];
+    ht_point_record records[HT_SIDES][MAX_LAUNCHES];
     ht_record run, test, blank;
+    double drifted;
+    bool is_far;
     int firsts[MAX_LAUNCHES];
 } experiment;
 
@@ -54,6 +61,8 @@ static experiment *begin(const world *in)
 {
     static experiment self;
     self.world = in;
+    self.drifted = 0;
+    self.is_far = in->moves > 0 && uniform() < 0.5;
     self.run = ht_record_blank(HT_RECORD_RUN);
     self.test = ht_record_blank(HT_RECORD_TEST);
     self.blank = ht_record_blank(HT_RECORD_POINT);
@@ -72,13 +81,23 @@ static void add_launch(experiment *self, int side)
     double level = exp(spread * in->shared_noise * noise(in));
     level *= uniform() < in->slow_launches ? 2 : 1;
     level *= factor(index == 0 ? in->outlier[side] : 0) * factor(side == HT_NEW ? in->all_sizes : 0);
+    ht_point_record *record = &self->records[side][index];
+    *record = self->blank.as.point;
+    if (in->drift > 0)
+        level *= exp(self->drifted = 0.95 * self->drifted + in->drift * normal());
+    if (in->moves > 0) {
+        self->is_far = in->new_is_far ? side == HT_NEW : self->is_far != (uniform() < in->moves);
+        record->handoff_ns = (self->is_far ? 230 : 55) * exp(0.04 * normal());
+        level *= self->is_far ? 2.5 : 1;
+    }
     for (size_t size = 0; size < sizes; size++) {
         const double own = in->own_noise * (in->uneven_sizes ? pow(2, (double)(size % 5) - 2) : 1);
         double time_ns = 100 * (double)(size + 1) * level * exp(spread * own * noise(in));
         time_ns *= uniform() < in->slow_sizes ? 2 : 1;
         time_ns *= factor(side == HT_NEW && size == CHANGED_SIZE ? in->one_size : 0);
+        time_ns *= factor(side == HT_NEW && size >= CHANGED_SIZE && size < CHANGED_SIZE + 3 ? in->three_sizes : 0);
         self->points[side][index][size] =
-            (ht_saved_point){.bytes = (int64_t)1 << size, .time_ns = time_ns, .record = &self->blank.as.point};
+            (ht_saved_point){.bytes = (int64_t)1 << size, .time_ns = time_ns, .record = record};
     }
     self->tables[side][index] = (ht_table){&self->test.as.test, self->points[side][index], sizes};
     self->launches[side][index] = (ht_saved_launch){
@@ -109,14 +128,28 @@ static ht_status play(void *context, size_t round, int first, const char **stop,
 
 static void in_rounds(experiment *self, ht_comparison *comparison)
 {
-    const ht_rounds rounds = {&HT_DEFAULT_CRITERIA, self->world->launches[HT_OLD], random_word(), play, self,
-                              self->results};
+    const ht_rounds rounds = {&HT_DEFAULT_CRITERIA,    self->world->launches[HT_OLD], random_word(), play, self,
+                              .results = self->results};
     ht_error error;
     assert_int_equal(ht_compare_rounds(&rounds, comparison, &error), HT_OK);
 }
 
+static void in_pairs(experiment *self, ht_comparison *comparison)
+{
+    for (size_t round = 1; round <= self->world->launches[HT_OLD]; round++)
+        play(self, round, (int)(random_word() % 2), NULL, NULL);
+    ht_criteria criteria = HT_DEFAULT_CRITERIA;
+    criteria.rounds = self->world->launches[HT_OLD];
+    ht_error error;
+    assert_int_equal(ht_compare(&self->results[0], &self->results[1], criteria, comparison, &error), HT_OK);
+}
+
 static void assert_verdict_fits_interval(const ht_compared_point *point)
 {
+    if (isnan(point->low)) {
+        assert_int_equal(point->verdict, HT_INCONCLUSIVE);
+        return;
+    }
     assert_true(point->low <= point->ratio && point->ratio <= point->high);
     assert_int_equal(point->verdict == HT_SLOWER, point->low > 1 && point->ratio >= 1.05);
     assert_int_equal(point->verdict == HT_FASTER, point->high < 1 && point->ratio <= 1 / 1.05);
@@ -142,7 +175,8 @@ static double alarm_rate(const world *in, method *judge, size_t count)
         if (in->one_size > 0)
             alarms += series->points[CHANGED_SIZE].verdict == HT_SLOWER;
         else
-            alarms += comparison.status == HT_VERDICT || (in->all_sizes == 0 && comparison.verdicts[HT_FASTER] > 0);
+            alarms += comparison.status == HT_VERDICT ||
+                      (in->all_sizes + in->three_sizes == 0 && comparison.verdicts[HT_FASTER] > 0);
         ht_comparison_free(&comparison);
     }
     const double rate = (double)alarms / (double)count;
@@ -275,6 +309,80 @@ TEST(unchanged_launches_with_5_percent_noise_pass_9_times_in_10)
 {
     static const world STEADY = {"unchanged", {6, 6}, .own_noise = 0.05};
     assert_true(pass_rate(&STEADY, at_once) >= 0.9);
+}
+
+static const world RESTLESS[] = {
+    {"the cores move often", .own_noise = 0.05, .moves = 0.4},
+    {"the cores move seldom", .own_noise = 0.05, .moves = 0.05},
+    {"the cores move and the machine drifts", .own_noise = 0.04, .drift = 0.06, .moves = 0.3},
+};
+
+TEST(cores_that_move_are_no_regression)
+{
+    assert_rarely_alarms(RESTLESS, 2, 6, 6, at_once);
+    static const world MOVED = {"NEW is far", {6, 6}, .own_noise = 0.02, .moves = 1, .new_is_far = true};
+    ht_comparison comparison;
+    at_once(begin(&MOVED), &comparison);
+    assert_int_equal(comparison.status, HT_NO_VERDICT);
+    assert_int_equal(comparison.moved, SWEEP);
+    ht_comparison_free(&comparison);
+}
+
+TEST(false_alarms_are_at_most_5_in_100_with_pairs)
+{
+    assert_rarely_alarms(UNCHANGED, worlds_or(5), 36, 36, in_pairs);
+    assert_rarely_alarms(RESTLESS + 2, 1, 48, 48, in_pairs);
+    if (getenv("TRIALS"))
+        assert_rarely_alarms(RESTLESS, HT_COUNT(RESTLESS), 64, 64, in_rounds);
+}
+
+TEST(a_slowdown_of_25_percent_passes_at_most_5_times_in_100_with_pairs)
+{
+    static const world NOISY = {"25% slower", {36, 36}, 1, .own_noise = 0.1, .all_sizes = 1.25, .moves = 0.05};
+    assert_true(pass_rate(&NOISY, in_pairs) <= 0.05);
+}
+
+TEST(pairs_find_10_percent_at_three_sizes_on_a_restless_machine_where_other_launches_do_not)
+{
+    world in = RESTLESS[2];
+    in.launches[HT_OLD] = in.launches[HT_NEW] = 64;
+    in.three_sizes = 1.1;
+    assert_true(alarm_rate(&in, in_pairs, trials() / 2) >= 0.9);
+
+    ht_comparison paired, unpaired;
+    experiment *self = begin(&in);
+    in_pairs(self, &paired);
+    at_once(self, &unpaired);
+    const ht_compared_point *narrow = paired.series->points, *wide = unpaired.series->points;
+    assert_true(narrow->pairs >= 32 && wide->pairs == 0);
+    assert_true(1.5 * log(narrow->high / narrow->low) < log(wide->high / wide->low));
+    ht_comparison_free(&paired);
+    ht_comparison_free(&unpaired);
+}
+
+TEST(neighbouring_sizes_together_show_what_none_does_alone)
+{
+    static const world NOISY = {"noisy sizes", {40, 40}, .own_noise = 0.15, .three_sizes = 1.1};
+    size_t alone = 0, found = 0;
+    for (int trial = 0; trial < 40; trial++) {
+        ht_comparison comparison;
+        in_pairs(begin(&NOISY), &comparison);
+        alone += comparison.verdicts[HT_SLOWER] > 0;
+        found += comparison.status == HT_VERDICT;
+        ht_comparison_free(&comparison);
+    }
+    assert_true(found >= alone + 8);
+}
+
+TEST(more_pairs_than_are_ranked_one_by_one_still_give_the_ratio)
+{
+    static const world MANY = {"many", {MAX_LAUNCHES, MAX_LAUNCHES}, 1, .own_noise = 0.1, .all_sizes = 1.1};
+    ht_comparison comparison;
+    in_pairs(begin(&MANY), &comparison);
+    const ht_compared_point *point = comparison.series->points;
+    assert_true(point->pairs == MAX_LAUNCHES && point->low > 1.05 && point->high < 1.15);
+    assert_true(fabs(point->time_ns[HT_NEW] / point->time_ns[HT_OLD] - point->ratio) < 0.001);
+    ht_comparison_free(&comparison);
 }
 
 TEST(rounds_stop_at_the_first_look_that_has_a_verdict)
