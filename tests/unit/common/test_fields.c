@@ -18,7 +18,8 @@ TEST(each_column_of_the_csv_has_one_field_and_none_is_skipped)
 {
     int uses[MAX_COLUMNS + 1] = {0}, columns = 0;
     for (size_t type = 0; type < HT_RECORD_NAMES.count; type++)
-        columns += count_columns(HT_RECORDS[type].fields, uses);
+        if (type != HT_RECORD_PARTIAL) /* which has a point's fields */
+            columns += count_columns(HT_RECORDS[type].fields, uses);
 
     assert_true(columns >= 57); /* those of the first release */
     for (int column = 1; column <= columns; column++)

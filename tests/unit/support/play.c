@@ -74,6 +74,9 @@ const recording *play(const list *with, ht_plan *plan)
     if (ht_select(engines, plan, &call.selection, &recorded.error) != HT_OK)
         fail_msg("%s", recorded.error.message);
 
+    /* A scripted clock stands still while a rank watches it. */
+    if (ht_plan_pattern(plan)->collective)
+        plan->start = HT_START_BARRIER;
     plan->ranks = ranks;
     run_ranks(ranks, sweep_as_rank, &call);
     recorded.status = call.statuses[0];

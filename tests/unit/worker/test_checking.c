@@ -151,8 +151,8 @@ TEST(a_wrong_or_missing_fetched_value_is_located_at_the_origin)
 
 TEST(stale_data_is_caught_by_the_pass_after_the_timing)
 {
-    /* Iteration 0 is the first pass, 1 the warm-up, 2 and 3 are timed, and 4 is the second pass. */
-    const fault_plan stale = {.kind = STALE, .first = 4};
+    /* Iteration 0 is the first pass. Two visits have a warm-up and a timed one each, and 5 is the second pass. */
+    const fault_plan stale = {.kind = STALE, .first = 5};
     const char *const counts = "--iterations 2 --warmup 1";
     assert_caught(play_fault(stale, 2, plan_of("latency --op put --sizes 1 %s", counts)), 1, 0, 1, 1);
     assert_caught(play_fault(stale, 2, plan_of("latency --op get --sizes 100 %s", counts)), 0, 1, 100, 1);
@@ -185,11 +185,13 @@ TEST(one_bad_message_among_thousands_needs_verify_all)
 
 TEST(corruption_ends_the_sweep_and_keeps_the_points_before_it)
 {
-    const recording *result = play_fault((fault_plan){.kind = DROPPED, .first = 5}, 2,
+    /* The first visit to a size is a check, a warm-up and a timed iteration. */
+    const recording *result = play_fault((fault_plan){.kind = DROPPED, .first = 3}, 2,
                                          plan_of("latency --sizes 8,16,32 --iterations 2 --warmup 1"));
     assert_caught(result, 1, 0, 16, 1);
     assert_int_equal(result->point_count, 2);
     assert_string_equal(result->points[0].verified, "passed");
+    assert_string_equal(result->points[0].outcome, "cut-short");
 }
 
 TEST(unchecked_data_is_never_said_to_have_passed)
@@ -216,25 +218,30 @@ TEST(every_timed_compare_and_swap_succeeds)
     }
 }
 
-static const unsigned char *lowest, *highest;
+static const unsigned char *lowest, *highest, *latest;
+static int moves;
 
 static void note_source(transfer *move)
 {
     lowest = !lowest || move->from < lowest ? move->from : lowest;
     highest = !highest || move->from > highest ? move->from : highest;
+    moves += latest && move->from != latest;
+    latest = move->from;
     deliver(move);
 }
 
-static ptrdiff_t span_of_sources(const char *buffers)
+static void note_sources(const char *buffers)
 {
-    lowest = highest = NULL;
+    lowest = highest = latest = NULL;
+    moves = 0;
     play_point(&(list){.iteration_ns = {1000}, .move = note_source},
-               plan_of("latency --op put --sizes 8 --iterations 100 --verify off --buffers %s", buffers));
-    return highest - lowest;
+               plan_of("latency --op put --sizes 8 --iterations 800 --verify off --buffers %s", buffers));
 }
 
-TEST(rotating_buffers_go_past_the_cache_and_reused_ones_stay)
+TEST(rotating_buffers_go_past_the_cache_and_reused_ones_move_only_between_visits)
 {
-    assert_int_equal(span_of_sources("reuse"), 0);
-    assert_true(span_of_sources("rotate") >= 65536);
+    note_sources("reuse");
+    assert_int_equal(moves, 8 - 1);
+    note_sources("rotate");
+    assert_true(moves >= 800 && highest - lowest >= 65536);
 }

@@ -26,7 +26,7 @@ TEST(a_root_that_rotates_is_the_slowest_in_each_call_though_no_rank_is_slow_on_a
 {
     const list rooted = {.ranks = 4, .delay_ns = slow_at_root_ns, .collectives = true};
     const ht_point_record *point =
-        play_point(&rooted, plan_of("bcast --root rotate --sizes 8 --iterations 12 --verify off"));
+        play_point(&rooted, plan_of("bcast --root rotate --sizes 8 --iterations 32 --verify off"));
     assert_real_equal(point->time_ns, 9000);
     assert_real_equal(point->over_ranks.min_ns, 3000);
     assert_real_equal(point->over_ranks.max_ns, 3000);
@@ -75,20 +75,20 @@ static uint64_t one_slow_in_50_ns(const ht_job *job, uint64_t iteration)
     return job->team->rank == 1 && iteration % 50 == 0 ? 200 : 100;
 }
 
-TEST(each_call_is_a_sample_however_short_and_the_tails_are_of_those_samples)
+TEST(each_call_is_timed_by_itself_however_short_and_the_tails_are_of_those_calls)
 {
     const list jittery = {.delay_ns = one_slow_in_50_ns, .collectives = true};
     const ht_point_record *point =
         play_point(&jittery, plan_of("allgather --sizes 8 --iterations 2000 --warmup 3 --tails --verify off"));
-    assert_int_equal(point->samples, 2000);
-    assert_int_equal(iterations_run(0), 3 + 2000);
+    assert_int_equal(point->samples, 15);
+    assert_int_equal(iterations_run(0), 15 * 3 + 2000);
     assert_int_equal(point->tails.count, 2000);
     assert_real_equal(point->tails.p50_ns, 100);
     assert_real_equal(point->tails.p99_ns, 200);
 
     point = play_point(&jittery, plan_of("allgather --sizes 8 --verify off"));
     assert_string_equal(point->outcome, "converged");
-    assert_int_equal(point->samples, point->iterations);
+    assert_real_equal(point->time_ns, 100);
 }
 
 static double hidden(double communication, double computation, double both, double reading)

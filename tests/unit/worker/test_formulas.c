@@ -106,7 +106,7 @@ TEST(a_sweep_adds_only_two_single_messages_of_at_most_8_bytes_to_what_was_asked_
 {
     play(&STEADY, plan_of("bandwidth --sizes 1000,2000 --iterations 5 --warmup 1 --verify off"));
     assert_int_equal(first_contact(0).bytes, 2 * 8);
-    assert_int_equal(iterations_run(0), 2 * (5 + 1));
+    assert_int_equal(iterations_run(0), 2 * (5 + 5)); /* each of five visits has its warm-up */
     play(&STEADY, plan_of("bandwidth --sizes 3,2000 --iterations 5"));
     assert_int_equal(first_contact(0).bytes, 2 * 3);
 }
@@ -119,28 +119,28 @@ TEST(an_idle_rank_0_reports_the_time_of_the_pair)
     assert_contains(result->json, "\"idle_ranks\":[0,2]");
 }
 
-/* Iteration 0 is the warm-up. The next eleven take 1 to 10 us and 100 us, out of order. */
+/* A visit is a slow warm-up and one timed iteration. Those take 1 to 7 us and 100 us, out of order. */
 static uint64_t scattered_ns(const ht_job *job, uint64_t iteration)
 {
-    static const uint64_t US[] = {1000, 7, 2, 100, 5, 10, 1, 9, 3, 6, 8, 4};
+    static const uint64_t US[] = {7, 2, 100, 5, 1, 3, 6, 4};
     (void)job;
-    return 1000 * US[iteration % HT_COUNT(US)];
+    return iteration % 2 ? 1000 * US[iteration / 2 % HT_COUNT(US)] : 1000000;
 }
 
 TEST(a_point_has_the_median_the_interval_the_mean_and_the_samples_in_order)
 {
     const ht_point_record *point = play_point(&(list){.delay_ns = scattered_ns},
-                                              plan_of("latency --sizes 8 --iterations 11 --warmup 1 --verify off"));
-    assert_int_equal(point->samples, 11);
-    assert_int_equal(point->iterations, 11);
-    assert_real_equal(point->time_ns, 3000);
-    /* Of 11 samples, the 2nd and the 10th enclose the median with probability 1 - 24/2048. */
-    assert_real_equal(point->low_ns, 1000);
-    assert_real_equal(point->high_ns, 5000);
-    assert_real_equal(point->mean_ns, 155000.0 / 22);
-    assert_int_equal(point->samples_ns.count, 11);
-    for (size_t i = 0; i < 11; i++)
-        assert_real_equal(((const double *)point->samples_ns.items)[i], (double)scattered_ns(NULL, i + 1) / 2);
+                                              plan_of("latency --sizes 8 --iterations 8 --warmup 1 --verify off"));
+    assert_int_equal(point->samples, 8);
+    assert_int_equal(point->iterations, 8);
+    assert_real_equal(point->time_ns, 2250);
+    /* Of 8 samples, the 2nd and the 7th would enclose the median with a probability of only 1 - 18/256. */
+    assert_real_equal(point->low_ns, 500);
+    assert_real_equal(point->high_ns, 50000);
+    assert_real_equal(point->mean_ns, 128000.0 / 16);
+    assert_int_equal(point->samples_ns.count, 8);
+    for (size_t i = 0; i < 8; i++)
+        assert_real_equal(((const double *)point->samples_ns.items)[i], (double)scattered_ns(NULL, 2 * i + 1) / 2);
     assert_string_equal(point->outcome, "counted");
     assert_string_equal(point->verified, "unchecked");
 }
@@ -153,7 +153,7 @@ static uint64_t taking_turns_ns(const ht_job *job, uint64_t iteration)
 TEST(each_sample_is_of_the_rank_that_was_slowest_in_it)
 {
     const ht_point_record *point = play_point(&(list){.ranks = 4, .delay_ns = taking_turns_ns},
-                                              plan_of("latency --op put --sizes 8 --iterations 10"));
+                                              plan_of("latency --op put --sizes 8 --iterations 16"));
     assert_real_equal(point->time_ns, 3e6);
     assert_real_equal(point->over_ranks.max_ns, 2e6);
 }
@@ -230,6 +230,44 @@ TEST(each_size_has_its_own_time_and_one_that_the_operation_refuses_is_skipped)
     assert_real_equal(result->points[2].time_ns, 8000);
 }
 
+/* Half of the iterations of a launch come before the machine slows down, whichever size they are of. */
+static uint64_t slowing_ns(const ht_job *job, uint64_t iteration)
+{
+    (void)job;
+    return iteration < 4 * 16 / 2 ? 2000 : 4000;
+}
+
+TEST(a_slow_spell_falls_on_all_sizes_alike_and_shows_in_every_interval)
+{
+    const recording *result =
+        play(&(list){.delay_ns = slowing_ns}, plan_of("latency --sizes 1:8 --iterations 8 --warmup 1 --verify off"));
+    assert_int_equal(result->point_count, 4);
+    for (const ht_point_record *point = result->points; point < result->points + 4; point++) {
+        assert_real_equal(point->low_ns, 1000);
+        assert_real_equal(point->time_ns, 1500);
+        assert_real_equal(point->high_ns, 2000);
+    }
+}
+
+static uint64_t noisy_at_16_bytes_ns(const ht_job *job, uint64_t iteration)
+{
+    return 20000 + (job->payload_bytes == 16 ? 1000 * (iteration / 25 % 9) : 0);
+}
+
+TEST(a_precise_size_stops_at_the_first_look_and_the_others_go_on)
+{
+    const list with = {.delay_ns = noisy_at_16_bytes_ns};
+    const recording *result = play(&with, plan_of("latency --sizes 8,16 --time 28.8ms"));
+    assert_string_equal(result->points[0].outcome, "converged");
+    assert_int_equal(result->points[0].samples, 24);
+    assert_string_equal(result->points[1].outcome, "out-of-time");
+    assert_int_equal(result->points[1].samples, 72);
+
+    result = play(&with, plan_of("latency --sizes 8 --time 28.8ms --precision 0%%"));
+    assert_string_equal(result->points[0].outcome, "out-of-time");
+    assert_int_equal(result->points[0].samples, 72);
+}
+
 TEST(batches_in_which_the_clock_is_over_a_hundredth_are_warned_of)
 {
     ht_plan *plan = plan_of("latency --sizes 8 --iterations 1");
@@ -239,8 +277,9 @@ TEST(batches_in_which_the_clock_is_over_a_hundredth_are_warned_of)
 
 TEST(raw_samples_are_bounded)
 {
-    const ht_point_record *point =
-        play_point(&(list){.iteration_ns = {1000000}}, plan_of("latency --sizes 8 --iterations 1000"));
+    ht_plan *plan = plan_of("latency --sizes 8 --iterations 1000");
+    plan->classic.name = "osu_latency"; /* whose every batch is a sample */
+    const ht_point_record *point = play_point(&(list){.iteration_ns = {1000000}}, plan);
     assert_int_equal(point->samples, 1000);
     assert_int_equal(point->samples_ns.count, HT_MAX_RAW_SAMPLES);
 }
