@@ -168,7 +168,7 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
     job->role = point->assignment.role;
     job->peer = point->assignment.peer;
     job->payload_bytes = job->extent_bytes = point->bytes;
-    job->root = job->plan->root > 0 ? job->plan->root : 0;
+    job->root = job->plan->root >= 0 ? job->plan->root : point->last_root;
     job->work = point->work;
     driver->layout = point->layout;
     driver->warmup_window = point->warmup_window;

@@ -41,7 +41,10 @@ static void run_step(ht_driver *driver, int timed_ranks, ht_visit *visit, double
     const ht_step *step = &visit->sampler.step;
     const ht_batches batches = batches_of(driver, step, timed_ranks);
     double own_ns[HT_MAX_BATCHES];
+    const int root = driver->job.root;
     ht_batches_time(driver, &batches, own_ns);
+    if (step->kind == HT_STEP_WARM) /* so that a rotating root leaves no rank out of the timed calls */
+        driver->job.root = root;
     memcpy(batch_ns, own_ns, step->batches * sizeof *own_ns);
     driver->job.team->allreduce(driver->job.team, batch_ns, step->batches, HT_MAX);
 

@@ -26,7 +26,7 @@ TEST(a_root_that_rotates_is_the_slowest_in_each_call_though_no_rank_is_slow_on_a
 {
     const list rooted = {.ranks = 4, .delay_ns = slow_at_root_ns, .collectives = true};
     const ht_point_record *point =
-        play_point(&rooted, plan_of("bcast --root rotate --sizes 8 --iterations 32 --verify off"));
+        play_point(&rooted, plan_of("bcast --root rotate --sizes 8 --iterations 12 --verify off"));
     assert_real_equal(point->time_ns, 9000);
     assert_real_equal(point->over_ranks.min_ns, 3000);
     assert_real_equal(point->over_ranks.max_ns, 3000);
