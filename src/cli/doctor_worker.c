@@ -219,7 +219,7 @@ static void print_result(worker_check *self, const char *engine, trial_job *job)
     size_t i = 0, passed = 0;
     json_array_foreach(records, i, record)
     {
-        passed += ht_text_is(text_of(record, "verified"), "passed");
+        passed += ht_text_is(text_of(record, "type"), "point") && ht_text_is(text_of(record, "verified"), "passed");
         transport = transport ? transport : text_of(record, "transport");
     }
     if (!job->status && passed != SIZE_COUNT)

@@ -1,7 +1,11 @@
 #include "cli/run_pooled.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "analysis/pool/pooled.h"
 #include "cli/launch/output.h"
@@ -18,12 +22,14 @@ typedef struct {
     const ht_job_layout *layout;
     const ht_plan_list *list;
     ht_words arguments;
+    FILE *stream; /* where -o names standard output or a pipe: that, which this process fills; or NULL */
     ht_results results;
+    size_t launches; /* that were started */
     ht_progress progress;
     uint64_t start_ns, spent_ns;
 
     /* Of the rows so far. */
-    size_t fewest_launches;
+    size_t timed_rows, fewest_launches;
     double widest, typical; /* half-widths */
 } pooled_run;
 
@@ -34,7 +40,28 @@ static ht_status keep_record(void *context, const ht_decoded *decoded, ht_error 
     return HT_OK;
 }
 
-static bool prints_records(const ht_launch_options *options)
+static ht_status cannot_write(const pooled_run *self, ht_error *error)
+{
+    return ht_fail(error, HT_FAILED, "cannot write the result file %s: %s", self->list->launch.output, strerror(errno));
+}
+
+/* A job's own standard output is taken for pooling, and a pipe's reader would stop at the end of the first launch. */
+static ht_status open_stream(pooled_run *self, ht_error *error)
+{
+    const char *path = self->list->launch.output;
+    struct stat file, out;
+    const bool exists = path && stat(path, &file) == 0;
+    if (ht_text_is(path, "-") ||
+        (exists && fstat(STDOUT_FILENO, &out) == 0 && file.st_dev == out.st_dev && file.st_ino == out.st_ino))
+        self->stream = stdout;
+    else if (exists && S_ISFIFO(file.st_mode) && !(self->stream = fopen(path, "ae")))
+        return cannot_write(self, error);
+    if (self->stream && !ht_text_is(path, "-"))
+        ht_words_extend(&self->arguments, (char *[]){"-o", "-", NULL});
+    return HT_OK;
+}
+
+static bool prints_only_records(const ht_launch_options *options)
 {
     return ht_text_is(options->output, "-") || (options->format == HT_FORMAT_JSONL && !options->quiet);
 }
@@ -45,7 +72,9 @@ static ht_status take_output(pooled_run *self, FILE *out, ht_error *error)
     FILE *records = ht_scratch_file();
     ht_status status = HT_OK;
     if (ht_sort_output(out, records, stdout)) {
-        if (prints_records(&self->list->launch))
+        if (self->stream)
+            ht_sort_output(records, self->stream, NULL);
+        if (self->stream != stdout && prints_only_records(&self->list->launch))
             ht_sort_output(records, stdout, NULL);
         rewind(records);
         status = ht_read_stream(records, "the job's output", keep_record, &self->results, error);
@@ -55,12 +84,14 @@ static ht_status take_output(pooled_run *self, FILE *out, ht_error *error)
     fclose(records);
     if (status)
         ht_error_append(error, "\n  launches are pooled from that output; to start one without, give --launches 1");
+    else if (self->stream && self->stream != stdout && fflush(self->stream) != 0)
+        status = cannot_write(self, error);
     return status ? status : ht_flush_stdout(error);
 }
 
 static ht_status launch(pooled_run *self, ht_error *error)
 {
-    const bool is_first = self->results.count == 0;
+    const bool is_first = self->launches++ == 0;
     ht_launch_options options = self->list->launch;
     options.format = HT_FORMAT_JSONL;
     ht_words arguments = {0};
@@ -91,11 +122,13 @@ static void look(pooled_run *self)
     double *half_widths = ht_new(series->count, sizeof *half_widths);
     self->fewest_launches = self->results.count;
     self->widest = 0;
+    self->timed_rows = 0;
     for (size_t i = 0; i < series->count; i++) {
         const ht_pooled pooled = ht_cell_pooled(&series->cells[i]);
         interim[i] = (ht_interim){(uint64_t)series->cells[i].first->bytes, pooled.time};
         half_widths[i] = ht_stats_half_width(&pooled.time);
         self->widest = fmax(self->widest, half_widths[i]);
+        self->timed_rows += pooled.launches > 0;
         if (pooled.launches > 0)
             self->fewest_launches = ht_min(self->fewest_launches, pooled.launches);
     }
@@ -138,11 +171,13 @@ static void say_why(const pooled_run *self, uint64_t budget_ns, FILE *out)
     const double spent_s = (double)self->spent_ns / 1e9;
     const ht_label precision = ht_label_value(self->list->plans->precision_ppm, HT_UNIT_PER_MILLION);
     fprintf(out, "Stopped after %zu launch%s in %.1f s", launches, launches == 1 ? "" : "es", spent_s);
-    if (is_precise(self))
+    if (self->timed_rows == 0)
+        fputs(": no size has a time.\n", out);
+    else if (is_precise(self))
         fprintf(out, ": every interval is within %s.\n", precision.text);
     else if (launches < HT_MIN_FOR_INTERVAL)
         fprintf(out,
-                ": launching is too slow for more within the budget of %s.\n"
+                ": launches are too slow for more within the budget of %s.\n"
                 "  A 95%% interval over launches needs %d, and so --budget %.0fs.\n",
                 ht_label_value(budget_ns, HT_UNIT_NS).text, HT_MIN_FOR_INTERVAL,
                 ceil(1.2 * HT_MIN_FOR_INTERVAL * spent_s / (double)launches));
@@ -158,14 +193,17 @@ static ht_status show(const pooled_run *self, bool is_whole, uint64_t budget_ns,
     if (options->quiet)
         return HT_OK;
     ht_reporter reporter = {.quiet = options->no_warnings};
-    const bool is_table = options->format == HT_FORMAT_TABLE && !prints_records(options);
-    ht_reporter_add(&reporter,
-                    prints_records(options) ? ht_null_sink() : ht_stdout_sink(options->format, !options->no_header));
+    const bool is_table = options->format == HT_FORMAT_TABLE && !prints_only_records(options);
+    ht_reporter_add(&reporter, prints_only_records(options) ? ht_null_sink()
+                                                            : ht_stdout_sink(options->format, !options->no_header));
     ht_report_pooled(&reporter, &self->results);
-    if (is_whole) {
-        fputs(is_table ? "\n  " : "halftrip: ", is_table ? stdout : stderr);
-        say_why(self, budget_ns, is_table ? stdout : stderr);
-    }
+    FILE *out = is_table ? stdout : stderr;
+    if (is_whole || self->launches > 1)
+        fputs(is_table ? "\n  " : "halftrip: ", out);
+    if (is_whole)
+        say_why(self, budget_ns, out);
+    else if (self->launches > 1)
+        fprintf(out, "Stopped in launch %zu, which did not succeed.\n", self->launches);
     const ht_status status = ht_reporter_close(&reporter, error);
     return status ? status : ht_flush_stdout(error);
 }
@@ -181,17 +219,19 @@ ht_status ht_run_pooled(const ht_job_layout *layout, uint64_t budget_ns, const h
     ht_job_add_pool(&self.arguments, list);
     ht_words_extend(&self.arguments, (char *[]){"--format", "jsonl", "--no-warnings", NULL});
 
-    ht_status status = HT_OK;
-    while (!(status = launch(&self, error))) {
+    ht_status status = open_stream(&self, error);
+    while (!status && !(status = launch(&self, error))) {
         const size_t launches = self.results.count;
         look(&self);
         const bool fits = self.spent_ns / launches * (launches + 1) <= budget_of(&self, budget_ns);
-        if (!fits || launches >= MAX_LAUNCHES || (is_look(launches) && is_precise(&self)))
+        if (!fits || self.timed_rows == 0 || launches >= MAX_LAUNCHES || (is_look(launches) && is_precise(&self)))
             break;
     }
     ht_progress_clear(&self.progress);
     ht_error unshown;
     const ht_status shown = show(&self, !status, budget_of(&self, budget_ns), status ? &unshown : error);
+    if (self.stream && self.stream != stdout)
+        fclose(self.stream);
     ht_results_free(&self.results);
     ht_words_free(&self.arguments);
     return status ? status : shown;

@@ -25,7 +25,10 @@ static ht_status find_benchmark(char *const *arguments, const ht_benchmark **ben
     ht_status status = HT_OK;
     int row = 0;
     while (!status && *arguments) {
-        if (ht_is_option(*arguments))
+        if (ht_text_is(*arguments, "--shuffle"))
+            status =
+                ht_fail(error, HT_USAGE, "--shuffle is gone: every test samples in shuffled rounds\n  leave it out");
+        else if (ht_is_option(*arguments))
             status = ht_flags_take(&all, &arguments, NULL, NULL, error);
         else if (*benchmark)
             status =
