@@ -91,25 +91,26 @@ def _stretches(library: Path, program: Path, words: Sequence[object]) -> tuple[s
         counting = ["env", f"LD_PRELOAD={_stripped(library, folder)}", *CALLGRIND, f"--callgrind-out-file={dumps}"]
         printed = finish([*counting, _stripped(program, folder), *words]).stdout
         found = re.findall(
-            r"Client Request: (\d+) calls$.*?^totals: (\d+)", dumps.read_text(), re.MULTILINE | re.DOTALL
+            r"Client Request: (\d+) calls$.*?^summary: (\d+)", dumps.read_text(), re.MULTILINE | re.DOTALL
         )
     return printed, [Count(int(calls), int(instructions)) for calls, instructions in found]
 
 
 def of_halftrip(build: Path, kernel: Kernel, more_options: str = "") -> Count:
     """For one operation, over all the timed batches."""
-    iterations = 20 if kernel.timed_alone else 240 if kernel.window > 1 else 16800  # which batches share evenly
+    iterations = 8 if kernel.timed_alone else 240 if kernel.window > 1 else 16800  # which visits share evenly
     options = f"{kernel.test} --engine {kernel.engine} --sizes 8 --iterations {iterations} --warmup 1 --verify off"
     options += f" {more_options} --format jsonl"
     worker = build / "bin" / f"halftrip-{kernel.runtime}"
     printed, stretches = _stretches(_library(build, kernel.runtime), worker, options.split())
     (point,) = (record for record in map(json.loads, printed.splitlines()) if record["type"] == "point")
-    # Lead-ins may be as many as the batches, but are shorter. A warm-up comes before the batches, and overlap samples
-    # its operation with no work before it does so with some.
+    # A visit has one batch. Its warm-up and lead-in are shorter, but for a call that is timed alone, where the warm-up
+    # is one call too. Overlap times its operation both with work and with none.
     samples, frequency = point["samples"], Counter(count.calls for count in stretches)
     calls = max(calls for calls, times in frequency.items() if times >= samples)
     alike = [count.instructions for count in stretches if count.calls == calls]
-    timed = alike[:samples] if kernel.pattern == "overlap" else alike[-samples:]
+    latest_first = alike[:: -2 if kernel.timed_alone else -1]
+    timed = (sorted(alike) if kernel.pattern == "overlap" else latest_first)[:samples]
     return Count(calls * samples, sum(timed)).per(iterations * kernel.window)
 
 

@@ -39,7 +39,8 @@ COMPILERS = {
 
 
 def run_halftrip(setting: Setting, case: Case) -> Finished:
-    return finish([setting.halftrip, "run", *case.options.split(), "--engine", case.engine, "--format", "jsonl"])
+    options = [*case.options.split(), "--engine", case.engine, "--format", "jsonl"]
+    return finish([setting.halftrip, "run", "--launches", 1, *options])
 
 
 def compare(setting: Setting, case: Case) -> list[str]:

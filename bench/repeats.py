@@ -92,5 +92,14 @@ def run(setting: Setting) -> None:
     if osu := setting.peer("osu_latency"):
         starts["osu_latency"] = functools.partial(run_peer, setting, osu)
     results = in_turns(starts, lambda _: RUNS_PER_LAUNCH * setting.launches)
-    heads = ["Command", "Cores", "Floor (ns)", "Runs", "Command (s)", "Spread", "Held the median", "Half-width / spread"]
+    heads = [
+        "Command",
+        "Cores",
+        "Floor (ns)",
+        "Runs",
+        "Command (s)",
+        "Spread",
+        "Held the median",
+        "Half-width / spread",
+    ]
     print_table("Runs that found the cores equally far apart", [*heads, "Spread from slow cores"], rows(results), 2)

@@ -35,7 +35,7 @@ PEERS = {"OSU": ["osu_latency"], "IMB": ["IMB-MPI1"], "NetPIPE": ["NPmpi", "NPop
 
 
 def describe(setting: Setting) -> None:
-    tiny = [setting.halftrip, "run", "latency", "--sizes", 8, "--iterations", 1, "--format", "jsonl"]
+    tiny = [setting.halftrip, "run", "--launches", 1, "latency", "--sizes", 8, "--iterations", 1, "--format", "jsonl"]
     launch = json.loads(finish(tiny).stdout.splitlines()[0])
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     print(f"halftrip {launch['version']} with {launch['library']}, on 2 ranks")

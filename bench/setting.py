@@ -58,7 +58,8 @@ class Setting:
 
 @functools.cache
 def _launcher(halftrip: Path, engine: str) -> list[str]:
-    return launcher_of(finish([halftrip, "run", "latency", "--engine", engine, "--sizes", 8, "--iterations", 1]))
+    tiny = ["latency", "--engine", engine, "--sizes", 8, "--iterations", 1]
+    return launcher_of(finish([halftrip, "run", "--launches", 1, *tiny]))
 
 
 def bare_times_us(output: str) -> dict[int, float]:

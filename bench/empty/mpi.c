@@ -45,6 +45,8 @@ DOES(MPI_Allgather, (SENT, RECEIVED, MPI_Comm comm), /* of displacements */
      for (int rank = 0; rank < RANKS; rank++) ((MPI_Aint *)to)[rank] = *(const MPI_Aint *)from)
 DOES(PMPI_Gatherv, (SENT, void *to, const int bytes[], const int at[], MPI_Datatype to_type, int root, MPI_Comm comm),
      for (int rank = 0; rank < RANKS; rank++) memcpy((char *)to + at[rank], from, (size_t)bytes[rank]))
+DOES(PMPI_Sendrecv, (SENT, int peer, int tag, RECEIVED, int source, int source_tag, MPI_Comm comm, MPI_Status *status),
+     *(double *)to = *(const double *)from)
 
 IDLE(MPI_Init, int *argc, char ***argv)
 IDLE(MPI_Barrier, MPI_Comm comm)

@@ -80,7 +80,7 @@ def test_links_scans_every_node_of_a_slurm_allocation(in_slurm):
     ],
 )
 def test_in_slurm_pairs_go_on_two_hosts_and_collectives_on_all(in_slurm, options, expected):
-    job = in_slurm(HALFTRIP, "run", *options.split(), *TINY.split())
+    job = in_slurm(HALFTRIP, "run", "--launches", "1", *options.split(), *TINY.split())
 
     assert places(job.passed()) == [HOSTS[number] for number in expected]
 
@@ -180,7 +180,9 @@ def test_variables_reach_other_hosts_off_the_command_line_and_differences_are_re
     given = f"{machine_file_launcher(cluster, HOSTS[:2])} {odd}"
     tuning = {"FI_SAME": "a b;c", "FI_ODD": "here", "FI_TOKEN": "hunter2"}
 
-    job = cluster.record(MPI, [HALFTRIP, "run", "--launcher", given, "latency", *TINY.split()], {**ssh, **tuning})
+    command = [HALFTRIP, "run", "--launcher", given, "--launches", "1", "latency", *TINY.split()]
+
+    job = cluster.record(MPI, command, {**ssh, **tuning})
 
     described = job.passed().only("run")
     assert (described["tuning"]["FI_SAME"], described["tuning"]["FI_ODD"]) == ("a b;c", "here")

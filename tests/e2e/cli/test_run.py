@@ -14,10 +14,12 @@ from harness.jobs import BIN, HALFTRIP, TINY, halftrip, launch, launcher, printe
 from harness.processes import execute
 from harness.results import SAMPLES, of_type, read_records
 
+ONCE = ["--launches", "1", "latency", *TINY.split()]
+
 
 def test_the_printed_command_is_one_that_a_shell_can_repeat(engine, tmp_path):
     path = tmp_path / "it's a result.jsonl"
-    first = halftrip("run", "latency", "--engine", engine, *TINY.split(), "-o", path)
+    first = halftrip("run", "latency", "--engine", engine, *TINY.split(), "--budget", "1ms", "-o", path)
     assert first.status == 0, first
     path.unlink()
 
@@ -62,7 +64,7 @@ def test_a_given_launcher_is_used_as_it_is_with_the_rank_count(own_flags, run_fl
     start = launcher(MPI)
     words = [start.words[0], *(["--oversubscribe"] if "Open MPI" in start.library else []), *own_flags]
 
-    job = record([HALFTRIP, "run", "--launcher", shlex.join(words), *run_flags, "latency", *TINY.split()]).passed()
+    job = record([HALFTRIP, "run", "--launcher", shlex.join(words), *run_flags, *ONCE]).passed()
 
     assert f"{shlex.join([*words, *run_flags, str(BIN / MPI.worker)])} latency" in job.stderr
     assert job.only("run")["ranks"] == 3
@@ -90,7 +92,7 @@ def own_launcher(engine=MPI) -> str:
 def test_a_count_is_added_to_a_given_launcher_only_if_its_job_is_too_small(tmp_path, by_itself, ranks):
     given = script(tmp_path / "start", f'[ "$1" = -n ] || set -- -n {by_itself} "$@"\nexec {own_launcher()} "$@"')
 
-    job = record([HALFTRIP, "run", "--launcher", f"env -uNONE {given}", "latency", *TINY.split()]).passed()
+    job = record([HALFTRIP, "run", "--launcher", f"env -uNONE {given}", *ONCE]).passed()
 
     assert job.only("run")["ranks"] == ranks
 

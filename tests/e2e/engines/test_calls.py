@@ -12,6 +12,7 @@ from harness.jobs import BIN, TINY
 from harness.processes import execute
 
 SIZE = 200
+VISITS = 8  # among which a count of up to a thousand is shared; each has a warm-up
 SENDS = {MPI: "MPI_Isend", RMA: "MPI_Put", SHMEM: "shmem_putmem"}  # of a window
 
 on_each_traced_engine = pytest.mark.parametrize("engine", SENDS, ids=str)
@@ -29,10 +30,10 @@ def sent(engine, options):
 def test_each_iteration_sends_one_window_with_a_slot_for_each_transfer(engine):
     calls = sent(engine, "bandwidth --iterations 37 --warmup 4 --window 5 --verify off")
 
-    assert len(calls) == (37 + 4) * 5
-    slots = sorted({call.local for call in calls})
-    assert len(slots) == 5
-    assert all(later - earlier >= SIZE for earlier, later in itertools.pairwise(slots))
+    assert len(calls) == (37 + VISITS * 4) * 5
+    for first in range(0, len(calls), 5):
+        slots = sorted(call.local for call in calls[first : first + 5])
+        assert all(later - earlier >= SIZE for earlier, later in itertools.pairwise(slots))
 
 
 @pytest.mark.parametrize("test", ["bandwidth", "bibandwidth", "rate"])
@@ -44,7 +45,7 @@ def test_by_default_a_window_of_sends_is_all_in_flight(test):
 
 
 def test_the_default_check_adds_one_pass_before_the_timing_and_one_after():
-    assert len(sent(MPI, "latency --op isend --iterations 10 --warmup 3")) == 1 + 3 + 10 + 1
+    assert len(sent(MPI, "latency --op isend --iterations 10 --warmup 3")) == 1 + VISITS * 3 + 10 + 1
 
 
 @pytest.mark.parametrize(
@@ -56,11 +57,13 @@ def test_data_flows_between_the_chosen_pairs_only(pairs, expected):
     assert {(call.rank, call.peer) for call in calls if (call.name, call.bytes) == ("MPI_Isend", SIZE)} == expected
 
 
-def test_rotated_buffers_take_new_pages_in_each_iteration():
-    calls = sent(RMA, "latency --buffers rotate --iterations 30 --warmup 2 --verify off")
+def test_rotated_buffers_take_new_pages_in_each_iteration_of_a_visit():
+    calls = sent(RMA, "latency --buffers rotate --iterations 56 --warmup 2 --verify off")
 
-    assert len({call.local // mmap.PAGESIZE for call in calls}) == 32
-    assert len({call.remote // mmap.PAGESIZE for call in calls}) == 32
+    assert len(calls) == VISITS * 9
+    for visit in (calls[first : first + 9] for first in range(0, len(calls), 9)):
+        assert len({call.local // mmap.PAGESIZE for call in visit}) == 9
+        assert len({call.remote // mmap.PAGESIZE for call in visit}) == 9
 
 
 def test_offsets_move_the_buffers_of_a_send_and_its_receive():
@@ -83,24 +86,26 @@ def clock_interruptions(calls):
 
 @on_each_traced_engine
 def test_the_clock_is_read_between_batches_and_never_within_one(engine):
-    job, calls = traced(engine, f"bandwidth --sizes {SIZE} --window 16 --iterations 24 --warmup 1 --verify off")
+    # On a clock that moves only when it is read, a visit's iterations fit in one batch.
+    options = f"bandwidth --sizes {SIZE} --window 16 --iterations 24 --warmup 1 --verify off"
 
-    samples = job.only("point")["samples"]
-    assert clock_interruptions(payloads(calls, SENDS[engine])) == samples
+    calls = payloads(traced(engine, options, step_ns=1000)[1], SENDS[engine])
+
+    between_readings = [len(list(alike)) for _, alike in itertools.groupby(call.clock_reads for call in calls)]
+    assert between_readings == [16, 3 * 16] * VISITS
 
 
 @on_each_traced_engine
 def test_no_call_on_a_timer_a_socket_or_the_cpu_set_lies_between_the_clock_readings_of_a_batch(engine):
-    job = with_fault(engine, "exchange --sizes 8 --time 50ms --precision 0% --tails", chore_s=3600).passed()
+    job = with_fault(engine, "exchange --sizes 8 --time 2ms --precision 0% --tails", chore_s=3600).passed()
 
     point = job.only("point")
-    assert point["samples"] == 6, "the hour that passes between two steps should have spent the budget"
     assert point["mean_ns"] * point["iterations"] < 1800e9
     assert point["tails"]["max_ns"] < 1800e9
 
 
 def test_tails_read_the_clock_around_every_iteration():
-    calls = sent(RMA, "latency --iterations 50 --warmup 1 --verify off --tails")
+    calls = sent(RMA, f"latency --iterations {VISITS * 50} --warmup 1 --verify off --tails")
 
     assert clock_interruptions(calls[-50:]) == 49
 

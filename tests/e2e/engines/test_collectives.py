@@ -160,13 +160,15 @@ def test_one_slow_rank_sets_the_figure_although_the_root_does_not_wait_for_it():
 def test_each_timed_call_follows_a_barrier_and_only_the_root_of_the_moment_works_in_place(tmp_path):
     ranks, timed = few_ranks(), 6
     options = f"reduce --root rotate --in-place --sizes 8 --iterations {timed} --warmup 1 --verify off"
+    options += " --start barrier"
 
     job = with_fault(MPI, options, ranks, call="MPI_Reduce", rank=-1, trace=tmp_path)
 
     assert job.status == 0, job
     for rank in range(ranks):
         calls = [call for call in read_calls(tmp_path) if call.rank == rank]
-        pairs = [pair for pair in itertools.pairwise(calls) if pair[1].name == "MPI_Reduce"][-timed:]
+        pairs = [pair for pair in itertools.pairwise(calls) if pair[1].name == "MPI_Reduce"]
+        pairs = pairs[-2 * timed + 1 :: 2]  # each visit is a warm-up and a timed call
         assert [(before.name, call.clock_reads - before.clock_reads) for before, call in pairs] == [
             ("line-up", 1)
         ] * timed
@@ -175,8 +177,9 @@ def test_each_timed_call_follows_a_barrier_and_only_the_root_of_the_moment_works
         assert [call.local == 0 for _, call in pairs] == [root == rank for root in roots]
 
 
-def test_rotated_buffers_take_new_pages_in_each_timed_call(tmp_path):
-    options = "reduce --buffers rotate --sizes 8 --iterations 6 --warmup 1 --verify off"
+@pytest.mark.parametrize("start", ["clock", "barrier"])
+def test_rotated_buffers_take_new_pages_in_each_timed_call_of_a_visit(tmp_path, start):
+    options = f"reduce --buffers rotate --start {start} --sizes 8 --iterations 48 --warmup 1 --verify off"
 
     job = with_fault(MPI, options, call="MPI_Reduce", rank=-1, trace=tmp_path)
 
@@ -219,7 +222,7 @@ def test_a_root_that_the_job_lacks_is_refused_once():
 
 
 def test_the_table_labels_both_bandwidths_and_export_repeats_it(export):
-    job = run(MPI, f"allgather --sizes 1000 {ONCE}").passed()
+    job = run(MPI, f"allgather --sizes 1000 --start barrier {ONCE}").passed()
 
     point = job.only("point")
     assert point["mb_per_s"] == pytest.approx(2 * 1000 * 1e3 / point["time_ns"])

@@ -61,7 +61,7 @@ def test_mpi_gets_each_sides_own_kind_of_pointer_in_every_timed_iteration(memory
     job.passed()
     for kind, events in zip(kinds, logs, strict=True):
         sends = [event.detail for event in events if event.name == "MPI_Send"]
-        assert sends[CONTACT + 1 : -1] == [kind] * 5  # between the checks
+        assert sends[CONTACT + 1 : -1] == [kind] * 8  # between the checks, each with a warm-up
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_staging_copies_in_every_iteration_before_the_reply_and_needs_no_aware_m
     for iteration, events in zip([origin, target], logs, strict=True):
         moves = [event for event in events if event.detail in ("staging", "pinned", "host", "device")]
         assert [event.name for event in moves if event.name not in ("allocate", "MPI_Win_create")] == (
-            iteration.split() * (CONTACT + 5)
+            iteration.split() * (CONTACT + 4 * 2)
         )
 
 

@@ -24,7 +24,7 @@ def test_an_operation_takes_at_most_four_instructions_more_than_in_a_bare_loop(k
 
 
 @pytest.mark.parametrize("kernel", [kernel for kernel in KERNELS if kernel.timed_alone], ids=str)
-@pytest.mark.parametrize("options", ["", "--buffers rotate"])
+@pytest.mark.parametrize("options", ["", "--start barrier", "--buffers rotate"])
 def test_a_collective_takes_at_most_fifteen_instructions_more_than_a_bare_call(kernel, options):
     assert added(kernel, options) <= MAX_ADDED_TO_A_CALL_TIMED_ALONE
 

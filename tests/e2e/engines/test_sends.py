@@ -19,13 +19,13 @@ def test_with_ssend_every_message_is_a_synchronous_send(test, senders):
     assert ("sends block" in job.stdout) == (test == "bandwidth")
 
 
-def test_persistent_requests_are_made_once_for_each_slot():
-    job, calls = traced(MPI, f"{PERSISTENT} --iterations 20 --warmup 3")
+def test_persistent_requests_are_made_once_for_each_slot_and_visit():
+    job, calls = traced(MPI, f"{PERSISTENT} --iterations 80 --warmup 3")
 
     job.passed()
     sends = [call for call in calls if (call.rank, call.bytes) == (0, 200)]
-    assert [call.name for call in sends] == ["MPI_Send_init"] * 5
-    assert len({call.local for call in sends}) == 5
+    assert [call.name for call in sends] == ["MPI_Send_init"] * 5 * (8 + 1)  # and for the check after the last
+    assert all(len({call.local for call in sends[first : first + 5]}) == 5 for first in range(0, len(sends), 5))
 
 
 def test_a_persistent_request_that_sends_nothing_is_caught():

@@ -3,9 +3,15 @@
  * OpenSHMEM have none, and with more ranks than cores each of their messages would wait for a time slice to end.
  * Some yields become short sleeps: a rank that only yields keeps its share of the CPU, and loses a whole slice to any
  * process that does not.
+ *
+ * It also withholds the memory in which two ranks time a cache line's trip. They do not yield there, and a trip that
+ * another job has held up passes for a move of the cores, which takes a visit out of its point's samples.
  */
 #include <dlfcn.h>
+#include <errno.h>
 #include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,6 +21,18 @@ int sched_yield(void)
 {
     static _Thread_local unsigned yields;
     return ++yields % YIELDS_PER_SLEEP ? (int)syscall(SYS_sched_yield) : usleep(1);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
+int shm_open(const char *name, int flags, mode_t mode)
+{
+    if (strncmp(name, "/halftrip-", strlen("/halftrip-")) == 0) {
+        errno = EACCES;
+        return -1;
+    }
+    int (*next)(const char *, int, mode_t) = NULL;
+    *(void **)&next = dlsym(RTLD_NEXT, "shm_open");
+    return next(name, flags, mode);
 }
 
 unsigned ucp_worker_progress(void *worker);

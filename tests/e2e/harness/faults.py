@@ -66,9 +66,9 @@ def read_calls(folder: Path) -> list[Call]:
     ]
 
 
-def traced(engine: Engine, options: str, ranks: int = 2) -> tuple[Job, list[Call]]:
+def traced(engine: Engine, options: str, ranks: int = 2, **fault: object) -> tuple[Job, list[Call]]:
     """Also returns the calls that the job made."""
     with tempfile.TemporaryDirectory(prefix="halftrip-") as folder:
-        job = with_fault(engine, options, ranks, trace=folder)
+        job = with_fault(engine, options, ranks, trace=folder, **fault)
         assert job.status == 0, job
         return job, read_calls(Path(folder))

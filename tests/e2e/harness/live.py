@@ -1,4 +1,4 @@
-"""A job that would run for minutes, and that a test disturbs once it has finished a point."""
+"""A job that would run for minutes, and that a test disturbs once it has measured a size."""
 
 import contextlib
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 from harness.engines import Engine
 from harness.jobs import Job, run_command
 from harness.processes import Variables, started
-from harness.results import parse_records, table_rows
+from harness.results import parse_records
 
 # --attach has the ranks' pids printed.
 ENDLESS = "pingpong --sizes 8:80000:+8 --time 50ms --precision 0% --attach 1ms"
@@ -27,6 +27,13 @@ class LiveJob:
     @property
     def result(self) -> Path:
         return self.folder / "result.jsonl"
+
+    def await_measurement(self) -> None:
+        """Until two sizes are in the file, by when the first is also ready to be printed."""
+        while self.process.poll() is None and not (
+            self.result.exists() and self.result.read_bytes().count(b'"type":"partial"') >= 2
+        ):
+            time.sleep(0.02)
 
     def printed(self, stream: str) -> str:
         return (self.folder / stream).read_text(errors="replace")
@@ -59,7 +66,8 @@ def under_way(engine: Engine, folder: Path, more: str = "", env: Variables | Non
         started(command, env, stdout=stdout, stderr=stderr) as process,
     ):
         job = LiveJob(process, folder)
-        while process.poll() is None and not (table_rows(job.printed("stdout")) and len(job.pids) == 2):
+        job.await_measurement()
+        while process.poll() is None and len(job.pids) < 2:
             time.sleep(0.02)
         try:
             yield job

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import os
+import pty
 import shlex
 import shutil
 import signal
@@ -10,6 +11,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -124,3 +126,23 @@ def execute(
                 _end(process)
     command = shlex.join(map(str, words))
     return Finished(command, process.returncode, (stdout or b"").decode(), (stderr or b"").decode(errors="replace"))
+
+
+def _read_screen(screen: int) -> bytes:
+    shown = b""
+    while not shown.endswith(b"\0"):
+        shown += os.read(screen, 4096)
+    return shown[:-1]
+
+
+def on_terminal(words: Words) -> Finished:
+    """Standard error is a terminal, and `stderr` is all that was sent to it."""
+    screen, terminal = pty.openpty()
+    with ThreadPoolExecutor() as reader, contextlib.ExitStack() as cleanup:
+        shown = reader.submit(_read_screen, screen)
+        cleanup.callback(os.close, screen)
+        cleanup.callback(os.close, terminal)
+        finished = execute(words, {"TERM": "xterm"}, stderr=terminal)
+        os.write(terminal, b"\0")
+        finished.stderr = shown.result().decode()
+    return finished

@@ -1,4 +1,4 @@
-"""Signals and failed writes: finished points survive, and what is left does not look whole."""
+"""Signals and failed writes: what was measured survives, and what is left does not look whole."""
 
 import resource
 import shlex
@@ -15,14 +15,17 @@ OLD = '{"type":"run","schema":1}'.ljust(resource.getpagesize() - 1) + "\n"
 
 def assert_kept_and_incomplete(job, path):
     assert job.status != 0, job
-    assert len(job.points) >= len(table_rows(job.stdout)) > 0, job
     assert not of_type(job.records, "end")
     exported = halftrip("export", path, "--format", "csv")
     assert exported.status == 0 and "incomplete" in exported.stderr, exported
-    assert [int(row["bytes"]) for row in csv_rows(exported.stdout)] == job.column("bytes")
+    rows = csv_rows(exported.stdout)
+    measured = dict.fromkeys(record["bytes"] for record in of_type(job.records, "partial"))
+    assert sorted(int(row["bytes"]) for row in rows) == list(measured) != []
+    assert all(row["outcome"] == "cut-short" and float(row["time_us"]) > 0 for row in rows)
+    assert len(rows) >= len(table_rows(job.stdout))
 
 
-def test_sigterm_to_the_ranks_keeps_finished_points_and_marks_the_table(engine, tmp_path):
+def test_sigterm_to_the_ranks_prints_what_was_measured_and_marks_the_table(engine, tmp_path):
     with under_way(engine, tmp_path) as live:
         for rank in (0, 1):
             live.signal(rank, signal.SIGTERM)
@@ -31,9 +34,10 @@ def test_sigterm_to_the_ranks_keeps_finished_points_and_marks_the_table(engine, 
     assert_kept_and_incomplete(job, live.result)
     assert job.stdout.count("INCOMPLETE") == job.stderr.count("halftrip: stopped by a signal") == 1, job
     assert "pingpong at " in job.stderr
+    assert "8 B" in table_rows(job.stdout) and job.column("bytes")[0] == 8
 
 
-def test_sigterm_to_halftrip_run_ends_the_job_and_keeps_finished_points(any_engine, tmp_path):
+def test_sigterm_to_halftrip_run_ends_the_job_and_keeps_what_was_measured(any_engine, tmp_path):
     with under_way(any_engine, tmp_path) as live:
         live.process.terminate()
         job = live.wait()
@@ -41,12 +45,23 @@ def test_sigterm_to_halftrip_run_ends_the_job_and_keeps_finished_points(any_engi
     assert_kept_and_incomplete(job, live.result)
 
 
-def test_sigkill_to_the_rank_that_writes_keeps_finished_points(engine, tmp_path):
+def test_sigkill_to_the_rank_that_writes_keeps_what_was_measured(engine, tmp_path):
     with under_way(engine, tmp_path) as live:
         live.signal(0, signal.SIGKILL)
         job = live.wait()
 
     assert_kept_and_incomplete(job, live.result)
+
+
+def test_a_report_shows_what_a_killed_job_had_measured_and_says_that_it_is_incomplete(any_engine, tmp_path):
+    with under_way(any_engine, tmp_path) as live:
+        live.signal(0, signal.SIGKILL)
+        live.wait()
+
+    reported = halftrip("report", live.result, "-o", tmp_path / "report.html")
+
+    page = (tmp_path / "report.html").read_text()
+    assert reported.status == 0 and "16 B" in page and "incomplete" in page.lower(), reported
 
 
 def test_a_limit_on_the_files_size_exits_1_naming_the_file(any_engine, tmp_path):
@@ -57,7 +72,7 @@ def test_a_limit_on_the_files_size_exits_1_naming_the_file(any_engine, tmp_path)
 
     assert job.status == 1, job
     assert job.stderr.count(f"halftrip: cannot write the result file {live.result}: File too large") == 1, job
-    assert job.points and "INCOMPLETE" in job.stdout
+    assert of_type(job.records, "partial") and "INCOMPLETE" in job.stdout
 
 
 def on_small_disk(private_mounts, folder, prepare, command):
@@ -75,7 +90,7 @@ def test_a_disk_that_fills_up_exits_1_naming_the_file_and_keeps_what_was_written
     assert job.status == 1, job
     assert job.messages == ["halftrip: cannot write the result file disk/new.jsonl: No space left on device"]
     exported = halftrip("export", tmp_path / "after" / "new.jsonl", "--format", "csv")
-    assert len(csv_rows(exported.stdout)) >= len(table_rows(job.stdout)) - 1 > 0
+    assert len(csv_rows(exported.stdout)) > 1
     assert "incomplete" in exported.stderr
 
 

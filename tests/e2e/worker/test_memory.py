@@ -71,7 +71,8 @@ def test_a_dry_run_prints_the_plan_and_its_memory_and_writes_no_file(engine, tmp
     small, large = (" ".join(cells) for cells in table_rows(job.stdout).values())
     assert re.fullmatch(r"512 4\d{3} KiB 1000000000 iterations", small)
     assert re.match(r"512 1025 GiB skipped: it needs", large)
-    assert re.search(r"nothing was measured.* 4\d{3} KiB on each rank, and 8\d{3} KiB on rank 0's host", job.stdout)
+    # With 4 MiB in which the buffers move.
+    assert re.search(r"nothing was measured.* 8\d{3} KiB on each rank, and 17 MiB on rank 0's host", job.stdout)
     assert not list(tmp_path.iterdir())
 
 

@@ -1,13 +1,11 @@
 """What a live job prints, and the file that it writes."""
 
-import itertools
-import pty
 import re
 import socket
 
 import pytest
 from harness.jobs import TINY, run, run_command
-from harness.processes import execute, started
+from harness.processes import execute, on_terminal, started
 from harness.results import csv_rows, of_type, parse_records, read_records, table_rows
 
 SWEEP = "bibandwidth --sizes 1,1000,4k,1M --window 2 --iterations 8 --warmup 1"
@@ -80,7 +78,13 @@ def test_jsonl_on_stdout_is_the_result_file(engine):
     job = run(engine, f"latency {TINY} --format jsonl").passed()
 
     assert parse_records(job.stdout) == job.records
-    assert [record["type"] for record in job.records if record["type"] != "warning"] == ["run", "test", "point", "end"]
+    assert [record["type"] for record in job.records if record["type"] != "warning"] == [
+        "run",
+        "test",
+        "partial",
+        "point",
+        "end",
+    ]
 
 
 def test_tuning_variables_are_recorded_but_secrets_are_not(any_engine):
@@ -92,30 +96,27 @@ def test_tuning_variables_are_recorded_but_secrets_are_not(any_engine):
     assert "hidden" not in str(job.records)
 
 
-def test_a_row_comes_through_a_pipe_and_is_saved_while_later_sizes_run(any_engine, tmp_path):
-    # The second size has terabytes to move, so the job cannot end by itself before the first row is read.
+def test_a_size_comes_through_a_pipe_and_is_saved_while_later_sizes_run(any_engine, tmp_path):
+    # The second size has terabytes to move, so the job cannot end by itself before the first is read.
     path = tmp_path / "result.jsonl"
-    command = run_command(any_engine, "pingpong --sizes 8,32M --iterations 50000 --warmup 1")
+    command = run_command(any_engine, "pingpong --sizes 8,32M --iterations 50000 --warmup 1 --format jsonl")
 
     with started([*command, "-o", path]) as job:
-        assert any(table_rows(line.decode()) for line in job.stdout)
+        assert any(b'"type":"partial"' in line for line in job.stdout)
         assert job.poll() is None
-        assert [point["bytes"] for point in of_type(read_records(path), "point")] == [8]
+        assert of_type(read_records(path), "partial")[0]["bytes"] == 8
 
 
-def test_progress_shows_on_a_terminal(any_engine):
-    screen, terminal = pty.openpty()
-    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb", buffering=0) as stderr:
-        job = execute(run_command(any_engine, SWEEP), {"TERM": "xterm"}, stderr=stderr)
-        stderr.write(b"\nTHE END\n")
-        text = b"".join(itertools.takewhile(lambda line: b"THE END" not in line, shown))
+def test_a_terminal_shows_the_round_and_the_times_so_far_and_is_left_clean(any_engine):
+    job = on_terminal(run_command(any_engine, f"{SWEEP} --no-warnings"))
 
-    assert b"4 KiB  measuring, 3 of 4" in text
-    assert "measuring" not in job.stdout
+    assert re.search(r"round 1 of 8; times so far, in us\s+1 B +\d[\d.]* +4 KiB", job.stderr), job
+    assert job.stderr.endswith("\x1b[J"), job
+    assert "so far" not in job.stdout
 
 
 def test_a_pipe_gets_no_progress_and_no_escape_codes(table):
-    assert not re.search(r"measuring|\x1b|\r", table.stdout + table.stderr)
+    assert not re.search(r"so far|\x1b|\r", table.stdout + table.stderr)
 
 
 def test_an_existing_result_file_is_kept_unless_forced_or_appended_to(any_engine, tmp_path):

@@ -58,12 +58,12 @@ def test_two_jobs_that_append_at_once_leave_two_whole_launches(any_engine, tmp_p
     assert (first.returncode, second.status) == (0, 0), second
     assert exported(path) == [*(("bandwidth", size) for size in SIZES), ("latency", 8)]
     kinds = (record["type"] for record in read_records(path) if record["type"] != "warning")
-    assert [kind for kind, _ in itertools.groupby(kinds)] == ["run", "test", "point", "end"] * 2
+    assert [kind for kind, _ in itertools.groupby(kinds)] == ["run", "test", "partial", "point", "end"] * 2
 
 
 def test_a_killed_job_keeps_its_points_and_gives_none_to_the_job_beside_it(any_engine, tmp_path):
     path = tmp_path / "all.jsonl"
-    with paused("--append", path, tmp_path, every=20) as (first, pid):
+    with paused("--append", path, tmp_path, every=10) as (first, pid):
         second = execute(run_command(any_engine, f"latency {TINY} -o {path} --append"))
         saved = path.stat().st_size
         os.kill(pid, signal.SIGCONT)
@@ -73,7 +73,7 @@ def test_a_killed_job_keeps_its_points_and_gives_none_to_the_job_beside_it(any_e
         os.kill(pid, signal.SIGKILL)
         first.communicate()
 
-    points = len(of_type(read_records(path), "point")) - 1
+    points = len({record["bytes"] for record in of_type(read_records(path), "partial")})
     assert second.status == 0 and 2 <= points < len(SIZES)
     assert exported(path) == [*(("bandwidth", size) for size in SIZES[:points]), ("latency", 8)]
 

@@ -62,13 +62,22 @@ def test_a_stall_before_the_measurement_is_named(engine, call, phase):
 def test_a_stall_in_a_transfer_names_test_size_phase_and_peer_and_keeps_earlier_points(engine, call):
     options = "pingpong --sizes 16,2k,4k --iterations 4 --warmup 1"
 
-    job, stall = hang(engine, options, "timing", call=call, bytes=2048, first=3)
+    job, stall = hang(engine, options, "timing", call=call, bytes=2048, first=2)
 
     assert (stall["subject"], stall["wait"]) == ("pingpong at 2 KiB", "in a transfer")
     assert stall["peer"] == f"rank 0 on {HOST}"
     assert (job.column("bytes"), job.column("verified")) == ([16], ["passed"])
     assert not of_type(job.records, "end")
     assert job.stdout.count("INCOMPLETE") == 1, job
+
+
+def test_a_stall_in_a_later_round_leaves_every_size_cut_short(export):
+    job, _ = hang(
+        MPI, "pingpong --sizes 16,2k,4k --iterations 4 --warmup 1", "timing", call="MPI_Send", bytes=2048, first=6
+    )
+
+    assert (job.column("bytes"), job.column("outcome")) == ([16, 2048, 4096], ["cut-short"] * 3), job
+    assert table_rows(export(job.records, "table").stdout) == table_rows(job.stdout) != {}
 
 
 def test_past_32_ranks_a_sample_speaks_and_so_do_those_that_are_stuck_in_a_transfer():
