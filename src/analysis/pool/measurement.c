@@ -29,6 +29,7 @@ enum {
     RANKS,
     PAIRS,
     PAIR_COUNT,
+    ADAPTER,
     WINDOW,
     BUFFERS,
     OFFSETS,
@@ -57,6 +58,7 @@ const ht_parameter HT_PARAMETERS[] = {
     [RANKS] = {"ranks", NULL, "ranks: ", "-n ", "-n "},
     [PAIRS] = {"pairs", "halves", "pairs of ", "--pairs ", NULL},
     [PAIR_COUNT] = {"pairs at once", "1", "pairs: ", "-n ", "-n "},
+    [ADAPTER] = {"adapter", "auto", "on ", "--adapters ", NULL},
     [WINDOW] = {"window", "64", "window ", "--window ", "-W "},
     [BUFFERS] = {"buffers", "reuse", "buffers: ", "--buffers ", NULL},
     [OFFSETS] = {"offsets", "0,0", "offsets ", "--offset ", NULL},
@@ -113,6 +115,12 @@ static const char *start_of(const ht_test_record *test)
     return test->start ? test->start : test->collective && !test->program ? "barrier" : NULL;
 }
 
+/* A scan that names none let the library choose, which is no rail's measurement. */
+static const char *adapter_of(const ht_test_record *test)
+{
+    return test->adapter ? test->adapter : ht_text_is(test->test, "links") ? "auto" : NULL;
+}
+
 ht_measurement ht_measurement_of(const ht_test_record *test)
 {
     const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
@@ -138,6 +146,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [RANKS] = number(depends_on_ranks(test) ? test->run->ranks : HT_ABSENT),
         [PAIRS] = text(pairing_of(test)),
         [PAIR_COUNT] = number(pair_count_of(test)),
+        [ADAPTER] = text(adapter_of(test)),
         [WINDOW] = number(test->window),
         [BUFFERS] = text(test->buffers),
         [OFFSETS] =

@@ -478,6 +478,30 @@ def test_noisy_launches_get_no_verdict_until_there_are_as_many_as_were_asked_for
     answer(spread(needed // 4, 0.7), spread(needed // 4, 0.7, factor), status=6)
 
 
+def on_rail(adapter, factor=1):
+    """Six scans; with no adapter, as a file from before rails has them."""
+    made = [scan(["a", "b", "c"]) for _ in range(6)]
+    for _, test, *points, _ in made:
+        test |= {"adapter": adapter} if adapter else {}
+        for point in points:
+            point["time_ns"] *= factor
+    return made
+
+
+def test_each_rail_is_compared_with_itself(answer):
+    document = answer([*on_rail("eth0"), *on_rail("eth1", 3)], [*on_rail("eth1", 3), *on_rail("eth0")])
+
+    assert [one["parameters"]["adapter"] for one in document["measurements"]] == ["eth0", "eth1"]
+    assert document["counts"]["same"] == 12
+
+
+@pytest.mark.parametrize(("old", "flag"), [("eth0", "--adapters eth0"), (None, "--adapters auto")])
+def test_a_rail_is_compared_with_no_other_nor_with_the_librarys_choice(compare, old, flag):
+    refused = compare(on_rail(old), on_rail("eth1"))
+
+    assert refused.status == 2 and f"run NEW with {flag}" in refused.stderr, refused
+
+
 def test_one_link_scan_against_another_is_no_verdict(compare):
     old, new = scan(["a", "b", "c"]), scan(["a", "b", "c"])
     for point in new[2:-1]:
