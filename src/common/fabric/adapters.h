@@ -8,7 +8,15 @@
 
 #define HT_SYSFS "/sys"
 
-typedef enum { HT_ETHERNET, HT_INFINIBAND, HT_ROCE, HT_OMNI_PATH, HT_SLINGSHOT, HT_ADAPTER_KINDS } ht_adapter_kind;
+typedef enum {
+    HT_ETHERNET,
+    HT_INFINIBAND,
+    HT_ROCE,
+    HT_OMNI_PATH,
+    HT_SLINGSHOT,
+    HT_EFA,
+    HT_ADAPTER_KINDS
+} ht_adapter_kind;
 
 extern const char *const HT_ADAPTER_KIND_NAMES[HT_ADAPTER_KINDS]; /* "ethernet", "infiniband", "roce", ... */
 
