@@ -170,6 +170,10 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
     job->payload_bytes = job->extent_bytes = point->bytes;
     job->root = job->plan->root >= 0 ? job->plan->root : point->last_root;
     job->work = point->work;
+    /* Rotating buffers go on from where the last visit stopped, since those have been unused for the longest. */
+    const uint64_t reached_bytes = point->is_filled ? driver->set * driver->layout.set_stride : 0;
+    driver->set = ht_divide_up(reached_bytes, point->layout.set_stride) % point->layout.sets;
+    driver->is_filled = point->is_filled;
     driver->layout = point->layout;
     driver->warmup_window = point->warmup_window;
     driver->verifier = is_collective(driver) ? &HT_COLLECTIVE_VERIFIER : &HT_PAIR_VERIFIER;
@@ -180,7 +184,7 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
         set_all_peers(driver, job->plan->order);
     else if (point->layout.origins > 1)
         share_target(driver);
-    use_set(driver, driver->set = 0);
+    use_set(driver, driver->set);
     if (driver->engine->configure)
         driver->engine->configure(job);
     driver->bound.window = 0;
@@ -268,7 +272,7 @@ void ht_driver_prefill(ht_driver *driver, bool checked)
     const bool check_has_filled =
         checked && plan->buffers == HT_BUFFERS_REUSE && !plan->in_place && plan->root != HT_ROOT_ROTATING;
     ht_driver_begin_phase(driver, "filling buffers", 0, 0);
-    for (uint64_t set = 0; !check_has_filled && set < driver->layout.sets; set++)
+    for (uint64_t set = 0; !check_has_filled && !driver->is_filled && set < driver->layout.sets; set++)
         for (int pair = 0; use_pair(driver, set, pair); pair++)
             driver->verifier->prefill(&driver->job);
     rebind(driver);

@@ -28,6 +28,7 @@ typedef struct {
 
     /* Of the present point. */
     ht_layout layout;
+    bool is_filled; /* as the point says */
     uint64_t warmup_window;
     const ht_verifier *verifier;
     ht_loop *loop; /* this rank's part of the kernel; NULL where it makes no calls */

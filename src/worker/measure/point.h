@@ -11,7 +11,8 @@ typedef struct {
     ht_assignment assignment;
     const ht_kernel *kernel;
     ht_layout layout;
-    int last_root; /* where the root rotates: that of the last timed call, from which the next visit goes on */
+    bool is_filled; /* its buffers rotate and were filled in an earlier visit, as they are too many to fill in each */
+    int last_root;  /* where the root rotates: that of the last timed call, from which the next visit goes on */
 
     ht_loop *origin; /* what an origin runs in place of the kernel's loop, or NULL */
     bool is_local;   /* that loop does not communicate, so the other ranks run nothing */

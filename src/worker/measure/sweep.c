@@ -110,6 +110,7 @@ static ht_status visit_part(sweep *self, size_state *size, size_t part, ht_visit
         ht_visit_run(&test->driver, &sampling, checked, visit, error))
         return HT_CORRUPT;
 
+    size->points[part].is_filled = point.layout.sets > 1;
     size->points[part].last_root = test->driver.job.root;
     const double iteration_ns = visit->sampler.step.iteration_ns;
     if (part == self->parts - 1 && size->visits == 0)

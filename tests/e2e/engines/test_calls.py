@@ -57,13 +57,11 @@ def test_data_flows_between_the_chosen_pairs_only(pairs, expected):
     assert {(call.rank, call.peer) for call in calls if (call.name, call.bytes) == ("MPI_Isend", SIZE)} == expected
 
 
-def test_rotated_buffers_take_new_pages_in_each_iteration_of_a_visit():
-    calls = sent(RMA, "latency --buffers rotate --iterations 56 --warmup 2 --verify off")
+def test_rotated_buffers_take_new_pages_in_each_iteration_of_all_visits():
+    calls = sent(RMA, "latency --buffers rotate --iterations 30 --warmup 2 --verify off")
 
-    assert len(calls) == VISITS * 9
-    for visit in (calls[first : first + 9] for first in range(0, len(calls), 9)):
-        assert len({call.local // mmap.PAGESIZE for call in visit}) == 9
-        assert len({call.remote // mmap.PAGESIZE for call in visit}) == 9
+    assert len({call.local // mmap.PAGESIZE for call in calls}) == 30 + VISITS * 2
+    assert len({call.remote // mmap.PAGESIZE for call in calls}) == 30 + VISITS * 2
 
 
 def test_offsets_move_the_buffers_of_a_send_and_its_receive():

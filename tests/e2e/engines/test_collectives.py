@@ -178,8 +178,8 @@ def test_each_timed_call_follows_a_barrier_and_only_the_root_of_the_moment_works
 
 
 @pytest.mark.parametrize("start", ["clock", "barrier"])
-def test_rotated_buffers_take_new_pages_in_each_timed_call_of_a_visit(tmp_path, start):
-    options = f"reduce --buffers rotate --start {start} --sizes 8 --iterations 48 --warmup 1 --verify off"
+def test_rotated_buffers_take_new_pages_in_each_timed_call(tmp_path, start):
+    options = f"reduce --buffers rotate --start {start} --sizes 8 --iterations 6 --warmup 1 --verify off"
 
     job = with_fault(MPI, options, call="MPI_Reduce", rank=-1, trace=tmp_path)
 

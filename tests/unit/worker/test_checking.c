@@ -1,6 +1,7 @@
 /* The data check, through the driver, against transfers that go wrong in each way. */
 #include <stdio.h>
 
+#include "common/environment/machine.h"
 #include "support/play.h"
 
 typedef enum { DROPPED, STALE, SHIFTED, SWAPPED, FLIPPED, OVERRUN, UNDERRUN, SHORT, WRONG_FETCH } fault_kind;
@@ -236,6 +237,22 @@ static void note_sources(const char *buffers)
     moves = 0;
     play_point(&(list){.iteration_ns = {1000}, .move = note_source},
                plan_of("latency --op put --sizes 8 --iterations 800 --verify off --buffers %s", buffers));
+}
+
+static uint64_t iterations_on_used_buffers;
+
+/* It leaves a mark in each destination, which only filling the buffers again would remove. */
+static void count_marks(transfer *move)
+{
+    iterations_on_used_buffers += memcmp(move->to, "the mark", 8) == 0;
+    memcpy(move->to, "the mark", 8);
+}
+
+TEST(rotating_buffers_are_filled_once_and_not_in_each_visit)
+{
+    play_point(&(list){.iteration_ns = {1000}, .move = count_marks},
+               plan_of("latency --op put --sizes 8 --iterations 800 --verify off --buffers rotate"));
+    assert_int_equal(iterations_on_used_buffers, iterations_run(0) - 2 * 64 * HT_KIB / ht_machine_page_bytes());
 }
 
 TEST(rotating_buffers_go_past_the_cache_and_reused_ones_move_only_between_visits)
