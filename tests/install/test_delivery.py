@@ -27,7 +27,7 @@ def workers_in(folder: Path) -> set[str]:
 def assert_measures(prefix: Path, workers: set[str]) -> None:
     assert "halftrip-mpi" in workers
     for worker in workers:
-        options = f"latency --engine {ENGINE_OF[worker]} --sizes 8 --iterations 2 --format csv".split()
+        options = f"latency --engine {ENGINE_OF[worker]} --sizes 8 --iterations 2 --launches 1 --format csv".split()
         job = succeed(prefix / "bin" / "halftrip", "run", *options, cwd=prefix)
         assert f"{prefix}/bin/{worker} " in job.stderr, job
         assert [(row["bytes"], row["verified"]) for row in csv.DictReader(job.stdout.splitlines())] == [("8", "passed")]
