@@ -141,7 +141,8 @@ void ht_pooled_table_of(ht_pooled_table *table, const ht_series *series)
     for (size_t i = 0; i < series->table_count; i++) {
         const ht_table *one = series->tables[i];
         test->times_handoff |= one->test->times_handoff;
-        for (const ht_saved_point *point = one->points; point < one->points + one->count; point++) {
+        for (size_t j = 0; j < one->count; j++) {
+            const ht_saved_point *point = &one->points[j];
             points *all = &by_cell[cell_of(series, point)];
             all->items = ht_grow(all->items, all->count, sizeof(const ht_point_record *));
             all->items[all->count++] = point->record;
@@ -179,7 +180,8 @@ static bool is_scan(const ht_test_record *test)
 
 static void report_scans(ht_reporter *reporter, const ht_saved_launch *launch)
 {
-    for (const ht_table *table = launch->tables; table < launch->tables + launch->table_count; table++) {
+    for (size_t place = 0; place < launch->table_count; place++) {
+        const ht_table *table = &launch->tables[place];
         if (!is_scan(table->test))
             continue;
         ht_report(reporter, &(ht_record){HT_RECORD_TEST, .as.test = *table->test});
@@ -188,9 +190,9 @@ static void report_scans(ht_reporter *reporter, const ht_saved_launch *launch)
             point.as.point.of = table->test;
             ht_report(reporter, &point);
         }
-        for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++)
-            if (note->type == HT_RECORD_FINDING)
-                ht_report(reporter, note);
+        for (size_t i = 0; i < launch->note_count; i++)
+            if (launch->notes[i].type == HT_RECORD_FINDING)
+                ht_report(reporter, &launch->notes[i]);
         ht_report(reporter, &(ht_record){HT_RECORD_END, .as.end = launch->end});
     }
 }
@@ -201,9 +203,9 @@ void ht_report_pooled(ht_reporter *reporter, const ht_results *results)
         return;
     ht_series_list list = ht_series_gather(results, NULL);
     ht_report(reporter, &(ht_record){HT_RECORD_RUN, .as.run = *results->launches->run});
-    for (const ht_series *series = list.items; series < list.items + list.count; series++)
-        if (!is_scan(series->test))
-            report_table(reporter, series);
+    for (size_t i = 0; i < list.count; i++)
+        if (!is_scan(list.items[i].test))
+            report_table(reporter, &list.items[i]);
     ht_series_free(&list);
 
     ht_record end = ht_record_blank(HT_RECORD_END);
@@ -211,7 +213,8 @@ void ht_report_pooled(ht_reporter *reporter, const ht_results *results)
     ht_words codes = {0};
     for (const ht_saved_launch *launch = results->launches; launch < results->launches + results->count; launch++) {
         end.as.end.complete &= launch->end.complete;
-        for (const ht_record *note = launch->notes; note < launch->notes + launch->note_count; note++) {
+        for (size_t i = 0; i < launch->note_count; i++) {
+            const ht_record *note = &launch->notes[i];
             if (note->type == HT_RECORD_WARNING && !ht_words_have(&codes, note->as.note.code)) {
                 ht_words_add(&codes, "%s", note->as.note.code);
                 ht_report(reporter, note);

@@ -317,7 +317,7 @@ static size_t agreed_jumps(const curve *found, size_t launches, ht_survey_jump *
     for (const cell *size = found->cells; size < found->cells + found->count; size++) {
         size_t timed = 0;
         for (size_t i = 0; i < size->count; i++)
-            timed += isfinite(size->figures[i].time.median);
+            timed += isfinite(size->figures[i].time.median) != 0;
         if (!ht_pool_agrees(size->count, launches))
             continue;
         const ht_survey_jump jump = {size->bytes,

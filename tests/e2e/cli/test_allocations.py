@@ -73,8 +73,9 @@ def test_links_scans_every_node_of_a_slurm_allocation(in_slurm):
     ("options", "expected"),
     [
         ("latency", [0, 1]),
-        ("allreduce", [0, 1, 2, 3]),
-        ("-n 5 bcast", [0, 1, 2, 3, 0]),
+        # These hosts share their CPUs unseen, so their ranks cannot start at one moment.
+        ("allreduce --start barrier", [0, 1, 2, 3]),
+        ("-n 5 bcast --start barrier", [0, 1, 2, 3, 0]),
         ("-n 4 --nodes 2 rate", [0, 0, 1, 1]),
         ("--nodes 1 latency", [0, 0]),
     ],
