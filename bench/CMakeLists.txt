@@ -10,12 +10,14 @@ target_link_libraries(bare-sweep PRIVATE MPI::MPI_C)
 target_compile_options(bare-sweep PRIVATE $<TARGET_PROPERTY:halftrip_mpi_objects,COMPILE_OPTIONS>)
 
 if(TARGET halftrip-smpi)
-  add_custom_command(
-    OUTPUT bare-sweep-simulated
-    COMMAND "${HALFTRIP_SMPICC}" -O2 "${CMAKE_CURRENT_SOURCE_DIR}/bare/sweep.c" -o bare-sweep-simulated
-    DEPENDS bare/sweep.c
-    VERBATIM)
-  add_custom_target(bare-simulated ALL DEPENDS bare-sweep-simulated)
+  foreach(name sweep collective)
+    add_custom_command(
+      OUTPUT bare-${name}-simulated
+      COMMAND "${HALFTRIP_SMPICC}" -O2 "${CMAKE_CURRENT_SOURCE_DIR}/bare/${name}.c" -o bare-${name}-simulated
+      DEPENDS bare/${name}.c
+      VERBATIM)
+  endforeach()
+  add_custom_target(bare-simulated ALL DEPENDS bare-sweep-simulated bare-collective-simulated)
 endif()
 
 foreach(name peer_cores slow_trips)

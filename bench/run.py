@@ -15,6 +15,7 @@ import overhead
 import payload
 import pgas
 import repeats
+import starts
 import sweeps
 import truth
 from launching import LaunchError, finish
@@ -28,6 +29,7 @@ PARTS: dict[str, Callable[[Setting], None]] = {
     "payload": payload.run,
     "memory": footprint.run,
     "truth": truth.run,
+    "starts": starts.run,
     "intervals": intervals.run,
     "repeats": repeats.run,
 }

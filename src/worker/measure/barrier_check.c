@@ -11,6 +11,15 @@ enum { LATE_REDUCTIONS = 4, ROUNDS = 3 };
 /* Clocks of different hosts run at slightly different rates. */
 #define SURE_SHARE 0.9
 
+/* A simulated clock does not move while the process sleeps. */
+static void sleep_on(const ht_clock *clock, uint64_t time_ns)
+{
+    if (clock->sleep_ns)
+        clock->sleep_ns(time_ns);
+    for (struct timespec wait = {0, (long)time_ns}; !clock->sleep_ns && nanosleep(&wait, &wait) != 0;)
+        continue;
+}
+
 /*
  * Each rank starts its clock before a reduction that the late one must pass before it waits, so however they are
  * scheduled, none can be through a true barrier sooner than that wait. The wait grows with the time of a reduction,
@@ -24,8 +33,8 @@ static void come_late(ht_driver *driver)
     ht_team_reduce(team, 0, HT_MAX);
     const double reduction_ns = ht_team_reduce(team, (double)(team->clock.now_ns() - start), HT_MAX);
     const double late_ns = fmin(MIN_LATE_NS + LATE_REDUCTIONS * reduction_ns, MAX_LATE_NS);
-    for (struct timespec wait = {0, (long)late_ns}; team->rank == late && nanosleep(&wait, &wait) != 0;)
-        continue;
+    if (team->rank == late)
+        sleep_on(&team->clock, (uint64_t)late_ns);
     driver->loop(&driver->job, 1);
 
     const double elapsed_ns = (double)(team->clock.now_ns() - start);

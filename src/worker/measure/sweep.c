@@ -24,7 +24,8 @@ typedef struct {
     ht_test *test;
     size_t parts, round, rounds;
     size_state *sizes;
-    size_t failed; /* the size whose data arrived wrong */
+    size_t failed;    /* the size whose data arrived wrong */
+    bool has_samples; /* on rank 0: whether any size has; late starts can leave none */
 
     ht_cores cores;
     ht_cores_state state; /* after the last visit */
@@ -168,7 +169,7 @@ static void report_size(sweep *self, size_t index)
         decided.outcome = HT_COUNTED;
     team->broadcast(team, &decided, sizeof decided, 0);
 
-    ht_timing timings[HT_MAX_PARTS];
+    ht_timing timings[HT_MAX_PARTS] = {0};
     for (size_t part = 0; part < self->parts; part++) {
         if (self->parts > 1)
             ht_test_configure(test, &size->points[part]);
@@ -179,7 +180,8 @@ static void report_size(sweep *self, size_t index)
     describe(self, timings, &metrics);
     ht_watchdog_phase("reporting", 0);
     if (is_rank_0(self)) {
-        const ht_sample_set *set = timings[self->parts - 1].set;
+        const ht_sample_set *set = &size->samples[self->parts - 1].at[decided.distance];
+        self->has_samples |= set->count > 0;
         ht_drafts_finish(&self->drafts, index, &metrics.record);
         ht_warn_of_point(test->reporter, test->launch, &metrics.record.as.point, set->total_ns / (double)set->count);
     }
@@ -334,6 +336,16 @@ static ht_status refuse_sizes(const ht_test *test, ht_error *error)
     return HT_FAILED;
 }
 
+static ht_status agree_on_samples(const sweep *self, ht_error *error)
+{
+    ht_status status = HT_OK;
+    if (is_rank_0(self) && !self->has_samples)
+        status = ht_fail(error, HT_FAILED,
+                         "no size could be measured: in every call a rank missed the start on the clock\n"
+                         "  give each rank a core of its own, or use --start barrier");
+    return ht_team_agree(self->test->launch->team, status, error);
+}
+
 ht_status ht_sweep(ht_test *test, ht_error *error)
 {
     const ht_team *team = test->launch->team;
@@ -349,12 +361,12 @@ ht_status ht_sweep(ht_test *test, ht_error *error)
     ht_announce(test, &transport);
 
     const ht_waiting_mark start = ht_waiting_now();
-    const ht_status status = run_rounds(&self, error);
+    ht_status status = run_rounds(&self, error);
     ht_cores_close(&self.cores);
     free(self.focus.settled);
     if (!status && test->budget.region_bytes == 0)
         return refuse_sizes(test, error);
-    if (status || team->simulated)
+    if (status || (status = agree_on_samples(&self, error)) || team->simulated)
         return status;
 
     const ht_waiting waiting = ht_waiting_since(team, start);
