@@ -194,9 +194,10 @@ static void follow_partials(reader *self, json_t *json, ht_record_type type)
 {
     if (type == HT_RECORD_POINT && json_object_size(self->partials) == 0)
         return;
-    char key[48];
-    snprintf(key, sizeof key, "%.0f %.0f", json_number_value(json_object_get(json, "test")),
-             json_number_value(json_object_get(json, "bytes")));
+    char key[96];
+    snprintf(key, sizeof key, "%.0f %.0f %.0f %.0f", json_number_value(json_object_get(json, "test")),
+             json_number_value(json_object_get(json, "bytes")), json_number_value(json_object_get(json, "from_rank")),
+             json_number_value(json_object_get(json, "to_rank")));
     if (type == HT_RECORD_PARTIAL)
         json_object_set(self->partials, key, json);
     else

@@ -121,7 +121,8 @@ static char *prepare_last(ht_sink *sink, const ht_record *record)
     ht_text text;
     FILE *out = ht_text_open(&text);
     fflush(self->pending.stream);
-    fputs(self->pending.data, out);
+    if (record->type != HT_RECORD_POINT) /* many points are prepared at once, and each would repeat these lines */
+        fputs(self->pending.data, out);
     ht_print_tagged(out, record, self->tag);
     return ht_text_close(&text);
 }

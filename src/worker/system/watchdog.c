@@ -167,15 +167,15 @@ static void on_stop(int number, siginfo_t *info, void *context)
     if (state.rank != 0) {
         pause_ms(RANK_0_FIRST_MS);
     } else {
+        const bool is_long = HT_MONOTONIC_CLOCK.now_ns() - state.waits_since_ns > LONG_WAIT_MS * UINT64_C(1000000);
+        const ht_known_wait *wait = is_long ? state.wait : NULL;
+        state.wait = NULL;
+        if (wait) /* first, as it brings the records that a sink has held back */
+            wait->save(wait->context, false);
         end_results();
         print(STDERR_FILENO, state.stage == REPORTED ? NULL : state.stopped);
         state.stopped[0] = '\0';
-        const ht_known_wait *wait = state.wait;
-        state.wait = NULL;
-        if (wait && HT_MONOTONIC_CLOCK.now_ns() - state.waits_since_ns > LONG_WAIT_MS * UINT64_C(1000000)) {
-            print(STDERR_FILENO, wait->if_stopped);
-            wait->save(wait->context, false);
-        }
+        print(STDERR_FILENO, wait ? wait->if_stopped : NULL);
     }
 
     /* The runtime's handler may clean up. But some ignore the signal, and some hang in it. */

@@ -8,8 +8,8 @@ import itertools
 import pytest
 from harness.combinations import every_combination
 from harness.engines import MPI
-from harness.faults import with_fault, with_hang
-from harness.jobs import halftrip, launcher, require, run
+from harness.faults import fault_variables, read_calls, with_fault, with_hang
+from harness.jobs import halftrip, launch, launcher, require, run
 from namespaces import NIC, SUBNET
 
 # Ranks that share cores prove nothing of links, so these runs only look at what is measured.
@@ -83,14 +83,35 @@ def test_a_link_that_corrupts_data_is_named():
     assert "no fault" not in job.stdout
 
 
-def test_data_that_goes_bad_only_in_the_timed_transfers_is_found():
-    # So short a --time leaves no warm-up, and three samples of one message each. They follow the checked pass.
+@pytest.mark.parametrize("message", [1, 3, 5], ids=["first-visit", "second-visit", "third-visit"])
+def test_data_that_goes_bad_only_in_the_timed_transfers_is_found(message):
+    # So short a --time leaves each visit one untimed message, and one timed.
     options = "links --sizes 8M --window 1 --time 1us"
 
-    job = with_fault(MPI, options, 2, call="MPI_Isend", action="corrupt", rank=1, bytes=2**23, first=3, every=0)
+    job = with_fault(MPI, options, 2, call="MPI_Isend", action="corrupt", rank=1, bytes=2**23, first=message, every=0)
 
     assert job.status == 3, job
     assert job.only("finding")["kind"] == "corrupt-data"
+    assert [(point["outcome"], point["samples"]) for point in job.points] == [("cut-short", message // 2)] * (
+        2 if message > 1 else 0
+    )
+
+
+def test_a_pair_is_visited_in_three_passes_each_in_a_new_order_and_on_new_pages(tmp_path):
+    # No machine is so slow that this --time would not afford new pages.
+    options = "links --sizes 1000 --window 1 --time 100s --tolerance 99% --seed 1"
+    # On one host the status is 6, for which a launcher would end the ranks before they have written their traces.
+    succeeding = ["sh", "-c", '"$@"; true', "sh"]
+
+    job = launch(MPI, options, 6, fault_variables(MPI, trace=tmp_path), succeeding)
+
+    assert set(job.column("samples")) == {6}, job
+    sends = [call for call in read_calls(tmp_path) if (call.rank, call.name, call.bytes) == (0, "MPI_Isend", 1000)]
+    visits = [visit for visit, _ in itertools.groupby((call.peer, call.local) for call in sends)][:15]
+    passes = [tuple(peer for peer, _ in visits[first : first + 5]) for first in (0, 5, 10)]
+    assert [sorted(peers) for peers in passes] == [[1, 2, 3, 4, 5]] * 3
+    assert len(set(passes)) == 3
+    assert len(set(visits)) == 15
 
 
 def stall_lines(job):

@@ -1,5 +1,6 @@
 """A scan that is cut short: by an MPI error, the library's own abort, a signal, or a link that is dead at the start."""
 
+import itertools
 import os
 import shlex
 import signal
@@ -7,10 +8,10 @@ import time
 
 import pytest
 from harness.engines import MPI
-from harness.faults import fault_variables, with_fault
-from harness.jobs import HALFTRIP, launcher, require, run_command
-from harness.processes import started
-from harness.results import of_type, read_records
+from harness.faults import fault_variables, with_fault, with_hang
+from harness.jobs import HALFTRIP, halftrip, launcher, require, run_command
+from harness.processes import execute, started
+from harness.results import csv_rows, of_type, read_records
 from namespaces import NIC, SUBNET
 
 SMALL = "links --sizes 1000 --iterations 1"
@@ -39,6 +40,37 @@ def test_an_mpi_error_in_a_transfer_names_the_pair(rank, peer):
     finding = job.only("finding")
     assert finding["kind"] == "unreachable"
     assert f"(rank {rank}) and" in finding["message"] and f"(rank {peer})\n" in finding["message"]
+
+
+# On three ranks each sends to two others. So short a --time gives a first visit two messages: one checked, one timed.
+IN_PASSES = "links --sizes 8M --window 1 --time 1us"
+IN_SECOND_PASS = {"call": "MPI_Isend", "bytes": 2**23, "first": 4}
+ALL_PAIRS = list(itertools.permutations(range(3), 2))
+
+
+def pairs_of(points):
+    return sorted((int(point["from_rank"]), int(point["to_rank"])) for point in points)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+@pytest.mark.parametrize("more", ["", "--append"])
+def test_a_stall_in_a_later_pass_names_its_pair_and_leaves_every_pair_once(rank, more):
+    job = with_hang(MPI, f"{IN_PASSES} --format csv {more}", 3, rank=rank, **IN_SECOND_PASS)
+
+    assert job.status == 4, job
+    assert f"(rank {rank}) and" in job.only("finding")["message"]
+    assert pairs_of(job.points) == pairs_of(csv_rows(job.stdout)) == ALL_PAIRS
+    assert all(point["outcome"] == "cut-short" and point["mb_per_s"] > 0 for point in job.points)
+
+
+def test_a_scan_whose_rank_0_dies_with_no_last_word_leaves_every_pair(tmp_path):
+    result = tmp_path / "links.jsonl"
+    crash = fault_variables(MPI, action="crash", rank=0, **IN_SECOND_PASS)
+
+    execute(launcher(MPI, 3).command(*IN_PASSES.split(), "-o", result, rank_env=crash))
+
+    assert not of_type(read_records(result), "point")
+    assert pairs_of(csv_rows(halftrip("export", result, "--format", "csv").stdout)) == ALL_PAIRS
 
 
 def test_hosts_with_no_route_to_each_other_are_named(hosts):

@@ -1,12 +1,13 @@
 """`links` on simulated clusters, where the worker's own sources run on SimGrid and every figure is known."""
 
 import itertools
+import re
 
 import pytest
 from harness.jobs import halftrip, record
 from harness.processes import execute
 from harness.results import of_type
-from harness.simulation import WORKER, needs_simgrid, simulate
+from harness.simulation import WORKER, needs_simgrid, plain_command, simulate
 from simulated import Cluster
 
 pytestmark = needs_simgrid
@@ -60,6 +61,28 @@ def test_with_the_defaults_a_limited_link_is_named_with_its_rate_and_nothing_els
     assert (job.status, found(job)) == (5 if expected else 0, expected), job
     for finding in of_type(job.records, "finding"):
         assert finding["measured_mb_per_s"] == pytest.approx(25, rel=0.01)  # 0.2% of 100 Gbit/s
+
+
+@pytest.mark.parametrize("at_ms", [2, 7, 14, 20])
+def test_a_slow_spell_of_the_machine_widens_intervals_and_moves_no_figure(tmp_path, at_ms):
+    # A pass takes 8 ms. For 4 ms, every window takes 240 us, and not 170.
+    spell = {"SKEW_SPELL_AT_NS": f"{at_ms}e6", "SKEW_SPELL_NS": "4e6"}
+
+    job = record(plain_command(Cluster(6), tmp_path, "links"), spell).passed()
+
+    assert (found(job), job.only("end")["scan"].get("retests", [])) == ([], [])
+    assert job.column("mb_per_s") == pytest.approx([12500] * 30, rel=0.02)
+    widened = [point for point in job.points if point["high_ns"] > 1.3 * point["time_ns"]]
+    assert 0 < len(widened) < 30
+    assert "20% slower" in job.only("end")["scan"]["covered"]
+
+
+def test_a_terminal_sees_the_slowest_and_the_fastest_pair_before_the_scan_ends(tmp_path):
+    command = plain_command(Cluster(4, pairs={(3, 1): 0.002}), tmp_path, "links")
+
+    shown_lines = execute(command, {"HALFTRIP_PROGRESS": "1"}).stderr
+
+    assert re.search(r"33%, \d+ s left; pairs so far: 25.0 to 12\d\d\d MB/s", shown_lines)
 
 
 def test_a_quick_scan_has_eight_rounds_and_tells_senders_from_receivers(tmp_path):

@@ -25,6 +25,21 @@ TEST(every_pair_meets_in_exactly_one_round)
     }
 }
 
+TEST(blocks_cover_a_scan_and_are_neither_large_nor_short)
+{
+    for (int count = 2; count < 20000; count += 1 + count / 16) {
+        const int rounds = ht_scan_rounds(count, false);
+        int first = 0;
+        for (int end = 0; first < rounds; first = end) {
+            end = ht_scan_block_end(count, false, first);
+            assert_true(count <= 128 ? end == rounds : end - first >= 7);
+            assert_true(end - first <= 8 || (end - first) * count <= 16384);
+        }
+        assert_int_equal(first, rounds);
+        assert_int_equal(ht_scan_block_end(count, true, 0), ht_scan_rounds(count, true));
+    }
+}
+
 enum { MAX_FAULTS = 3, MAX_PLANTED = 30 };
 
 typedef struct {
@@ -353,4 +368,46 @@ TEST(a_direction_that_is_dragged_down_by_a_far_slower_one_is_not_named)
 {
     assert_only_the_slow_way_is_named((ht_finding){HT_SLOW_RECEIVER, 1, .to = 1});
     assert_only_the_slow_way_is_named((ht_finding){HT_SLOW_LINK, 3, .to = 0});
+}
+
+/* The cores of one host move, which makes every pair `drop` slower, or faster, from one measurement on. */
+typedef struct {
+    int runs, moves_at;
+    double drop;
+} moving_cores;
+
+static double across_a_move(void *context, int from, int to)
+{
+    moving_cores *self = context;
+    (void)from, (void)to;
+    return self->runs++ < self->moves_at ? 0 : -self->drop;
+}
+
+/* Returns how many measurements the scan and its retests took. */
+static int assert_no_finding_across(moving_cores cores, int ranks)
+{
+    ht_pair_list pairs = {0};
+    for (int from = 0; from < ranks; from++) {
+        for (int to = from + 1; to < ranks; to++) {
+            const float out = (float)across_a_move(&cores, from, to), in = (float)across_a_move(&cores, to, from);
+            ht_pair_list_add(&pairs, (ht_pair){from, to, out, in, 0});
+            ht_pair_list_add(&pairs, (ht_pair){to, from, in, out, 0});
+        }
+    }
+    static ht_diagnosis diagnosis;
+    ht_diagnose(&(ht_pair_set){&pairs, ranks, .within_hosts = true}, &(ht_rules){-log(0.8), .floor = -INFINITY},
+                &(ht_retester){&cores, any_pair, across_a_move, across_a_move}, &diagnosis);
+    free(diagnosis.groups);
+    free(pairs.items);
+    assert_int_equal(diagnosis.count, 0);
+    return cores.runs;
+}
+
+TEST(cores_that_move_at_any_moment_of_a_scan_or_its_retests_bring_no_finding)
+{
+    const double drops[] = {log(1.5), log(5), -log(1.5), -log(5)};
+    for (int ranks = 2; ranks <= 6; ranks++)
+        for (size_t i = 0; i < sizeof drops / sizeof *drops; i++)
+            for (int at = 0; assert_no_finding_across((moving_cores){0, at, drops[i]}, ranks) > at;)
+                at++;
 }

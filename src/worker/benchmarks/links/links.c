@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "worker/benchmarks/links/host_list.h"
+#include "worker/benchmarks/links/passes.h"
 #include "worker/benchmarks/links/stall.h"
 #include "worker/benchmarks/links/verdict.h"
 #include "worker/measure/announce.h"
@@ -36,54 +37,6 @@ static void describe(links *self)
     test->tolerance = (double)self->options->tolerance_ppm / 1e6;
     test->min_mb_per_s = self->options->min_bytes_per_s ? (double)self->options->min_bytes_per_s / 1e6 : NAN;
     test->max_latency_ns = self->options->max_latency_ns ? (double)self->options->max_latency_ns : NAN;
-}
-
-static void report_pair(links *self, int from, int to)
-{
-    const ht_pair_metrics *measured = &self->scan.metrics[HT_BANDWIDTH][from];
-    const ht_layout *layout = &self->scan.probe.points[HT_BANDWIDTH].layout;
-    ht_record record = ht_skipped_point(self->test->record, self->test->plan->sizes.bytes[0], NULL);
-    ht_point_record *point = &record.as.point;
-    point->from = ht_verdict_host(&self->verdict, from);
-    point->to = ht_verdict_host(&self->verdict, to);
-    point->from_rank = self->endpoints.items[from].rank;
-    point->to_rank = self->endpoints.items[to].rank;
-    point->time_ns = measured->time_ns;
-    point->low_ns = measured->low_ns;
-    point->high_ns = measured->high_ns;
-    point->latency_ns = self->scan.metrics[HT_LATENCY][from].time_ns;
-    point->msgs_per_s = 1e9 / measured->time_ns;
-    point->mb_per_s = point->msgs_per_s * (double)point->bytes / 1e6;
-    point->samples = (int64_t)measured->samples;
-    point->iterations = (int64_t)measured->iterations;
-    point->window = (int64_t)layout->window;
-    point->stride = (int64_t)layout->stride;
-    point->verified = self->test->plan->verify == HT_VERIFY_OFF ? "unchecked" : "passed";
-    point->outcome = "counted";
-    ht_report(self->test->reporter, &record);
-}
-
-static ht_status run_rounds(links *self, ht_error *error)
-{
-    const ht_team *team = &self->team;
-    const int count = self->endpoints.count, rounds = ht_scan_rounds(count, self->options->quick);
-    const uint64_t start = team->clock.now_ns();
-    ht_status status = HT_OK;
-    for (int index = 0; !status && index < rounds; index++) {
-        const double left_s = (double)(team->clock.now_ns() - start) / 1e9 / fmax(index, 1) * (rounds - index);
-        ht_progress_show(&self->test->reporter->progress, index ? "round %d of %d, %.0f s left" : "round %d of %d",
-                         index + 1, rounds, ceil(left_s));
-        const int round = ht_scan_round(count, self->options->quick, index);
-        status = ht_scan_run_round(&self->scan, round, error);
-
-        ht_watchdog_phase("reporting", 0);
-        for (int from = 0; !status && is_rank_0(self) && from < count; from++)
-            if (ht_schedule_partner(count, round, from) >= 0)
-                report_pair(self, from, ht_schedule_partner(count, round, from));
-        if (!status)
-            status = ht_team_agree(team, ht_reporter_status(self->test->reporter, error), error);
-    }
-    return status;
 }
 
 /* On rank 0, returns which endpoints have waited for their CPUs since `start`. The caller frees it. */
@@ -149,7 +102,7 @@ static ht_status scan(ht_test *test, ht_error *error)
 
     ht_announce(test, &(ht_transport){NULL, false});
     const ht_waiting_mark start = ht_waiting_now();
-    status = run_rounds(self, error);
+    status = ht_passes_run(&self->scan, error);
     if (!status)
         status = judge(self, start, error);
     ht_stall_end(&self->team);

@@ -15,18 +15,35 @@ typedef struct {
     double samples, iterations;
 } ht_pair_metrics;
 
+/* What the visits to one turn have found. It starts zeroed, and its owner frees `times_ns`. */
+typedef struct {
+    double *times_ns; /* on a rank that is timed */
+
+    /* The same on every rank. */
+    size_t count, visits;
+    uint64_t iterations;
+    double slowest_ns; /* the slowest pair's iteration, in the visit where that was quickest */
+    ht_layout layout;  /* of the last visit */
+} ht_turn_samples;
+
 typedef struct {
     const ht_endpoints *endpoints;
-    ht_driver *driver;
-    ht_point points[HT_METRICS];  /* which get their pairs in each turn */
+    ht_test *test;
+    ht_point points[HT_METRICS];  /* which get their pairs and their pages in each visit */
     int corrupt_from, corrupt_to; /* the endpoints, after HT_CORRUPT */
 } ht_probe;
 
 /* It gives the test's job the round trip's kernel, for which the engine is opened, as that one needs most. */
 ht_probe ht_probe_of(ht_test *test, const ht_endpoints *endpoints);
 
-/* Every rank calls it. HT_CORRUPT, on all, names the link. */
-ht_status ht_probe_pairs(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_pair_metrics *measured,
+/* How many visits a turn gets. */
+size_t ht_probe_visits(const ht_plan *plan);
+
+/* Every rank calls it, to add one visit to `samples`. HT_CORRUPT, on all, names the link. */
+ht_status ht_probe_visit(ht_probe *probe, ht_metric metric, const ht_turn *turn, ht_turn_samples *samples,
                          ht_error *error);
+
+/* Of this rank's pair. */
+ht_pair_metrics ht_turn_samples_metrics(const ht_turn_samples *samples);
 
 #endif

@@ -8,7 +8,7 @@
 
 static const ht_team *team_of(const ht_scan *scan)
 {
-    return scan->probe.driver->job.team;
+    return scan->probe.test->driver.job.team;
 }
 
 void ht_scan_start(ht_scan *scan)
@@ -26,38 +26,37 @@ void ht_scan_free(ht_scan *scan)
     }
 }
 
-typedef struct {
-    int endpoint; /* -1 on a rank that has not sent */
-    int also_for; /* its partner, where one result serves both directions; or else itself */
-    ht_pair_metrics measured;
-} sent;
-
-static void store(void *metrics, int rank, const void *its)
+void ht_round_samples_free(ht_round_samples *samples)
 {
-    const sent *pair = its;
-    (void)rank;
-    if (pair->endpoint >= 0)
-        ((ht_pair_metrics *)metrics)[pair->endpoint] = ((ht_pair_metrics *)metrics)[pair->also_for] = pair->measured;
+    for (int turn = 0; turn < HT_TURNS; turn++)
+        free(samples->turns[turn].times_ns);
 }
 
-/* Bandwidth is measured towards the later endpoint of each pair, and then back; one ping-pong serves both directions.
- */
-static ht_status measure_round(ht_scan *scan, ht_metric metric, int round, ht_error *error)
+/* An endpoint sends one way, and the earlier of a pair times its ping-pong too. */
+typedef struct {
+    int endpoint, partner; /* the partner is -1 on a rank that has none */
+    ht_pair_metrics bandwidth, latency;
+} sent;
+
+static void store(void *context, int rank, const void *its)
 {
-    const ht_endpoints *endpoints = scan->probe.endpoints;
-    sent own = {.endpoint = -1};
-    for (int downwards = 0; downwards < (metric == HT_BANDWIDTH ? 2 : 1); downwards++) {
-        const ht_turn turn = {endpoints->count, round, .downwards = downwards};
-        ht_pair_metrics measured;
-        const ht_status status = ht_probe_pairs(&scan->probe, metric, &turn, &measured, error);
-        if (status)
-            return status;
-        if (ht_turn_sends(&turn, endpoints->own))
-            own = (sent){endpoints->own, metric == HT_LATENCY ? ht_turn_partner(&turn, endpoints->own) : endpoints->own,
-                         measured};
-    }
-    ht_team_visit(team_of(scan), &own, sizeof own, false, store, scan->metrics[metric]);
-    return HT_OK;
+    ht_scan *scan = context;
+    const sent *pair = its;
+    (void)rank;
+    if (pair->partner >= 0)
+        scan->metrics[HT_BANDWIDTH][pair->endpoint] = pair->bandwidth;
+    if (pair->partner > pair->endpoint)
+        scan->metrics[HT_LATENCY][pair->endpoint] = scan->metrics[HT_LATENCY][pair->partner] = pair->latency;
+}
+
+static void gather_round(ht_scan *scan, int round, const ht_round_samples *samples)
+{
+    const int own = scan->probe.endpoints->own;
+    const int partner = own < 0 ? -1 : ht_schedule_partner(scan->probe.endpoints->count, round, own);
+    const sent pair = {own, partner,
+                       ht_turn_samples_metrics(&samples->turns[own < partner ? HT_TURN_UP : HT_TURN_DOWN]),
+                       ht_turn_samples_metrics(&samples->turns[HT_TURN_LATENCY])};
+    ht_team_visit(team_of(scan), &pair, sizeof pair, false, store, scan);
 }
 
 static void keep_round(ht_scan *scan, ht_metric metric, int round)
@@ -73,17 +72,24 @@ static void keep_round(ht_scan *scan, ht_metric metric, int round)
     }
 }
 
-ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error)
+ht_status ht_scan_visit_round(ht_scan *scan, int round, ht_round_samples *samples, ht_error *error)
 {
-    ht_status status = HT_OK;
-    for (ht_metric metric = 0; !status && metric < HT_METRICS; metric++) {
-        status = measure_round(scan, metric, round, error);
-        const bool is_judged =
-            metric == HT_BANDWIDTH || ht_links_options_of(scan->probe.driver->job.plan)->max_latency_ns;
-        if (!status && is_judged && team_of(scan)->rank == 0)
-            keep_round(scan, metric, round);
+    for (int i = 0; i < HT_TURNS; i++) {
+        const ht_turn turn = {scan->probe.endpoints->count, round, .downwards = i == HT_TURN_DOWN};
+        const ht_metric metric = i == HT_TURN_LATENCY ? HT_LATENCY : HT_BANDWIDTH;
+        const ht_status status = ht_probe_visit(&scan->probe, metric, &turn, &samples->turns[i], error);
+        if (status)
+            return status;
     }
-    return status;
+    gather_round(scan, round, samples);
+
+    const ht_plan *plan = scan->probe.test->plan;
+    if (team_of(scan)->rank == 0 && samples->turns->visits == ht_probe_visits(plan)) {
+        keep_round(scan, HT_BANDWIDTH, round);
+        if (ht_links_options_of(plan)->max_latency_ns)
+            keep_round(scan, HT_LATENCY, round);
+    }
+    return HT_OK;
 }
 
 typedef struct {
@@ -104,10 +110,14 @@ static double run_turn(retests *self, ht_turn *turn)
     if (turn->endpoints == 0)
         return NAN;
 
-    ht_pair_metrics measured;
-    self->status = ht_probe_pairs(&self->scan->probe, self->metric, turn, &measured, self->error);
-    const bool is_sender = self->scan->probe.endpoints->own == turn->from;
-    return self->status ? NAN : -log(ht_team_reduce(team, is_sender ? measured.time_ns : 0, HT_SUM));
+    /* It is measured as in the scan, so that the two figures can be compared. */
+    ht_probe *probe = &self->scan->probe;
+    ht_turn_samples samples = {0};
+    while (!self->status && samples.visits < ht_probe_visits(probe->test->plan))
+        self->status = ht_probe_visit(probe, self->metric, turn, &samples, self->error);
+    const double time_ns = probe->endpoints->own == turn->from ? ht_turn_samples_metrics(&samples).time_ns : 0;
+    free(samples.times_ns);
+    return self->status ? NAN : -log(ht_team_reduce(team, time_ns, HT_SUM));
 }
 
 static double retest_alone(void *context, int from, int to)

@@ -8,14 +8,25 @@
 /* It starts zeroed, but for `probe`. All else is on rank 0. */
 typedef struct {
     ht_probe probe;
-    ht_pair_metrics *metrics[HT_METRICS]; /* of the last round, by sender */
+    ht_pair_metrics *metrics[HT_METRICS]; /* so far, of the round that was visited last, by sender */
     ht_pair_list pairs[HT_METRICS][2];    /* between hosts, and inside them */
 } ht_scan;
+
+/* Bandwidth goes towards the later endpoint of each pair, and then back; one ping-pong serves both directions. */
+enum { HT_TURN_UP, HT_TURN_DOWN, HT_TURN_LATENCY, HT_TURNS };
+
+/* This rank's. It starts zeroed. */
+typedef struct {
+    ht_turn_samples turns[HT_TURNS];
+} ht_round_samples;
+
+void ht_round_samples_free(ht_round_samples *samples);
 
 void ht_scan_start(ht_scan *scan);
 void ht_scan_free(ht_scan *scan);
 
-ht_status ht_scan_run_round(ht_scan *scan, int round, ht_error *error);
+/* Adds a visit to the round's samples. After the last, its pairs are kept for the diagnosis. */
+ht_status ht_scan_visit_round(ht_scan *scan, int round, ht_round_samples *samples, ht_error *error);
 
 /* Diagnoses the pairs inside hosts, or those between them. `diagnosis->groups` stays NULL if there are none. */
 ht_status ht_scan_diagnose(ht_scan *scan, ht_metric metric, bool within_hosts, const ht_rules *rules,

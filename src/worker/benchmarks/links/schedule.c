@@ -2,6 +2,10 @@
 
 #include <stdint.h>
 
+#include "common/base/arith.h"
+
+enum { PAIRS_IN_A_BLOCK = 128 * 128 };
+
 /*
  * An odd number of endpoints stand in a circle, and two meet in the round that their numbers add up to. The one that
  * would meet itself meets the endpoint that is left over, if there is one.
@@ -37,6 +41,14 @@ int ht_scan_rounds(int endpoints, bool quick)
 int ht_scan_round(int endpoints, bool quick, int index)
 {
     return (int)((int64_t)index * ht_schedule_rounds(endpoints) / ht_scan_rounds(endpoints, quick));
+}
+
+/* Blocks are of nearly one length, since a short last one would have a pair's visits close together. */
+int ht_scan_block_end(int endpoints, bool quick, int first)
+{
+    const uint64_t left = (uint64_t)(ht_scan_rounds(endpoints, quick) - first);
+    const uint64_t longest = ht_max(PAIRS_IN_A_BLOCK / (uint64_t)endpoints, HT_QUICK_ROUNDS);
+    return first + (int)ht_divide_up(left, ht_divide_up(left, longest));
 }
 
 int ht_turn_partner(const ht_turn *turn, int endpoint)

@@ -16,6 +16,12 @@ int ht_schedule_round_of(int endpoints, int one, int other);
 int ht_scan_rounds(int endpoints, bool quick);
 int ht_scan_round(int endpoints, bool quick, int index);
 
+/*
+ * A scan's rounds are cut into blocks, and each block gets all its passes before the next starts. That bounds what
+ * rank 0 holds of unfinished pairs. Returns the index after the last of the block that starts at `first`.
+ */
+int ht_scan_block_end(int endpoints, bool quick, int first);
+
 enum { HT_NO_ROUND = -1 };
 
 /* The pairs that transfer at once, all in one direction: those of a round, or with HT_NO_ROUND only the one named. */
