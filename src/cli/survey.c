@@ -22,9 +22,6 @@
 enum { ENOUGH_LAUNCHES = 8, MAX_ROUNDS = 1000 };
 #define DEFAULT_BUDGET_NS UINT64_C(14000000000)
 
-/* Past this share of the budget, launches leave out the long streams, so that more of them fit. */
-#define WHOLE_SHARE 0.4
-
 typedef struct {
     const ht_launch_request *request;
     ht_words arguments; /* the user's, with the result file */
@@ -39,7 +36,7 @@ typedef struct {
     ht_job_layout *layouts; /* by engine; with no ranks until its first launch */
 
     uint64_t rounds, spent_ns; /* so far; a round launches each worker once */
-    bool is_hurried;           /* launches leave out the long streams */
+    bool is_hurried;           /* launches leave out the long streams, so that more fit in the default budget */
     bool stops_itself;         /* the user gave no count of launches, and sees a screen */
     bool has_enough;
     ht_progress progress;
@@ -279,7 +276,7 @@ static void launch_rounds(survey *self, uint64_t launches, uint64_t given_budget
             !given_budget_ns && self->rounds >= ENOUGH_LAUNCHES && fewest_launches(self) >= ENOUGH_LAUNCHES;
         if (self->has_enough || self->spent_ns + (self->spent_ns - before_ns) > budget_ns)
             return;
-        self->is_hurried = (double)self->spent_ns > WHOLE_SHARE * (double)budget_ns;
+        self->is_hurried = !given_budget_ns && self->rounds >= HT_MIN_PEAK_LAUNCHES;
     }
     self->has_enough = self->rounds == MAX_ROUNDS;
 }

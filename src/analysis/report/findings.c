@@ -119,11 +119,19 @@ static const ht_series *series_of(const ht_input *input, const ht_saved_launch *
     return NULL;
 }
 
-/* A step is the same step in every launch that finds it at that size, though its times differ. */
-static void add_note(ht_findings *self, const ht_series *series, const ht_record *record, const char *source)
+/*
+ * A step is the same step in every launch that finds it at that size, though its times differ. So is a warning in the
+ * launches of one `pool`, which may be NULL.
+ */
+static void add_note(ht_findings *self, const ht_series *series, const char *pool, const ht_record *record,
+                     const char *source)
 {
     const ht_note_record *note = &record->as.note;
-    char *identity = series ? ht_format("%lld %p", (long long)note->bytes, (const void *)series) : NULL;
+    char *identity = NULL;
+    if (series)
+        identity = ht_format("%lld %p", (long long)note->bytes, (const void *)series);
+    else if (pool && record->type == HT_RECORD_WARNING)
+        identity = ht_format("pool %s", pool);
     add(self, severity_of(record), note->code, identity, ht_format("%s", note->message), source)->launches =
         series ? series->launches : 0;
     free(identity);
@@ -138,7 +146,7 @@ static void add_launch(ht_findings *self, const ht_input *input, const char *fil
     bool reports_corruption = false;
     for (size_t i = 0; i < launch->note_count; i++) {
         reports_corruption |= severity_of(&launch->notes[i]) == HT_SEVERITY_CORRUPT;
-        add_note(self, series_of(input, launch, &launch->notes[i]), &launch->notes[i], source);
+        add_note(self, series_of(input, launch, &launch->notes[i]), launch->run->pool, &launch->notes[i], source);
     }
     for (size_t i = 0; !reports_corruption && i < launch->table_count; i++)
         add_failed_points(self, file, &launch->tables[i]);

@@ -133,10 +133,13 @@ static void write_answers(FILE *out, const ht_answers *answers)
 /* The charts of a survey's engines lie over one another, so they take the distance that its table has. */
 static void show_curves_at(ht_series_list *list, double floor_ns)
 {
-    for (ht_series *series = list->items; floor_ns > 0 && series < list->items + list->count; series++)
-        for (ht_cell *cell = series->cells; series->test->part_of && cell < series->cells + series->count; cell++)
+    for (ht_series *series = list->items; floor_ns > 0 && series < list->items + list->count; series++) {
+        for (size_t i = 0; series->test->part_of && i < series->count; i++) {
+            ht_cell *cell = &series->cells[i];
             if (cell->figures && ht_pool_at(cell->figures, cell->figure_count, floor_ns).launches > 0)
                 cell->handoff_ns = floor_ns;
+        }
+    }
 }
 
 void ht_section_survey(ht_page *page)

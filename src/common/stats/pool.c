@@ -64,10 +64,10 @@ double ht_pool_distance(const ht_figure *figures, size_t count, double usual_ns)
 size_t ht_pool_select(const ht_figure *figures, size_t count, double handoff_ns, ht_figure *selected)
 {
     size_t kept = 0;
-    for (const ht_figure *figure = figures; figure < figures + count; figure++)
-        if (ht_same_distance(figure->handoff_ns, handoff_ns) &&
-            (kept == 0 || selected[kept - 1].launch != figure->launch))
-            selected[kept++] = *figure;
+    for (size_t i = 0; i < count; i++)
+        if (ht_same_distance(figures[i].handoff_ns, handoff_ns) &&
+            (kept == 0 || selected[kept - 1].launch != figures[i].launch))
+            selected[kept++] = figures[i];
     return kept;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 static ht_label label(const char *before, const char *text)
 {
     ht_label made;
-    snprintf(made.text, sizeof made.text, "%s%.44s", before, text ? text : "");
+    snprintf(made.text, sizeof made.text, "%s%.42s", before, text ? text : "");
     return made;
 }
 
@@ -47,8 +47,12 @@ static ht_estimate estimate_in(const ht_survey_figures *figures, size_t line)
 
 static ht_survey_cell cell_of(const ht_survey_row *row, size_t line)
 {
-    if (line == HT_SURVEY_HALF)
-        return (ht_survey_cell){half_label(&row->at_floor), .other = half_label(&row->elsewhere)};
+    if (line == HT_SURVEY_HALF) {
+        const uint64_t peak = row->at_floor.peak_bytes;
+        return (ht_survey_cell){half_label(&row->at_floor),
+                                peak ? label("peak ", ht_label_bytes(peak).text) : label("", ""),
+                                half_label(&row->elsewhere)};
+    }
     const ht_estimate estimate = estimate_in(&row->at_floor, line);
     const bool is_peak = line == HT_SURVEY_PEAK;
     ht_survey_cell cell = {
@@ -103,7 +107,8 @@ static void explain_ranges(const table *self, ht_answers *answers)
     ht_error wrong = {""}, text;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
         unchecked |= row->unchecked;
-        is_slowed |= row->core_slowdown > HT_NOTABLE_SLOWDOWN;
+        for (size_t size = 0; size < HT_SURVEY_SIZES; size++)
+            is_slowed |= row->at_floor.core_slowdown[size] > HT_NOTABLE_SLOWDOWN;
         if (row->corrupt)
             ht_error_append(&wrong, "%s%s", wrong.message[0] ? ", " : "DATA ARRIVED WRONG on ",
                             HT_ENGINES[row->engine].name);
@@ -117,8 +122,8 @@ static void explain_ranges(const table *self, ht_answers *answers)
     if (most > 1)
         ht_error_append(&text, ", with %s", ht_stats_interval_rank(most) > 1 ? "the 95% interval" : "their range");
     else
-        ht_error_append(&text, "95%% intervals of one launch; launches differ by more");
-    ht_words_add(&answers->legend, "%s%s.", text.message, is_slowed ? ". Busy cores widen these" : "");
+        ht_error_append(&text, "Figures of one launch, with any 95%% interval that it has");
+    ht_words_add(&answers->legend, "%s%s.", text.message, is_slowed ? ", widened for other work on the cores" : "");
 }
 
 static void append_names(ht_error *text, const ht_entrant *entrants, size_t count)
@@ -186,7 +191,8 @@ static bool answer_contest(const table *self, size_t size, ht_answers *answers)
     ht_entrant ranked[HT_MAX_SURVEY_ENGINES], unranked[HT_MAX_SURVEY_ENGINES];
     size_t count = 0, left_out = 0;
     for (const ht_survey_row *row = self->rows; row < self->rows + self->count; row++) {
-        ht_entrant entrant = {HT_ENGINES[row->engine].name, .median = row->at_floor.pingpong_us[size].median};
+        ht_entrant entrant = {HT_ENGINES[row->engine].name, .median = row->at_floor.pingpong_us[size].median,
+                              .core_slowdown = row->at_floor.core_slowdown[size]};
         if (row->corrupt)
             continue;
         if (row->at_floor.launches[size] < HT_MIN_RANKED) {

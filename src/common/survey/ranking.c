@@ -4,16 +4,13 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-/*
- * Of two engines, either may lead by chance at any of three sizes: 2.394 deviations are passed 1 time in 6 x 20.
- * With more engines a lead takes two such tests or more at once, so each asks less: four launches all ahead of four.
- */
-#define DEVIATIONS_FOR_TWO 2.394
-#define DEVIATIONS_FOR_MORE 2.16
+#include "common/stats/stats.h"
 
-/* Mann and Whitney's test, which one disturbed launch does not upset. In so far a tail, the normal curve errs safely.
- */
-static bool beats(const ht_entrant *one, const ht_entrant *other, double deviations)
+/* Of two equal engines, either may lead by chance at any of three sizes: this is passed 1 time in 6 x 20. */
+#define DEVIATIONS 2.394
+
+/* Mann and Whitney's test, which one disturbed launch does not upset. So far out, the normal curve errs safely. */
+static bool wins_most(const ht_entrant *one, const ht_entrant *other)
 {
     double wins = 0;
     for (size_t i = 0; i < one->launches; i++)
@@ -21,7 +18,30 @@ static bool beats(const ht_entrant *one, const ht_entrant *other, double deviati
             wins += one->times[i] < other->times[j];
     const double pairs = (double)one->launches * (double)other->launches;
     const double deviation = sqrt(pairs * (double)(one->launches + other->launches + 1) / 12);
-    return other->median > HT_MIN_LEAD * one->median && wins - pairs / 2 - 0.5 >= deviations * deviation;
+    return wins - pairs / 2 - 0.5 >= DEVIATIONS * deviation;
+}
+
+static ht_estimate range_of(const ht_entrant *entrant)
+{
+    ht_estimate range = {entrant->median, INFINITY, 0};
+    for (size_t i = 0; i < entrant->launches; i++) {
+        range.low = fmin(range.low, entrant->times[i]);
+        range.high = fmax(range.high, entrant->times[i]);
+    }
+    return range;
+}
+
+/* Four launches a side are too few for that test. Chance seldom leaves a gap of half their wider range. */
+static bool is_far_ahead(const ht_entrant *one, const ht_entrant *other)
+{
+    const ht_estimate a = range_of(one), b = range_of(other);
+    return b.low / a.high > sqrt(fmax(a.high / a.low, b.high / b.low));
+}
+
+static bool beats(const ht_entrant *one, const ht_entrant *other)
+{
+    return other->median / fmax(other->core_slowdown, 1) > HT_MIN_LEAD * one->median &&
+           (wins_most(one, other) || is_far_ahead(one, other));
 }
 
 static int fastest_first(const void *left, const void *right)
@@ -37,7 +57,7 @@ size_t ht_rank_entrants(ht_entrant *entrants, size_t count)
         bool all = true;
         for (size_t i = 0; all && i < leaders; i++)
             for (size_t j = leaders; all && j < count; j++)
-                all = beats(&entrants[i], &entrants[j], count == 2 ? DEVIATIONS_FOR_TWO : DEVIATIONS_FOR_MORE);
+                all = beats(&entrants[i], &entrants[j]);
         if (all)
             return leaders;
     }

@@ -12,6 +12,7 @@ typedef struct {
     double *times; /* one for each launch, all at one distance between the cores */
     size_t launches;
     double median;
+    double core_slowdown; /* other work may have made its times this much longer; or NaN */
 } ht_entrant;
 
 /*

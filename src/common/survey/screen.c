@@ -78,6 +78,9 @@ static void fill_line(const ht_answers *answers, const ht_survey_column *columns
         if (answers->other_floor.text[0])
             ht_error_append(&out[MAX_FIELDS - 1], "%s%s", i ? ", " : "", cell->other.text);
     }
+    char *others = out[MAX_FIELDS - 1].message;
+    if (strspn(others, "-, ") == strlen(others))
+        *others = '\0';
 }
 
 static void print_table(const ht_answers *answers, const ht_survey_column *columns, size_t count)

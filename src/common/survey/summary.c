@@ -9,9 +9,7 @@
 
 enum { MEDIUM_BYTES = 8192 };
 
-/* The range of one or two launches can lie high by luck. Such a size is the peak only with this lead. */
-enum { MIN_PEAK_LAUNCHES = 3 };
-#define SPARSE_PEAK_LEAD 1.25
+#define SPARSE_PEAK_LEAD 1.25 /* see HT_MIN_PEAK_LAUNCHES */
 
 typedef enum { PINGPONG, BANDWIDTH, RATE, EAGER_LIMIT, STEP, KINDS } kind;
 
@@ -236,7 +234,8 @@ static uint64_t describe_bandwidth(const curve *self, double floor_ns, ht_survey
 {
     uint64_t smallest = UINT64_MAX, largest = 0;
     double best = 0;
-    for (const cell *size = self->cells; size < self->cells + self->count; size++) {
+    for (size_t i = 0; i < self->count; i++) {
+        const cell *size = &self->cells[i];
         const ht_pooled pooled = pooled_at(size, floor_ns);
         if (pooled.launches == 0)
             continue;
@@ -244,7 +243,7 @@ static uint64_t describe_bandwidth(const curve *self, double floor_ns, ht_survey
         largest = size->bytes;
         const ht_estimate mb_per_s = rate_of(pooled.time);
         const double sure =
-            fmin(mb_per_s.low, mb_per_s.median) / (pooled.launches < MIN_PEAK_LAUNCHES ? SPARSE_PEAK_LEAD : 1);
+            fmin(mb_per_s.low, mb_per_s.median) / (pooled.launches < HT_MIN_PEAK_LAUNCHES ? SPARSE_PEAK_LEAD : 1);
         if (sure > best) {
             best = sure;
             figures->peak_bytes = size->bytes;
@@ -266,6 +265,7 @@ static uint64_t describe(const engine_summary *engine, const uint64_t *bytes, do
         const ht_pooled pooled = pooled_at(pingpong_at(engine, bytes[size]), floor_ns);
         figures->pingpong_us[size] = pooled.time;
         figures->launches[size] = pooled.launches;
+        figures->core_slowdown[size] = pooled.core_slowdown;
     }
     if (engine->of[RATE].count > 0)
         figures->millions_per_s = rate_of(pooled_at(engine->of[RATE].cells, floor_ns).time);
@@ -314,7 +314,8 @@ static double height_of(const ht_survey_jump *jump)
 static size_t agreed_jumps(const curve *found, size_t launches, ht_survey_jump *jumps, size_t capacity)
 {
     size_t count = 0;
-    for (const cell *size = found->cells; size < found->cells + found->count; size++) {
+    for (size_t place = 0; place < found->count; place++) {
+        const cell *size = &found->cells[place];
         size_t timed = 0;
         for (size_t i = 0; i < size->count; i++)
             timed += isfinite(size->figures[i].time.median) != 0;
@@ -349,7 +350,6 @@ bool ht_survey_summary_row(const ht_survey_summary *summary, const ht_survey_bas
         .sought_limit = engine->searched,
         .sought_steps = engine->timed_steps,
         .pingpong_unread = engine->pingpong_unread,
-        .core_slowdown = pooled_at(pingpong_at(engine, basis->bytes[HT_SURVEY_SMALL]), basis->floor_ns).core_slowdown,
     };
     describe_both(summary, basis, row);
     row->has_eager_limit = agreed_jumps(&engine->of[EAGER_LIMIT], engine->launches, &row->eager_limit, 1) > 0;

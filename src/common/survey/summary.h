@@ -11,6 +11,9 @@ enum { HT_MAX_STEPS = 3 };
 /* An engine is ranked from this many launches at one distance between the cores. */
 enum { HT_MIN_RANKED = 4 };
 
+/* The range of fewer launches can lie high by luck, so such a size is the peak only with a clear lead. */
+enum { HT_MIN_PEAK_LAUNCHES = 3 };
+
 /* Of ping-pong's sizes: the smallest, the largest up to 8 KiB, and the largest. */
 enum { HT_SURVEY_SMALL, HT_SURVEY_MEDIUM, HT_SURVEY_LARGE, HT_SURVEY_SIZES };
 
@@ -25,6 +28,7 @@ typedef struct {
 typedef struct {
     ht_estimate pingpong_us[HT_SURVEY_SIZES];
     size_t launches[HT_SURVEY_SIZES];
+    double core_slowdown[HT_SURVEY_SIZES];
     ht_estimate millions_per_s;
     ht_estimate peak_mb_per_s;       /* at the size whose interval has the highest lower end */
     uint64_t peak_bytes, half_bytes; /* `half_bytes` is the first size that reaches half of the peak */
@@ -44,7 +48,6 @@ typedef struct {
     size_t launches;
     bool unchecked, corrupt;
     bool pingpong_unread; /* its receivers did not read what arrived */
-    double core_slowdown; /* the median of its ping-pong's */
     ht_survey_figures at_floor, elsewhere;
 
     /* What several launches found. */

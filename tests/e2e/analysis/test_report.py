@@ -86,6 +86,13 @@ def test_a_repeated_warning_is_said_once_and_different_ones_are_all_said(report)
     assert "drift at 1 B" in drift and "drift at 2 B" in drift
 
 
+def test_the_launches_of_one_run_give_each_kind_of_warning_once(report):
+    waits = [warning("busy-cpu", f"waited {share}%") for share in (60, 70, 80)]
+    page = report([record for wait in waits for record in launch(point(8, 1000), wait, run={"pool": "p"})])
+
+    assert verdict(page) == "1 warning" and "waited 60% (3 times, with the values of the first)" in findings(page)[0]
+
+
 def test_steps_are_no_faults_but_a_finding_of_an_unknown_kind_is_not_played_down(report):
     informative = [finding(kind, "so") for kind in ("eager-limit", "step", "contention")]
 

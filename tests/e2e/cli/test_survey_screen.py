@@ -59,6 +59,13 @@ def test_it_stops_once_every_engine_has_eight_launches_at_one_floor(survey, floo
     assert "Medians of 8 launches" in done.stdout and ("cores moved" in done.stdout) == (NEAR in floors), done
 
 
+def test_after_three_whole_launches_the_long_streams_are_left_out(survey, tmp_path):
+    survey([survey_of(FAR)])
+
+    log = (tmp_path / "log").read_text().splitlines()
+    assert ["--short-streams" in line for line in log] == [False] * 3 + [True] * 5
+
+
 def test_where_launching_is_too_slow_for_a_ranking_it_says_what_to_give(survey):
     done = survey([survey_of(FAR)], "--budget", "1ms", pause_s=0.01)
 

@@ -10,6 +10,7 @@ typedef struct {
     const char *engine;
     double latency_ns, bytes_per_ns;
     double floor_ns; /* 0: not timed */
+    double slowdown; /* of the cores, at ping-pong's smallest size */
     int64_t step;
     int64_t max_stream, lucky_size; /* the lucky size streams twice as fast */
     double rate_floor_ns;           /* not 0: four ranks, whose slowest pair is this far apart */
@@ -55,7 +56,9 @@ static void add_launch(ht_survey_summary *summary, launch made)
     const double bytes_per_ns = made.bytes_per_ns > 0 ? made.bytes_per_ns : 10;
     ht_record test, finding = ht_record_blank(HT_RECORD_FINDING);
     add_test(summary, &test, "pingpong", &made);
-    add_point(summary, &test, 8, made.latency_ns, made.floor_ns);
+    ht_record small = point_of(&test, 8, made.latency_ns, made.floor_ns);
+    small.as.point.core_slowdown = made.slowdown > 0 ? made.slowdown : NAN;
+    ht_survey_summary_add(summary, &small);
     add_point(summary, &test, 1 << 20, made.latency_ns + (1 << 20) / bytes_per_ns, made.floor_ns);
     finding.as.note = (ht_note_record){
         .code = "step", .bytes = made.step, .below_ns = made.latency_ns, .above_ns = 2 * made.latency_ns};
@@ -177,6 +180,23 @@ TEST(engines_within_a_tenth_are_alike_only_if_they_are_steady)
                  "mpi and rma have no clear leader, at 0.400 to 0.420 us");
 }
 
+TEST(a_lead_that_other_work_on_the_cores_could_explain_is_none)
+{
+    ht_survey_summary *summary = ht_survey_summary_new();
+    add_launches(summary, 8, (launch){"mpi", 260, .floor_ns = NEAR_NS, .slowdown = 1.25});
+    add_launches(summary, 8, (launch){"rma", 200, .floor_ns = NEAR_NS, .slowdown = 1});
+    assert_answer(summary, "Small", "mpi and rma have no clear leader, at 0.200 to 0.260 us");
+    ht_survey_summary_free(summary);
+}
+
+TEST(four_launches_give_a_leader_only_with_a_wide_gap)
+{
+    assert_small((double[]){310, 400, 400, 500, 0}, (double[]){200, 250, 250, 300},
+                 "mpi and rma have no clear leader, at 0.250 to 0.400 us");
+    assert_small((double[]){400, 500, 500, 600, 0}, (double[]){200, 250, 250, 300},
+                 "rma is fastest, at 0.250 us: 2.0 times as fast as mpi");
+}
+
 TEST(engines_that_lead_together_are_named_together_and_in_the_tables_order)
 {
     ht_survey_summary *summary = ht_survey_summary_new();
@@ -257,8 +277,9 @@ TEST(the_rate_of_several_pairs_is_shown_although_their_cores_are_farther_apart)
 }
 
 /*
- * How many of 400 surveys name a leader at any of three sizes. Each size of each launch has noise of its own, of up to
- * `noise` times. The first engine is `lead` times as fast. Cores that move stay for some launches, and triple the time.
+ * How many of 400 surveys name a leader at any of three sizes; where the first engine is the slow one, a single leader.
+ * Each size of each launch has noise of its own, of up to `noise` times. The first engine is `lead` times as fast.
+ * Cores that move stay for some launches, and triple the time.
  */
 static int surveys_with_a_leader(size_t engines, int rounds, double noise, bool cores_move, double lead)
 {
@@ -279,7 +300,7 @@ static int surveys_with_a_leader(size_t engines, int rounds, double noise, bool 
         ht_answers answers = ht_answers_of(summary);
         bool has_leader = false;
         for (size_t i = 0; i < answers.answers.count; i++)
-            has_leader |= strstr(answers.answers.items[i], "as fast as") != NULL;
+            has_leader |= strstr(answers.answers.items[i], lead < 1 ? "is fastest" : "as fast as") != NULL;
         named += has_leader;
         ht_answers_free(&answers);
         ht_survey_summary_free(summary);
@@ -298,6 +319,14 @@ TEST(equal_engines_have_a_leader_in_at_most_one_survey_of_twenty_also_while_the_
             assert_in_range(named, 0, HT_COUNT(ROUNDS) * 400 / 20);
         }
     }
+}
+
+TEST(of_two_equal_engines_that_are_far_ahead_of_a_third_one_is_the_fastest_in_at_most_one_survey_of_twenty)
+{
+    int named = 0;
+    for (int rounds = 4; rounds < 12; rounds += 2)
+        named += surveys_with_a_leader(3, rounds, 3, false, 0.1);
+    assert_in_range(named, 0, 4 * 400 / 20);
 }
 
 TEST(a_lead_of_half_is_found_in_nine_surveys_of_ten_while_the_cores_move)
@@ -402,6 +431,7 @@ TEST(half_the_peak_at_the_first_size_is_only_a_bound)
     ht_answers answers = ht_answers_of(summary);
     assert_string_equal(answers.columns[0].cells[HT_SURVEY_HALF].value.text, "<= 8 B");
     assert_string_equal(answers.columns[1].cells[HT_SURVEY_HALF].value.text, "4 KiB");
+    assert_string_equal(answers.columns[1].cells[HT_SURVEY_HALF].range.text, "peak 1 MiB");
     ht_answers_free(&answers);
     ht_survey_summary_free(summary);
 }

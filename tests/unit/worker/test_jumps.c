@@ -31,7 +31,7 @@ TEST(a_step_up_or_down_is_found_to_the_byte)
 {
     int found = 0;
     for (int trial = 0; trial < 400; trial++) {
-        const uint64_t low = UINT64_C(16) << random_below(16), unit = trial % 4 < 2 ? 1 : 8;
+        const uint64_t low = UINT64_C(64) << random_below(14), unit = trial % 4 < 2 ? 1 : 8;
         curve shape = {low + random_below(low / unit) * unit, trial % 2 ? 1.6 : 0.6, .unit = unit, .most = 2 * low};
         ht_jump jump;
         if (!ht_jump_find(time_curve, &shape, low, 2 * low, unit, &jump))
@@ -55,6 +55,13 @@ TEST(a_step_is_mostly_found_on_a_busy_host_too)
         }
     }
     assert_in_range(found, 280, 400);
+}
+
+TEST(below_a_cache_line_only_a_rise_is_a_step)
+{
+    ht_jump jump;
+    assert_true(ht_jump_confirm(time_curve, &(curve){63, 1.6, .unit = 1, .most = 128}, 63, 128, 1, &jump));
+    assert_false(ht_jump_confirm(time_curve, &(curve){63, 0.6, .unit = 1, .most = 128}, 63, 128, 1, &jump));
 }
 
 TEST(a_straight_line_has_no_step)

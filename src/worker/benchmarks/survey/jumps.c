@@ -21,17 +21,27 @@ static double second_fastest(const double *times_ns)
     return second;
 }
 
-static void time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *best_ns)
+/*
+ * Returns 1 if the third size was slower than the second in most rounds, -1 if it was faster, or else 0. A move of the
+ * cores between two timings looks like a jump, but only in that round.
+ */
+static int time_sizes(ht_jump_timer *timer, void *context, const uint64_t *bytes, double *best_ns)
 {
     double times_ns[HT_JUMP_SIZES][HT_JUMP_ROUNDS];
     timer(context, bytes, times_ns);
     for (int i = 0; i < HT_JUMP_SIZES; i++)
         best_ns[i] = second_fastest(times_ns[i]);
+    double ratios[HT_JUMP_ROUNDS];
+    for (int round = 0; round < HT_JUMP_ROUNDS; round++)
+        ratios[round] = times_ns[2][round] / times_ns[1][round];
+    const double ratio = ht_stats_median(ratios, HT_JUMP_ROUNDS);
+    return (ratio > 1 + MIN_EXCESS) - (ratio < 1 / (1 + MIN_EXCESS));
 }
 
 /*
  * A size that is not a multiple of a cache line may be slower by itself, so a neighbour on each side must agree. Noise
- * would have to hit both sizes of one side, in most rounds, three times running.
+ * would have to hit both sizes of one side, in most rounds, three times running. Less than one line is copied in
+ * pieces, so a time that falls there tells nothing of the library.
  */
 bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64_t max_bytes, uint64_t unit,
                      ht_jump *jump)
@@ -43,9 +53,9 @@ bool ht_jump_confirm(ht_jump_timer *timer, void *context, uint64_t bytes, uint64
     int ups = 0, downs = 0;
     for (int i = 0; i < CONFIRMATIONS; i++) {
         double t[HT_JUMP_SIZES];
-        time_sizes(timer, context, sizes, t);
-        ups += fmin(t[2], t[3]) > MIN_JUMP * fmax(t[0], t[1]);
-        downs += fmin(t[0], t[1]) > MIN_JUMP * fmax(t[2], t[3]);
+        const int direction = time_sizes(timer, context, sizes, t);
+        ups += direction > 0 && fmin(t[2], t[3]) > MIN_JUMP * fmax(t[0], t[1]);
+        downs += direction < 0 && bytes >= CACHE_LINE_BYTES && fmin(t[0], t[1]) > MIN_JUMP * fmax(t[2], t[3]);
         if (ups <= i && downs <= i)
             return false;
         below_ns[i] = t[1];
