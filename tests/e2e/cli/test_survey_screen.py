@@ -49,6 +49,7 @@ def test_the_answer_comes_first_and_a_line_has_the_figures_at_both_floors(survey
     ]
     assert "Engine, stream's --op mpi rma At floor 0.055 us" in lines
     assert "Ping-pong 8 B (us) 0.460 (0.460-0.460) 0.690 (0.690-0.690) 0.110, 0.165" in lines
+    assert max(len(line) for line in done.stdout.partition("Results:")[0].splitlines()) <= 110, done
 
 
 @pytest.mark.parametrize(("floors", "launches"), [([FAR], 8), ([FAR, NEAR, NEAR, FAR], 10)])
