@@ -221,7 +221,7 @@ def test_launches_go_into_one_file_and_one_csv(any_engine):
 
 
 def test_a_quiet_launch_prints_nothing_and_saves_all():
-    job = with_fault(MPI, f"latency {TINY} --quiet", tick_ns=4000).passed()
+    job = with_fault(MPI, "latency --sizes 1M --iterations 2 --warmup 1 --quiet", tick_ns=4000).passed()
 
     assert job.stdout == "" and "warning" not in job.stderr
     assert "coarse-clock" in [note["code"] for note in of_type(job.records, "warning")]
