@@ -75,7 +75,7 @@ def test_six_launches_that_disagree_are_enough_once_the_default_budget_is_spent(
 
 
 def test_a_slow_launcher_gets_fewer_launches_and_says_how_to_get_an_interval_over_them(playing):
-    done = execute(playing(STEADY, "--budget", "1ms"))
+    done = execute(playing([f"sleep 0.01\n{printing(STEADY[0])}"], "--budget", "1ms"))
 
     assert done.status == 0 and "Stopped after 1 launch in" in done.stdout, done
     assert "launches are too slow for more within the budget of 1ms" in done.stdout

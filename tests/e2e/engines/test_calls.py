@@ -10,6 +10,7 @@ from harness.engines import MPI, RMA, SHMEM
 from harness.faults import traced, with_fault
 from harness.jobs import BIN, TINY
 from harness.processes import execute
+from harness.results import of_type
 
 SIZE = 200
 VISITS = 8  # among which a count of up to a thousand is shared; each has a warm-up
@@ -98,6 +99,7 @@ def test_no_call_on_a_timer_a_socket_or_the_cpu_set_lies_between_the_clock_readi
     job = with_fault(engine, "exchange --sizes 8 --time 2ms --precision 0% --tails", chore_s=3600).passed()
 
     point = job.only("point")
+    assert len(of_type(job.records, "partial")) >= 6, "the hours between two visits should have had each one saved"
     assert point["mean_ns"] * point["iterations"] < 1800e9
     assert point["tails"]["max_ns"] < 1800e9
 

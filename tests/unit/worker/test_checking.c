@@ -252,7 +252,7 @@ TEST(rotating_buffers_are_filled_once_and_not_in_each_visit)
 {
     play_point(&(list){.iteration_ns = {1000}, .move = count_marks},
                plan_of("latency --op put --sizes 8 --iterations 800 --verify off --buffers rotate"));
-    assert_int_equal(iterations_on_used_buffers, iterations_run(0) - 2 * 64 * HT_KIB / ht_machine_page_bytes());
+    assert_int_equal(iterations_on_used_buffers, iterations_run(0) - 128 * HT_KIB / ht_machine_page_bytes());
 }
 
 TEST(rotating_buffers_go_past_the_cache_and_reused_ones_move_only_between_visits)
