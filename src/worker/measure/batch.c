@@ -4,7 +4,7 @@
 
 #include "worker/system/watchdog.h"
 
-enum { MIN_ITERATIONS_FOR_LEAD_IN = 8, READINGS_STILL_ON_TIME = 4 };
+enum { MIN_ITERATIONS_FOR_LEAD_IN = 8 };
 
 static double time_batch(const ht_timer *timer, ht_loop *loop, ht_job *job, uint64_t iterations)
 {
@@ -22,14 +22,10 @@ static double time_batch_on_clock(ht_driver *driver, ht_loop *loop, uint64_t ite
     ht_watchdog_transferring(false);
     const uint64_t start_ns = ht_driver_next_start(driver);
     ht_watchdog_transferring(driver->loop != NULL);
-    uint64_t begun_ns = 0;
-    while ((begun_ns = clock.now_ns()) < start_ns)
-        if (clock.sleep_ns)
-            clock.sleep_ns(start_ns - begun_ns);
+    const bool is_on_time = ht_start_await(&clock, start_ns, driver->clock_ns);
     loop(&driver->job, iterations);
     const uint64_t end_ns = clock.now_ns();
-    const bool is_late = (double)(begun_ns - start_ns) > READINGS_STILL_ON_TIME * fmax(driver->clock_ns, 1);
-    return is_late ? INFINITY : (double)(end_ns - start_ns);
+    return is_on_time ? (double)(end_ns - start_ns) : INFINITY;
 }
 
 void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch_ns)

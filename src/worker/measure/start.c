@@ -7,6 +7,7 @@
 #include "worker/system/node.h"
 
 enum { EXCHANGES = 16, TURNS_IN_A_LEVEL = EXCHANGES + 4, READINGS_TO_SPARE = 16 };
+enum { MET_TRIALS = 4, MAX_TRIALS = 24 };
 
 /* A time server changes a clock's rate, so neither a synchronisation nor a drift holds for long. */
 #define MAX_VALID_NS 5e7
@@ -104,4 +105,15 @@ uint64_t ht_start_next(ht_start_clock *clock, const ht_team *team, double readin
     const double start_ns =
         now_ns + 2 * ht_stats_estimate(clock->delays_ns, HT_DELAYS_KEPT).median + READINGS_TO_SPARE * reading_ns;
     return ht_to_count(start_ns - offset_at(clock, start_ns - clock->latest.offset_ns));
+}
+
+bool ht_start_can_be_met(const ht_team *team, double reading_ns)
+{
+    ht_start_clock clock = {0};
+    int met = 0;
+    for (int trial = 0; met < MET_TRIALS && trial < MAX_TRIALS; trial++) {
+        const uint64_t start_ns = ht_start_next(&clock, team, reading_ns);
+        met += ht_team_reduce(team, ht_start_await(&team->clock, start_ns, reading_ns), HT_MIN) > 0;
+    }
+    return met == MET_TRIALS;
 }

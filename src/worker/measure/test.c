@@ -5,12 +5,15 @@
 #include "worker/measure/sweep.h"
 #include "worker/system/watchdog.h"
 
-/* Ranks that take turns on a CPU cannot start at one moment. */
+/* Ranks that take turns on a CPU cannot start at one moment. In containers, only trying shows that they do. */
 static ht_start start_of(const ht_launch *launch, const ht_plan *plan)
 {
     if (!ht_plan_pattern(plan)->collective || plan->start)
         return plan->start;
-    return plan->classic.name || launch->crowded ? HT_START_BARRIER : HT_START_CLOCK;
+    if (plan->classic.name || launch->crowded)
+        return HT_START_BARRIER;
+    ht_watchdog_phase("comparing clocks", 0);
+    return ht_start_can_be_met(launch->team, launch->clock_ns) ? HT_START_CLOCK : HT_START_BARRIER;
 }
 
 ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_selection *selection,

@@ -47,11 +47,20 @@ def test_late_starts_are_dropped_and_counted_and_others_take_their_place(setting
 def test_a_test_whose_every_start_is_late_gives_no_time_and_fails(setting):
     command = [*starts.command(setting, "reduce", 3), "--sizes", 8, "--iterations", 1]
 
-    job = record(command, {"SKEW_ON_TIME_EVERY": "1000000"})
+    job = record([*command, "--start", "clock"], {"SKEW_ON_TIME_EVERY": "1000000"})
 
     point = job.only("point")
     assert (job.status, point["outcome"], point.get("time_ns")) == (1, "skipped", None), job
     assert point["late_starts"] > 0 and "--start barrier" in job.stderr
+
+
+@needs_simgrid
+def test_ranks_that_never_meet_a_start_get_a_barrier_unless_the_clock_is_asked_for(setting):
+    command = [*starts.command(setting, "reduce", 3), "--sizes", 8, "--iterations", 1]
+
+    job = record(command, {"SKEW_ON_TIME_EVERY": "1000000"}).passed()
+
+    assert job.only("test")["start"] == "barrier" and job.only("point")["time_ns"] > 0
 
 
 @pytest.mark.parametrize(("engine", "call"), [(MPI, "MPI_Allreduce"), (SHMEM, "shmem_int_sum_to_all")], ids=str)
