@@ -49,6 +49,7 @@ def test_the_answer_comes_first_and_a_line_has_the_figures_at_both_floors(survey
     ]
     assert "Engine, stream's --op mpi rma At floor 0.055 us" in lines
     assert "Ping-pong 8 B (us) 0.460 (0.460-0.460) 0.690 (0.690-0.690) 0.110, 0.165" in lines
+    assert max(len(line) for line in done.stdout.partition("Results:")[0].splitlines()) <= 110, done
 
 
 @pytest.mark.parametrize(("floors", "launches"), [([FAR], 8), ([FAR, NEAR, NEAR, FAR], 10)])
@@ -57,6 +58,13 @@ def test_it_stops_once_every_engine_has_eight_launches_at_one_floor(survey, floo
 
     assert re.search(rf"Stopped after {launches} launches of each engine in \d+ s, which are enough", done.stdout), done
     assert "Medians of 8 launches" in done.stdout and ("cores moved" in done.stdout) == (NEAR in floors), done
+
+
+def test_after_three_whole_launches_the_long_streams_are_left_out(survey, tmp_path):
+    survey([survey_of(FAR)])
+
+    log = (tmp_path / "log").read_text().splitlines()
+    assert ["--short-streams" in line for line in log] == [False] * 3 + [True] * 5
 
 
 def test_where_launching_is_too_slow_for_a_ranking_it_says_what_to_give(survey):
