@@ -1,4 +1,4 @@
-# The fuzzers of option parsing and of the two readers. They compile the parsers again, so that nothing else carries their instrumentation.
+# The fuzzers of option parsing and of the readers. They compile the parsers again, so that nothing else carries their instrumentation.
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "HALFTRIP_FUZZ needs libFuzzer: set CMAKE_C_COMPILER=clang")
 endif()
@@ -20,7 +20,7 @@ target_compile_definitions(fuzzed PUBLIC $<TARGET_PROPERTY:halftrip_core,INTERFA
 target_compile_options(fuzzed PUBLIC -O1 -fsanitize=fuzzer)
 target_link_options(fuzzed INTERFACE -fsanitize=fuzzer)
 target_link_libraries(fuzzed PUBLIC m "${JANSSON_LIBRARY}")
-foreach(name options results logs)
+foreach(name options results logs topologies)
   add_executable(fuzz_${name} ${name}.c)
   target_link_libraries(fuzz_${name} PRIVATE fuzzed)
 endforeach()
@@ -43,9 +43,10 @@ add_test(NAME fuzz.options COMMAND fuzz_options -seed=1 -runs=5000 -max_len=512 
 # The readers warn on standard error, which is closed to them but not to the sanitizers.
 set(results_seeds "${PROJECT_SOURCE_DIR}/tests/e2e/samples/version-1.jsonl" "${CMAKE_CURRENT_SOURCE_DIR}/pooled.jsonl")
 file(GLOB logs_seeds CONFIGURE_DEPENDS logs/*)
-foreach(name results logs)
+file(GLOB topologies_seeds CONFIGURE_DEPENDS topologies/*)
+foreach(name results logs topologies)
   list(JOIN ${name}_seeds "," seed_files)
   add_test(NAME fuzz.${name} COMMAND fuzz_${name} -seed=1 -runs=1000 -max_len=4096 -verbosity=0 -close_fd_mask=2
                                      "-dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict" "-seed_inputs=${seed_files}")
 endforeach()
-set_tests_properties(fuzz.options fuzz.results fuzz.logs PROPERTIES LABELS fuzz TIMEOUT 300)
+set_tests_properties(fuzz.options fuzz.results fuzz.logs fuzz.topologies PROPERTIES LABELS fuzz TIMEOUT 300)

@@ -20,6 +20,8 @@ foreach(source IN LISTS test_sources)
   add_unit_test(${name} unit_${name})
 endforeach()
 
+target_compile_definitions(unit_topology PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/fuzz/topologies")
+
 # The target `schema` rewrites the published schema, and unit.schema fails until it has.
 add_executable(generate_schema "${PROJECT_SOURCE_DIR}/schema/generate.c")
 target_link_libraries(generate_schema PRIVATE halftrip_core)

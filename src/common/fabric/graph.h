@@ -25,7 +25,8 @@ typedef struct {
 
 typedef struct {
     int first_switch;
-    bool has_several_switches, has_named_adapters;
+    char *first_port; /* the lowest in natural order, and the one on `first_switch`; NULL where none is named */
+    bool has_several_switches;
 } ht_attached_host;
 
 struct ht_topology {

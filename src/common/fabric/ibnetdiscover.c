@@ -49,8 +49,7 @@ static const char *const OTHER_LINES[] = {"vendid=", "devid=",   "sysimgguid=", 
                                           "rtguid=", "Chassis ", "Hostname:",   "Non-Chassis Nodes", "ibwarn:"};
 
 /* A node keeps its maker's description until its host sets one. A switch's aggregation node has one too. */
-static const char *const MAKERS[] = {"Mellanox Technologies", "Aggregation Node", "ConnectX", "QLogic",
-                                     "Infiniband HCA"};
+static const char *const MAKERS[] = {"Mellanox Technologies", "Aggregation Node", "Infiniband HCA"};
 
 static node_kind kind_of(const char *line)
 {

@@ -119,6 +119,13 @@ void ht_add_rdma_ports(const char *sysfs, ht_adapters *adapters)
     ht_words_free(&devices);
 }
 
+/* The first generation has one file, and the second a folder. */
+static bool slingshot_port_is_up(const char *device)
+{
+    return strcmp(ht_sysfs_line(device, "device/port/link").text, "up") == 0 ||
+           strcmp(ht_sysfs_line(device, "device/port/0/link/state").text, "up") == 0;
+}
+
 /* Its state and speed are those of its Ethernet interface. Its framing is not published, and is not taken off. */
 void ht_add_slingshot_ports(const char *sysfs, ht_adapters *adapters)
 {
@@ -129,8 +136,12 @@ void ht_add_slingshot_ports(const char *sysfs, ht_adapters *adapters)
         ht_adapter *adapter = ht_adapters_add(adapters, devices.items[i], HT_SLINGSHOT);
         ht_read_device(device.text, adapter);
         ht_read_interface_link(interface.text, adapter);
-        adapter->is_up = interface.text[0] ? ht_interface_is_up(interface.text)
-                                           : ht_sysfs_number(device.text, "device/properties/link") == 1;
+        adapter->is_up = interface.text[0] ? ht_interface_is_up(interface.text) : slingshot_port_is_up(device.text);
+        /* In PCIe's extended speed mode, the standard files do not have the speed. */
+        if (ht_sysfs_number(device.text, "device/properties/current_esm_link_speed") > 0) {
+            adapter->pcie[0] = adapter->best_pcie[0] = '\0';
+            adapter->pcie_mb_per_s = adapter->best_pcie_mb_per_s = NAN;
+        }
         HT_SET_TEXT(adapter->firmware, ht_sysfs_line(device.text, "device/uc/qspi_blob_version").text);
     }
     ht_words_free(&devices);

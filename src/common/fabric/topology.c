@@ -25,6 +25,8 @@ void ht_topology_free(ht_topology *topology)
         return;
     for (size_t i = 0; i < topology->switch_count; i++)
         free(topology->switches[i].name);
+    for (size_t i = 0; i < topology->host_count; i++)
+        free(topology->hosts[i].first_port);
     free(topology->switches);
     free(topology->cables);
     free(topology->hosts);
@@ -139,6 +141,16 @@ static size_t stem_length(const char *device, size_t length)
     return length;
 }
 
+/* So that all hosts stand on the same rail, in whatever order their adapters were found. */
+static void keep_first_port(ht_attached_host *host, const char *port, int to)
+{
+    if (host->first_port && strverscmp(host->first_port, port) <= 0)
+        return;
+    free(host->first_port);
+    host->first_port = ht_must(strdup(port));
+    host->first_switch = to;
+}
+
 ht_status ht_graph_attach(ht_topology *self, int to, const char *host, const char *device, int port, ht_error *error)
 {
     if (count_connection(self, error) || count_name(self, host, error) || (device && count_name(self, device, error)))
@@ -149,8 +161,9 @@ ht_status ht_graph_attach(ht_topology *self, int to, const char *host, const cha
         const size_t length = strlen(device);
         char number[16];
         snprintf(number, sizeof number, "%d", port);
-        self->hosts[index].has_named_adapters = true;
-        set_once(&self->switch_by_port, port_key(index, device, length, number).text, to);
+        const key port_name = port_key(index, device, length, number);
+        keep_first_port(&self->hosts[index], port_name.text, to);
+        set_once(&self->switch_by_port, port_name.text, to);
         set_once(&self->switch_by_port, port_key(index, device, length, "").text, to);
         set_once(&self->switch_by_port, port_key(index, device, stem_length(device, length), "*").text, to);
     }
@@ -197,8 +210,7 @@ int ht_topology_find(const ht_topology *topology, const char *host, const char *
     if (index < 0)
         return -1;
     const ht_attached_host *found = &topology->hosts[index];
-    return adapter && *adapter && found->has_named_adapters ? find_adapter(topology, index, adapter)
-                                                            : found->first_switch;
+    return adapter && *adapter && found->first_port ? find_adapter(topology, index, adapter) : found->first_switch;
 }
 
 void ht_topology_distances(const ht_topology *topology, int from, int *cables)

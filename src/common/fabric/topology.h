@@ -25,8 +25,8 @@ size_t ht_topology_switches(const ht_topology *topology);
 const char *ht_topology_name(const ht_topology *topology, int index);
 
 /*
- * The switch that this adapter of the host is on, or -1. `adapter` may be NULL, and counts only where the topology
- * tells a host's adapters apart. A host's name matches with or without its domain, in any letter case.
+ * The switch that this adapter of the host is on, or -1. `adapter` is NULL for its first, and counts only where the
+ * topology tells a host's adapters apart. A host's name matches with or without its domain, in any letter case.
  */
 int ht_topology_find(const ht_topology *topology, const char *host, const char *adapter);
 
