@@ -14,6 +14,7 @@ typedef struct {
 void ht_doctor_row(const char *label, const char *format, ...) HT_PRINTF(2);
 
 void ht_doctor_node(void);
+void ht_doctor_adapters(void);
 void ht_doctor_gpus(uint64_t timeout_ns);
 
 /* Starts the worker, and runs each of `engines` on it. HT_USAGE, with `error`, is for a bad --launcher. */

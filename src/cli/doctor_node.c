@@ -15,21 +15,6 @@
 #ifdef HT_HWLOC
 #include <hwloc.h>
 
-static void print_adapters(hwloc_topology_t topology)
-{
-    ht_error list = {""};
-    for (hwloc_obj_t device = NULL; (device = hwloc_get_next_osdev(topology, device));) {
-        const hwloc_obj_osdev_type_t type = device->attr->osdev.type;
-        if (type != HWLOC_OBJ_OSDEV_OPENFABRICS && type != HWLOC_OBJ_OSDEV_NETWORK)
-            continue;
-        char nodes[64];
-        hwloc_bitmap_list_snprintf(nodes, sizeof nodes, hwloc_get_non_io_ancestor_obj(topology, device)->nodeset);
-        ht_error_append(&list, "%s%s (%sNUMA %s)", list.message[0] ? ", " : "", device->name,
-                        type == HWLOC_OBJ_OSDEV_OPENFABRICS ? "RDMA, " : "", nodes);
-    }
-    ht_doctor_row("Adapters", "%s", list.message[0] ? list.message : "none");
-}
-
 static void print_levels(hwloc_topology_t topology)
 {
     ht_error levels = {""};
@@ -61,12 +46,9 @@ static const char *print_from_hwloc(void)
     for (size_t i = 0; i < HT_COUNT(UNWANTED); i++)
         hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, UNWANTED[i]);
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     const bool loaded = hwloc_topology_load(topology) == 0;
-    if (loaded) {
+    if (loaded)
         print_levels(topology);
-        print_adapters(topology);
-    }
     hwloc_topology_destroy(topology);
     return loaded ? NULL : "hwloc could not read this node";
 }
@@ -77,24 +59,12 @@ static const char *print_from_hwloc(void)
 }
 #endif
 
-/* Adds the last component of each path that matches. */
-static size_t list_matches(const char *pattern, ht_error *names)
-{
-    glob_t found;
-    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    for (size_t i = 0; i < count; i++)
-        ht_error_append(names, "%s%s", i ? ", " : "", basename(found.gl_pathv[i]));
-    globfree(&found);
-    return count;
-}
-
 static void print_from_sysfs(const char *why)
 {
-    ht_error nodes = {""}, adapters = {""};
-    ht_doctor_row("Topology", "%d PU, %zu NUMA (from sysfs: %s)", ht_machine_cpus(),
-                  ht_max(list_matches("/sys/devices/system/node/node[0-9]*", &nodes), 1), why);
-    ht_doctor_row("Adapters", "RDMA: %s",
-                  list_matches("/sys/class/infiniband/*", &adapters) ? adapters.message : "none");
+    glob_t found;
+    const size_t nodes = glob("/sys/devices/system/node/node[0-9]*", 0, NULL, &found) == 0 ? found.gl_pathc : 1;
+    globfree(&found);
+    ht_doctor_row("Topology", "%d PU, %zu NUMA (from sysfs: %s)", ht_machine_cpus(), nodes, why);
 }
 
 void ht_doctor_node(void)
@@ -105,6 +75,7 @@ void ht_doctor_node(void)
     const char *why_not = print_from_hwloc();
     if (why_not)
         print_from_sysfs(why_not);
+    ht_doctor_adapters();
 
     const ht_cpus allowed = ht_cpus_allowed();
     char *cpus = ht_cpus_format(&allowed);

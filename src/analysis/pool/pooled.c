@@ -91,6 +91,7 @@ static ht_point_record pool_point(const ht_test_record *test, const ht_cell *cel
             point = *all->items[i];
     point.of = test;
     point.samples_ns = (ht_list){NULL, 0};
+    point.link_share = ht_record_blank(HT_RECORD_POINT).as.point.link_share;
     point.launches = (int64_t)(cell->failed ? cell->failed : all->count);
     if (cell->failed || cell->launches == 0)
         return point;
@@ -155,6 +156,26 @@ void ht_pooled_table_of(ht_pooled_table *table, const ht_series *series)
     free(by_cell);
 }
 
+/* The best of the pooled points, where all launches that reached their last size found one limit. */
+static ht_share_record pool_link_share(const ht_series *series, const ht_point_record *pooled)
+{
+    const ht_share_record none = ht_record_blank(HT_RECORD_POINT).as.point.link_share;
+    ht_share_record share = none;
+    for (size_t i = 0; i < series->table_count; i++) {
+        const ht_table *table = series->tables[i];
+        const ht_share_record *its = table->count ? &table->points[table->count - 1].record->link_share : &none;
+        if (table->count < table->test->sizes.count)
+            continue;
+        if (isnan(its->limit_mb_per_s) || (share.host && its->limit_mb_per_s != share.limit_mb_per_s))
+            return none;
+        share = share.host ? share : *its;
+    }
+    share.mb_per_s = NAN;
+    for (size_t i = 0; i < series->count; i++)
+        ht_share_take_best(&share, &pooled[i]);
+    return ht_share_is_possible(&share) ? share : none;
+}
+
 /* In the first launch's order of sizes, which is the user's. */
 static void report_table(ht_reporter *reporter, const ht_series *series)
 {
@@ -163,10 +184,14 @@ static void report_table(ht_reporter *reporter, const ht_series *series)
     ht_report(reporter, &table.test);
     bool *is_reported = ht_new(series->count, sizeof *is_reported);
     const ht_table *first = series->tables[0];
+    size_t left = series->count;
     for (size_t i = 0; i < first->count + series->count; i++) {
         const size_t cell = i < first->count ? cell_of(series, &first->points[i]) : i - first->count;
-        if (!is_reported[cell])
-            ht_report(reporter, &(ht_record){HT_RECORD_POINT, .as.point = table.points[cell]});
+        if (is_reported[cell])
+            continue;
+        if (--left == 0)
+            table.points[cell].link_share = pool_link_share(series, table.points);
+        ht_report(reporter, &(ht_record){HT_RECORD_POINT, .as.point = table.points[cell]});
         is_reported[cell] = true;
     }
     free(is_reported);

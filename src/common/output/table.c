@@ -225,6 +225,22 @@ static void print_legend(FILE *out, unsigned *memory)
     *memory &= PRINTED_A_TABLE;
 }
 
+static void print_link_share(FILE *out, const ht_share_record *share)
+{
+    fprintf(out, "\n  Best: %s MB/s at %s, which is %.0f%% of the %s MB/s that the adapters can carry.\n",
+            ht_label_real(share->mb_per_s, DIGITS).text, ht_label_bytes((uint64_t)share->bytes).text,
+            100 * share->mb_per_s / share->limit_mb_per_s, ht_label_real(share->limit_mb_per_s, DIGITS).text);
+    fputs("  The limit is set by ", out);
+    ht_quote_terminal(out, share->adapter);
+    fputs(" on ", out);
+    ht_quote_terminal(out, share->host);
+    fputs(": ", out);
+    ht_quote_terminal(out, share->limited_by);
+    if (share->pairs > 1)
+        fprintf(out, ", shared by %" PRId64 " pairs", share->pairs);
+    fputs(".\n", out);
+}
+
 void ht_print_table(FILE *out, const ht_record *record, unsigned *memory)
 {
     switch (record->type) {
@@ -237,6 +253,8 @@ void ht_print_table(FILE *out, const ht_record *record, unsigned *memory)
         break;
     case HT_RECORD_POINT:
         print_point(out, &record->as.point, memory);
+        if (record->as.point.link_share.limit_mb_per_s > 0)
+            print_link_share(out, &record->as.point.link_share);
         break;
     case HT_RECORD_END:
         print_legend(out, memory);

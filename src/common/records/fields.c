@@ -102,6 +102,20 @@ bool ht_finding_covers(const ht_note_record *finding, const char *from, const ch
            (ht_text_is(finding->host, to) && !ht_text_is(finding->code, "slow-sender"));
 }
 
+void ht_share_take_best(ht_share_record *share, const ht_point_record *point)
+{
+    if (point->mb_per_s > 0 && !(point->mb_per_s <= share->mb_per_s)) {
+        share->mb_per_s = point->mb_per_s;
+        share->bytes = point->bytes;
+    }
+}
+
+/* The framing that a limit allows for is an estimate. */
+bool ht_share_is_possible(const ht_share_record *share)
+{
+    return share->mb_per_s <= 1.05 * share->limit_mb_per_s;
+}
+
 bool ht_text_is(const char *text, const char *word)
 {
     return text && strcmp(text, word) == 0;

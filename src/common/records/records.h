@@ -72,6 +72,11 @@ typedef struct {
 /* Whether a finding of links says that the pair of these hosts is slow. */
 bool ht_finding_covers(const ht_note_record *finding, const char *from, const char *to);
 
+/* Takes the point's size and bandwidth, if that is the highest so far. */
+void ht_share_take_best(ht_share_record *share, const ht_point_record *point);
+/* A bandwidth well over its limit shows that the limit is wrong, and neither is shown. */
+bool ht_share_is_possible(const ht_share_record *share);
+
 /* Whether `text` is present and equals `word`. */
 bool ht_text_is(const char *text, const char *word);
 

@@ -13,7 +13,9 @@ const ht_benchmark HT_BENCHMARK_LATENCY = {
 const ht_benchmark HT_BENCHMARK_PINGPONG = {"pingpong", "data arrives and the peer knows it, there and back",
                                             PATTERN(ROUND_TRIP)};
 const ht_benchmark HT_BENCHMARK_EXCHANGE = {"exchange", "both ranks send and receive at once", PATTERN(EXCHANGE)};
-const ht_benchmark HT_BENCHMARK_BANDWIDTH = {"bandwidth", "a window of transfers one way", PATTERN(STREAM)};
-const ht_benchmark HT_BENCHMARK_BIBANDWIDTH = {"bibandwidth", "a window of transfers each way", PATTERN(BISTREAM)};
+const ht_benchmark HT_BENCHMARK_BANDWIDTH = {"bandwidth", "a window of transfers one way", PATTERN(STREAM),
+                                             .shows_link_share = true};
+const ht_benchmark HT_BENCHMARK_BIBANDWIDTH = {"bibandwidth", "a window of transfers each way", PATTERN(BISTREAM),
+                                               .shows_link_share = true};
 const ht_benchmark HT_BENCHMARK_RATE = {"rate", "bandwidth on all pairs at once, added up", PATTERN(STREAM),
-                                        .sums_pairs = true};
+                                        .sums_pairs = true, .shows_link_share = true};

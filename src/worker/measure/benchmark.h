@@ -27,6 +27,7 @@ typedef struct ht_benchmark {
     ht_collective collective;                 /* where it is one */
     bool (*accepts)(const ht_kernel *kernel); /* chooses its kernels, in place of the patterns */
     bool sums_pairs;                          /* its rates count the messages of all pairs */
+    bool shows_link_share;                    /* its best bandwidth is set beside what the adapters can carry */
     const char *time_includes;                /* a clause for the heading, after what the pattern says of the time */
     bool for_all_hosts;                       /* it is of all of a job's hosts, and not of fixed pairs */
 

@@ -8,6 +8,7 @@
 #include "worker/measure/benchmark.h"
 #include "worker/measure/drafts.h"
 #include "worker/measure/focus.h"
+#include "worker/measure/link_share.h"
 #include "worker/measure/rounds.h"
 #include "worker/measure/warnings.h"
 #include "worker/system/cores.h"
@@ -32,6 +33,7 @@ typedef struct {
     ht_distances distances;
     ht_drafts drafts; /* on rank 0 */
     ht_focus focus;   /* on rank 0 */
+    ht_link_share link_share;
 } sweep;
 
 static bool is_rank_0(const sweep *self)
@@ -42,6 +44,11 @@ static bool is_rank_0(const sweep *self)
 static bool checks(const sweep *self)
 {
     return self->test->plan->verify != HT_VERIFY_OFF;
+}
+
+static void add_to_link_share(sweep *self, size_t index, ht_record *point)
+{
+    ht_link_share_add(&self->link_share, &point->as.point, index + 1 == self->test->plan->sizes.count);
 }
 
 static ht_status agree_on_output(const sweep *self, ht_error *error)
@@ -179,6 +186,7 @@ static void report_size(sweep *self, size_t index)
     ht_point_metrics metrics;
     describe(self, timings, &metrics);
     ht_watchdog_phase("reporting", 0);
+    add_to_link_share(self, index, &metrics.record);
     if (is_rank_0(self)) {
         const ht_sample_set *set = &size->samples[self->parts - 1].at[decided.distance];
         self->has_samples |= set->count > 0;
@@ -198,7 +206,8 @@ static ht_status finish_size(sweep *self, size_t index, ht_error *error)
     const size_state *size = &self->sizes[index];
     ht_error reason;
     if (ht_memory_budget_skips(&test->budget, test->plan->sizes.bytes[index], &reason)) {
-        const ht_record point = ht_skipped_point(test->record, test->plan->sizes.bytes[index], reason.message);
+        ht_record point = ht_skipped_point(test->record, test->plan->sizes.bytes[index], reason.message);
+        add_to_link_share(self, index, &point);
         ht_report(test->reporter, &point);
         return HT_OK;
     }
@@ -360,8 +369,10 @@ ht_status ht_sweep(ht_test *test, ht_error *error)
     test->record->focused = self.focus.settled != NULL;
     ht_announce(test, &transport);
 
+    ht_link_share_open(&self.link_share, test, transport.name);
     const ht_waiting_mark start = ht_waiting_now();
     ht_status status = run_rounds(&self, error);
+    ht_link_share_close(&self.link_share);
     ht_cores_close(&self.cores);
     free(self.focus.settled);
     if (!status && test->budget.region_bytes == 0)
