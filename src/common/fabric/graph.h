@@ -40,8 +40,8 @@ struct ht_topology {
     ht_name_map seen_addresses;
 };
 
-/* These fail with HT_USAGE past a limit. A new switch is named by its key. */
-ht_status ht_graph_switch(ht_topology *self, const char *key, int *index, ht_error *error);
+/* These fail with HT_USAGE past a limit. The first adds the switch, if it is new. */
+ht_status ht_graph_switch(ht_topology *self, const char *name, int *index, ht_error *error);
 ht_status ht_graph_join(ht_topology *self, int one, int other, ht_error *error);
 /* `device` is NULL where the topology names no adapters. */
 ht_status ht_graph_attach(ht_topology *self, int to, const char *host, const char *device, int port, ht_error *error);

@@ -93,7 +93,7 @@ static ht_status find_node(reader *self, const ht_topology_file *file, int *inde
         return ht_fail(error, HT_USAGE, "it lacks a node's identifier in quotes");
     *end = '\0';
     *rest = end + 1;
-    *index = ht_name_map_get(&self->node_by_id, id);
+    *index = self->nodes ? ht_name_map_get(&self->node_by_id, id) : -1;
     if (*index >= 0)
         return HT_OK;
     if (self->node_count == MAX_NODES)

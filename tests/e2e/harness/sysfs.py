@@ -76,8 +76,9 @@ def make_physical(
     (root / "drivers" / driver).mkdir(parents=True, exist_ok=True)
     (device / "driver").symlink_to(root / "drivers" / driver)
 
-    folder = root / "net" / name
-    folder.unlink()
+    folder = device / "net" / name
+    (root / "net" / name).unlink()
+    (root / "net" / name).symlink_to(folder)  # UCX passes over an interface that is no link
     _write(folder, speed=mbit_per_s)
     _write(folder / "statistics", **dict.fromkeys(STATISTICS.split(), 0))
     (folder / "device").symlink_to(device)

@@ -1,24 +1,31 @@
 /* Which adapters carried a test, and their limit. */
+#include <stdio.h>
+
 #include "common/fabric/carriers.h"
 #include "support/unit.h"
 
-#define PORT(called, at, of_kind, mb_per_s, its_pcie)                                                       \
-    {                                                                                                       \
-        called, of_kind, .pci_bus_id = at, .link = #mb_per_s, .pcie = #its_pcie, .link_mb_per_s = mb_per_s, \
-                         .pcie_mb_per_s = its_pcie                                                          \
-    }
-
 enum { ADMIN, IPOIB, FIRST, SAME_CARD, OTHER_CARD, VLAN, COUNT };
 
-static ht_adapter items[COUNT] = {PORT("eno1", "0000:01:00.0", HT_ETHERNET, 100, 400),
-                                  PORT("ib0", "0000:3b:00.0", HT_ETHERNET, 900, 1500),
-                                  PORT("mlx5_0", "0000:3b:00.0", HT_INFINIBAND, 1000, 1500),
-                                  PORT("mlx5_1", "0000:3b:00.1", HT_INFINIBAND, 1000, 1500),
-                                  PORT("mlx5_2", "0000:5e:00.0", HT_INFINIBAND, 1000, 700),
-                                  PORT("vlan7", "", HT_ETHERNET, NAN, NAN)};
+static ht_adapter adapter(const char *name, const char *at, ht_adapter_kind kind, double link, double pcie)
+{
+    ht_adapter made = {.kind = kind, .link_mb_per_s = link, .pcie_mb_per_s = pcie};
+    snprintf(made.name, sizeof made.name, "%s", name);
+    snprintf(made.pci_bus_id, sizeof made.pci_bus_id, "%s", at);
+    snprintf(made.link, sizeof made.link, "%g", link);
+    snprintf(made.pcie, sizeof made.pcie, "%g", pcie);
+    return made;
+}
 
 static ht_carriers after_sending(const int64_t *bytes, bool over_tcp)
 {
+    ht_adapter items[COUNT] = {
+        adapter("eno1", "0000:01:00.0", HT_ETHERNET, 100, 400),
+        adapter("ib0", "0000:3b:00.0", HT_ETHERNET, 900, 1500),
+        adapter("mlx5_0", "0000:3b:00.0", HT_INFINIBAND, 1000, 1500),
+        adapter("mlx5_1", "0000:3b:00.1", HT_INFINIBAND, 1000, 1500),
+        adapter("mlx5_2", "0000:5e:00.0", HT_INFINIBAND, 1000, 700),
+        adapter("vlan7", "", HT_ETHERNET, NAN, NAN),
+    };
     ht_counters before[COUNT], after[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         before[i] = (ht_counters){.sent_bytes = 5000, .received_bytes = -1};
