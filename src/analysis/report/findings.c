@@ -1,24 +1,15 @@
 #include "analysis/report/findings.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report/adapters.h"
+#include "analysis/report/finding_list.h"
 #include "analysis/report/markup.h"
 #include "common/stats/pool.h"
 
-enum { MAX_FAULTS_SHOWN = 10, MAX_OTHERS_SHOWN = 3, MAX_SOURCES = 3 };
-
-/* Each has a word and a sign, as well as a colour. */
-static const struct {
-    const char *class, *sign, *word, *one, *several;
-} SEVERITIES[] = {
-    [HT_SEVERITY_CORRUPT] = {"bad", "✕", "Corrupt data", "report of corrupt data", "reports of corrupt data"},
-    [HT_SEVERITY_FAULT] = {"bad", "✕", "Link fault", "link fault", "link faults"},
-    [HT_SEVERITY_INCOMPLETE] = {"bad", "✕", "Incomplete", "incomplete launch", "incomplete launches"},
-    [HT_SEVERITY_REGRESSION] = {"bad", "✕", "Regression", "regression", "regressions"},
-    [HT_SEVERITY_WARNING] = {"warn", "!", "Warning", "warning", "warnings"},
-    [HT_SEVERITY_NOTE] = {"note", "i", "Note", "note", "notes"},
-};
+enum { MAX_SOURCES = 3 };
 
 static const struct {
     const char *kind;
@@ -27,28 +18,19 @@ static const struct {
     {"corrupt-data", HT_SEVERITY_CORRUPT}, {"slow-sender", HT_SEVERITY_FAULT}, {"slow-receiver", HT_SEVERITY_FAULT},
     {"slow-host", HT_SEVERITY_FAULT},      {"slow-link", HT_SEVERITY_FAULT},   {"slow-fabric", HT_SEVERITY_FAULT},
     {"slow-uplink", HT_SEVERITY_FAULT},    {"unreachable", HT_SEVERITY_FAULT}, {"contention", HT_SEVERITY_NOTE},
-    {"eager-limit", HT_SEVERITY_NOTE},     {"step", HT_SEVERITY_NOTE},
+    {"eager-limit", HT_SEVERITY_NOTE},     {"step", HT_SEVERITY_NOTE},         {"below-link-rate", HT_SEVERITY_FAULT},
+    {"link-errors", HT_SEVERITY_FAULT},    {"odd-host", HT_SEVERITY_NOTE},
 };
 
-typedef struct {
-    ht_severity severity;
-    size_t group, order; /* a group is a code */
-    char *code, *message;
-    size_t times, source_count;
-    size_t launches;  /* of a step: the launches that could have found it */
-    ht_words sources; /* the first few */
-    bool varies;      /* repeats had other numbers in their messages */
-} finding;
-
 struct ht_findings {
-    finding *items;
+    ht_listed_finding *items;
     size_t count;
     json_t *groups, *rows, *sources;
 };
 
 /* Takes `message`. Findings with one `identity` are repeats. `source` is empty where there is only one. */
-static finding *add(ht_findings *self, ht_severity severity, const char *code, const char *identity, char *message,
-                    const char *source)
+static ht_listed_finding *add(ht_findings *self, ht_severity severity, const char *code, const char *identity,
+                              char *message, const char *source)
 {
     char *group_key = ht_format("%d %s", severity, code);
     const size_t group = ht_index_row(self->groups, group_key);
@@ -56,9 +38,10 @@ static finding *add(ht_findings *self, ht_severity severity, const char *code, c
     const size_t row = ht_index_row(self->rows, key);
     if (row == self->count) {
         self->items = ht_grow(self->items, self->count++, sizeof *self->items);
-        self->items[row] = (finding){severity, group, row, ht_format("%s", code), .message = ht_format("%s", message)};
+        self->items[row] =
+            (ht_listed_finding){severity, group, row, ht_format("%s", code), .message = ht_format("%s", message)};
     }
-    finding *item = &self->items[row];
+    ht_listed_finding *item = &self->items[row];
     item->times++;
     item->varies |= strcmp(item->message, message) != 0;
 
@@ -79,12 +62,27 @@ void ht_findings_add(ht_findings *findings, ht_severity severity, const char *co
 }
 
 /* A kind that a later release adds may well be a fault, so it is not put among the notes. */
-static ht_severity severity_of(const ht_record *record)
+ht_severity ht_severity_of(const char *kind)
 {
-    for (size_t i = 0; record->type == HT_RECORD_FINDING && i < HT_COUNT(KINDS); i++)
-        if (ht_text_is(record->as.note.code, KINDS[i].kind))
+    for (size_t i = 0; i < HT_COUNT(KINDS); i++)
+        if (ht_text_is(kind, KINDS[i].kind))
             return KINDS[i].severity;
     return HT_SEVERITY_WARNING;
+}
+
+static ht_severity severity_of(const ht_record *record)
+{
+    return record->type == HT_RECORD_FINDING ? ht_severity_of(record->as.note.code) : HT_SEVERITY_WARNING;
+}
+
+/* A dead host, a dead pair, what is slow by the share of its speed that is left, and then errors by their number. */
+static double rank_of(const ht_note_record *fault)
+{
+    if (ht_text_is(fault->code, "unreachable"))
+        return fault->host ? -2 : -1;
+    if (ht_text_is(fault->code, "link-errors"))
+        return 2 + 1 / fmax(1, fault->value ? strtod(fault->value, NULL) : 1);
+    return fmin(1, fmin(fault->measured_mb_per_s / fault->expected_mb_per_s, fault->expected_ns / fault->measured_ns));
 }
 
 /* An imported log marks its rows, and has no finding to go with them. */
@@ -137,22 +135,121 @@ static void add_note(ht_findings *self, const ht_series *series, const char *poo
     free(identity);
 }
 
+/* The rail is named where nothing else tells it, and the start where there are several scans. The caller frees it. */
+static char *scan_source(const ht_input *input, const char *file, ht_scan_place place, const char *rail)
+{
+    const char *const parts[] = {file, input->scans.count > 1 ? place.scan->rails->launch->run->started : NULL, rail};
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    for (size_t i = 0, written = 0; i < HT_COUNT(parts); i++)
+        if (parts[i] && *parts[i])
+            fprintf(out, "%s%s%s", written++ ? ", " : "", i + 1 == HT_COUNT(parts) ? "rail " : "", parts[i]);
+    return ht_text_close(&text);
+}
+
+/* The same words on two rails are two findings. */
+static void add_scan_finding(ht_findings *self, const ht_input *input, const char *file, ht_scan_place place,
+                             const ht_note_record *note)
+{
+    const bool is_plain = note->adapter || ht_page_scan_shares(place.scan, place.rail, note);
+    char *source = scan_source(input, file, place, is_plain ? NULL : place.rail->name);
+    char *identity = ht_format("%s\n%s", place.rail->name ? place.rail->name : "", note->message);
+    ht_listed_finding *item =
+        add(self, ht_severity_of(note->code), note->code, identity, ht_format("%s", note->message), source);
+    if (item->note) {
+        item->varies |= item->place.rail->launch->end.scan.adapters.count > 0;
+    } else {
+        item->note = note;
+        item->place = place;
+        item->rank = item->severity == HT_SEVERITY_FAULT ? rank_of(note) : 0;
+    }
+    free(identity);
+    free(source);
+}
+
+static bool names_a_fault(const ht_page_rail *rail)
+{
+    for (size_t i = 0; i < rail->finding_count; i++)
+        if (ht_severity_of(rail->findings[i]->code) <= HT_SEVERITY_FAULT)
+            return true;
+    return false;
+}
+
+static void add_rail_verdict(ht_findings *self, const ht_page_rail *rail, const char *source)
+{
+    const ht_scan_record *record = &rail->launch->end.scan;
+    char *subject = ht_format("the link scan%s%s", rail->name ? " on " : "", rail->name ? rail->name : "");
+    const char *colon = record->message ? ": " : "", *message = record->message ? record->message : "";
+    if (ht_text_is(record->verdict, "fault")) {
+        if (!names_a_fault(rail))
+            add(self, HT_SEVERITY_FAULT, "fault", NULL, ht_format("%s has a fault%s%s", subject, colon, message),
+                source)
+                ->rank = 1;
+    } else if (ht_page_rail_passed(rail)) {
+        char *adapters = ht_adapters_describe_tested(rail);
+        add(self, HT_SEVERITY_PASSED, "links", NULL,
+            ht_format("%s%s%s%s%s", rail->name ? rail->name : "", rail->name ? ": " : "",
+                      record->covered ? record->covered : "no fault", *adapters ? "\n" : "", adapters),
+            source);
+        free(adapters);
+    } else if (record->verdict) {
+        add(self, HT_SEVERITY_WARNING, "no-verdict", NULL, ht_format("%s has no verdict%s%s", subject, colon, message),
+            source);
+    }
+    free(subject);
+}
+
+static void add_scan(ht_findings *self, const ht_input *input, const char *file, const ht_page_scan *scan)
+{
+    char *source = scan_source(input, file, (ht_scan_place){scan, scan->rails}, NULL);
+    for (size_t i = 0; i < scan->count; i++)
+        add_rail_verdict(self, &scan->rails[i], source);
+    const size_t untested = ht_adapters_count_untested(scan);
+    if (untested > 0)
+        add(self, HT_SEVERITY_NOTE, "not-tested", NULL,
+            ht_format("%s not tested, and may be at fault; the link scan's section says why",
+                      ht_spell_count(untested, "adapter was", "adapters were").text),
+            source);
+    free(source);
+}
+
+static ht_scan_place place_of(const ht_input *input, const ht_saved_launch *launch)
+{
+    for (size_t i = 0; i < input->scans.count; i++)
+        for (size_t j = 0; j < input->scans.items[i].count; j++)
+            if (input->scans.items[i].rails[j].launch == launch)
+                return (ht_scan_place){&input->scans.items[i], &input->scans.items[i].rails[j]};
+    return (ht_scan_place){0};
+}
+
+/* A survey's launch has other tests beside its scan. */
+static bool is_of_links(const ht_record *record)
+{
+    const ht_note_record *note = &record->as.note;
+    return record->type == HT_RECORD_FINDING && !ht_finding_is_of_curve(note->code) &&
+           (note->from || !ht_text_is(note->code, "corrupt-data"));
+}
+
 /* `file` is empty where there is only one. */
 static void add_launch(ht_findings *self, const ht_input *input, const char *file, const ht_saved_launch *launch)
 {
+    const ht_scan_place place = place_of(input, launch);
     char *label = launch->table_count ? ht_series_label(launch->tables[launch->table_count - 1].test) : NULL;
     const bool names_test = label && launch->table_count == 1 && input->series.count > 1;
-    char *source = ht_format("%s%s%s", file, *file && names_test ? ": " : "", names_test ? label : "");
+    char *source = place.rail && place.rail->name
+                       ? scan_source(input, file, place, place.rail->name)
+                       : ht_format("%s%s%s", file, *file && names_test ? ": " : "", names_test ? label : "");
     bool reports_corruption = false;
     for (size_t i = 0; i < launch->note_count; i++) {
-        reports_corruption |= severity_of(&launch->notes[i]) == HT_SEVERITY_CORRUPT;
-        add_note(self, series_of(input, launch, &launch->notes[i]), launch->run->pool, &launch->notes[i], source);
+        const ht_record *record = &launch->notes[i];
+        reports_corruption |= severity_of(record) == HT_SEVERITY_CORRUPT;
+        if (place.rail && is_of_links(record))
+            add_scan_finding(self, input, file, place, &record->as.note);
+        else
+            add_note(self, series_of(input, launch, record), launch->run->pool, record, source);
     }
     for (size_t i = 0; !reports_corruption && i < launch->table_count; i++)
         add_failed_points(self, file, &launch->tables[i]);
-    if (ht_text_is(launch->end.scan.verdict, "none") && launch->end.scan.message)
-        add(self, HT_SEVERITY_WARNING, "no-verdict", NULL,
-            ht_format("the link scan has no verdict: %s", launch->end.scan.message), file);
     if (!launch->end.complete)
         add(self, HT_SEVERITY_INCOMPLETE, "incomplete", NULL,
             ht_format("a launch stopped %s %s: %s", label ? "in" : "before", label ? label : "its first test",
@@ -206,6 +303,8 @@ ht_findings *ht_findings_open(const ht_page *page)
             for (size_t j = 0; j < launch->table_count; j++)
                 count_points(&counts, &launch->tables[j]);
         }
+        for (size_t i = 0; i < input->scans.count; i++)
+            add_scan(self, input, file, &input->scans.items[i]);
     }
     if (counts.points == 0)
         ht_findings_add(self, HT_SEVERITY_WARNING, "empty", ht_format("the results hold no point"));
@@ -216,80 +315,7 @@ ht_findings *ht_findings_open(const ht_page *page)
     return self;
 }
 
-static int most_severe_first(const void *left, const void *right)
-{
-    const finding *a = left, *b = right;
-    if (a->severity != b->severity)
-        return a->severity < b->severity ? -1 : 1;
-    if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
-}
-
-static void write_verdict(const ht_findings *self, FILE *out)
-{
-    size_t counts[HT_SEVERITY_NOTE + 1] = {0};
-    for (const finding *item = self->items; item < self->items + self->count; item++)
-        counts[item->severity] += item->severity == HT_SEVERITY_INCOMPLETE ? item->times : 1;
-    if (self->count == 0 || self->items[0].severity == HT_SEVERITY_NOTE) {
-        fputs("<p class=\"verdict good\">No fault or warning is recorded.</p>\n", out);
-        return;
-    }
-    ht_markup(out, "<p class=\"verdict %s\">", SEVERITIES[self->items[0].severity].class);
-    const char *separator = "";
-    for (int severity = 0; severity < HT_SEVERITY_NOTE; severity++) {
-        if (counts[severity] == 0)
-            continue;
-        ht_markup(out, "%s%s", separator,
-                  ht_spell_count(counts[severity], SEVERITIES[severity].one, SEVERITIES[severity].several).text);
-        separator = ", ";
-    }
-    fputs("</p>\n", out);
-}
-
-static void write_message(FILE *out, const finding *item, const finding *next)
-{
-    const size_t length = strcspn(item->message, "\n");
-    ht_markup(out, "<p>%.*s", (int)length, item->message);
-
-    const size_t named = item->sources.count;
-    const bool counted = item->times > 1 || item->launches > 1;
-    if (counted || named > 0) {
-        fputs(" <small>(", out);
-        if (item->launches > 1)
-            ht_markup(out, "found by %zu of %zu launches", item->times, item->launches);
-        else if (counted)
-            ht_markup(out, "%zu times", item->times);
-        ht_markup(out, "%s%s", item->varies ? ", with the values of the first" : "", counted && named ? ", " : "");
-        for (size_t i = 0; i < named; i++)
-            ht_markup(out, "%s%s", i ? "; " : "in ", item->sources.items[i]);
-        if (item->source_count > named)
-            ht_markup(out, " and %zu more", item->source_count - named);
-        fputs(")</small>", out);
-    }
-    /* Advice that several share follows the last of them. */
-    if (item->message[length] && !(next && ht_text_is(strchr(next->message, '\n'), item->message + length)))
-        ht_markup(out, "<span class=\"advice\">%s</span>", item->message + length + 1);
-    fputs("</p>\n", out);
-}
-
-static void write_group(FILE *out, const finding *items, size_t count)
-{
-    ht_markup(out,
-              "<li class=\"%s\"><div class=\"kind\"><i aria-hidden=\"true\">%s</i><b>%s</b> <code>%s</code></div><div>",
-              SEVERITIES[items->severity].class, SEVERITIES[items->severity].sign, SEVERITIES[items->severity].word,
-              items->severity == HT_SEVERITY_INCOMPLETE ? "" : items->code);
-    const size_t limit = items->severity < HT_SEVERITY_WARNING ? MAX_FAULTS_SHOWN : MAX_OTHERS_SHOWN;
-    const size_t shown = count > limit + 1 ? limit : count;
-    for (size_t i = 0; i < count; i++) {
-        if (i == shown)
-            ht_markup(out, "<details><summary>%zu more</summary>\n", count - shown);
-        write_message(out, &items[i], i + 1 == shown || i + 1 == count ? NULL : &items[i + 1]);
-    }
-    fputs(shown < count ? "</details></div></li>\n" : "</div></li>\n", out);
-}
-
-static void free_finding(finding *item)
+static void free_finding(ht_listed_finding *item)
 {
     free(item->code);
     free(item->message);
@@ -300,7 +326,7 @@ static void free_finding(finding *item)
 static void drop_rare_steps(ht_findings *self)
 {
     size_t kept = 0;
-    for (finding *item = self->items; item < self->items + self->count; item++) {
+    for (ht_listed_finding *item = self->items; item < self->items + self->count; item++) {
         if (ht_pool_agrees(item->times, item->launches) || !ht_finding_is_of_curve(item->code))
             self->items[kept++] = *item;
         else
@@ -320,17 +346,7 @@ bool ht_findings_are_grave(const ht_findings *findings)
 void ht_findings_close(ht_findings *findings, FILE *out)
 {
     drop_rare_steps(findings);
-    if (findings->count > 0)
-        qsort(findings->items, findings->count, sizeof *findings->items, most_severe_first);
-    write_verdict(findings, out);
-    fputs("<ul class=\"findings\">\n", out);
-    for (size_t first = 0, end = 0; first < findings->count; first = end) {
-        while (end < findings->count && findings->items[end].group == findings->items[first].group)
-            end++;
-        write_group(out, &findings->items[first], end - first);
-    }
-    fputs("</ul>\n", out);
-
+    ht_finding_list_write(out, findings->items, findings->count);
     for (size_t i = 0; i < findings->count; i++)
         free_finding(&findings->items[i]);
     free(findings->items);

@@ -8,6 +8,8 @@
 #include "common/base/alloc.h"
 
 enum { LEFT = 104, TOP = 88, SIDE = 400, SCALE_TOP = TOP + SIDE + 24, HEIGHT = SCALE_TOP + 66 };
+/* The switches lie between the map and the scale. Lines between too many of them would cover the map. */
+enum { BAND_TOP = TOP + SIDE + 16, BAND_HEIGHT = 22, MAX_GROUPS_WITH_LINES = 32, CHARACTER_WIDTH = 7 };
 /* Past MAX_SQUARES a side, a square stands for several pairs and shows the worst, so that one bad link stays visible.
  */
 enum { MAX_SQUARES = 128, MAX_LABELS = 32, MAX_WITH_VALUES = 8, MAX_WITH_ALL_DIGITS = 128 * 128 };
@@ -48,6 +50,11 @@ static size_t extent_of(const ht_matrix *matrix)
 static double place_of(const ht_matrix *matrix, double endpoint)
 {
     return endpoint * SIDE / (double)extent_of(matrix);
+}
+
+static int band_height_of(const ht_matrix *matrix)
+{
+    return matrix->group_count > 0 ? BAND_HEIGHT : 0;
 }
 
 typedef struct {
@@ -131,6 +138,82 @@ static void draw_squares(FILE *out, const ht_matrix *matrix, ht_map_metric metri
     fputs("</svg>\n", out);
 }
 
+typedef enum { PLAIN, UNTESTED, DEAD } hatching;
+
+static hatching hatching_of(const ht_map_endpoint *endpoint)
+{
+    return endpoint->is_dead ? DEAD : endpoint->untested ? UNTESTED : PLAIN;
+}
+
+/* A dashed stroke as wide as a run of hosts hatches their rows and columns. */
+static void draw_hatching(FILE *out, const ht_matrix *matrix)
+{
+    const size_t count = matrix->endpoint_count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const hatching kind = hatching_of(&matrix->endpoints[first]);
+        while (end < count && hatching_of(&matrix->endpoints[end]) == kind)
+            end++;
+        const double middle = (double)(first + end) / 2;
+        if (kind != PLAIN)
+            ht_markup(out, "<path class=\"%s\" stroke=\"%s\" stroke-width=\"%zu\" d=\"M0 %.1fh%zuM%.1f 0v%zu\"/>",
+                      kind == DEAD ? "alarm" : "unproven", kind == DEAD ? "#b3261e" : "#7d8590", end - first, middle,
+                      count, middle, count);
+    }
+}
+
+/* As the squares, in endpoints. Widths and dashes are in pixels of this view, so the script sets them anew. */
+static void draw_overlay(FILE *out, const ht_matrix *matrix)
+{
+    const size_t count = matrix->endpoint_count, extent = extent_of(matrix);
+    const double pixel = (double)extent / SIDE;
+    ht_markup(out,
+              "<svg class=\"overlay\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %zu %zu\" "
+              "fill=\"none\" stroke-width=\"%.4g\"><g class=\"hatching\" stroke-opacity=\".6\" stroke-dasharray=\"%.4g "
+              "%.4g\">",
+              LEFT, TOP, SIDE, SIDE, extent, extent, pixel, pixel, 5 * pixel);
+    draw_hatching(out, matrix);
+    fputs("</g>", out);
+    if (matrix->group_count > 0) {
+        ht_markup(out, "<path class=\"borders\" stroke=\"#1b1f24\" data-max-groups=\"%d\" display=\"%s\" d=\"",
+                  MAX_GROUPS_WITH_LINES, matrix->group_count <= MAX_GROUPS_WITH_LINES ? "inline" : "none");
+        for (size_t i = 1; i < matrix->group_count; i++)
+            ht_markup(out, "M0 %zuh%zuM%zu 0v%zu", matrix->groups[i].span.first, count, matrix->groups[i].span.first,
+                      count);
+        fputs("\"/>", out);
+    }
+    fputs("</svg>\n", out);
+}
+
+/* A bar under each switch's columns, at two heights in turn, and its name where that fits. */
+static void draw_switches(FILE *out, const ht_matrix *matrix)
+{
+    ht_markup(out,
+              "<svg class=\"bars\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"6\" viewBox=\"0 0 %zu 2\" "
+              "preserveAspectRatio=\"none\">",
+              LEFT, BAND_TOP, SIDE, extent_of(matrix));
+    for (int slow = 0; slow < 2; slow++) {
+        fputs(slow ? "<path class=\"slow-uplink\" fill=\"#b3261e\" d=\"" : "<path " HT_SVG_MUTED " d=\"", out);
+        for (size_t i = 0; i < matrix->group_count; i++) {
+            const ht_span span = matrix->groups[i].span;
+            if (matrix->groups[i].has_slow_uplink == slow)
+                ht_markup(out, "M%zu %zuH%zuv%dH%zuz", span.first, slow ? 0 : i % 2, span.end, 1 + slow, span.first);
+        }
+        fputs("\"/>", out);
+    }
+    ht_markup(out,
+              "</svg>\n<text " HT_SVG_MUTED " font-size=\"11\" x=\"%d\" y=\"%d\" text-anchor=\"end\">Switch</text>"
+              "<g " HT_SVG_INK " font-size=\"11\" data-part=\"switches\" data-character-width=\"%d\" "
+              "text-anchor=\"middle\" transform=\"translate(%d %d)\">",
+              LEFT - 5, BAND_TOP + 12, CHARACTER_WIDTH, LEFT, BAND_TOP + 18);
+    for (const ht_map_group *group = matrix->groups; group < matrix->groups + matrix->group_count; group++) {
+        const double left = place_of(matrix, (double)group->span.first),
+                     right = place_of(matrix, (double)group->span.end);
+        if ((double)ht_count_characters(group->name) * CHARACTER_WIDTH <= right - left)
+            ht_markup(out, "<text x=\"%.1f\">%s</text>", (left + right) / 2, group->name);
+    }
+    fputs("</g>\n", out);
+}
+
 static void draw_values(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
 {
     for (const ht_map_pair *pair = matrix->pairs; pair < matrix->pairs + matrix->count; pair++) {
@@ -162,10 +245,13 @@ static void draw_faults(FILE *out, const ht_matrix *matrix, ht_map_metric metric
     const double radius = fmax(8, place_of(matrix, M_SQRT1_2) + 2); /* clears a square's corners */
     fputs("<g class=\"faults\" fill=\"#b3261e\" stroke=\"#b3261e\" stroke-width=\"1.5\">", out);
     for (const ht_map_fault *fault = matrix->faults; fault < matrix->faults + matrix->fault_count; fault++) {
-        if (fault->metric != metric)
+        if (fault->metric != metric && !fault->is_dead)
             continue;
         const ht_span rows = fault->senders, columns = fault->receivers;
-        if (columns.end == 0)
+        if (fault->is_dead)
+            ht_markup(out, "<path class=\"dead\" stroke-width=\"2\" d=\"M%d %dm-4-4l8 8m0-8l-8 8\"",
+                      columns.end == 0 ? LEFT + SIDE + 8 : LEFT, rows.end == 0 ? TOP + SIDE + 8 : TOP);
+        else if (columns.end == 0)
             ht_markup(out, "<path d=\"M%d %dl9-5v10z\"", LEFT + SIDE + 3, TOP);
         else if (rows.end == 0)
             ht_markup(out, "<path d=\"M%d %dl-5 9h10z\"", LEFT, TOP + SIDE + 3);
@@ -181,26 +267,30 @@ static void draw_faults(FILE *out, const ht_matrix *matrix, ht_map_metric metric
 static void draw_scale(FILE *out, const ht_matrix *matrix, ht_map_metric metric)
 {
     const double width = (double)SIDE / SHADE_COUNT, reference = matrix->references[metric];
+    const int top = SCALE_TOP + band_height_of(matrix);
     for (int shade = 0; shade < SHADE_COUNT; shade++) {
         const double edge = SHADES[shade].up_to, x = LEFT + (shade + 1) * width;
         const double share = metric == HT_METRIC_BANDWIDTH ? 1 / edge : edge;
         ht_markup(out, "<path class=\"shade h%d\" stroke=\"%s\" stroke-width=\"12\" d=\"M%.1f %dH%.1f\"/>", shade,
-                  SHADES[shade].colour, x - width, SCALE_TOP + 6, x);
+                  SHADES[shade].colour, x - width, top + 6, x);
         if (isfinite(edge))
             ht_markup(out,
                       "<g font-size=\"12\" text-anchor=\"middle\"><text " HT_SVG_INK " x=\"%.1f\" y=\"%d\">%s</text>"
                       "<text " HT_SVG_MUTED " x=\"%.1f\" y=\"%d\">%.0f%%</text></g>\n",
-                      x, SCALE_TOP + 28, ht_spell_number(reference * share, 3).text, x, SCALE_TOP + 44, 100 * share);
+                      x, top + 28, ht_spell_number(reference * share, 3).text, x, top + 44, 100 * share);
     }
     ht_markup(out,
               "<g font-size=\"12\" text-anchor=\"end\"><text " HT_SVG_INK " x=\"%d\" y=\"%d\">%s</text>"
               "<text " HT_SVG_MUTED " x=\"%d\" y=\"%d\">of %s</text></g>\n",
-              LEFT + 16, SCALE_TOP + 28, UNITS[metric], LEFT + 16, SCALE_TOP + 44, matrix->reference_names[metric]);
+              LEFT + 16, top + 28, UNITS[metric], LEFT + 16, top + 44, matrix->reference_names[metric]);
 }
 
 static void draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, bool zooms)
 {
     draw_squares(out, matrix, metric, zooms);
+    draw_overlay(out, matrix);
+    if (matrix->group_count > 0)
+        draw_switches(out, matrix);
     ht_markup(out,
               "<rect " HT_SVG_FRAME " x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n"
               "<text " HT_SVG_INK " x=\"%d\" y=\"%d\" text-anchor=\"end\">To →</text>"
@@ -247,7 +337,7 @@ static void write_values(FILE *out, const ht_matrix *matrix, ht_map_metric metri
 void ht_heat_map_draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, const char *title)
 {
     const double step = matrix->count <= MAX_WITH_ALL_DIGITS ? 1e-6 : 0.004; /* rounds to 6 digits, or to 0.2% */
-    ht_svg_open_inline(out, title, HEIGHT);
+    ht_svg_open_inline(out, title, HEIGHT + band_height_of(matrix));
     ht_markup(out, " data-unit=\"%s\" data-median=\"%.9g\" data-power=\"%d\" data-step=\"%g\"", UNITS[metric],
               matrix->references[metric], metric == HT_METRIC_BANDWIDTH ? -1 : 1, step);
     ht_markup(out, " data-reference=\"%s\" data-values=\"", matrix->reference_names[metric]);
@@ -255,6 +345,27 @@ void ht_heat_map_draw(FILE *out, const ht_matrix *matrix, ht_map_metric metric, 
     fputs("\">\n", out);
     draw(out, matrix, metric, true);
     fputs("</svg>\n", out);
+}
+
+/* A label is given where it is not the name, a switch on its first endpoint, and a limit where it changes. */
+void ht_heat_map_write_endpoints(FILE *out, const ht_matrix *matrix)
+{
+    double limit = 0;
+    fputs("<datalist>", out);
+    for (size_t i = 0, group = 0; i < matrix->endpoint_count; i++) {
+        const ht_map_endpoint *at = &matrix->endpoints[i];
+        ht_markup(out, "<option value=\"%s\"", at->name);
+        if (!ht_text_is(at->label, at->name))
+            ht_markup(out, " data-label=\"%s\"", at->label);
+        if (group < matrix->group_count && matrix->groups[group].span.first == i)
+            ht_markup(out, " data-switch=\"%s\"", matrix->groups[group++].name);
+        if (fmax(at->limit_mb_per_s, 0) != limit)
+            ht_markup(out, " data-limit=\"%.9g\"", limit = fmax(at->limit_mb_per_s, 0));
+        if (at->untested)
+            ht_markup(out, " data-untested=\"%s\"", at->untested);
+        fputs(i > 0 && at->host == at[-1].host ? " data-same-host>" : ">", out);
+    }
+    fputs("</datalist>\n", out);
 }
 
 char *ht_heat_map_key(const ht_matrix *matrix)
@@ -265,8 +376,19 @@ char *ht_heat_map_key(const ht_matrix *matrix)
     if (each > 1)
         fprintf(out, "In the whole map, a square shows the worst of up to %zu × %zu pairs. ", each, each);
     fputs("Blank: not measured.", out);
-    if (matrix->fault_count > 0)
-        fputs(" Ring: a pair at fault. Arrowhead: a slow sender's row, or a slow receiver's column.", out);
+    bool has_slow = false, has_dead = false, has_slow_uplink = false, is_hatched[DEAD + 1] = {false};
+    for (size_t i = 0; i < matrix->fault_count; i++)
+        *(matrix->faults[i].is_dead ? &has_dead : &has_slow) = true;
+    for (size_t i = 0; i < matrix->group_count; i++)
+        has_slow_uplink |= matrix->groups[i].has_slow_uplink;
+    for (size_t i = 0; i < matrix->endpoint_count; i++)
+        is_hatched[hatching_of(&matrix->endpoints[i])] = true;
+    fputs(has_slow ? " Ring: a pair at fault. Arrowhead: a slow sender's row, or a slow receiver's column." : "", out);
+    fputs(has_dead ? " Cross: unreachable." : "", out);
+    fputs(is_hatched[DEAD] ? " Hatched, with a cross: an unreachable host." : "", out);
+    fputs(is_hatched[UNTESTED] ? " Hatched grey: this adapter was not tested." : "", out);
+    fputs(matrix->group_count > 0 ? " Each bar under the map is a switch, or a group that latencies showed." : "", out);
+    fputs(has_slow_uplink ? " A thick red one has a slow uplink." : "", out);
     return ht_text_close(&text);
 }
 
@@ -276,7 +398,7 @@ char *ht_heat_map_document(const ht_matrix *matrix, ht_map_metric metric, const 
     FILE *out = ht_text_open(&text);
     draw(out, matrix, metric, false);
     char *key = ht_heat_map_key(matrix);
-    const int end = ht_svg_paragraph(out, key, 24, HEIGHT + 4, true);
+    const int end = ht_svg_paragraph(out, key, 24, HEIGHT + band_height_of(matrix) + 4, true);
     char *body = ht_text_close(&text), *document = ht_svg_document(title, body, end - 6);
     free(key);
     free(body);

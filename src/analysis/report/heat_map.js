@@ -49,7 +49,7 @@ class HeatMap {
     Object.assign(this, { svg, scan, step: Number(svg.dataset.step), squares: svg.querySelector(".squares") });
     [this.left, this.top, this.side] = ["x", "y", "width"].map((name) => Number(this.squares.getAttribute(name)));
     this.marks = [...svg.querySelector(".faults").children];
-    this.faults = this.marks.map((mark) => numbers(mark.dataset.spans));
+    this.faults = this.marks.map((mark) => [...numbers(mark.dataset.spans), mark.classList.contains("dead")]);
     this.cursor = make(svg, "path", { class: "cursor" });
   }
 
@@ -88,7 +88,33 @@ class HeatMap {
     const share = Math.exp(pair.steps * this.step * power);
     const rounded = this.step > 1e-4;
     const value = (median * share).toLocaleString("en-US", { maximumSignificantDigits: rounded ? 3 : 4 });
-    return `${rounded ? "about " : ""}${value} ${unit}, ${Math.round(100 * share)}% of ${reference}`;
+    const words = `${rounded ? "about " : ""}${value} ${unit}, ${Math.round(100 * share)}% of ${reference}`;
+    const limit = power < 0 ? this.scan.limitOf(from, to) : 0;
+    if (!limit) return words;
+    const most = limit.toLocaleString("en-US", { maximumSignificantDigits: 4 });
+    return `${words}, ${Math.round((100 * median * share) / limit)}% of the limit of ${most} ${unit}`;
+  }
+
+  showSwitches() {
+    const { view, groups } = this.scan;
+    const { extent, width } = this.grid;
+    const overlay = this.svg.querySelector(".overlay");
+    overlay.setAttribute("viewBox", `${view.column} ${view.row} ${extent} ${extent}`);
+    overlay.setAttribute("stroke-width", 1 / width);
+    overlay.querySelector(".hatching").setAttribute("stroke-dasharray", `${1 / width} ${5 / width}`);
+    if (!groups.length) return;
+
+    const parts = groups
+      .map(({ name, first, end }) => ({ name, low: Math.max(first, view.column), high: Math.min(end, view.column + view.side) }))
+      .filter(({ low, high }) => low < high);
+    const borders = overlay.querySelector(".borders");
+    borders.setAttribute("display", parts.length <= borders.dataset.maxGroups ? "inline" : "none");
+    this.svg.querySelector(".bars").setAttribute("viewBox", `${view.column} 0 ${extent} 2`);
+    const names = this.svg.querySelector("[data-part=switches]");
+    names.replaceChildren();
+    for (const { name, low, high } of parts)
+      if ([...name].length * names.dataset.characterWidth <= (high - low) * width)
+        make(names, "text", { x: ((low + high) / 2 - view.column) * width }, name);
   }
 
   showView() {
@@ -96,6 +122,7 @@ class HeatMap {
     const { layer, extent, width } = this.grid;
     this.squares.setAttribute("viewBox", `${view.column} ${view.row} ${extent} ${extent}`);
     for (const other of this.squares.children) other.setAttribute("display", other === layer ? "inline" : "none");
+    this.showSwitches();
 
     this.svg.querySelectorAll("[data-part=labels]").forEach((axis, isColumns) => {
       const every = Math.ceil(view.side / axis.children.length);
@@ -132,13 +159,30 @@ class Scan {
   constructor(root, number) {
     const list = root.querySelector("datalist");
     list.id = `endpoints_of_scan_${number}`;
-    this.names = [...list.options].map((option) => option.value);
-    this.labels = [...list.options].map((option) => option.dataset.label);
+    const options = [...list.options];
+    this.names = options.map((option) => option.value);
+    this.labels = options.map((option) => option.dataset.label ?? option.value);
+    this.groups = [];
+    let [limit, host] = [0, 0];
+    this.endpoints = options.map(({ dataset }, i) => {
+      if ("switch" in dataset) this.groups.push({ name: dataset.switch, first: i });
+      const group = this.groups.at(-1);
+      if (group) group.end = i + 1;
+      limit = Number(dataset.limit ?? limit);
+      host = "sameHost" in dataset ? host : i;
+      return { group, limit, host, untested: dataset.untested };
+    });
     this.view = { row: 0, column: 0, side: this.names.length };
     this.at = { from: 0, to: 0 };
     this.maps = [...root.querySelectorAll("figure > svg")].map((svg) => new HeatMap(svg, this));
     this.maps.forEach((map) => this.addControls(map));
     if (this.names.length > CLOSEST_VIEW) this.addTools(root, list);
+  }
+
+  // In MB/s, or 0.
+  limitOf(from, to) {
+    const [sender, receiver] = [this.endpoints[from], this.endpoints[to]];
+    return sender.host === receiver.host ? 0 : Math.min(sender.limit, receiver.limit);
   }
 
   addTools(root, list) {
@@ -205,14 +249,20 @@ class Scan {
 
     tip.replaceChildren();
     make(tip, "b", {}, `${this.names[from]} → ${this.names[to]}`);
+    const [sender, receiver] = [this.endpoints[from].group, this.endpoints[to].group];
+    if (sender) make(tip, "div", {}, sender === receiver ? `Switch: ${sender.name}` : `Switches: ${sender.name} → ${receiver.name}`);
     const lines = this.maps.map((other) => other.describe(from, to)).filter(Boolean);
     for (const line of lines.length ? lines : ["not measured"]) make(tip, "div", {}, line);
+    for (const end of new Set([from, to])) {
+      const { untested } = this.endpoints[end];
+      if (untested !== undefined) make(tip, "div", { class: "untested" }, `Not tested on ${this.names[end]}: ${untested}`);
+    }
     const kinds = new Set();
-    for (const [firstRow, endRow, firstColumn, endColumn] of this.maps.flatMap((other) => other.faults)) {
+    for (const [firstRow, endRow, firstColumn, endColumn, dead] of this.maps.flatMap((other) => other.faults)) {
       const [sends, receives] = [from >= firstRow && from < endRow, to >= firstColumn && to < endColumn];
-      if (sends && receives) kinds.add("Fault: a slow link");
-      else if (sends && !endColumn) kinds.add("Fault: a slow sender");
-      else if (receives && !endRow) kinds.add("Fault: a slow receiver");
+      if (sends && receives) kinds.add(dead ? "Fault: an unreachable pair" : "Fault: a slow link");
+      else if (sends && !endColumn) kinds.add(dead ? `Fault: ${this.names[from]} is unreachable` : "Fault: a slow sender");
+      else if (receives && !endRow) kinds.add(dead ? `Fault: ${this.names[to]} is unreachable` : "Fault: a slow receiver");
     }
     for (const kind of kinds) make(tip, "div", { class: "fault" }, kind);
     if (pair && each > 1) make(tip, "small", {}, "the worst pair in this square");

@@ -21,6 +21,14 @@ double ht_pair_slowness(const ht_matrix *matrix, const ht_map_pair *pair, ht_map
     return metric == HT_METRIC_BANDWIDTH ? reference / value : value / reference;
 }
 
+double ht_pair_of_limit(const ht_matrix *matrix, const ht_map_pair *pair)
+{
+    const ht_map_endpoint *from = &matrix->endpoints[pair->from], *to = &matrix->endpoints[pair->to];
+    if (from->host == to->host || !(from->limit_mb_per_s > 0 && to->limit_mb_per_s > 0))
+        return NAN;
+    return ht_pair_value(pair, HT_METRIC_BANDWIDTH) / fmin(from->limit_mb_per_s, to->limit_mb_per_s);
+}
+
 /* Equal names are one pointer, so the index needs no copy of them. */
 static size_t endpoint_of(ht_matrix *self, json_t *rows, const char *host, int64_t rank)
 {
@@ -34,11 +42,96 @@ static size_t endpoint_of(ht_matrix *self, json_t *rows, const char *host, int64
     return row;
 }
 
-static int order_endpoints(const void *left, const void *right)
+static bool is_dead_host(const ht_note_record *finding)
+{
+    return finding->host && ht_text_is(finding->code, "unreachable");
+}
+
+/* Hosts without a measured pair get a row too, so that what is missing shows. */
+static void add_unmeasured(ht_matrix *self, json_t *rows, const ht_page_rail *rail)
+{
+    json_t *measured = ht_must(json_object());
+    for (size_t i = 0; i < self->endpoint_count; i++)
+        ht_index_row(measured, self->endpoints[i].host);
+    const ht_list *adapters = &rail->launch->end.scan.adapters;
+    for (size_t i = 0; i < adapters->count; i++) {
+        const ht_adapter_record *adapter = (const ht_adapter_record *)adapters->items + i;
+        if (!json_object_get(measured, adapter->host) && (!rail->name || adapter->name == rail->name))
+            endpoint_of(self, rows, adapter->host, HT_ABSENT);
+    }
+    for (size_t i = 0; i < rail->finding_count; i++) {
+        const ht_note_record *finding = rail->findings[i];
+        const char *const hosts[] = {finding->host, finding->from, finding->to};
+        for (size_t j = 0; ht_text_is(finding->code, "unreachable") && j < HT_COUNT(hosts); j++)
+            if (hosts[j] && !json_object_get(measured, hosts[j]))
+                endpoint_of(self, rows, hosts[j], HT_ABSENT);
+    }
+    json_decref(measured);
+}
+
+static void attach_adapters(ht_matrix *self, const ht_page_rail *rail)
+{
+    for (ht_map_endpoint *at = self->endpoints; at < self->endpoints + self->endpoint_count; at++) {
+        const ht_adapter_record *adapter = at->adapter = ht_page_rail_adapter(rail, at->host);
+        at->limit_mb_per_s = adapter && adapter->tested ? adapter->limit_mb_per_s : NAN;
+        if (rail->name && adapter && !adapter->tested)
+            at->untested = adapter->reason ? adapter->reason : "no reason is recorded";
+    }
+}
+
+static const char *switch_of(const ht_map_endpoint *endpoint)
+{
+    return endpoint->adapter ? endpoint->adapter->switch_name : NULL;
+}
+
+static int64_t group_of(const ht_map_endpoint *endpoint)
+{
+    return endpoint->adapter ? endpoint->adapter->group : HT_ABSENT;
+}
+
+/* Named switches, then numbered groups, then the hosts that have neither. */
+static int order_groups(const ht_map_endpoint *a, const ht_map_endpoint *b)
+{
+    const char *one = switch_of(a), *other = switch_of(b);
+    if (one || other)
+        return one && other ? strverscmp(one, other) : one ? -1 : 1;
+    const uint64_t x = (uint64_t)group_of(a), y = (uint64_t)group_of(b);
+    return (x > y) - (x < y);
+}
+
+static bool has_several_groups(const ht_matrix *self)
+{
+    const ht_map_endpoint *first = NULL;
+    for (const ht_map_endpoint *at = self->endpoints; at < self->endpoints + self->endpoint_count; at++) {
+        if (!switch_of(at) && group_of(at) < 0)
+            continue;
+        if (first && order_groups(first, at) != 0)
+            return true;
+        first = at;
+    }
+    return false;
+}
+
+static int order_endpoints(const void *left, const void *right, void *is_grouped)
 {
     const ht_map_endpoint *a = left, *b = right;
-    const int order = strverscmp(a->host, b->host);
+    int order = *(const bool *)is_grouped ? order_groups(a, b) : 0;
+    order = order ? order : strverscmp(a->host, b->host);
     return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void find_groups(ht_matrix *self)
+{
+    for (size_t first = 0, end = 0; first < self->endpoint_count; first = end) {
+        const ht_map_endpoint *at = &self->endpoints[first];
+        while (end < self->endpoint_count && order_groups(at, &self->endpoints[end]) == 0)
+            end++;
+        char *name = switch_of(at)       ? ht_format("%s", switch_of(at))
+                     : group_of(at) >= 0 ? ht_format("group %lld", (long long)group_of(at))
+                                         : ht_format("unknown");
+        self->groups = ht_grow(self->groups, self->group_count, sizeof *self->groups);
+        self->groups[self->group_count++] = (ht_map_group){.span = {first, end}, .name = name};
+    }
 }
 
 /* Of two measurements of one pair, the slower comes first, and is the one that is kept. */
@@ -57,7 +150,10 @@ static int order_pairs(const void *left, const void *right)
 static void put_in_order(ht_matrix *self, json_t *rows)
 {
     size_t *places = ht_new(self->endpoint_count, sizeof *places);
-    qsort(self->endpoints, self->endpoint_count, sizeof *self->endpoints, order_endpoints);
+    bool is_grouped = has_several_groups(self);
+    qsort_r(self->endpoints, self->endpoint_count, sizeof *self->endpoints, order_endpoints, &is_grouped);
+    if (is_grouped)
+        find_groups(self);
     for (size_t i = 0; i < self->endpoint_count; i++)
         places[endpoint_of(self, rows, self->endpoints[i].host, self->endpoints[i].rank)] = i;
     for (ht_map_pair *pair = self->pairs; pair < self->pairs + self->count; pair++)
@@ -90,57 +186,95 @@ static void name_endpoints(ht_matrix *self)
     }
 }
 
-static ht_span span_of(const ht_matrix *self, const char *host)
+/* The matrix while findings are placed on it. */
+typedef struct {
+    ht_matrix *matrix;
+    json_t *firsts; /* each host's first endpoint */
+} marker;
+
+static ht_span span_of(const marker *self, const char *host)
 {
-    ht_span span = {0, host ? self->endpoint_count : 0};
-    while (span.first < span.end) {
-        const size_t middle = (span.first + span.end) / 2;
-        if (strverscmp(self->endpoints[middle].host, host) < 0)
-            span.first = middle + 1;
-        else
-            span.end = middle;
-    }
-    while (span.end < self->endpoint_count && ht_text_is(host, self->endpoints[span.end].host))
+    const json_t *first = host ? json_object_get(self->firsts, host) : NULL;
+    ht_span span = {(size_t)json_integer_value(first), (size_t)json_integer_value(first)};
+    while (first && span.end < self->matrix->endpoint_count && host == self->matrix->endpoints[span.end].host)
         span.end++;
     return span;
 }
 
 /* A finding names hosts. Where that leaves open which of the ranks on a single host is meant, nothing is marked. */
-static void add_fault(ht_matrix *self, const ht_note_record *note, const char *sender, const char *receiver)
+static void add_fault(const marker *self, const ht_note_record *note, const char *sender, const char *receiver)
 {
+    ht_matrix *matrix = self->matrix;
     const ht_map_fault fault = {span_of(self, sender), span_of(self, receiver),
-                                note->measured_ns > 0 ? HT_METRIC_LATENCY : HT_METRIC_BANDWIDTH};
+                                note->measured_ns > 0 ? HT_METRIC_LATENCY : HT_METRIC_BANDWIDTH,
+                                ht_text_is(note->code, "unreachable")};
     const size_t senders = fault.senders.end - fault.senders.first;
     const size_t receivers = fault.receivers.end - fault.receivers.first;
     if ((sender && senders == 0) || (receiver && receivers == 0) ||
-        ht_max(senders, receivers) == self->endpoint_count || senders + receivers == 0 ||
+        ht_max(senders, receivers) == matrix->endpoint_count || senders + receivers == 0 ||
         (receiver && ht_text_is(sender, receiver)))
         return;
-    self->faults = ht_grow(self->faults, self->fault_count, sizeof *self->faults);
-    self->faults[self->fault_count++] = fault;
+    matrix->faults = ht_grow(matrix->faults, matrix->fault_count, sizeof *matrix->faults);
+    matrix->faults[matrix->fault_count++] = fault;
 }
 
-static void add_faults(ht_matrix *self, const ht_note_record *note)
+static void add_slow_uplink(const marker *self, const ht_note_record *note)
 {
-    for (size_t i = 0; note->hosts.count > 0 && self->count <= MAX_PAIRS_WITH_UPLINK_RINGS && i < self->count; i++) {
-        const char *from = self->pairs[i].point->from, *to = self->pairs[i].point->to;
+    const ht_matrix *matrix = self->matrix;
+    for (size_t i = 0; matrix->count <= MAX_PAIRS_WITH_UPLINK_RINGS && i < matrix->count; i++) {
+        const char *from = matrix->pairs[i].point->from, *to = matrix->pairs[i].point->to;
         if (ht_finding_covers(note, from, to))
             add_fault(self, note, from, to);
     }
-    if ((ht_text_is(note->code, "slow-link") || ht_text_is(note->code, "unreachable")) && note->from && note->to)
-        add_fault(self, note, note->from, note->to);
-    if (ht_text_is(note->code, "slow-sender") || ht_text_is(note->code, "slow-host"))
-        add_fault(self, note, note->host, NULL);
-    if (ht_text_is(note->code, "slow-receiver") || ht_text_is(note->code, "slow-host"))
-        add_fault(self, note, NULL, note->host);
+    bool *is_behind = ht_new(matrix->endpoint_count, sizeof *is_behind);
+    for (size_t i = 0; i < note->hosts.count; i++) {
+        const ht_span span = span_of(self, ((const char *const *)note->hosts.items)[i]);
+        for (size_t at = span.first; at < span.end; at++)
+            is_behind[at] = true;
+    }
+    for (ht_map_group *group = matrix->groups; group && group < matrix->groups + matrix->group_count; group++) {
+        size_t behind = 0;
+        for (size_t at = group->span.first; at < group->span.end; at++)
+            behind += is_behind[at];
+        group->has_slow_uplink |= 2 * behind > group->span.end - group->span.first;
+    }
+    free(is_behind);
 }
 
+static void add_finding(const marker *self, const ht_note_record *note)
+{
+    const bool is_whole = ht_text_is(note->code, "slow-host") || is_dead_host(note);
+    if (ht_text_is(note->code, "slow-uplink"))
+        add_slow_uplink(self, note);
+    if ((ht_text_is(note->code, "slow-link") || ht_text_is(note->code, "unreachable")) && note->from && note->to)
+        add_fault(self, note, note->from, note->to);
+    if (ht_text_is(note->code, "unreachable") && note->from && note->to)
+        add_fault(self, note, note->to, note->from);
+    if (ht_text_is(note->code, "slow-sender") || is_whole)
+        add_fault(self, note, note->host, NULL);
+    if (ht_text_is(note->code, "slow-receiver") || is_whole)
+        add_fault(self, note, NULL, note->host);
+    for (ht_span span = span_of(self, is_dead_host(note) ? note->host : NULL); span.first < span.end; span.first++)
+        self->matrix->endpoints[span.first].is_dead = true;
+}
+
+static void add_findings(ht_matrix *matrix, const ht_page_rail *rail)
+{
+    const marker self = {matrix, ht_must(json_object())};
+    for (size_t i = matrix->endpoint_count; i-- > 0;)
+        json_object_set_new_nocheck(self.firsts, matrix->endpoints[i].host, ht_must(json_integer((json_int_t)i)));
+    for (size_t i = 0; i < rail->finding_count; i++)
+        add_finding(&self, rail->findings[i]);
+    json_decref(self.firsts);
+}
+
+/* HT_METRICS stands for the share of the limit. */
 static double median_of(const ht_matrix *self, ht_map_metric metric)
 {
     double *values = ht_new(self->count, sizeof *values);
     size_t count = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        values[count] = ht_pair_value(&self->pairs[i], metric);
+    for (const ht_map_pair *pair = self->pairs; pair < self->pairs + self->count; pair++) {
+        values[count] = metric == HT_METRICS ? ht_pair_of_limit(self, pair) : ht_pair_value(pair, metric);
         count += values[count] > 0;
     }
     const double median = count ? ht_stats_estimate(values, count).median : NAN;
@@ -148,8 +282,9 @@ static double median_of(const ht_matrix *self, ht_map_metric metric)
     return median;
 }
 
-ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table)
+ht_matrix ht_matrix_of(const ht_page_rail *rail)
 {
+    const ht_table *table = rail->table;
     const bool by_rank = ht_text_is(table->test->pairs, "ranks");
     ht_matrix self = {.pairs = ht_new(table->count, sizeof *self.pairs)};
     json_t *rows = ht_must(json_object());
@@ -161,18 +296,19 @@ ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table)
         self.pairs[self.count++] = (ht_map_pair){from, to, point};
     }
     if (self.endpoint_count > 0) {
+        add_unmeasured(&self, rows, rail);
+        attach_adapters(&self, rail);
         put_in_order(&self, rows);
         name_endpoints(&self);
-        for (size_t i = 0; i < launch->note_count; i++)
-            if (launch->notes[i].type == HT_RECORD_FINDING)
-                add_faults(&self, &launch->notes[i].as.note);
+        add_findings(&self, rail);
     }
     json_decref(rows);
     for (ht_map_metric metric = 0; metric < HT_METRICS; metric++) {
         self.references[metric] = self.medians[metric] = median_of(&self, metric);
         self.reference_names[metric] = "the median";
     }
-    const ht_scan_record *scan = &launch->end.scan;
+    self.median_of_limit = median_of(&self, HT_METRICS);
+    const ht_scan_record *scan = &rail->launch->end.scan;
     if (ht_text_is(scan->verdict, "fault") && self.medians[HT_METRIC_BANDWIDTH] < scan->threshold_mb_per_s &&
         scan->healthy_mb_per_s > scan->threshold_mb_per_s) {
         self.references[HT_METRIC_BANDWIDTH] = scan->healthy_mb_per_s;
@@ -187,6 +323,9 @@ void ht_matrix_free(ht_matrix *matrix)
         free(matrix->endpoints[i].name);
         free(matrix->endpoints[i].label);
     }
+    for (size_t i = 0; i < matrix->group_count; i++)
+        free(matrix->groups[i].name);
+    free(matrix->groups);
     free(matrix->endpoints);
     free(matrix->pairs);
     free(matrix->faults);

@@ -1,15 +1,19 @@
-/* One link scan, as rows of senders and columns of receivers in natural order. It holds only the measured pairs. */
+/* One rail, as rows of senders and columns of receivers, by switch and then by name. It holds only measured pairs. */
 #ifndef HT_ANALYSIS_REPORT_MATRIX_H
 #define HT_ANALYSIS_REPORT_MATRIX_H
 
-#include "analysis/pool/results.h"
+#include "analysis/report/scans.h"
 
 typedef enum { HT_METRIC_BANDWIDTH, HT_METRIC_LATENCY, HT_METRICS } ht_map_metric;
 
 typedef struct {
     const char *host;
-    int64_t rank;       /* HT_ABSENT in a scan of hosts */
-    char *name, *label; /* in full, and short enough for an axis */
+    int64_t rank;                     /* HT_ABSENT in a scan of hosts */
+    char *name, *label;               /* in full, and short enough for an axis */
+    const ht_adapter_record *adapter; /* or NULL */
+    bool is_dead;                     /* a finding says that the host is unreachable */
+    const char *untested;             /* why its pairs say nothing about this rail, or NULL */
+    double limit_mb_per_s;            /* of a tested adapter, or NaN */
 } ht_map_endpoint;
 
 typedef struct {
@@ -22,26 +26,37 @@ typedef struct {
     size_t first, end;
 } ht_span;
 
+/* The hosts of one switch. */
+typedef struct {
+    ht_span span;
+    char *name;
+    bool has_slow_uplink;
+} ht_map_group;
+
 /* Where a finding lies. One of the two is empty for a host that is slow one way with all others. */
 typedef struct {
     ht_span senders, receivers;
     ht_map_metric metric;
+    bool is_dead; /* and not slow; then it holds for every metric */
 } ht_map_fault;
 
 typedef struct {
     ht_map_endpoint *endpoints;
     size_t endpoint_count;
+    ht_map_group *groups; /* none, unless two or more are known */
+    size_t group_count;
     ht_map_pair *pairs; /* by row, then by column; each once */
     size_t count;
     ht_map_fault *faults;
     size_t fault_count;
+    double median_of_limit;     /* of ht_pair_of_limit, or NaN */
     double medians[HT_METRICS]; /* NaN where no pair has the metric */
     /* What pairs are compared with, and its name: the median, or a good pair where the median one is at fault. */
     double references[HT_METRICS];
     const char *reference_names[HT_METRICS];
 } ht_matrix;
 
-ht_matrix ht_matrix_of(const ht_saved_launch *launch, const ht_table *table);
+ht_matrix ht_matrix_of(const ht_page_rail *rail);
 void ht_matrix_free(ht_matrix *matrix);
 
 /* In MB/s or microseconds, and above 0; or NaN. */
@@ -49,5 +64,8 @@ double ht_pair_value(const ht_map_pair *pair, ht_map_metric metric);
 
 /* How many times slower than the reference a pair is, or NaN. */
 double ht_pair_slowness(const ht_matrix *matrix, const ht_map_pair *pair, ht_map_metric metric);
+
+/* A pair's bandwidth over the limit of its slower end; NaN unless it is between two hosts that both have one. */
+double ht_pair_of_limit(const ht_matrix *matrix, const ht_map_pair *pair);
 
 #endif

@@ -3,12 +3,14 @@
 #define HT_ANALYSIS_REPORT_PAGE_H
 
 #include "analysis/pool/series.h"
+#include "analysis/report/scans.h"
 #include "common/base/alloc.h"
 
 /* One file or folder that was named. */
 typedef struct {
     ht_results results;
     ht_series_list series;
+    ht_page_scans scans;
     char *name;      /* short, and unlike the others' */
     double floor_ns; /* of its survey, once that section is written; otherwise not above 0 */
 } ht_input;

@@ -52,6 +52,7 @@ static ht_status load(ht_page *page, char *const *paths, ht_error *error)
         if (status)
             return status;
         input->series = ht_series_gather(&input->results, NULL);
+        input->scans = ht_page_scans_of(&input->results);
         series += input->series.count;
         if (series > MAX_SERIES)
             return ht_fail(error, HT_FAILED,
@@ -120,6 +121,7 @@ static ht_status save_pictures(const ht_page *page, const ht_html_request *reque
 static void free_page(ht_page *page)
 {
     for (ht_input *input = page->inputs; input && input < page->inputs + page->count; input++) {
+        ht_page_scans_free(&input->scans);
         ht_series_free(&input->series);
         ht_results_free(&input->results);
         free(input->name);

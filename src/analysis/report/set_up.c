@@ -72,22 +72,38 @@ static void write_differences(FILE *out, const ht_list *list)
     fputs(end, out);
 }
 
+/* A scan's rails differ only in a variable, so long lists are not repeated. `earlier` owns the last ones, or is NULL.
+ */
+static void write_places(FILE *out, const ht_run_record *run, char **earlier)
+{
+    ht_text text;
+    FILE *own = ht_text_open(&text);
+    write_hosts(own, &run->hosts);
+    write_row(own, "Binding", run->binding);
+    if (run->placement.count > 0) {
+        const char *end = open_list(own, "Placement", run->placement.count, false, "rank", "ranks");
+        for (size_t rank = 0; rank < run->placement.count; rank++)
+            write_place(own, rank, (const ht_place_record *)run->placement.items + rank);
+        fputs(end, own);
+    }
+    char *markup = ht_text_close(&text);
+    if (run->hosts.count > MAX_UNFOLDED && ht_text_is(*earlier, markup))
+        write_row(out, "Hosts", "as in the set-up before this one, with the same binding and placement");
+    else
+        fputs(markup, out);
+    free(*earlier);
+    *earlier = markup;
+}
+
 /* Launches for which this text is the same share one description. */
-static void write_machine(FILE *out, const ht_run_record *run)
+static void write_machine(FILE *out, const ht_run_record *run, char **places)
 {
     write_row(out, "Library", run->library);
     write_row(out, "Conduit", run->conduit);
     write_row(out, "Imported from", run->imported_from);
     if (run->ranks >= 0)
         write_row(out, "Ranks", ht_spell_number((double)run->ranks, 1).text);
-    write_hosts(out, &run->hosts);
-    write_row(out, "Binding", run->binding);
-    if (run->placement.count > 0) {
-        const char *end = open_list(out, "Placement", run->placement.count, false, "rank", "ranks");
-        for (size_t rank = 0; rank < run->placement.count; rank++)
-            write_place(out, rank, (const ht_place_record *)run->placement.items + rank);
-        fputs(end, out);
-    }
+    write_places(out, run, places);
     if (run->tuning.count > 0) {
         const ht_variable *variables = run->tuning.items;
         const char *end = open_list(out, "Variables", run->tuning.count, false, "variable", "variables");
@@ -137,11 +153,11 @@ static void add_launch(set_up *self, const ht_saved_launch *launch)
         add_test(self, launch->tables[i].test);
 }
 
-static void write_set_up(FILE *out, const set_up *self)
+static void write_set_up(FILE *out, const set_up *self, char **places)
 {
     ht_markup(out, "<div class=\"card\"><h3>%s <small>%s</small></h3>\n<dl>\n", self->input->name,
               ht_spell_count(self->launches, "launch", "launches").text);
-    write_machine(out, self->run);
+    write_machine(out, self->run, places);
     const ht_clock_record *clock = &self->run->clock;
     if (clock->name)
         ht_markup(out, "<dt>Clock</dt><dd>%s", clock->name);
@@ -179,7 +195,9 @@ static void write_input(FILE *out, const ht_input *input)
         if (launch->is_copy)
             continue;
         ht_text text;
-        write_machine(ht_text_open(&text), launch->run);
+        char *places = NULL;
+        write_machine(ht_text_open(&text), launch->run, &places);
+        free(places);
         char *key = ht_text_close(&text);
         set_up *self = &set_ups[ht_index_row(rows, key)];
         free(key);
@@ -187,11 +205,13 @@ static void write_input(FILE *out, const ht_input *input)
             *self = (set_up){input, launch->run, .commands = ht_must(json_object()), .tests = ht_must(json_object())};
         add_launch(self, launch);
     }
+    char *places = NULL;
     for (set_up *self = set_ups; self < set_ups + input->results.count && self->run; self++) {
-        write_set_up(out, self);
+        write_set_up(out, self, &places);
         json_decref(self->commands);
         json_decref(self->tests);
     }
+    free(places);
     free(set_ups);
     json_decref(rows);
 }

@@ -6,6 +6,7 @@ import re
 import shutil
 
 import pytest
+from harness import rail_scans
 from harness.reports import MARKUP, finding, full_of, launch, launches, point, save, scan, write_report
 
 try:
@@ -127,7 +128,7 @@ def everything(tmp_path_factory):
     hosts = [f"a-rather-long-name-{index}.example.org" for index in range(40)]
     links = scan(hosts, {}, finding("slow-host", "slow", host=hosts[3]))
     old, new = launches({8: 1000, 16: 1000}), launches({8: 1000, 16: 2000}, run={"tuning": {"UCX_TLS": "rc," * 99}})
-    return write_report(tmp_path_factory.mktemp("report"), old, [*new, *curves, *links])
+    return write_report(tmp_path_factory.mktemp("report"), old, [*new, *curves, *links, *rail_scans.troubled()])
 
 
 def luminance(colour):
@@ -182,7 +183,9 @@ def test_charts_and_maps_are_there_without_scripts(browser, everything):
         browser.open(everything)
 
         assert browser.each(".tip, .tools", "1") == []
-        widths = browser.each("#pingpong figure .line, .squares .h1:first-child", "e.getBoundingClientRect().width")
+        widths = browser.each(
+            "#pingpong figure .line, #rail_1_0 .squares .h1:first-child", "e.getBoundingClientRect().width"
+        )
         assert len(widths) == 2 * len(ENGINES) + 2 and min(widths) > 300
 
 
@@ -196,7 +199,7 @@ def test_text_lines_and_shades_stand_out_in_light_in_dark_and_on_paper(browser, 
         (paper,) = browser.each("body", "getComputedStyle(e).backgroundColor")
         words = browser.each("main *, figure text", "getComputedStyle(e)[e.tagName == 'text' ? 'fill' : 'color']")
         lines = set(browser.each("#pingpong figure .line", "getComputedStyle(e).stroke"))
-        shades = browser.each(".scan figure:first-child .shade", "getComputedStyle(e).stroke")
+        shades = browser.each("#rail_1_0 figure:first-child .shade", "getComputedStyle(e).stroke")
 
     assert (luminance(paper) < 0.1) == dark
     assert min(contrast(colour, paper) for colour in set(words)) >= 4.5
@@ -276,6 +279,49 @@ def test_the_whole_map_is_as_it_was_drawn_after_zooming_in_and_out(browser, tmp_
     assert positions() != pytest.approx(whole, abs=0.2)
     browser.find(".scan figure > svg").send_keys("0")
     assert positions() == pytest.approx(whole, abs=0.2)
+
+
+def test_a_tip_has_the_switches_the_share_of_the_slower_ends_limit_and_what_is_dead(browser, tmp_path):
+    hosts = rail_scans.nodes(5)
+    adapters = {host: {"switch": "east" if host < "node2" else "west"} for host in hosts}
+    adapters["node2"] |= {"limit_mb_per_s": 8000}
+    adapters["node3"] |= {"tested": False, "reason": MARKUP}
+    notes = [finding("unreachable", "down", host="node4"), rail_scans.between("unreachable", "node1", "node2")]
+    rates = {("node0", "node1"): 10000, ("node0", "node2"): 4000, ("node1", "node2"): 0, ("node2", "node1"): 0}
+    browser.open(
+        write_report(tmp_path, rail_scans.rail("ib0", hosts, *notes, adapters=adapters, rates=rates, dead=["node4"]))
+    )
+
+    def tip_after(keys):
+        browser.find(".scan figure > svg").send_keys(keys)
+        return browser.tip
+
+    assert re.match(
+        r"node0 → node1 Switch: east 10,000 MB/s, .*, 80% of the limit of 12,500 MB/s", tip_after(Keys.RIGHT)
+    )
+    assert re.match(r"node0 → node2 Switches: east → west .*, 50% of the limit of 8,000 MB/s", tip_after(Keys.RIGHT))
+    assert tip_after(Keys.RIGHT).endswith(f"Not tested on node3: {MARKUP}") and "limit" not in browser.tip
+    assert tip_after(Keys.RIGHT).endswith("Fault: node4 is unreachable")
+    assert tip_after(Keys.DOWN * 2 + Keys.LEFT * 3).endswith("not measured Fault: an unreachable pair")
+
+
+def test_switches_follow_the_zoom_and_get_their_names_when_there_is_room(browser, tmp_path):
+    hosts = rail_scans.nodes(320)
+    adapters = {host: {"switch": f"leaf{index // 8}"} for index, host in enumerate(hosts)}
+    rates = {("node100", host): 3000 for host in hosts}
+    browser.open(write_report(tmp_path, rail_scans.rail("ib0", hosts, adapters=adapters, rates=rates, rounds=1)))
+    names = ".scan figure:first-child [data-part=switches] text"
+    assert browser.each(names, "1") == [] and set(browser.each(".borders", "e.getAttribute('display')")) == {"none"}
+
+    browser.find(".tools input").send_keys("node100", Keys.ENTER)
+
+    columns = browser.each(".scan figure:first-child [data-part=labels]:has(+ .faults) text", "e.textContent")
+    shown = dict.fromkeys(adapters[host]["switch"] for host in columns if host)
+    assert list(shown)[1] in browser.each(names, "e.textContent") and set(browser.each(names, "e.textContent")) <= set(
+        shown
+    )
+    assert set(browser.each(".borders", "e.getAttribute('display')")) == {"inline"}
+    assert len(set(browser.each(".squares, .overlay", "e.getAttribute('viewBox')"))) == 1
 
 
 def test_a_host_is_found_in_a_quick_scan_of_1024(browser, tmp_path):
