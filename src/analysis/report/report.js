@@ -108,6 +108,6 @@ for (const panel of document.querySelectorAll(".panel")) {
 
 // Every finding is printed, also the folded ones. Tables are printed where the reader has opened them.
 addEventListener("beforeprint", () => {
-  for (const folded of document.querySelectorAll(".findings details, .actions details, .not-tested details")) folded.open = true;
+  for (const folded of document.querySelectorAll(".findings details, .actions details, .adapter details, .not-tested details")) folded.open = true;
 });
 addEventListener("wheel", hideTip, { passive: true });

@@ -209,6 +209,15 @@ def test_text_lines_and_shades_stand_out_in_light_in_dark_and_on_paper(browser, 
     assert len(steps) == 7 and steps == sorted(steps)
 
 
+def test_a_folded_list_of_hosts_is_printed_whole_or_says_that_it_has_more(browser, everything):
+    with browser.looking(media="print"):
+        browser.open(everything)
+
+        assert "node7\n16 more" in browser.find(".not-tested").text
+        browser.run("dispatchEvent(new Event('beforeprint'))")
+        assert "node22, node23" in browser.find(".not-tested").text
+
+
 def test_nothing_sticks_out_of_a_narrow_screen_or_of_its_picture(browser, everything):
     outside = """{
         const [text, picture] = [e, e.ownerSVGElement].map((node) => node.getBoundingClientRect());
