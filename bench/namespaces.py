@@ -9,6 +9,8 @@ from pathlib import Path
 
 SUBNET = "10.77.0"
 NIC = "eth0"  # each host's interface, and the bridge on which the launcher listens
+SECOND_SUBNET = "10.77.1"
+SECOND_NIC = "eth1"
 
 
 # Only root has ip and tc on PATH.
@@ -77,10 +79,37 @@ class Cluster:
             assert any(cause in done.stderr for cause in missing), done
             raise UnavailableError(f"cannot set up the hosts here: {done.stderr.strip()}")
 
-    def limit_sender(self, host: str, mbit_per_s: int, burst_kib: int = 64) -> None:
+    def add_rail(self) -> None:
+        """Gives each host a second adapter, on a bridge that does not reach the first. A host's port there is HOST-1."""
+        self.shell(f"ip link add {SECOND_NIC} type bridge; ip link set {SECOND_NIC} up")
+        for number, name in enumerate(self.names, start=1):
+            pid = (self.folder / f"{name}.pid").read_text()
+            self.shell(
+                f"ip link add {name}-1 type veth peer name {SECOND_NIC} netns {pid};"
+                f"ip link set {name}-1 master {SECOND_NIC} up"
+            )
+            self.shell(
+                f"ip address add {SECOND_SUBNET}.{number}/24 dev {SECOND_NIC}; ip link set {SECOND_NIC} up", name
+            )
+
+    def move_behind_uplink(self, hosts: list[str], mbit_per_s: int) -> None:
+        """Puts their first adapters on a second switch."""
+        self.shell("ip link add leaf type bridge; ip link set leaf up; ip link add above type veth peer name below")
+        self.shell(f"ip link set above master {NIC} up; ip link set below master leaf up")
+        for end in ("above", "below"):
+            self.shell(f"tc qdisc replace dev {end} root tbf rate {mbit_per_s}mbit burst 64kb latency 400ms")
+        for host in hosts:
+            self.shell(f"ip link set {host} master leaf")
+
+    def cut_pair(self, one: str, other: str, nic: str = NIC) -> None:
+        """A wrong hardware address drops packets in silence, as a firewall does."""
+        address = f"{SUBNET if nic == NIC else SECOND_SUBNET}.{self.names.index(other) + 1}"
+        self.shell(f"ip neighbour replace {address} lladdr 02:00:00:00:00:01 dev {nic}", one)
+
+    def limit_sender(self, host: str, mbit_per_s: int, burst_kib: int = 64, nic: str = NIC) -> None:
         """After a pause, up to `burst_kib` pass at once."""
         limit = f"rate {mbit_per_s}mbit burst {burst_kib}kb latency 400ms"
-        self.shell(f"tc qdisc replace dev {NIC} root tbf {limit}", host)
+        self.shell(f"tc qdisc replace dev {nic} root tbf {limit}", host)
 
     def limit_receiver(self, host: str, mbit_per_s: int) -> None:
         self.shell(f"tc qdisc replace dev {host} root tbf rate {mbit_per_s}mbit burst 64kb latency 400ms")

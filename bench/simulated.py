@@ -27,18 +27,22 @@ class Cluster:
     pairs: dict[tuple[int, int], float] = field(default_factory=dict)
     leaf: int = 0
     uplink: float = 1  # of a leaf switch, in hosts' worth of bandwidth
+    spines: int = 1  # which share that; a route takes the one that its destination's number gives
+    uplinks: dict[tuple[int, int], float] = field(default_factory=dict)  # by leaf and spine
 
     def _path(self, source: int, sink: int) -> Iterator[str]:
         yield f"up{source}"
         if self.leaf and source // self.leaf != sink // self.leaf:
-            yield from (f"leaf-up{source // self.leaf}", f"leaf-down{sink // self.leaf}")
+            spine = sink % self.spines
+            yield from (f"leaf-up{source // self.leaf}-{spine}", f"leaf-down{sink // self.leaf}-{spine}")
         if (source, sink) in self.pairs:
             yield f"pair{source}-{sink}"
         yield f"down{sink}"
 
     def _routes(self) -> Iterator[str]:
-        for leaf, way in itertools.product(range(self.hosts // self.leaf if self.leaf else 0), ("up", "down")):
-            yield _link(f"leaf-{way}{leaf}", self.uplink)
+        leaves = range(self.hosts // self.leaf if self.leaf else 0)
+        for leaf, spine, way in itertools.product(leaves, range(self.spines), ("up", "down")):
+            yield _link(f"leaf-{way}{leaf}-{spine}", self.uplink / self.spines * self.uplinks.get((leaf, spine), 1))
         for (source, sink), share in self.pairs.items():
             yield _link(f"pair{source}-{sink}", share, "0us")
         for source, sink in itertools.permutations(range(self.hosts), 2):
@@ -57,6 +61,14 @@ class Cluster:
         if has_routes:
             yield from self._routes()
         yield "</zone></platform>"
+
+    def topology(self, folder: Path) -> Path:
+        """Writes Slurm's topology.conf there."""
+        firsts = range(0, self.hosts, self.leaf)
+        lines = [f"SwitchName=leaf{first // self.leaf} Nodes=node[{first}-{first + self.leaf - 1}]" for first in firsts]
+        lines += [f"SwitchName=spine{spine} Switches=leaf[0-{len(firsts) - 1}]" for spine in range(self.spines)]
+        (folder / "topology.conf").write_text("".join(f"{line}\n" for line in lines))
+        return folder / "topology.conf"
 
     def launcher(self, folder: Path) -> list[str]:
         """Writes the platform there, and returns the command that starts one rank on each host."""

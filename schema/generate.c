@@ -16,7 +16,8 @@ static const struct {
         "if": {"required": ["imported_from"]},
         "else": {"required": ["started", "command", "library", "ranks", "hosts"]})},
     [HT_RECORD_TEST] = {"One test with its resolved parameters. It comes before its points.", JSON(
-        "if": {"required": ["program"]}, "else": {"required": ["engine", "op"]})},
+        "if": {"anyOf": [{"required": ["program"]}, {"required": ["rounds"], "properties": {"rounds": {"const": 0}}}]},
+        "else": {"required": ["engine", "op"]})},
     [HT_RECORD_POINT] = {"One size of one test. A value that was not measured is absent.", JSON(
         "if": {"required": ["outcome"], "properties": {"outcome": {"const": "skipped"}}},
         "then": {"required": ["reason"], "not": {"required": ["time_ns"]}},

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/run_links.h"
 #include "cli/run_pooled.h"
 #include "cli/survey.h"
 #include "common/output/progress.h"
@@ -111,6 +112,11 @@ static bool can_pool(const ht_plan_list *list)
     return benchmark && !benchmark->run && !list->launch.dry_run && !list->launch.attach_ns;
 }
 
+static bool is_link_scan(const ht_plan_list *list)
+{
+    return ht_text_is(list->plans->test, "links") && !list->launch.dry_run && !list->launch.attach_ns;
+}
+
 /* `list` holds the plans for `passed`. */
 static ht_status launch(const run_request *request, ht_words *passed, const ht_plan_list *list, ht_error *error)
 {
@@ -118,7 +124,7 @@ static ht_status launch(const run_request *request, ht_words *passed, const ht_p
     if (request->budget_ns && !pools)
         return ht_fail(error, HT_USAGE,
                        "--budget is for launches that are pooled, and these are not\n"
-                       "  links, stand-ins, --dry-run and --attach launch once; --launches gives a count");
+                       "  links, stand-ins, --dry-run and --attach choose their own; --launches gives a count");
     /* `compare --run` takes its launches in turns with the other side's, and pools them itself. */
     const char *collector = getenv(HT_RESULT_VARIABLE);
     const bool is_collected = collector && *collector;
@@ -128,9 +134,12 @@ static ht_status launch(const run_request *request, ht_words *passed, const ht_p
     ht_job_layout layout;
     ht_reservation reservation = {0};
     ht_status status = ht_job_reserve(&reservation, &list->launch, error);
-    if (!status)
+    bool has_run = false;
+    if (!status && !is_collected && is_link_scan(list))
+        status = ht_run_links(&request->launch, ht_max(request->launches, 1), passed, list, &has_run, error);
+    if (!status && !has_run)
         status = ht_job_lay_out(&request->launch, list, list->plans->engine, &layout, error);
-    if (!status)
+    if (!status && !has_run)
         status = pools && !is_collected ? ht_run_pooled(&layout, request->budget_ns, passed, list, error)
                                         : launch_each(&layout, ht_max(request->launches, 1), passed, list, error);
     ht_result_file_release(&reservation, !ht_status_is_measured(status));

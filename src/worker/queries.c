@@ -1,6 +1,11 @@
 #include "worker/queries.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "common/environment/launched.h"
+#include "common/fabric/scan_options.h"
+#include "common/fabric/steering.h"
 #include "common/output/sink.h"
 #include "worker/list.h"
 #include "worker/request.h"
@@ -17,7 +22,7 @@ static void print_help(const ht_runtime *runtime)
 {
     printf("Usage: %s TEST [options]\n"
            "       %s as NAME [that program's arguments]\n"
-           "       %s about\n"
+           "       %s about | adapters\n"
            "       %s list [TEST] [--engine NAME] [--format csv]\n"
            "       %s --help | --version\n",
            runtime->launch_example, runtime->launch_example, runtime->launch_example, runtime->program,
@@ -61,4 +66,20 @@ ht_status ht_answer_about(const ht_team *team, ht_error *error)
             printf("cuda-remedy: %s\n", support.remedy);
     }
     return ht_team_agree(team, ht_flush_stdout(error), error);
+}
+
+ht_status ht_answer_adapters(void)
+{
+    char host[HT_HOST_BYTES] = "";
+    gethostname(host, sizeof host - 1);
+    ht_adapters adapters = ht_adapters_read(HT_SYSFS);
+    ht_adapters_keep_usable(&adapters);
+    setvbuf(stdout, NULL, _IOFBF, BUFSIZ); /* one write, which a launcher does not cut up */
+    printf(HT_INVENTORY_MARK "%s", host);
+    for (const ht_adapter *adapter = adapters.items; adapter < adapters.items + adapters.count; adapter++)
+        printf("\t%s\t%s\t%d\t%s", adapter->name, HT_ADAPTER_KIND_NAMES[adapter->kind], ht_adapter_is_ready(adapter),
+               adapter->network);
+    putchar('\n');
+    free(adapters.items);
+    return ht_flush_stdout(&(ht_error){""});
 }

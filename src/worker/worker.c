@@ -66,7 +66,9 @@ static ht_status read_request(const ht_runtime *runtime, char *const *argv, requ
         if (!status && self->selections[i].engine->before_start)
             self->selections[i].engine->before_start(&self->list.plans[i]);
     }
-
+    const ht_plan *first = self->list.plans;
+    if (!status && first && first->benchmark->before_start && !runtime->simulated)
+        status = first->benchmark->before_start(first, error);
     return status;
 }
 
@@ -179,6 +181,8 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
 
     if (runtime->receives_variables)
         receive_variables(argv);
+    if (!ht_is_classic_link(argv[0]) && ht_text_is(argv[1], "adapters") && !argv[2])
+        return (int)ht_answer_adapters();
 
     ht_error error, read_error;
     request self = {.launched = ht_launched_by()};

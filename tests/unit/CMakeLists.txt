@@ -22,6 +22,10 @@ endforeach()
 
 target_compile_definitions(unit_topology PRIVATE SAMPLES="${PROJECT_SOURCE_DIR}/tests/fuzz/topologies")
 
+add_executable(unit_cover cli/test_cover.c "${PROJECT_SOURCE_DIR}/src/cli/links/cover.c")
+target_link_libraries(unit_cover PRIVATE unit_support)
+add_unit_test(cover unit_cover)
+
 # The target `schema` rewrites the published schema, and unit.schema fails until it has.
 add_executable(generate_schema "${PROJECT_SOURCE_DIR}/schema/generate.c")
 target_link_libraries(generate_schema PRIVATE halftrip_core)

@@ -46,7 +46,8 @@ static ht_status lay_out_as_given(const ht_plan_list *list, ht_job_layout *layou
 {
     if (layout->request.hosts)
         return ht_fail(error, HT_USAGE, "--nodes does not go with --launcher\n  give the hosts to the launcher itself");
-    const ht_status status = layout->ranks ? HT_OK : ask_for_ranks(list, layout, error);
+    const ht_status status =
+        layout->ranks || layout->request.is_counted_later ? HT_OK : ask_for_ranks(list, layout, error);
     /* No answer may mean a host that is down, and a count would then hide it from a test of all hosts. */
     const bool lacks_count = layout->ranks == 0 && ht_launcher_needs_count(&layout->worker) && !is_for_all_hosts(list);
     if (layout->ranks == 1 || lacks_count)

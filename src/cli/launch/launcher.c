@@ -12,33 +12,22 @@
 
 #define VERSION_LIMIT_NS UINT64_C(10000000000)
 
-typedef enum {
-    KIND_OTHER,
-    KIND_OPEN_MPI,
-    KIND_HYDRA,
-    KIND_INTEL,
-    KIND_PALS,
-    KIND_GASNET,
-    KIND_SRUN,
-    KIND_FLUX
-} launcher_kind;
-
 /* A name such as mpirun may be any library's, so a launcher is known by what it says of itself. */
 static const struct {
     const char *says;
-    launcher_kind kind;
-} SIGNATURES[] = {{"Open MPI", KIND_OPEN_MPI},
-                  {"OpenRTE", KIND_OPEN_MPI},
-                  {"HYDRA", KIND_HYDRA},
-                  {"Intel(R) MPI", KIND_INTEL},
-                  {"mpiexec version ", KIND_PALS}};
+    ht_launcher_kind kind;
+} SIGNATURES[] = {{"Open MPI", HT_LAUNCHER_OPEN_MPI},
+                  {"OpenRTE", HT_LAUNCHER_OPEN_MPI},
+                  {"HYDRA", HT_LAUNCHER_HYDRA},
+                  {"Intel(R) MPI", HT_LAUNCHER_INTEL},
+                  {"mpiexec version ", HT_LAUNCHER_PALS}};
 
 /* The options that bind each rank to a core. Intel's launcher binds unasked; under GASNet's, the worker binds itself.
  */
 static char *const BINDING[][3] = {
-    [KIND_OPEN_MPI] = {"--bind-to", "core"},       [KIND_HYDRA] = {"-bind-to", "core"},
-    [KIND_PALS] = {"--cpu-bind", "core"},          [KIND_SRUN] = {"--cpu-bind=cores"},
-    [KIND_FLUX] = {"-o", "cpu-affinity=per-task"},
+    [HT_LAUNCHER_OPEN_MPI] = {"--bind-to", "core"},       [HT_LAUNCHER_HYDRA] = {"-bind-to", "core"},
+    [HT_LAUNCHER_PALS] = {"--cpu-bind", "core"},          [HT_LAUNCHER_SRUN] = {"--cpu-bind=cores"},
+    [HT_LAUNCHER_FLUX] = {"-o", "cpu-affinity=per-task"},
 };
 
 /* Libraries that are started in the same way. */
@@ -55,15 +44,17 @@ typedef struct {
 } family;
 
 static const family FAMILIES[] = {
-    {"openmpi", "Open MPI", HT_BIT(KIND_OPEN_MPI), .launchers = {"mpirun", "mpiexec", "mpirun.openmpi"}},
-    {"mpich", "MPICH or a derivative", HT_BIT(KIND_HYDRA) | HT_BIT(KIND_INTEL) | HT_BIT(KIND_PALS),
+    {"openmpi", "Open MPI", HT_BIT(HT_LAUNCHER_OPEN_MPI), .launchers = {"mpirun", "mpiexec", "mpirun.openmpi"}},
+    {"mpich", "MPICH or a derivative", HT_BIT(HT_LAUNCHER_HYDRA) | HT_BIT(HT_LAUNCHER_INTEL) | HT_BIT(HT_LAUNCHER_PALS),
      .launchers = {"mpiexec", "mpirun", "mpiexec.mpich", "mpiexec.hydra"}},
-    {"oshmem", "Open MPI's OpenSHMEM", HT_BIT(KIND_OPEN_MPI), .launchers = {"oshrun", "mpirun", "mpirun.openmpi"},
-     .heap_variable = "SHMEM_SYMMETRIC_SIZE", .default_heap_mib = 256},
-    {"oshmem-4", "Open MPI's OpenSHMEM", HT_BIT(KIND_OPEN_MPI), .launchers = {"oshrun", "mpirun", "mpirun.openmpi"},
-     .heap_variable = "SHMEM_SYMMETRIC_HEAP_SIZE", .default_heap_mib = 256},
-    {"shmem", "OpenSHMEM", ~HT_BIT(KIND_OPEN_MPI), .launchers = {"oshrun"}, .heap_variable = "SHMEM_SYMMETRIC_SIZE",
-     .default_heap_mib = 64},
+    {"oshmem", "Open MPI's OpenSHMEM", HT_BIT(HT_LAUNCHER_OPEN_MPI),
+     .launchers = {"oshrun", "mpirun", "mpirun.openmpi"}, .heap_variable = "SHMEM_SYMMETRIC_SIZE",
+     .default_heap_mib = 256},
+    {"oshmem-4", "Open MPI's OpenSHMEM", HT_BIT(HT_LAUNCHER_OPEN_MPI),
+     .launchers = {"oshrun", "mpirun", "mpirun.openmpi"}, .heap_variable = "SHMEM_SYMMETRIC_HEAP_SIZE",
+     .default_heap_mib = 256},
+    {"shmem", "OpenSHMEM", ~HT_BIT(HT_LAUNCHER_OPEN_MPI), .launchers = {"oshrun"},
+     .heap_variable = "SHMEM_SYMMETRIC_SIZE", .default_heap_mib = 64},
     {"upcxx", "UPC++", .launchers = {"upcxx-run"}, .heap_variable = "UPCXX_SHARED_HEAP_SIZE",
      .heap_option = "-shared-heap", .default_heap_mib = 128},
     {"upcxx-udp", "UPC++", .launchers = {"upcxx-run"}, .heap_variable = "UPCXX_SHARED_HEAP_SIZE",
@@ -84,24 +75,24 @@ static const family *family_of(const ht_worker *worker)
     return &FAMILIES[row >= 0 ? (size_t)row : HT_COUNT(FAMILIES) - 1];
 }
 
-static launcher_kind kind_of(const char *path)
+ht_launcher_kind ht_launcher_kind_of(const char *path)
 {
     char *words[] = {(char *)path, "--version", NULL};
     ht_output output;
     ht_error unused; /* some launchers print their name, and then fail */
     ht_process_capture(&(ht_process){.words = {words, 2}}, VERSION_LIMIT_NS, &output, &unused);
-    launcher_kind kind = KIND_OTHER;
-    for (size_t i = 0; kind == KIND_OTHER && i < HT_COUNT(SIGNATURES); i++)
+    ht_launcher_kind kind = HT_LAUNCHER_OTHER;
+    for (size_t i = 0; kind == HT_LAUNCHER_OTHER && i < HT_COUNT(SIGNATURES); i++)
         if (strstr(output.out, SIGNATURES[i].says) || strstr(output.err, SIGNATURES[i].says))
             kind = SIGNATURES[i].kind;
     ht_output_free(&output);
     return kind;
 }
 
-static bool try_launcher(const char *name, const family *library, ht_process *process, launcher_kind *kind)
+static bool try_launcher(const char *name, const family *library, ht_process *process, ht_launcher_kind *kind)
 {
     char *path = *name ? ht_find_program(name) : NULL;
-    *kind = path && library->kinds ? kind_of(path) : KIND_GASNET;
+    *kind = path && library->kinds ? ht_launcher_kind_of(path) : HT_LAUNCHER_GASNET;
     const bool fits = path && (!library->kinds || (library->kinds & HT_BIT(*kind)));
     if (fits)
         ht_words_add(&process->words, "%s", path);
@@ -115,25 +106,25 @@ static void add_count(ht_process *process, const char *option, uint64_t count)
     ht_words_add(&process->words, "%" PRIu64, count);
 }
 
-static void add_binding(ht_process *process, launcher_kind kind, uint64_t ranks_per_host)
+static void add_binding(ht_process *process, ht_launcher_kind kind, uint64_t ranks_per_host)
 {
     const ht_cpus allowed = ht_cpus_allowed();
-    if (kind == KIND_OPEN_MPI && ranks_per_host > (uint64_t)ht_cpus_cores(&allowed))
+    if (kind == HT_LAUNCHER_OPEN_MPI && ranks_per_host > (uint64_t)ht_cpus_cores(&allowed))
         ht_words_extend(&process->words, (char *[]){"--oversubscribe", "--bind-to", "core:overload-allowed", NULL});
     else
         ht_words_extend(&process->words, BINDING[kind]);
-    if (kind == KIND_OTHER) /* often a script around Hydra */
+    if (kind == HT_LAUNCHER_OTHER) /* often a script around Hydra */
         ht_process_default(process, "HYDRA_BINDING", "core");
 }
 
 /* Left alone, every launcher fills the first host before it uses the next. */
-static void add_spreading(ht_process *process, launcher_kind kind, const ht_launch_request *request)
+static void add_spreading(ht_process *process, ht_launcher_kind kind, const ht_launch_request *request)
 {
     const uint64_t per_host = ht_divide_up(request->ranks, request->hosts), per_turn = request->cyclic ? 1 : per_host;
     const bool is_cyclic = per_turn < per_host;
     char *host_file = (char *)request->allocation.host_file;
     switch (kind) {
-    case KIND_OPEN_MPI:
+    case HT_LAUNCHER_OPEN_MPI:
         if (host_file) /* it reads that itself only where it was built with the scheduler's library */
             ht_words_extend(&process->words, (char *[]){"--hostfile", host_file, NULL});
         ht_words_add(&process->words, "--map-by");
@@ -142,38 +133,38 @@ static void add_spreading(ht_process *process, launcher_kind kind, const ht_laun
         else
             ht_words_add(&process->words, "ppr:%" PRIu64 ":node", per_host);
         break;
-    case KIND_INTEL:
+    case HT_LAUNCHER_INTEL:
         ht_process_default(process, "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "0"); /* or it ignores -ppn */
         /* fall through */
-    case KIND_HYDRA:
+    case HT_LAUNCHER_HYDRA:
         if (host_file)
             ht_words_extend(&process->words, (char *[]){"-f", host_file, NULL});
         add_count(process, "-ppn", per_turn);
         break;
-    case KIND_PALS:
+    case HT_LAUNCHER_PALS:
         add_count(process, "--ppn", per_host);
         break;
-    case KIND_SRUN:
-    case KIND_FLUX:
-    case KIND_GASNET:
+    case HT_LAUNCHER_SRUN:
+    case HT_LAUNCHER_FLUX:
+    case HT_LAUNCHER_GASNET:
         add_count(process, "-N", request->hosts);
-        if (is_cyclic && kind != KIND_GASNET)
-            ht_words_add(&process->words, kind == KIND_SRUN ? "--distribution=cyclic" : "--taskmap=cyclic");
+        if (is_cyclic && kind != HT_LAUNCHER_GASNET)
+            ht_words_add(&process->words, kind == HT_LAUNCHER_SRUN ? "--distribution=cyclic" : "--taskmap=cyclic");
         break;
-    case KIND_OTHER: /* it may spread the ranks by itself; the worker checks */
+    case HT_LAUNCHER_OTHER: /* it may spread the ranks by itself; the worker checks */
         break;
     }
 }
 
 static bool choose_launcher(const ht_worker *worker, const ht_launch_request *request, ht_process *process,
-                            launcher_kind *kind)
+                            ht_launcher_kind *kind)
 {
     const family *library = family_of(worker);
     const ht_scheduler scheduler = request->allocation.scheduler;
     /* No library's launcher knows Flux. */
     if (scheduler == HT_SCHEDULER_FLUX && !library->local && request->allocation.hosts > 1) {
         ht_words_extend(&process->words, (char *[]){"flux", "run", NULL});
-        *kind = KIND_FLUX;
+        *kind = HT_LAUNCHER_FLUX;
         return true;
     }
     bool found = try_launcher(worker->launcher, library, process, kind);
@@ -183,12 +174,12 @@ static bool choose_launcher(const ht_worker *worker, const ht_launch_request *re
         return found;
     /* Cray's MPICH has no launcher of its own there. */
     ht_words_extend(&process->words, (char *[]){"srun", "--export=ALL", NULL});
-    *kind = KIND_SRUN;
+    *kind = HT_LAUNCHER_SRUN;
     return true;
 }
 
 static ht_status add_own_launcher(const ht_worker *worker, const ht_launch_request *request, ht_process *process,
-                                  launcher_kind *kind, ht_error *error)
+                                  ht_launcher_kind *kind, ht_error *error)
 {
     const family *library = family_of(worker);
     if (!choose_launcher(worker, request, process, kind))
@@ -196,7 +187,7 @@ static ht_status add_own_launcher(const ht_worker *worker, const ht_launch_reque
                        "%.400s was built with %s, and no launcher of that library is on PATH\n"
                        "  load the library's module, or name a launcher, as in --launcher srun",
                        worker->path, library->library);
-    if (library->quiet_option && *kind == KIND_GASNET)
+    if (library->quiet_option && *kind == HT_LAUNCHER_GASNET)
         ht_words_add(&process->words, "%s", library->quiet_option);
     add_count(process, "-n", request->ranks);
     if (request->allocation.hosts > 1 && !library->local)
@@ -236,7 +227,8 @@ static bool names_hosts_for_gasnet(void)
 static void add_work_arounds(const family *library, const ht_launch_request *request, ht_process *process)
 {
     /* A runtime with an MPI conduit may start its ranks through Open MPI too. */
-    if ((library->kinds == HT_BIT(KIND_OPEN_MPI) || (!library->kinds && library->launchers[0])) && geteuid() == 0) {
+    if ((library->kinds == HT_BIT(HT_LAUNCHER_OPEN_MPI) || (!library->kinds && library->launchers[0])) &&
+        geteuid() == 0) {
         ht_process_default(process, "OMPI_ALLOW_RUN_AS_ROOT", "1");
         ht_process_default(process, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
     }
@@ -246,7 +238,8 @@ static void add_work_arounds(const family *library, const ht_launch_request *req
 }
 
 /* A heap that the node could never hold is not asked for: the runtime would crash where the worker can explain. */
-static void size_heap(const family *library, const ht_launch_request *request, launcher_kind kind, ht_process *process)
+static void size_heap(const family *library, const ht_launch_request *request, ht_launcher_kind kind,
+                      ht_process *process)
 {
     const uint64_t mib = ht_heap_mib_for(request->heap_bytes);
     const uint64_t node_mib = (uint64_t)sysconf(_SC_PHYS_PAGES) * ht_machine_page_bytes() / HT_MIB;
@@ -255,11 +248,11 @@ static void size_heap(const family *library, const ht_launch_request *request, l
         return;
     char value[32];
     snprintf(value, sizeof value, "%" PRIu64 "%s", mib, library->heap_option ? "MB" : "M");
-    if (kind == KIND_GASNET)
+    if (kind == HT_LAUNCHER_GASNET)
         ht_words_extend(&process->words, (char *[]){(char *)library->heap_option, value, NULL});
     else
         ht_process_default(process, library->heap_variable, value);
-    if (kind == KIND_OPEN_MPI)
+    if (kind == HT_LAUNCHER_OPEN_MPI)
         ht_words_extend(&process->words, (char *[]){"-x", (char *)library->heap_variable, NULL});
 }
 
@@ -268,7 +261,7 @@ ht_status ht_launcher_command(const ht_worker *worker, const ht_launch_request *
 {
     const family *library = family_of(worker);
     const bool starts_itself = !request->launcher && !library->launchers[0];
-    launcher_kind kind = KIND_OTHER;
+    ht_launcher_kind kind = HT_LAUNCHER_OTHER;
     ht_status status = HT_OK;
     if (request->launcher)
         status = add_users_launcher(request, process, error);
@@ -307,8 +300,8 @@ const char *ht_launcher_library(const ht_worker *worker)
 
 bool ht_launcher_is_foreign(const ht_worker *worker, const char *path)
 {
-    const launcher_kind kind = kind_of(path);
-    return kind != KIND_OTHER && !(family_of(worker)->kinds & HT_BIT(kind));
+    const ht_launcher_kind kind = ht_launcher_kind_of(path);
+    return kind != HT_LAUNCHER_OTHER && !(family_of(worker)->kinds & HT_BIT(kind));
 }
 
 ht_status ht_query_command(const ht_worker *worker, ht_process *process, ht_error *error)

@@ -8,13 +8,28 @@
 
 enum { HT_DEFAULT_RANKS = 2 };
 
+typedef enum {
+    HT_LAUNCHER_OTHER,
+    HT_LAUNCHER_OPEN_MPI,
+    HT_LAUNCHER_HYDRA,
+    HT_LAUNCHER_INTEL,
+    HT_LAUNCHER_PALS,
+    HT_LAUNCHER_GASNET,
+    HT_LAUNCHER_SRUN,
+    HT_LAUNCHER_FLUX
+} ht_launcher_kind;
+
+/* It asks the program at `path`, and so knows only MPI libraries' own launchers. */
+ht_launcher_kind ht_launcher_kind_of(const char *path);
+
 typedef struct {
-    uint64_t ranks;       /* 0: not given */
-    const char *launcher; /* the user's own command, or NULL */
-    uint64_t answer_ns;   /* the longest wait for its job to say how many ranks it has; 0: the default */
-    uint64_t heap_bytes;  /* that the buffers need on each rank; 0 where they are not on a runtime's heap */
-    uint64_t hosts;       /* of the allocation, to spread the ranks over; 0: not given */
-    bool cyclic;          /* ranks go to the hosts in turn, and not in blocks */
+    uint64_t ranks;        /* 0: not given */
+    const char *launcher;  /* the user's own command, or NULL */
+    uint64_t answer_ns;    /* the longest wait for its job to say how many ranks it has; 0: the default */
+    uint64_t heap_bytes;   /* that the buffers need on each rank; 0 where they are not on a runtime's heap */
+    uint64_t hosts;        /* of the allocation, to spread the ranks over; 0: not given */
+    bool cyclic;           /* ranks go to the hosts in turn, and not in blocks */
+    bool is_counted_later; /* the caller learns how many ranks the user's launcher starts, so the job is not asked */
     ht_allocation allocation;
 } ht_launch_request;
 

@@ -211,7 +211,7 @@ ht_status ht_process_capture(const ht_process *process, uint64_t limit_ns, ht_ou
         fcntl(out, F_SETFL, O_APPEND);
         fcntl(err, F_SETFL, O_APPEND);
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-        dup2(out, STDOUT_FILENO);
+        dup2(process->out ? fileno(process->out) : out, STDOUT_FILENO);
         dup2(err, STDERR_FILENO);
         execute(process);
     }

@@ -35,3 +35,9 @@ ht_clock_quality ht_clock_assess(const ht_clock *clock)
     }
     return quality;
 }
+
+void ht_date_now(char date[HT_DATE_BYTES])
+{
+    struct tm utc;
+    strftime(date, HT_DATE_BYTES, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
+}

@@ -19,4 +19,8 @@ typedef struct {
 
 ht_clock_quality ht_clock_assess(const ht_clock *clock);
 
+/* In UTC, as a result file has it. */
+enum { HT_DATE_BYTES = 32 };
+void ht_date_now(char date[HT_DATE_BYTES]);
+
 #endif

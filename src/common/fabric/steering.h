@@ -11,6 +11,12 @@
  */
 void ht_adapters_keep_usable(ht_adapters *adapters);
 
+/* Whether a library could send on it now. An interface needs an address for that. */
+static inline bool ht_adapter_is_ready(const ht_adapter *adapter)
+{
+    return adapter->is_up && (adapter->kind != HT_ETHERNET || *adapter->network);
+}
+
 /* Before the runtime starts: sets the variables of every library that it knows, in place of the user's. */
 void ht_steer_to(const ht_adapter *adapter);
 

@@ -207,11 +207,12 @@ static void print_scan(FILE *out, const ht_test_record *test)
     const int64_t *sizes = test->sizes.items;
     fprintf(out, "  Scan     %" PRId64 " round%s among %" PRId64, test->rounds, plural(test->rounds), test->endpoints);
     print_if(out, " ", test->pairs, "");
+    print_if(out, ", on ", test->adapter, "");
     if (test->sizes.count > 0)
         fprintf(out, ", streaming %" PRId64 " x %s each way in turn", test->window,
                 ht_label_bytes((uint64_t)sizes[0]).text);
     fputs("; MB is 10^6 bytes\n", out);
-    if (test->rounds < test->endpoints - 1)
+    if (test->rounds > 0 && test->rounds < test->endpoints - 1)
         fputs("           not every pair is measured: this finds bad hosts, but may miss a bad link\n", out);
 }
 

@@ -10,6 +10,7 @@
 #include "common/base/names.h"
 #include "common/base/quote.h"
 #include "common/base/units.h"
+#include "common/output/adapter_lines.h"
 #include "common/output/sink.h"
 #include "common/stats/histogram.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     char *from, *to; /* as they are shown */
     char *from_host, *to_host;
     double mb_per_s, latency_ns;
+    double limits_mb_per_s[2]; /* of its ends' adapters, or 0 */
     bool at_fault, retested;
 } pair;
 
@@ -34,6 +36,8 @@ struct ht_links_table {
     ht_text findings;
     char *verdict, *message, *covered; /* from the end record, which older files lack */
     double threshold_mb_per_s;
+    ht_text adapters; /* their lines */
+    bool has_limits;
 };
 
 static ht_links_table *open_table(FILE *out, const ht_test_record *test)
@@ -43,6 +47,7 @@ static ht_links_table *open_table(FILE *out, const ht_test_record *test)
     table->all_checked = true;
     table->endpoints = test->endpoints;
     ht_text_open(&table->findings);
+    ht_text_open(&table->adapters);
     ht_print_heading(out, test);
     return table;
 }
@@ -95,7 +100,7 @@ static void add_point(ht_links_table *table, const ht_point_record *point)
 
 static void add_finding(ht_links_table *table, const ht_note_record *finding)
 {
-    table->faults += !ht_text_is(finding->code, "contention");
+    table->faults += ht_finding_is_fault(finding->code);
     for (pair *entry = table->slowest; entry < table->slowest + table->kept; entry++)
         entry->at_fault |= !(finding->measured_ns > 0) && ht_finding_covers(finding, entry->from_host, entry->to_host);
     if (table->finding_count++ >= MAX_FINDINGS_SHOWN)
@@ -106,6 +111,11 @@ static void add_finding(ht_links_table *table, const ht_note_record *finding)
     ht_quote_terminal(out, first_line);
     fputc('\n', out);
     free(first_line);
+    if (finding->action && ht_finding_is_fault(finding->code)) {
+        fputs("    ", out);
+        ht_quote_terminal(out, finding->action);
+        fputc('\n', out);
+    }
 }
 
 static char *printable(const char *words)
@@ -117,12 +127,34 @@ static char *printable(const char *words)
     return ht_text_close(&text);
 }
 
+static void add_limits(ht_links_table *table, const ht_adapter_record *adapter)
+{
+    for (pair *entry = table->slowest; adapter->tested && entry < table->slowest + table->kept; entry++) {
+        if (ht_text_is(entry->from_host, adapter->host))
+            entry->limits_mb_per_s[0] = adapter->limit_mb_per_s;
+        if (ht_text_is(entry->to_host, adapter->host))
+            entry->limits_mb_per_s[1] = adapter->limit_mb_per_s;
+    }
+    table->has_limits |= adapter->tested && adapter->limit_mb_per_s > 0;
+}
+
+/* Of the slower end's limit, or NaN. */
+static double percent_of_limit(const pair *entry)
+{
+    const double *limits = entry->limits_mb_per_s;
+    const bool is_known = limits[0] > 0 && limits[1] > 0 && strcmp(entry->from_host, entry->to_host) != 0;
+    return is_known ? 100 * entry->mb_per_s / fmin(limits[0], limits[1]) : NAN;
+}
+
 static void add_summary(ht_links_table *table, const ht_scan_record *scan)
 {
     table->verdict = printable(scan->verdict);
     table->message = printable(scan->message);
     table->covered = printable(scan->covered);
     table->threshold_mb_per_s = scan->threshold_mb_per_s;
+    for (size_t i = 0; i < scan->adapters.count; i++)
+        add_limits(table, (const ht_adapter_record *)scan->adapters.items + i);
+    ht_print_adapters(table->adapters.stream, &scan->adapters);
     const ht_retest_record *retests = scan->retests.items;
     for (size_t i = 0; i < scan->retests.count; i++) {
         char *from = name_of(table, retests[i].from, retests[i].from_rank);
@@ -175,41 +207,45 @@ static void print_key(const ht_links_table *table, FILE *out)
     }
 }
 
-static void print_cell(const ht_links_table *table, FILE *out, const char *from, const char *to)
+static void print_cell(const ht_links_table *table, FILE *out, const char *from, const char *to, bool as_share)
 {
     for (const pair *entry = table->slowest; entry < table->slowest + table->kept; entry++) {
         if (strcmp(entry->from, from) == 0 && strcmp(entry->to, to) == 0) {
-            fprintf(out, " %6s%s", ht_label_real(entry->mb_per_s, 3).text, mark_of(table, entry));
+            const ht_label value =
+                as_share ? ht_label_real(percent_of_limit(entry), 2) : ht_label_real(entry->mb_per_s, 3);
+            fprintf(out, " %6s%s", value.text, mark_of(table, entry));
             return;
         }
     }
     fprintf(out, " %6s  ", ".");
 }
 
-static void print_map(const ht_links_table *table, FILE *out, const char *const *names, size_t count)
+static void print_map(const ht_links_table *table, FILE *out, const char *const *names, size_t count, bool as_share)
 {
     int width = 0;
     for (size_t i = 0; i < count; i++)
         width = (int)ht_max((uint64_t)width, strlen(names[i]));
-    fprintf(out, "\nMB/s from each row to each column\n  %*s   ", width, "");
+    fprintf(out, "\n%s\n  %*s   ",
+            as_share ? "Percent of what the slower end can carry" : "MB/s from each row to each column", width, "");
     for (size_t column = 0; column < count; column++)
         fprintf(out, " %6zu  ", column + 1);
     for (size_t row = 0; row < count; row++) {
         fprintf(out, "\n  %-*s %2zu", width, names[row], row + 1);
         for (size_t column = 0; column < count; column++)
-            print_cell(table, out, names[row], names[column]);
+            print_cell(table, out, names[row], names[column], as_share);
     }
     fputc('\n', out);
 }
 
 static void print_slowest(const ht_links_table *table, FILE *out, double median)
 {
-    fprintf(out, "\nThe slowest pairs of the scan\n  %10s   %10s %13s  %s\n", "MB/s", "Of median", "Latency (us)",
-            "From, to");
+    fprintf(out, "\nThe slowest pairs of the scan\n  %10s   %10s%s %13s  %s\n", "MB/s", "Of median",
+            table->has_limits ? "  % of limit" : "", "Latency (us)", "From, to");
     for (const pair *entry = table->slowest; entry < table->slowest + ht_min(table->kept, SLOWEST_LISTED); entry++)
-        fprintf(out, "  %10s%s %9.0f%% %13s  %s -> %s\n", ht_label_real(entry->mb_per_s, 4).text, mark_of(table, entry),
-                100 * entry->mb_per_s / median, ht_label_real(entry->latency_ns / 1000, 3).text, entry->from,
-                entry->to);
+        fprintf(out, "  %10s%s %9.0f%%%*s %13s  %s -> %s\n", ht_label_real(entry->mb_per_s, 4).text,
+                mark_of(table, entry), 100 * entry->mb_per_s / median, table->has_limits ? 12 : 0,
+                table->has_limits ? ht_label_real(percent_of_limit(entry), 2).text : "",
+                ht_label_real(entry->latency_ns / 1000, 3).text, entry->from, entry->to);
 }
 
 static void print_verdict(ht_links_table *table, FILE *out, bool complete)
@@ -218,6 +254,8 @@ static void print_verdict(ht_links_table *table, FILE *out, bool complete)
     if (table->faults > 0)
         fprintf(out, "\nVerdict: %" PRId64 " fault%s%s\n", table->faults, table->faults == 1 ? "" : "s",
                 complete ? "" : ", and the scan did not finish");
+    else if (ht_text_is(table->verdict, "fault"))
+        fprintf(out, "\nVerdict: %s\n", table->message ? table->message : "a fault");
     else if (!complete)
         fputs("\nVerdict: none, as the scan did not finish\n", out);
     else
@@ -230,6 +268,8 @@ static void print_verdict(ht_links_table *table, FILE *out, bool complete)
         fprintf(out, "  Also: %s\n", table->message);
     if (table->covered)
         fprintf(out, "  Covered: %s\n", table->covered);
+    fputs(ht_text_close(&table->adapters), out);
+    free(table->adapters.data);
     free(findings);
 }
 
@@ -243,9 +283,11 @@ static void close_table(ht_links_table *table, FILE *out, bool complete)
         const char *names[LARGEST_MAP];
         const size_t count = list_endpoints(table, names);
         if (count > 0)
-            print_map(table, out, names, count);
+            print_map(table, out, names, count, false);
         else
             print_slowest(table, out, median);
+        if (count > 0 && table->has_limits)
+            print_map(table, out, names, count, true);
         print_key(table, out);
         fprintf(out, "\n  %" PRId64 " directed pairs, %s; medians: %s MB/s, and a latency of %s us\n",
                 table->pair_count, table->all_checked ? "data checked" : "NOT CHECKED", ht_label_real(median, 3).text,

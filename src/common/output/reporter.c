@@ -131,8 +131,7 @@ ht_status ht_reporter_close(ht_reporter *reporter, ht_error *error)
     reporter->count = 0;
     print_warnings(reporter);
     ht_words_free(&reporter->warned);
-    free((void *)reporter->scan.message);
-    free((void *)reporter->scan.covered);
-    free((void *)reporter->scan.retests.items);
+    if (reporter->free_scan)
+        reporter->free_scan(reporter->scan_owner);
     return ht_reporter_status(reporter, error);
 }

@@ -85,13 +85,27 @@ ht_record ht_record_blank(ht_record_type type)
     return record;
 }
 
+ht_adapter_record ht_adapter_record_blank(void)
+{
+    ht_adapter_record adapter;
+    ht_fields_clear(ht_adapter_record_fields, &adapter);
+    return adapter;
+}
+
 bool ht_finding_is_of_curve(const char *kind)
 {
     return ht_text_is(kind, "eager-limit") || ht_text_is(kind, "step");
 }
 
+bool ht_finding_is_fault(const char *kind)
+{
+    return !ht_finding_is_of_curve(kind) && !ht_text_is(kind, "contention") && !ht_text_is(kind, "odd-host");
+}
+
 bool ht_finding_covers(const ht_note_record *finding, const char *from, const char *to)
 {
+    if (!ht_finding_is_fault(finding->code))
+        return false;
     const char *const *group = finding->hosts.items;
     bool crosses = false;
     for (size_t i = 0; i < finding->hosts.count; i++)

@@ -60,6 +60,11 @@ typedef struct {
 /* A record in which everything is absent. */
 ht_record ht_record_blank(ht_record_type type);
 
+ht_adapter_record ht_adapter_record_blank(void);
+
+/* Whether a finding of this kind fails a scan. Others stand beside those. */
+bool ht_finding_is_fault(const char *kind);
+
 /* Whether a finding of this kind describes a curve, and is no fault. */
 bool ht_finding_is_of_curve(const char *kind);
 

@@ -43,6 +43,9 @@ typedef struct ht_benchmark {
     /* Where it is made of other tests: adds their plans in place of its own. `engines` ends with NULL, or is NULL. */
     void (*expand)(const ht_engine *const *engines, const ht_plan *plan, ht_plan_list *list);
 
+    /* On each rank by itself, before the runtime starts. */
+    ht_status (*before_start)(const ht_plan *plan, ht_error *error);
+
     /* Every rank calls these. The first comes before any other message of the launch. */
     void (*connect)(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter);
     ht_test_step *run; /* in place of ht_test_run with ht_sweep */

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/arith.h"
@@ -13,8 +12,7 @@
 
 ht_record ht_run_record_start(const ht_team *team, char started[HT_DATE_BYTES])
 {
-    struct tm utc;
-    strftime(started, HT_DATE_BYTES, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
+    ht_date_now(started);
     ht_record record = ht_record_blank(HT_RECORD_RUN);
     ht_run_record *run = &record.as.run;
     run->schema = HT_SCHEMA_VERSION;

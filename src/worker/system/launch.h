@@ -9,8 +9,6 @@
 #include "worker/system/placement.h"
 #include "worker/system/tuning.h"
 
-enum { HT_DATE_BYTES = 32 };
-
 /* It must not move. */
 typedef struct {
     const ht_team *team;

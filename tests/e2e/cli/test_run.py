@@ -153,7 +153,8 @@ def test_launches_go_on_after_one_with_no_verdict_and_pass_its_status_on(tmp_pat
     require(MPI)
     log, result = tmp_path / "log", tmp_path / "result.jsonl"
     sample = SAMPLES / "version-1.jsonl"
-    body = f"echo >>{log}\ncat {sample} >>{result}\nset -- 0 {statuses}\nshift $(wc -l <{log})\nexit $1"
+    body = 'case "$*" in *adapters) exit 0; esac\n'
+    body += f"echo >>{log}\ncat {sample} >>{result}\nset -- 0 {statuses}\nshift $(wc -l <{log})\nexit $1"
     given = ["--launcher", script(tmp_path / "start", body), "-n", 2]
 
     done = halftrip("run", *given, "--launches", 2, test, "--engine", "mpi", "-o", result)

@@ -9,7 +9,7 @@ import namespaces
 import pytest
 
 from harness.engines import Engine
-from harness.jobs import Job, launcher, record, run_command
+from harness.jobs import BIN, Job, launcher, record, run_command
 from harness.processes import Variables, Words
 
 
@@ -41,6 +41,12 @@ class Cluster(namespaces.Cluster):
         places = places or self.names
         start = shlex.join(self.start(engine, places))
         return self.record(engine, [*run_command(engine, options, len(places)), "--launcher", start], env)
+
+    def launch(self, engine: Engine, options: str, env: Variables | None = None) -> Job:
+        """The worker by itself, with one rank on each host."""
+        as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        words = [*self.start(engine, self.names), BIN / engine.worker, *shlex.split(options)]
+        return self.record(engine, words, {**as_root, **(env or {})})
 
 
 @contextlib.contextmanager

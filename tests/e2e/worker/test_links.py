@@ -133,7 +133,7 @@ def test_a_rank_that_is_never_heard_from_brings_no_blame_on_rank_0(make_hosts, t
         hosts.shell(f"ip neighbour replace {SUBNET}.{peer} lladdr 02:00:00:00:00:01 dev {NIC}", "host2")
     (tmp_path / "bad").write_text("other9\n")
 
-    job = hosts.run(MPI, f"{LENIENT} --timeout 2 --exclude-file {tmp_path}/bad", YIELDING)
+    job = hosts.launch(MPI, f"{LENIENT} --timeout 2 --exclude-file {tmp_path}/bad", YIELDING)
 
     assert (job.status, (tmp_path / "bad").read_text()) == (4, "other9\n"), job
     assert "heard from rank 2" in job.only("finding")["message"] and "from" not in job.only("finding")
@@ -147,7 +147,7 @@ def test_hosts_that_cannot_reach_each_other_are_named_and_join_the_list(make_hos
     hosts.shell(f"ip neighbour replace {SUBNET}.{first + 1} lladdr 02:00:00:00:00:01 dev {NIC}", "host2")
     (tmp_path / "bad").write_text("other9\n")
 
-    job = hosts.run(MPI, f"{LENIENT} --timeout 2 --exclude-file {tmp_path}/bad", YIELDING)
+    job = hosts.launch(MPI, f"{LENIENT} --timeout 2 --exclude-file {tmp_path}/bad", YIELDING)
 
     assert job.status == 4, job
     (line,) = stall_lines(job)

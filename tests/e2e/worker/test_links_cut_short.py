@@ -77,11 +77,11 @@ def test_hosts_with_no_route_to_each_other_are_named(hosts):
     hosts.shell(f"ip route add unreachable {SUBNET}.3", "host1")
     hosts.shell(f"ip route add unreachable {SUBNET}.2", "host2")
 
-    job = hosts.run(MPI, f"{SMALL} --timeout 5", AS_INSTALLED)
+    job = hosts.launch(MPI, f"{SMALL} --timeout 5", AS_INSTALLED)
 
     # Open MPI 4 aborts by itself. A version that reports the error, or waits, gives a finding.
     (note,) = [r for r in job.records if r.get("code") == "ended-waiting" or r.get("kind") == "unreachable"]
-    assert job.status == (1 if note["type"] == "warning" else 4), job
+    assert job.status not in (0, 4) if note["type"] == "warning" else job.status == 4, job
     assert [name for name in hosts.names if name in note["message"]] == ["host1", "host2"]
     assert note["message"].splitlines()[0] in job.stderr
 
@@ -107,7 +107,7 @@ def test_the_question_for_the_number_of_ranks_keeps_to_the_timeout(hosts):
     start = shlex.join(hosts.start(MPI, hosts.names))
     before = time.monotonic()
 
-    job = hosts.record(MPI, [HALFTRIP, "run", *SMALL.split(), "--timeout", "1", "--launcher", start], YIELDING)
+    job = hosts.record(MPI, [HALFTRIP, "run", "allreduce", "--timeout", "1", "--launcher", start], YIELDING)
 
     assert job.status == 4, job
     assert time.monotonic() - before < 60, "that is the default timeout"

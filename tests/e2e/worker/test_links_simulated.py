@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import shlex
 
 import pytest
 from harness.jobs import halftrip, record
@@ -63,7 +64,7 @@ def test_with_the_defaults_a_limited_link_is_named_with_its_rate_and_nothing_els
         assert finding["measured_mb_per_s"] == pytest.approx(25, rel=0.01)  # 0.2% of 100 Gbit/s
 
 
-@pytest.mark.parametrize("at_ms", [2, 7, 14, 20])
+@pytest.mark.parametrize("at_ms", [2, 7, 14, 18])
 def test_a_slow_spell_of_the_machine_widens_intervals_and_moves_no_figure(tmp_path, at_ms):
     # A pass takes 8 ms. For 4 ms, every window takes 240 us, and not 170.
     spell = {"SKEW_SPELL_AT_NS": f"{at_ms}e6", "SKEW_SPELL_NS": "4e6"}
@@ -332,3 +333,53 @@ def test_a_scan_that_was_cut_short_says_so_though_another_follows_it(tmp_path):
         "Verdict: 1 fault, and the scan did not finish",
         "Verdict: 1 fault",
     ]
+
+
+def tree(**faults):
+    """Four leaves of 8 hosts, with half as much bandwidth to the spines."""
+    return Cluster(32, leaf=8, uplink=4, **faults)
+
+
+@pytest.mark.parametrize("quick", [False, True], ids=["by-latency", "quick-with-topology"])
+@pytest.mark.parametrize("spines", [1, 4])
+def test_a_slow_uplink_and_a_slow_host_in_a_fat_tree_are_two_findings(tmp_path, spines, quick):
+    cluster = tree(senders={13: 0.7}, receivers={13: 0.7}, spines=spines, uplinks={(2, 0): 0.5})
+    options = ["--quick", "--topology", cluster.topology(tmp_path)] if quick else []
+
+    job = simulate(
+        cluster, tmp_path, shlex.join(map(str, ["links", "--sizes=512k", "--window=1", "--iterations=1", *options]))
+    )
+
+    assert (job.status, found(job)) == (5, [("slow-host", "node13"), ("slow-uplink",)]), job
+    uplink = of_type(job.records, "finding")[1]
+    assert (uplink["hosts"], uplink.get("switch")) == ([f"node{n}" for n in range(16, 24)], "leaf2" if quick else None)
+
+
+def test_a_healthy_fat_tree_has_no_finding_and_says_what_it_covered(tmp_path):
+    cluster = tree(spines=4)
+
+    job = simulate(
+        cluster, tmp_path, f"links --window 1 --iterations 1 --quick --topology {cluster.topology(tmp_path)}"
+    )
+
+    assert (job.status, found(job)) == (0, []), job
+    assert "the uplinks of 4 switches under load" in job.stdout
+    assert [adapter["switch"] for adapter in job.only("end")["scan"]["adapters"]] == [
+        f"leaf{n // 8}" for n in range(32)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "phrase"),
+    [
+        ("SwitchName=a Nodes=node[0-1]\nSwitchName=b Nodes=node[3-", 2, "2"),
+        ("SwitchName=a Nodes=other[0-3]", 2, "none of the job's hosts, such as node0"),
+        ("SwitchName=a Nodes=node[0-2]", 0, "lacks 1 of the hosts, such as node3"),
+    ],
+)
+def test_a_topology_that_does_not_fit_the_job_says_so(tmp_path, text, status, phrase):
+    (tmp_path / "topology").write_text(text)
+
+    job = scan(Cluster(4), tmp_path, "--topology", tmp_path / "topology")
+
+    assert job.status == status and phrase in job.stderr.replace(str(tmp_path), ""), job

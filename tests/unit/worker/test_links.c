@@ -113,7 +113,7 @@ static void diagnose_with(fabric *self, double floor, const ht_retester *reteste
 /* `diagnosis` is static, and keeps its groups until the next call. */
 static void diagnose(fabric *self, double floor, ht_diagnosis *diagnosis)
 {
-    diagnose_with(self, floor, &(ht_retester){self, any_pair, alone, in_round}, diagnosis);
+    diagnose_with(self, floor, &(ht_retester){self, any_pair, alone, .in_round = in_round}, diagnosis);
 }
 
 /* Faults are on hosts of their own, so that each has one right name. */
@@ -288,7 +288,8 @@ TEST(a_suspect_is_not_blamed_or_cleared_while_a_good_pair_is_as_slow)
 {
     static ht_diagnosis diagnosis;
     fabric unlucky = {6, .drop = 1, .faults = {{HT_SLOW_LINK, 1, .to = 4}}, .fault_count = 1};
-    diagnose_with(&unlucky, -INFINITY, &(ht_retester){&unlucky, any_pair, alone_on_a_machine_that_gets_busy, in_round},
+    diagnose_with(&unlucky, -INFINITY,
+                  &(ht_retester){&unlucky, any_pair, alone_on_a_machine_that_gets_busy, .in_round = in_round},
                   &diagnosis);
     for (int i = 0; i < diagnosis.count; i++)
         assert_int_equal(diagnosis.findings[i].kind, HT_CONTENTION);
@@ -358,7 +359,7 @@ static void assert_only_the_slow_way_is_named(ht_finding fault)
 {
     static ht_diagnosis diagnosis;
     fabric five = {5, .faults = {fault}};
-    diagnose_with(&five, -INFINITY, &(ht_retester){&five, any_pair, dragged, dragged}, &diagnosis);
+    diagnose_with(&five, -INFINITY, &(ht_retester){&five, any_pair, dragged, .in_round = dragged}, &diagnosis);
     assert_int_equal(diagnosis.count, 1);
     assert_int_equal(diagnosis.findings[0].kind, fault.kind);
     assert_int_equal(diagnosis.findings[0].from, fault.from);
@@ -396,7 +397,7 @@ static int assert_no_finding_across(moving_cores cores, int ranks)
     }
     static ht_diagnosis diagnosis;
     ht_diagnose(&(ht_pair_set){&pairs, ranks, .within_hosts = true}, &(ht_rules){-log(0.8), .floor = -INFINITY},
-                &(ht_retester){&cores, any_pair, across_a_move, across_a_move}, &diagnosis);
+                &(ht_retester){&cores, any_pair, across_a_move, .in_round = across_a_move}, &diagnosis);
     free(diagnosis.groups);
     free(pairs.items);
     assert_int_equal(diagnosis.count, 0);

@@ -1,11 +1,13 @@
 /*
  * From a scan's pairs to findings. It touches no runtime: what it wants measured again, it asks a retester for. The
  * scan only raises suspects: first hosts, then groups of hosts, then the pairs that neither explains.
+ * analysis.h has the steps.
  */
 #ifndef HT_WORKER_BENCHMARKS_LINKS_DIAGNOSIS_H
 #define HT_WORKER_BENCHMARKS_LINKS_DIAGNOSIS_H
 
 #include "worker/benchmarks/links/retest.h"
+#include "worker/benchmarks/links/switches.h"
 
 /* Retests stop at this many faults, and once this many pairs have passed, which is more than a terminal's map has. */
 enum { HT_MAX_FAULTS = 256, HT_MAX_PASSED = 144 };
@@ -24,11 +26,15 @@ typedef struct {
     ht_finding_kind kind;
     int from, to; /* the same for an endpoint; an example for an uplink or contention; -1 for the fabric */
     double measured, expected;
-    int group; /* behind an uplink */
+
+    /* Of an uplink. Behind it is a group if it is always slow, and otherwise a branch. */
+    enum { HT_ALWAYS, HT_ON_SOME_ROUTES, HT_UNDER_LOAD } slow_when;
+    int group;
+    ht_branch branch;
 } ht_finding;
 
 typedef struct {
-    ht_finding findings[HT_MAX_FAULTS + 1];
+    ht_finding findings[HT_MAX_FAULTS + 2];
     int count;
     int *groups; /* by endpoint: a number that the members of a group share */
     int main_group;
@@ -39,18 +45,26 @@ typedef struct {
     double threshold;  /* under which a pair was a suspect */
     double detectable; /* any pair under this log speed would have been named */
     int undecided;     /* suspects that are neither named nor cleared */
+    double by_design;  /* what the longest routes add to a log speed, as all of them do; 0 or less */
+    int loaded_uplinks;
 } ht_diagnosis;
 
 /* The pairs between hosts, or those inside hosts. */
 typedef struct {
     ht_pair_list *pairs; /* not empty; they get sorted */
     int endpoints;
-    bool symmetric;    /* a pair's two directions are one measurement */
-    bool within_hosts; /* where caches and sockets make some pairs faster by design */
+    bool symmetric;              /* a pair's two directions are one measurement */
+    bool within_hosts;           /* where caches and sockets make some pairs faster by design */
+    bool is_sample;              /* of a quick scan */
+    const float *whole_below;    /* as in ht_pair_store */
+    const ht_switches *switches; /* or NULL */
 } ht_pair_set;
 
 /* The caller frees `diagnosis->groups`. */
 void ht_diagnose(const ht_pair_set *judged, const ht_rules *rules, const ht_retester *retester,
                  ht_diagnosis *diagnosis);
+
+bool ht_is_behind_uplink(const ht_diagnosis *diagnosis, const ht_switches *switches, const ht_finding *uplink,
+                         int endpoint);
 
 #endif

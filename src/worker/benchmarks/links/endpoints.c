@@ -18,7 +18,8 @@ static int by_host_then_rank(const void *left, const void *right)
 {
     const ht_endpoint *a = left, *b = right;
     const int by_name = strverscmp(a->host.name, b->host.name);
-    return by_name ? by_name : a->rank - b->rank;
+    const int by_hash = (a->host.hash > b->host.hash) - (a->host.hash < b->host.hash); /* long names are cut */
+    return by_name ? by_name : by_hash ? by_hash : a->rank - b->rank;
 }
 
 ht_endpoints ht_endpoints_gather(const ht_team *team, const ht_node *node, bool all_ranks)
@@ -26,12 +27,15 @@ ht_endpoints ht_endpoints_gather(const ht_team *team, const ht_node *node, bool 
     ht_endpoints endpoints = {.own = -1, .all_ranks = all_ranks || node->ranks == team->size};
     const bool takes_part = endpoints.all_ranks || node->place == 0;
     endpoints.items = ht_new((size_t)ht_team_reduce(team, takes_part, HT_SUM), sizeof *endpoints.items);
-    const ht_endpoint own = {takes_part ? team->rank : -1, ht_own_host(team)};
+    const ht_endpoint own = {takes_part ? team->rank : -1, .host = ht_own_host(team)};
     ht_team_visit(team, &own, sizeof own, true, add_endpoint, &endpoints);
     qsort(endpoints.items, (size_t)endpoints.count, sizeof *endpoints.items, by_host_then_rank);
-    for (int i = 0; i < endpoints.count; i++)
+    for (int i = 0; i < endpoints.count; i++) {
         if (endpoints.items[i].rank == team->rank)
             endpoints.own = i;
+        if (i > 0)
+            endpoints.items[i].host_index = endpoints.items[i - 1].host_index + !ht_on_one_host(&endpoints, i - 1, i);
+    }
     return endpoints;
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct {
     int rank;
+    int host_index; /* in the order of the endpoints */
     ht_short_host host;
 } ht_endpoint;
 

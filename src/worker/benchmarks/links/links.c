@@ -3,7 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "worker/benchmarks/links/host_list.h"
+#include "common/files/host_list.h"
+#include "common/stats/stats.h"
+#include "worker/benchmarks/links/gathering.h"
 #include "worker/benchmarks/links/passes.h"
 #include "worker/benchmarks/links/stall.h"
 #include "worker/benchmarks/links/verdict.h"
@@ -17,7 +19,8 @@ typedef struct {
     ht_team team; /* the launch's, with its calls made through rank 0 */
     ht_endpoints endpoints;
     ht_scan scan;
-    ht_verdict verdict; /* on rank 0 */
+    ht_hardware hardware;
+    ht_verdict *verdict; /* rank 0 alone uses it */
 } links;
 
 static bool is_rank_0(const links *self)
@@ -34,6 +37,7 @@ static void describe(links *self)
     test->precision = NAN;
     test->endpoints = self->endpoints.count;
     test->rounds = ht_scan_rounds(self->endpoints.count, self->options->quick);
+    test->adapter = ht_is_steered(self->options) ? self->options->adapters : NULL;
     test->tolerance = (double)self->options->tolerance_ppm / 1e6;
     test->min_mb_per_s = self->options->min_bytes_per_s ? (double)self->options->min_bytes_per_s / 1e6 : NAN;
     test->max_latency_ns = self->options->max_latency_ns ? (double)self->options->max_latency_ns : NAN;
@@ -51,7 +55,7 @@ static bool *find_busy(links *self, ht_waiting_mark start)
     bool *by_rank = ht_new((size_t)team->size, sizeof *by_rank);
     team->gather(team, 0, team->size, &is_busy, sizeof is_busy, by_rank);
     for (int i = 0; i < self->endpoints.count; i++)
-        busy[i] = by_rank[self->endpoints.items[i].rank];
+        self->verdict->is_busy |= busy[i] = by_rank[self->endpoints.items[i].rank];
     free(by_rank);
     if (is_rank_0(self))
         ht_warn_of_waiting(self->test->reporter, self->test->launch, &waiting);
@@ -69,21 +73,47 @@ static ht_rules rules_for(const links *self, ht_metric metric, const bool *busy)
     return (ht_rules){-log1p(-(double)options->tolerance_ppm / 1e6), floor, .busy = busy};
 }
 
+/* On rank 0, before the retests. */
+static void sum_up_scan(links *self)
+{
+    ht_scan *scan = &self->scan;
+    const ht_point *stream = &scan->probe.points[HT_BANDWIDTH];
+    double *latencies_ns = ht_new((size_t)self->endpoints.count, sizeof *latencies_ns);
+    for (int i = 0; i < self->endpoints.count; i++)
+        latencies_ns[i] = scan->metrics[HT_LATENCY][i].time_ns;
+    self->verdict->latency_ns = ht_stats_median(latencies_ns, (size_t)self->endpoints.count);
+    self->verdict->window_bytes = (double)stream->bytes * (double)stream->layout.window;
+    free(latencies_ns);
+
+    /* A sample of the pairs shows only parts of switches, and busy CPUs show some that are not there. */
+    const bool is_full = self->test->record->rounds == ht_schedule_rounds(self->endpoints.count);
+    if (!scan->switches.leaves && is_full && !self->endpoints.all_ranks && !self->verdict->is_busy)
+        scan->switches = ht_nearness_switches(&scan->nearness);
+}
+
+/* The adapters' counters are read after the last retest, and findings name adapters, so the diagnoses wait for them. */
 static ht_status judge(links *self, ht_waiting_mark start, ht_error *error)
 {
+    enum { SETS = 2 * HT_METRICS }; /* for each metric, the pairs between hosts and then those inside them */
     bool *busy = find_busy(self, start);
-    ht_diagnosis diagnosis;
+    if (is_rank_0(self))
+        sum_up_scan(self);
+    ht_diagnosis *diagnoses = ht_new(SETS, sizeof *diagnoses);
     ht_status status = HT_OK;
-    for (int metric = 0; metric < (self->options->max_latency_ns ? HT_METRICS : 1); metric++) {
-        const ht_rules rules = rules_for(self, (ht_metric)metric, busy);
-        for (int within_hosts = 0; !status && within_hosts <= self->endpoints.all_ranks; within_hosts++) {
-            ht_progress_show(&self->test->reporter->progress, "retesting");
-            status = ht_scan_diagnose(&self->scan, (ht_metric)metric, within_hosts, &rules, &diagnosis, error);
-            if (!status && diagnosis.groups)
-                ht_verdict_add(&self->verdict, &diagnosis, (ht_metric)metric, within_hosts);
-            free(diagnosis.groups);
-        }
+    for (int set = 0; !status && set < (self->options->max_latency_ns ? SETS : 2); set++) {
+        const ht_rules rules = rules_for(self, (ht_metric)(set / 2), busy);
+        ht_progress_show(&self->test->reporter->progress, "retesting");
+        if (set % 2 <= self->endpoints.all_ranks)
+            status = ht_scan_diagnose(&self->scan, (ht_metric)(set / 2), set % 2, &rules, &diagnoses[set], error);
     }
+    if (!status)
+        ht_gather_hardware(&self->scan, &self->hardware, &self->verdict->inspection);
+    for (int set = 0; set < SETS; set++) {
+        if (!status && diagnoses[set].groups)
+            ht_verdict_add(self->verdict, &diagnoses[set], (ht_metric)(set / 2), set % 2);
+        free(diagnoses[set].groups);
+    }
+    free(diagnoses);
     free(busy);
     return status;
 }
@@ -97,7 +127,8 @@ static ht_status scan(ht_test *test, ht_error *error)
     }
     const char *list = is_rank_0(self) ? self->options->exclude_file : NULL;
     ht_status status = list ? ht_host_list_check(list, test->launch->options->output, error) : HT_OK;
-    if ((status = ht_team_agree(&self->team, status, error)))
+    if ((status = ht_team_agree(&self->team, status, error)) ||
+        (status = ht_gather_topology(&self->scan, &self->hardware, error)))
         return status;
 
     ht_announce(test, &(ht_transport){NULL, false});
@@ -107,11 +138,11 @@ static ht_status scan(ht_test *test, ht_error *error)
         status = judge(self, start, error);
     ht_stall_end(&self->team);
     if (status == HT_CORRUPT && is_rank_0(self))
-        ht_verdict_add_corrupt(&self->verdict, self->scan.probe.corrupt_from, self->scan.probe.corrupt_to,
+        ht_verdict_add_corrupt(self->verdict, self->scan.probe.corrupt_from, self->scan.probe.corrupt_to,
                                error->message);
     if (status)
         return status;
-    return ht_team_agree(&self->team, is_rank_0(self) ? ht_verdict_conclude(&self->verdict, error) : HT_OK, error);
+    return ht_team_agree(&self->team, is_rank_0(self) ? ht_verdict_conclude(self->verdict, error) : HT_OK, error);
 }
 
 static ht_status run(ht_test *test, ht_error *error)
@@ -123,8 +154,14 @@ static ht_status run(ht_test *test, ht_error *error)
     ht_watchdog_phase("set-up", 0);
     ht_stall_watch(&self.team, test->plan, launch->options, test->reporter);
     self.endpoints = ht_endpoints_gather(&self.team, &launch->node, self.options->all_ranks);
-    self.verdict =
-        (ht_verdict){&self.endpoints, launch->placement.places, test->plan, self.options, .reporter = test->reporter};
+    test->reporter->scan_owner = self.verdict = ht_new(1, sizeof *self.verdict);
+    test->reporter->free_scan = ht_verdict_free;
+    *self.verdict = (ht_verdict){&self.endpoints, launch->placement.places, test->plan,
+                                 self.options,    &self.scan.switches,      .reporter = test->reporter};
+    if (!self.team.simulated && launch->node.place == 0 && launch->node.ranks < self.team.size)
+        self.hardware = ht_hardware_open(self.options);
+    if (self.options->as_part && launch->node.ranks == 1)
+        ht_hardware_move_near(&self.hardware);
     self.scan.probe = ht_probe_of(test, &self.endpoints);
     ht_scan_start(&self.scan);
     describe(&self);
@@ -133,7 +170,7 @@ static ht_status run(ht_test *test, ht_error *error)
     ht_stall_end(&self.team);
     if (self.team.relay != launch->team->relay)
         free(self.team.relay);
-    ht_verdict_free(&self.verdict);
+    ht_hardware_close(&self.hardware);
     ht_scan_free(&self.scan);
     free(self.endpoints.items);
     return status;
@@ -171,6 +208,18 @@ static const ht_flag OPTIONS[] = {
      HT_RANGE(HT_UNIT_NS, 1, 500000000)},
     {"--exclude-file", "FILE", "Write the hosts at fault there, for Slurm's --exclude", ht_flag_text,
      FIELD(exclude_file)},
+    {"--adapters", "NAMES",
+     "Which to test: all, each in a launch of its own under `halftrip run`; auto, the library's "
+     "choice; or names, as in mlx5_0,mlx5_1",
+     ht_flag_text, FIELD(adapters), .fallback = HT_ALL_ADAPTERS},
+    {"--topology", "FILE",
+     "Slurm's topology.conf, or the output of `scontrol show topology` or ibnetdiscover (default: "
+     "SLURM_TOPOLOGY_ADDR)",
+     ht_flag_text, FIELD(topology)},
+    {"--as-part", NULL,
+     "`halftrip run` gives this to the launches that it joins: leave the exit status and the list of "
+     "hosts to it",
+     ht_flag_switch, FIELD(as_part)},
 };
 
 const ht_benchmark HT_BENCHMARK_LINKS = {
@@ -187,6 +236,7 @@ const ht_benchmark HT_BENCHMARK_LINKS = {
     .refuses = (const char *const[]){"--pairs", "--memory", "--stage", "--buffers", "--type", "--reduction", "--root",
                                      "--in-place", "--precision", "--warmup", "--tails", "--start", NULL},
     .resolve = resolve,
+    .before_start = ht_hardware_steer,
     .connect = ht_stall_watch,
     .run = run,
 };

@@ -185,7 +185,12 @@ ht_status ht_probe_visit(ht_probe *probe, ht_metric metric, const ht_turn *turn,
         fill(driver);
     }
     if (!status) {
+        const uint64_t before = samples->iterations;
         double slowest_ns = time_transfers(driver, samples);
+        const uint64_t windows =
+            samples->iterations - before + (samples->visits == 0) + (samples->visits > 0 && !point.warmup_window);
+        if (ht_turn_partner(turn, own) >= 0 && !ht_on_one_host(probe->endpoints, own, ht_turn_partner(turn, own)))
+            probe->moved_bytes[ht_turn_sends(turn, own)] += windows * point.layout.window * point.bytes;
         status = agree(probe, turn, &slowest_ns, error);
         samples->slowest_ns = fmin(samples->slowest_ns, slowest_ns);
         samples->visits++;

@@ -31,6 +31,7 @@ typedef struct {
     ht_test *test;
     ht_point points[HT_METRICS];  /* which get their pairs and their pages in each visit */
     int corrupt_from, corrupt_to; /* the endpoints, after HT_CORRUPT */
+    uint64_t moved_bytes[2];      /* that this rank has received from other hosts, and sent to them, at least */
 } ht_probe;
 
 /* It gives the test's job the round trip's kernel, for which the engine is opened, as that one needs most. */

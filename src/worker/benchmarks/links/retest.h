@@ -18,6 +18,8 @@ typedef struct {
      */
     double (*alone)(void *context, int from, int to);
     double (*in_round)(void *context, int from, int to);
+    /* Sets the log speeds of disjoint pairs that run at once. It is called only where switches are known. */
+    void (*together)(void *context, ht_pair *pairs, size_t count);
 } ht_retester;
 
 typedef struct {

@@ -51,15 +51,25 @@ int ht_scan_block_end(int endpoints, bool quick, int first)
     return first + (int)ht_divide_up(left, ht_divide_up(left, longest));
 }
 
+static int place_of(const ht_turn *turn, int endpoint)
+{
+    for (int place = 0; place < 2 * turn->listed; place++)
+        if (turn->ends[place] == endpoint)
+            return place;
+    return -1;
+}
+
 int ht_turn_partner(const ht_turn *turn, int endpoint)
 {
     if (endpoint >= 0 && turn->round != HT_NO_ROUND)
         return ht_schedule_partner(turn->endpoints, turn->round, endpoint);
-    return endpoint == turn->from ? turn->to : endpoint == turn->to ? turn->from : -1;
+    const int place = place_of(turn, endpoint);
+    return place < 0 ? -1 : turn->ends[place ^ 1];
 }
 
 bool ht_turn_sends(const ht_turn *turn, int endpoint)
 {
     const int partner = ht_turn_partner(turn, endpoint);
-    return partner >= 0 && (endpoint > partner) == turn->downwards;
+    return partner >= 0 &&
+           (turn->round == HT_NO_ROUND ? place_of(turn, endpoint) % 2 == 0 : (endpoint > partner) == turn->downwards);
 }

@@ -3,6 +3,7 @@
 #define HT_WORKER_BENCHMARKS_LINKS_SCHEDULE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum { HT_QUICK_ROUNDS = 8 };
 
@@ -24,11 +25,14 @@ int ht_scan_block_end(int endpoints, bool quick, int first);
 
 enum { HT_NO_ROUND = -1 };
 
-/* The pairs that transfer at once, all in one direction: those of a round, or with HT_NO_ROUND only the one named. */
+/* The pairs that transfer at once: those of a round, all in one direction; or with HT_NO_ROUND those that are listed.
+ */
 typedef struct {
     int endpoints, round;
-    int from, to;
-    int downwards; /* whether the later endpoint of each pair sends */
+    int downwards; /* in a round: whether the later endpoint of each pair sends */
+    int listed;
+    const int *ends;      /* of each listed pair: its sender, and then its receiver */
+    uint64_t first_bytes; /* where these are the first large messages of pairs whose small ones have passed; or 0 */
 } ht_turn;
 
 /* `endpoint` may be -1, which has no partner. */

@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #include "common/base/arith.h"
+#include "common/fabric/findings.h"
+#include "common/files/host_list.h"
 #include "common/files/result_file.h"
-#include "worker/benchmarks/links/host_list.h"
 #include "worker/measure/time_estimate.h"
 #include "worker/system/watchdog.h"
 
 /* A greeting is longer than a jumbo frame, so that it finds a port with a smaller MTU. */
-enum { GREETING_BYTES = 16384, PATIENCE_NS = 100000000, UNNAMED_WAIT_NS = 1000000000 };
+enum { GREETING_BYTES = 16384, USUAL_MTU = 1500, PATIENCE_NS = 100000000, UNNAMED_WAIT_NS = 1000000000 };
 
 typedef struct {
     int rank;
@@ -25,6 +26,7 @@ typedef struct {
     const ht_launch_options *launch;
     const char *exclude_file;
     bool greeting, has_posted;
+    uint64_t greeting_bytes; /* while a rank that has been heard from gets its large greeting; or 0 */
     int awaited;
     uint64_t since_ns;
     rank_name own;
@@ -64,10 +66,13 @@ static void prepare_stall(watch *self, int from, int to)
     if (*receiver) {
         finding.as.note.from = sender;
         finding.as.note.to = receiver;
+        const uint64_t bytes = self->turn ? self->turn->first_bytes : self->greeting_bytes;
+        finding.as.note.bytes = bytes > USUAL_MTU ? (int64_t)bytes : HT_ABSENT;
         ht_error_set(&self->if_stalled,
-                     "no data gets through between %s (rank %d) and %s (rank %d)\n"
+                     "%s between %s (rank %d) and %s (rank %d)\n"
                      "  look at the route, firewall and MTU between them, and whether both ranks still run; if they "
                      "are only slow, raise --timeout",
+                     bytes > USUAL_MTU ? "small messages get through, but large ones do not," : "no data gets through",
                      sender, from, receiver, to);
     } else { /* nothing says that rank 0 has any part in this */
         ht_error_set(&self->if_stalled,
@@ -75,6 +80,9 @@ static void prepare_stall(watch *self, int from, int to)
                      "  ranks that are stuck in start-up name their hosts above; look at the links between those",
                      to);
     }
+    ht_error action;
+    ht_finding_action(&finding.as.note, &action);
+    finding.as.note.action = *receiver ? action.message : NULL;
     ht_reporter_prepare_last(self->reporter, &finding, &self->finding);
 
     ht_words hosts = {0};
@@ -144,7 +152,8 @@ static void start_result_file(watch *self)
             ht_words_add(&hosts, "%s", name->host);
     record.as.run.command = "links";
     record.as.run.hosts = (ht_list){hosts.items, hosts.count};
-    if (ht_result_file_open(self->launch->output, ht_file_mode_of(self->launch), &file, &error) ||
+    if (ht_result_file_open(self->launch->output ? self->launch->output : "-", ht_file_mode_of(self->launch), &file,
+                            &error) ||
         file->write(file, &record, &error))
         ht_error_print(&error);
     else
@@ -179,7 +188,7 @@ static void while_waiting(void *context)
         return;
     /* A rank that is stuck in start-up gets the time to say so itself. */
     if (self->greeting && waited_ns > timeout_ns + (*self->names[self->awaited].host ? 0 : UNNAMED_WAIT_NS)) {
-        if (self->launch->output && self->reporter->count == 0)
+        if ((self->launch->output || self->launch->format == HT_FORMAT_JSONL) && self->reporter->count == 0)
             start_result_file(self);
         prepare_for(self, self->awaited);
         ht_watchdog_give_up();
@@ -250,10 +259,16 @@ static void greet(const ht_team *team)
     for (int rank = 1; rank < team->size; rank++) {
         if (team->rank == 0) {
             transfer(team, false, rank, &self->names[rank], sizeof *self->names);
+            transfer(team, true, rank, greeting, 1);
+            transfer(team, false, rank, greeting, 1);
+            self->greeting_bytes = GREETING_BYTES;
             transfer(team, true, rank, greeting, GREETING_BYTES);
             transfer(team, false, rank, greeting, GREETING_BYTES);
+            self->greeting_bytes = 0;
         } else if (team->rank == rank) {
             transfer(team, true, 0, &self->own, sizeof self->own);
+            transfer(team, false, 0, greeting, 1);
+            transfer(team, true, 0, greeting, 1);
             transfer(team, false, 0, greeting, GREETING_BYTES);
             transfer(team, true, 0, greeting, GREETING_BYTES);
         }
@@ -275,8 +290,9 @@ void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options 
         return;
     const size_t named = team->rank == 0 ? (size_t)team->size : 1;
     watch *self = team->relay = ht_new(1, sizeof *self + named * sizeof *self->names);
-    *self =
-        (watch){team, launch, ht_links_options_of(plan)->exclude_file, .own.rank = team->rank, .reporter = reporter};
+    const ht_links_options *options = ht_links_options_of(plan);
+    *self = (watch){team, launch, options->as_part ? NULL : options->exclude_file, .own.rank = team->rank,
+                    .reporter = reporter};
     memcpy(self->own.host, team->host, sizeof self->own.host);
     self->names[0] = self->own;
     team->barrier = barrier;

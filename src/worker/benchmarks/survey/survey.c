@@ -178,6 +178,6 @@ const ht_benchmark HT_BENCHMARK_SURVEY = {
     .options_bytes = sizeof(options),
     .includes = &HT_BENCHMARK_LINKS,
     .defaults = (char *const[]){"--sizes=8:4M", "--time=5ms", "--precision=5%", NULL},
-    .refuses = (const char *const[]){"--start", NULL},
+    .refuses = (const char *const[]){"--start", "--adapters", "--as-part", NULL},
     .expand = expand,
 };

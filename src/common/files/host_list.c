@@ -1,4 +1,4 @@
-#include "worker/benchmarks/links/host_list.h"
+#include "common/files/host_list.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -132,7 +132,7 @@ char *ht_host_list_text(ht_words *hosts)
     return ht_text_close(&text);
 }
 
-ht_status ht_host_list_write(const char *path, ht_words *hosts, ht_error *error)
+static ht_status write_list(const char *path, ht_words *hosts, ht_error *error)
 {
     ht_whole_file file;
     const ht_status status = ht_whole_file_open(&file, path, HT_KIND_HOSTS, true, error);
@@ -142,4 +142,25 @@ ht_status ht_host_list_write(const char *path, ht_words *hosts, ht_error *error)
     fputs(text, file.stream);
     free(text);
     return ht_whole_file_close(&file, HT_OK, error);
+}
+
+ht_status ht_host_list_update(const char *path, const ht_words *scanned, const ht_words *blamed, const char *doubt,
+                              ht_reporter *reporter, ht_error *error)
+{
+    ht_words old = {0}, listed = {0};
+    ht_status status = ht_host_list_read(path, &old, error);
+    ht_words_extend(&listed, blamed->items);
+    for (size_t i = 0; i < old.count; i++) {
+        const bool passed = ht_words_have(scanned, old.items[i]) && !ht_words_have(blamed, old.items[i]);
+        if (passed && doubt)
+            ht_report_warning(reporter, "not-cleared", "listed hosts that showed no fault stay in %.400s: %s", path,
+                              doubt);
+        if (!passed || doubt)
+            ht_words_add(&listed, "%s", old.items[i]);
+    }
+    if (!status)
+        status = write_list(path, &listed, error);
+    ht_words_free(&listed);
+    ht_words_free(&old);
+    return status;
 }
