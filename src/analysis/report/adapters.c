@@ -357,8 +357,9 @@ void ht_adapters_write_untested(FILE *out, const ht_page_scan *scan)
     set_list sets = untested_of(scan);
     if (sets.count > 0)
         ht_markup(out,
-                  "<div class=\"not-tested\"><p class=\"lead\"><b class=\"untested\">Not tested: %s.</b> "
-                  "They do not count as healthy.</p>\n<table class=\"words\">\n"
+                  "<div class=\"not-tested\"><p class=\"lead\"><b class=\"untested\">Not tested, and not counted as "
+                  "healthy: %s.</b>"
+                  "</p>\n<table class=\"words\">\n"
                   "<thead><tr><th>Adapter</th><th>Why</th><th>Hosts</th></tr></thead>\n<tbody>\n",
                   ht_spell_count(sets.adapters, "adapter", "adapters").text);
     for (size_t i = 0; i < ht_min(sets.count, MAX_UNTESTED_SETS); i++) {

@@ -188,8 +188,9 @@ static void add_rail_verdict(ht_findings *self, const ht_page_rail *rail, const 
     } else if (ht_page_rail_passed(rail)) {
         char *adapters = ht_adapters_describe_tested(rail);
         add(self, HT_SEVERITY_PASSED, "links", NULL,
-            ht_format("%s%s%s%s%s", rail->name ? rail->name : "", rail->name ? ": " : "",
-                      record->covered ? record->covered : "no fault", *adapters ? "\n" : "", adapters),
+            ht_format("%s%s%s%s%s%s%s", rail->name ? rail->name : "", rail->name ? ": " : "",
+                      record->covered ? record->covered : "no fault", *message ? "\n" : "", message,
+                      *adapters ? "\n" : "", adapters),
             source);
         free(adapters);
     } else if (record->verdict) {

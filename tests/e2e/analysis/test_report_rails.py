@@ -199,12 +199,13 @@ def test_a_clean_scan_says_what_passed_and_what_was_not_tested(report):
         untested("node0", "b", "not in this launch")
     ]
     page = report(
-        rail("a", HOSTS, adapters={"node3": {"firmware": "1.0"}}, others=spare) + rail("b", HOSTS, others=spare[:1])
+        rail("a", HOSTS, adapters={"node3": {"firmware": "1.0"}}, others=spare)
+        + rail("b", HOSTS, others=spare[:1], message="equal")
     )
 
     assert texts(page, "verdict") == ["No fault or warning is recorded."] and not texts(page, "action")
-    start = "12 directed pairs of 4 hosts4 adapters; link 100 Gb/sec (4X EDR); firmware 16.35.2000"
-    assert listed(page, "good") == [f"a: {start} on 3, 1.0 on 1", f"b: {start}"]
+    covered, tested = "12 directed pairs of 4 hosts", "4 adapters; link 100 Gb/sec (4X EDR); firmware 16.35.2000"
+    assert listed(page, "good") == [f"a: {covered}{tested} on 3, 1.0 on 1", f"b: {covered}equal {tested}"]
     assert listed(page, "note")[0].startswith("2 adapters were not tested")
     assert rows_of(of_class(page, "not-tested")[0])[1:] == [["eth0", "it is down", "node0, node1"]]
     assert texts(of_class(page, "rail")[0], "adapter")[1].endswith("on node3")

@@ -9,6 +9,7 @@ import pytest
 from harness.engines import MPI
 from harness.faults import fault_variables
 from harness.jobs import HALFTRIP, launcher, require
+from harness.reports import of_class, parse, text_of, write_report
 from harness.results import csv_rows, of_type
 from harness.sysfs import make_physical
 from namespaces import NIC, SECOND_NIC, SUBNET
@@ -74,7 +75,7 @@ def test_a_library_is_steered_on_any_mpi(make_hosts):
     assert f"Not tested: {NIC} on host0, host1: --adapters leaves it out" in job.stdout
 
 
-def test_one_slow_adapter_is_named_and_a_host_that_is_slow_on_both_is_named_once(rails):
+def test_one_slow_adapter_is_named_and_a_host_that_is_slow_on_both_is_named_once(rails, tmp_path):
     hosts = rails()
     hosts.limit_sender("host2", nic=SECOND_NIC, **SLOW)
     for nic in (NIC, SECOND_NIC):
@@ -84,6 +85,11 @@ def test_one_slow_adapter_is_named_and_a_host_that_is_slow_on_both_is_named_once
 
     assert (job.status, found(job)) == (5, [("slow-sender", "host1"), ("slow-sender", "host2", SECOND_NIC)]), job
     assert "Reseat or replace the cable on host2's eth1" in job.stdout and verdicts(job) == ["fault"] * 2
+    page = parse(write_report(tmp_path, job.records))
+    assert sorted(map(text_of, of_class(page, "action"))) == sorted(
+        f["action"] for f in of_type(job.records, "finding")
+    )
+    assert [len(of_class(rail, "faults")[0]) for rail in of_class(page, "rail")] == [1, 2]
 
 
 def test_an_adapter_that_is_down_is_named_and_the_others_are_scanned(rails, tmp_path):
