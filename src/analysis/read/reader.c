@@ -6,6 +6,7 @@
 
 #include "analysis/import/log.h"
 #include "analysis/read/launch_check.h"
+#include "analysis/text/pair_line.h"
 #include "common/base/alloc.h"
 #include "common/environment/secrets.h"
 #include "common/files/file_lock.h"
@@ -175,10 +176,9 @@ static ht_status deliver(reader *self, ht_decoded *decoded, ht_error *error)
     return waits ? HT_OK : deliver_doubtful(self, HT_OK, error);
 }
 
-static ht_status take_decoded(reader *self, json_t *json, ht_record_type type, ht_error *error)
+/* Takes over `decoded`. `status` is that of its decoding. */
+static ht_status link_and_deliver(reader *self, ht_decoded *decoded, ht_status status, ht_error *error)
 {
-    ht_status status = HT_OK;
-    ht_decoded *decoded = ht_decode(json, type, &status, error);
     if (status || link_record(self, &decoded->record, error)) {
         ht_decoded_free(decoded);
         if (self->check.may_be_mixed)
@@ -187,6 +187,13 @@ static ht_status take_decoded(reader *self, json_t *json, ht_record_type type, h
         return ht_lines_fail(self->lines, self->line.number, error);
     }
     return deliver(self, decoded, error);
+}
+
+static ht_status take_decoded(reader *self, json_t *json, ht_record_type type, ht_error *error)
+{
+    ht_status status = HT_OK;
+    ht_decoded *decoded = ht_decode(json, type, &status, error);
+    return link_and_deliver(self, decoded, status, error);
 }
 
 /* Keeps a partial record until its point comes. */
@@ -253,6 +260,11 @@ static ht_status take_record(reader *self, json_t *json, ht_error *error)
 static ht_status take_text(reader *self, ht_error *error)
 {
     const char *text = self->line.text;
+    const bool is_plain = !self->torn_line && json_object_size(self->partials) == 0;
+    ht_decoded *pair = is_plain ? ht_decode_pair_line(text, self->line.length) : NULL;
+    if (pair)
+        return link_and_deliver(self, pair, HT_OK, error);
+
     json_error_t cause;
     json_t *json = json_loadb(text, self->line.length, JSON_REJECT_DUPLICATES, &cause);
     if (json) {

@@ -13,7 +13,7 @@ enum { HT_MAX_TESTS = 10000 };
 /* A record, and what it points into. */
 typedef struct {
     ht_record record;
-    json_t *json; /* the line that it came from, with any unknown keys; NULL if it is from no result file */
+    json_t *json; /* the line that it came from, with any unknown keys; NULL from a log, or from pair_line.h */
     void **lists;
     size_t list_count;
     bool told; /* a note that the reader has printed on standard error */
