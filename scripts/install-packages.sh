@@ -2,12 +2,12 @@
 # Installs the Debian packages that the named jobs need and that this machine lacks, or says how to get them.
 # It looks for programs and headers, not for packages, so whatever a module or a conda environment provides counts.
 #
-# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|slurm|ccache|browser}...
+# Usage: install-packages.sh {build|mpi|openmpi|mpich|test|package|lint|mypy|fuzz|simgrid|slurm|ccache|browser|promtool}...
 set -euo pipefail
 exec >&2
 PATH=$PATH:/usr/sbin:/sbin
 
-debian=() conda=()
+debian=() conda=() unpacked=()
 
 # need DEBIAN_PACKAGES CONDA_PACKAGES CHECK...
 need() {
@@ -84,6 +84,8 @@ need_test() {
         need groff-base "" has_program groff
         need man-db "" has_program mandb
         need shellcheck "" has_program shellcheck
+        need jq "" has_program jq
+        need python3-junitparser "" has_test_python junitparser
     fi
 }
 
@@ -126,6 +128,16 @@ need_browser() {
     need python3-selenium selenium has_test_python selenium
 }
 
+# Debian 12 has it only with the Prometheus server, which installing would start.
+need_promtool() {
+    has_program promtool >/dev/null && return
+    if [[ $(apt-cache show promtool 2>/dev/null) ]]; then
+        debian+=(promtool)
+    else
+        unpacked+=(prometheus:promtool)
+    fi
+}
+
 need_ccache() {
     need ccache ccache has_program ccache
 }
@@ -152,6 +164,18 @@ install_missing() {
     }
 }
 
+# unpack PACKAGE:PROGRAM takes one program out of a package, which is not installed.
+unpack() (
+    folder=$(mktemp -d) root=()
+    trap 'rm -rf "$folder"' EXIT
+    ((EUID == 0)) || root=(sudo)
+    echo "Taking ${1#*:} out of the package ${1%:*}, into /usr/local/bin."
+    cd "$folder" &&
+        { apt-get -qq download "${1%:*}" 2>/dev/null || { "${root[@]}" apt-get -qq update && apt-get -qq download "${1%:*}"; }; } &&
+        dpkg-deb --fsys-tarfile ./*.deb | tar -x "./usr/bin/${1#*:}" &&
+        "${root[@]}" install "usr/bin/${1#*:}" /usr/local/bin
+)
+
 explain() {
     echo "They cannot be installed from here. On Debian or Ubuntu, as root:"
     echo "    apt-get install ${debian[*]}"
@@ -168,6 +192,12 @@ explain() {
 
 for job in "$@"; do
     "need_$job"
+done
+for program in ${unpacked[@]+"${unpacked[@]}"}; do
+    if ! can_install || ! unpack "$program"; then
+        echo "${program#*:} is missing, and cannot be installed from here. Debian's package ${program%:*} has it."
+        exit 1
+    fi
 done
 ((${#debian[@]})) || exit 0
 

@@ -1,15 +1,28 @@
 /* halftrip export */
 #include <float.h>
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
+#include "analysis/export/formats.h"
 #include "analysis/pool/pooled.h"
 #include "cli/command.h"
 #include "common/output/reporter.h"
 
-typedef enum { AS_NONE, AS_TABLE, AS_CSV, AS_JSON } export_format;
+typedef enum { AS_NONE, AS_TABLE, AS_CSV, AS_JSON, AS_PROMETHEUS, AS_JUNIT, AS_BENCHER, AS_BENCHER_V1 } export_format;
 
-static const char *const FORMATS[] = {[AS_TABLE] = "table", [AS_CSV] = "csv", [AS_JSON] = "json"};
+static const struct {
+    const char *name;
+    ht_exporter *of_runs; /* NULL for those that print launches as they come */
+} FORMATS[] = {
+    [AS_TABLE] = {"table", NULL},
+    [AS_CSV] = {"csv", NULL},
+    [AS_JSON] = {"json", NULL},
+    [AS_PROMETHEUS] = {"prometheus", ht_export_prometheus},
+    [AS_JUNIT] = {"junit", ht_export_junit},
+    [AS_BENCHER] = {"bencher", ht_export_bencher},
+    [AS_BENCHER_V1] = {"bencher-v1", ht_export_bencher_v1},
+};
 static const ht_names FORMAT_NAMES = HT_NAMES(FORMATS);
 
 typedef enum { POOL_UNSET, POOL_RUNS, POOL_ALL, POOL_NONE } pooling;
@@ -25,7 +38,7 @@ typedef struct {
 static const ht_flag ROWS[] = {
     {"--format", "NAME", "What to print", ht_flag_choice, .fallback = "table", .heading = "Options",
      .choices = &FORMAT_NAMES},
-    {"--pool", "WHICH", "In a table or CSV, pool the launches of each `halftrip run` as it did, or all, or none",
+    {"--pool", "WHICH", "Except in JSON, pool the launches of each `halftrip run` as it did, or all, or none",
      ht_flag_choice, offsetof(export_request, pool), .fallback = "runs", .choices = &POOLING_NAMES},
 };
 
@@ -181,6 +194,19 @@ static ht_status export_rows(const ht_words *paths, const export_request *reques
     return status ? status : closed;
 }
 
+static ht_status export_runs(const ht_words *paths, const export_request *request, ht_error *error)
+{
+    static const ht_grouping GROUPINGS[] = {
+        [POOL_RUNS] = HT_BY_RUN, [POOL_ALL] = HT_ALL_AS_ONE, [POOL_NONE] = HT_BY_LAUNCH};
+    ht_runs runs = {0};
+    ht_status status =
+        ht_runs_load(&runs, paths, (ht_runs_request){GROUPINGS[request->pool], .since_s = -INFINITY}, error);
+    if (!status)
+        status = FORMATS[request->format].of_runs(stdout, &runs, error);
+    ht_runs_free(&runs);
+    return status;
+}
+
 static ht_status export(char *const *arguments, ht_error *error)
 {
     export_request request = {0};
@@ -188,7 +214,9 @@ static ht_status export(char *const *arguments, ht_error *error)
     ht_status status = ht_command_read(&HT_COMMAND_EXPORT, arguments, &request, &paths, error);
     if (!status && paths.count == 0)
         status = ht_fail(error, HT_USAGE, "export needs a result file or a log: halftrip export FILE --format csv");
-    if (!status)
+    if (!status && FORMATS[request.format].of_runs)
+        status = export_runs(&paths, &request, error);
+    else if (!status)
         status = request.format == AS_JSON ? export_json(&paths, error) : export_rows(&paths, &request, error);
     ht_words_free(&paths);
     return status;
@@ -196,10 +224,11 @@ static ht_status export(char *const *arguments, ht_error *error)
 
 const ht_command HT_COMMAND_EXPORT = {
     .name = "export",
-    .usage = "FILE... [--format table|csv|json] [--pool runs|all|none]",
+    .usage = "FILE... [--format table|csv|json|prometheus|junit|bencher] [--pool runs|all|none]",
     .summary = "print result files, or other tools' logs",
     .description = "Prints the launches in result files, in logs that `halftrip import` reads, or in folders of them.\n"
-                   "The file - is standard input. JSON always has every launch whole.",
+                   "The file - is standard input. JSON always has every launch whole. The formats for\n"
+                   "Prometheus and Bencher have the newest run of each measurement.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,
     .run = export,

@@ -174,7 +174,7 @@ def test_what_can_stand_at_the_cursor_is_offered(shell, line, expected):
         "halftrip run links --exclude-file tw|o\\ words.jsonl",
         "halftrip run --seed tw|",
         "halftrip export runs/first.jsonl tw|o\\ words.jsonl",
-        "halftrip export --format j|son",
+        "halftrip export --format js|on",
         "halftrip report --svg ru|ns/",
         "halftrip report --svg tw|",
         "halftrip run --format j|sonl",
