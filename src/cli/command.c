@@ -8,6 +8,7 @@ const ht_command *const HT_COMMANDS[] = {
     &HT_COMMAND_RUN,
     /* Those that read results. */
     &HT_COMMAND_COMPARE,
+    &HT_COMMAND_HISTORY,
     &HT_COMMAND_REPORT,
     &HT_COMMAND_EXPORT,
     &HT_COMMAND_IMPORT,
