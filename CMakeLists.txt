@@ -36,6 +36,7 @@ endif()
 install(FILES schema/result.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/halftrip")
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY examples DESTINATION "${CMAKE_INSTALL_DOCDIR}" USE_SOURCE_PERMISSIONS)
 include(Packaging)
 
 halftrip_print_summary()

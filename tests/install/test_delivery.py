@@ -38,7 +38,11 @@ def test_an_installed_tree_runs_after_it_is_moved(tmp_path):
     moved = (tmp_path / "first").rename(tmp_path / "second")
 
     assert_measures(moved, workers_in(BUILD / "bin"))
-    for path in ("share/halftrip/result.schema.json", "share/doc/halftrip/LICENSE"):
+    for path in (
+        "share/halftrip/result.schema.json",
+        "share/doc/halftrip/LICENSE",
+        "share/doc/halftrip/examples/drain.sh",
+    ):
         assert (moved / path).is_file()
 
 

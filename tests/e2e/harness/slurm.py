@@ -27,7 +27,7 @@ MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
-SchedulerParameters=sched_min_interval=0
+SchedulerParameters=sched_min_interval=0,batch_sched_delay=0
 ReturnToService=2
 NodeName=host[0-{last}] NodeAddr={subnet}.[1-{count}] CPUs=4
 PartitionName=all Nodes=ALL Default=YES
