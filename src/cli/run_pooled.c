@@ -28,8 +28,8 @@ typedef struct {
     ht_progress progress;
     uint64_t start_ns, spent_ns;
 
-    /* Of the rows so far. */
-    size_t timed_rows, fewest_launches;
+    /* Of the main table's rows so far. */
+    size_t main_launches, timed_rows, fewest_launches;
     double widest, typical; /* half-widths */
 } pooled_run;
 
@@ -114,13 +114,23 @@ static ht_status launch(pooled_run *self, ht_error *error)
     return status ? status : taken;
 }
 
+/* A launch whose ranks fall back from the clock to a barrier makes another measurement. */
+static const ht_series *main_series(const ht_series_list *list)
+{
+    static const ht_series NONE;
+    const ht_series *most = &NONE;
+    for (size_t i = 0; i < list->count; i++)
+        most = list->items[i].launches > most->launches ? &list->items[i] : most;
+    return most;
+}
+
 static void look(pooled_run *self)
 {
     ht_series_list list = ht_series_gather(&self->results, NULL);
-    const ht_series *series = list.count > 0 ? list.items : &(ht_series){0};
+    const ht_series *series = main_series(&list);
     ht_interim *interim = ht_new(series->count, sizeof *interim);
     double *half_widths = ht_new(series->count, sizeof *half_widths);
-    self->fewest_launches = self->results.count;
+    self->fewest_launches = self->main_launches = series->launches;
     self->widest = 0;
     self->timed_rows = 0;
     for (size_t i = 0; i < series->count; i++) {
@@ -142,7 +152,7 @@ static void look(pooled_run *self)
 
 static bool has_enough(const pooled_run *self)
 {
-    return self->results.count >= HT_MIN_FOR_INTERVAL && self->fewest_launches >= MIN_AT_ONE_DISTANCE;
+    return self->main_launches >= HT_MIN_FOR_INTERVAL && self->fewest_launches >= MIN_AT_ONE_DISTANCE;
 }
 
 static bool is_precise(const pooled_run *self)
@@ -185,6 +195,11 @@ static void say_why(const pooled_run *self, uint64_t budget_ns, FILE *out)
         fprintf(out,
                 ", at the time budget (--budget). Half of the intervals are within %.0f%%, and all within %.0f%%.\n",
                 ceil(100 * self->typical), ceil(100 * self->widest));
+    if (self->timed_rows > 0 && self->main_launches < launches)
+        fprintf(out,
+                "  That is of %zu launches. The others had another --start, and a table of their own; give --start for "
+                "one table.\n",
+                self->main_launches);
 }
 
 static ht_status show(const pooled_run *self, bool is_whole, uint64_t budget_ns, ht_error *error)
@@ -224,7 +239,8 @@ ht_status ht_run_pooled(const ht_job_layout *layout, uint64_t budget_ns, const h
         const size_t launches = self.results.count;
         look(&self);
         const bool fits = self.spent_ns / launches * (launches + 1) <= budget_of(&self, budget_ns);
-        if (!fits || self.timed_rows == 0 || launches >= MAX_LAUNCHES || (is_look(launches) && is_precise(&self)))
+        if (!fits || self.timed_rows == 0 || launches >= MAX_LAUNCHES ||
+            (is_look(self.main_launches) && is_precise(&self)))
             break;
     }
     ht_progress_clear(&self.progress);

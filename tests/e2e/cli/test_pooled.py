@@ -98,6 +98,16 @@ def test_launches_that_found_the_cores_at_two_distances_give_two_figures_in_one_
     assert cells(done)[:3] == ["0.4100"] * 3 and " ".join(cells(done)).endswith("ok 6 (0.1600 at floor 0.055)")
 
 
+def test_a_launch_that_fell_back_to_a_barrier_does_not_speak_for_the_others(playing):
+    def begun(start, time_ns):
+        return launch(point(8, time_ns), run={"pool": "p"}, precision=0.02, collective="bcast", start=start)
+
+    done = execute(playing([begun("barrier", 3000), *(begun("clock", 1000 + n) for n in range(6))], *PLENTY))
+
+    assert done.status == 0 and done.stdout.count("Size") == 2 and "Stopped after 7 launches" in done.stdout, done
+    assert "within 2%.\n  That is of 6 launches. The others had another --start" in done.stdout
+
+
 def test_a_launch_that_fails_ends_the_run_with_its_status_and_the_earlier_ones_are_shown(playing):
     done = execute(playing([*STEADY[:3], "exit 4", *STEADY], *PLENTY))
 
