@@ -21,6 +21,11 @@ typedef enum { HT_SLOWER, HT_FASTER, HT_SAME, HT_INCONCLUSIVE, HT_CHANGE_COUNT }
 extern const char *const HT_SIDE_NAMES[HT_SIDES];          /* "OLD", "NEW" */
 extern const char *const HT_CHANGE_NAMES[HT_CHANGE_COUNT]; /* "slower", ... */
 
+/* A distance between cores at which NEW's launches lie clearly above OLD's, and the ratio of their medians. */
+typedef struct {
+    double handoff_ns, ratio;
+} ht_slower_distance;
+
 /* A size, or a directed pair, that both sides have timed. */
 typedef struct {
     const ht_cell *cells[HT_SIDES];
@@ -34,8 +39,10 @@ typedef struct {
     bool undecided;   /* it is not slower, and yet its interval does not exclude the slowdown to rule out */
     bool cores_moved; /* the sides are not known to have found the cores equally far apart, so it is indicative */
     bool allows_for_slowdown; /* its interval is notably wider, as other work slowed the cores of one side more */
+    bool is_slower_elsewhere; /* its interval was widened to reach the ratio of `worst_distance` */
     uint32_t pairs;           /* of launches, where they were paired; else 0 */
     size_t outliers;          /* launches that were set aside here */
+    ht_slower_distance worst_distance; /* zeroed where there is none */
 } ht_compared_point;
 
 /* Neighbouring sizes that are slower taken together, though none is by itself. */
@@ -116,6 +123,7 @@ typedef struct {
     size_t undecided;               /* points */
     size_t indicative;              /* of those, the ones without an interval */
     size_t moved;                   /* of those, the ones where the cores moved */
+    size_t slower_elsewhere;        /* of the undecided, the ones that are so for one distance's sake */
     size_t launches_needed;         /* on each side, to decide them; 0 where there are none, or no number would do */
     size_t more_launches[HT_SIDES]; /* to reach that */
     ht_status status;               /* HT_OK, HT_CORRUPT, HT_VERDICT or HT_NO_VERDICT */

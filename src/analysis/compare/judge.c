@@ -125,7 +125,7 @@ static void judge_series(const ht_samples *samples, double permutation_limit, st
         const double drift = drift_of(by, point);
         ht_conclude(point, (ht_estimate){shift, shift - half_width - drift, shift + half_width + drift}, criteria);
         point->allows_for_slowdown = drift > log(HT_NOTABLE_SLOWDOWN);
-        if (point->undecided)
+        if (point->undecided && !point->is_slower_elsewhere)
             estimate_launches(by, point, moderated);
     }
 }
@@ -197,6 +197,7 @@ static void count_verdicts(ht_comparison *self, size_t min_launches)
                 self->indicative++;
             }
             self->undecided += point->undecided;
+            self->slower_elsewhere += point->undecided && point->is_slower_elsewhere;
             series->verdicts[point->verdict]++;
             self->verdicts[point->verdict]++;
         }
@@ -215,6 +216,7 @@ static size_t launches_needed(double rate, size_t families)
 void ht_judge(ht_comparison *comparison, double false_alarm_rate)
 {
     const double whole_rate = false_alarm_rate > 0 ? false_alarm_rate : HT_FALSE_ALARM_RATE;
+    ht_find_slower_distances(comparison);
     false_alarm_rate = ht_judge_pairs(comparison, false_alarm_rate);
     ht_keep_one_distance(comparison);
 

@@ -144,6 +144,24 @@ static void note_move(ht_compared_series *series, const ht_compared_point *point
                      points, ht_plural(points, "s"), HT_SIDE_NAMES[!blind], HT_SIDE_NAMES[blind]);
 }
 
+static void note_slower_distance(ht_compared_series *series)
+{
+    const ht_compared_point *worst = NULL;
+    size_t points = 0;
+    for (const ht_compared_point *point = series->points; point < series->points + series->count; point++)
+        if (point->is_slower_elsewhere && (points++ == 0 || point->high > worst->high))
+            worst = point;
+    if (!worst)
+        return;
+    char *name = ht_point_name(series->sides[HT_NEW], worst->cells[HT_NEW]);
+    ht_words_add(&series->notes,
+                 "At %zu point%s NEW took longer at one distance between the cores, and the interval allows for it: "
+                 "%s times as long at %s, where a cache line's trip took %.0f ns.",
+                 points, ht_plural(points, "s"), ht_label_ratio(worst->high).text, name,
+                 worst->worst_distance.handoff_ns);
+    free(name);
+}
+
 static void note_cores(ht_compared_series *series)
 {
     const ht_compared_point *first_moved = NULL;
@@ -161,8 +179,10 @@ static void note_cores(ht_compared_series *series)
     if (first_moved)
         note_move(series, first_moved, moved);
     if (narrowed)
-        ht_words_add(&series->notes, "At %zu point%s, launches that found the cores at another distance were left out.",
-                     narrowed, ht_plural(narrowed, "s"));
+        ht_words_add(
+            &series->notes,
+            "At %zu point%s, launches that found the cores at another distance, or did not time them, were left out.",
+            narrowed, ht_plural(narrowed, "s"));
     if (slowed)
         ht_words_add(&series->notes,
                      "At %zu point%s, other work slowed the cores more on one side, and the interval allows for it.",
@@ -172,6 +192,7 @@ static void note_cores(ht_compared_series *series)
 void ht_note_series(ht_compared_series *series)
 {
     note_spans(series);
+    note_slower_distance(series);
     note_cores(series);
     note_common_host(series, true);
     note_common_host(series, false);

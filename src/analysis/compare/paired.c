@@ -90,7 +90,8 @@ static pair_list pair_up(const ranked_test *by, const ht_compared_series *series
                          size_t sizes)
 {
     const size_t rounds = series->sides[HT_OLD]->launches;
-    const bool by_distance = !by->comparison->criteria.across_distances;
+    const bool by_distance = !by->comparison->criteria.across_distances && series->sides[HT_OLD]->all_figures &&
+                             series->sides[HT_NEW]->all_figures;
     finding *before = findings_of(series, HT_OLD, first, sizes, by_distance),
             *after = findings_of(series, HT_NEW, first, sizes, by_distance);
     pair_list pairs = {ht_new(rounds, sizeof(double)), ht_new(rounds, sizeof(double)),
@@ -174,7 +175,7 @@ static void judge_point(const ranked_test *by, const ht_compared_series *series,
 
         const double room = ht_deciding_half_width(point, &by->comparison->criteria);
         const double launches = (double)series->sides[HT_OLD]->launches * pow((shift.high - shift.low) / 2 / room, 2);
-        if (point->undecided && room > 0 && launches < HT_MAX_LAUNCHES_ADVISED)
+        if (point->undecided && !point->is_slower_elsewhere && room > 0 && launches < HT_MAX_LAUNCHES_ADVISED)
             ht_ask_for_launches(by->comparison, point,
                                 ht_max(ht_to_count(launches), series->sides[HT_OLD]->launches) + 1);
     }
@@ -189,6 +190,7 @@ static bool judge_span(const ranked_test *by, ht_compared_series *series, const 
             return false;
     pair_list pairs = pair_up(by, series, first, HT_SPAN_POINTS);
     ht_compared_point together = *first;
+    together.worst_distance.ratio = 0;
     if (are_enough(by, pairs.count))
         ht_conclude(&together, shift_of(by, &pairs), &by->comparison->criteria);
     free_pairs(&pairs);
@@ -199,18 +201,11 @@ static bool judge_span(const ranked_test *by, ht_compared_series *series, const 
     return true;
 }
 
-static bool has_distances(const ht_series *series)
-{
-    return series->all_figures != NULL;
-}
-
-/* Where only one side timed its cores, no pair is known to be alike. */
 static bool can_pair(const ht_criteria *criteria, const ht_compared_series *series)
 {
     const ht_series *before = series->sides[HT_OLD], *after = series->sides[HT_NEW];
     return before->launches == after->launches &&
-           (criteria->rounds == before->launches || criteria->rounds == HT_EVERY_LAUNCH) &&
-           (criteria->across_distances || has_distances(before) == has_distances(after));
+           (criteria->rounds == before->launches || criteria->rounds == HT_EVERY_LAUNCH);
 }
 
 double ht_judge_pairs(ht_comparison *comparison, double false_alarm_rate)

@@ -19,11 +19,13 @@ void ht_find_gaps(ht_comparison *comparison);
 /* Also counts the verdicts, and the launches that undecided points need. A rate of 0 makes every ratio indicative. */
 void ht_judge(ht_comparison *comparison, double false_alarm_rate);
 
-/* The first step of ht_judge: the points that have enough pairs of launches. Returns the rate that is left for others.
- */
+/* The first step of ht_judge: sets each point's `worst_distance`, since the others see only the commonest. */
+void ht_find_slower_distances(ht_comparison *comparison);
+
+/* The second: the points that have enough pairs of launches. Returns the rate that is left for others. */
 double ht_judge_pairs(ht_comparison *comparison, double false_alarm_rate);
 
-/* The second: leaves each other point only the launches that found the cores equally far apart on both sides. */
+/* The third: leaves each other point only the launches that found the cores equally far apart on both sides. */
 void ht_keep_one_distance(ht_comparison *comparison);
 void ht_narrowed_free(ht_compared_series *series);
 

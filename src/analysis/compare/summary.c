@@ -68,12 +68,17 @@ static void print_first(FILE *out, const ht_words *clauses)
 static void print_launches_needed(FILE *out, const ht_comparison *self)
 {
     const size_t *more = self->more_launches;
+    if (self->slower_elsewhere)
+        fprintf(out,
+                ". At %zu point%s NEW took longer at one distance between the cores: bind the ranks at that distance, "
+                "and compare again",
+                self->slower_elsewhere, ht_plural(self->slower_elsewhere, "s"));
     if (self->moved)
         fprintf(out,
-                ". At %zu point%s the cores had moved, which is no regression: take turns with --run, or give "
+                ". At %zu point%s the cores had moved, which is no regression: %sgive "
                 "--across-distances if the move is what you compare",
-                self->moved, ht_plural(self->moved, "s"));
-    else if (self->launches_needed == 0)
+                self->moved, ht_plural(self->moved, "s"), self->criteria.rounds ? "" : "take turns with --run, or ");
+    else if (self->launches_needed == 0 && !self->slower_elsewhere)
         fputs(". More launches would not help: take turns with --run, raise --rule-out, or use a program that prints "
               "more digits",
               out);

@@ -31,6 +31,9 @@ void ht_conclude(ht_compared_point *point, ht_estimate shift, const ht_criteria 
     point->ratio = rounded(exp(shift.median), round);
     point->low = rounded(exp(shift.low - unknown), floor);
     point->high = rounded(exp(shift.high + unknown), ceil);
+    const double worst = point->worst_distance.ratio > 0 ? rounded(point->worst_distance.ratio, round) : 0;
+    point->is_slower_elsewhere = worst > point->high;
+    point->high = fmax(point->high, worst);
     point->verdict = verdict_of(point, criteria->threshold);
     point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
 }

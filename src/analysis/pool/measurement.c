@@ -109,10 +109,10 @@ static int64_t pair_count_of(const ht_test_record *test)
     return all_pairs && test->run->ranks > 1 ? test->run->ranks / 2 : test->pair_count;
 }
 
-/* halftrip's files that do not say had no other way. A log does not say, and so matches either. */
+/* A file that does not say had no other way, and no program whose log is read starts its calls on a clock. */
 static const char *start_of(const ht_test_record *test)
 {
-    return test->start ? test->start : test->collective && !test->program ? "barrier" : NULL;
+    return test->start ? test->start : test->collective ? "barrier" : NULL;
 }
 
 /* A scan that names none let the library choose, which is no rail's measurement. */

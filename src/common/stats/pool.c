@@ -56,8 +56,8 @@ double ht_pool_distance(const ht_figure *figures, size_t count, double usual_ns)
     double *handoffs_ns = column_of(figures, count, offsetof(ht_figure, handoff_ns));
     const double own_ns = ht_usual_distance(handoffs_ns, count);
     free(handoffs_ns);
-    const bool stays =
-        usual_ns > 0 && count_at(figures, count, own_ns) <= HT_OUTNUMBERED * count_at(figures, count, usual_ns);
+    const bool stays = own_ns > 0 && usual_ns > 0 &&
+                       count_at(figures, count, own_ns) <= HT_OUTNUMBERED * count_at(figures, count, usual_ns);
     return stays ? usual_ns : own_ns;
 }
 

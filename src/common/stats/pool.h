@@ -27,7 +27,8 @@ typedef struct {
 enum { HT_MAX_FIGURES = 2 };
 size_t ht_figures_of(const ht_point_record *point, size_t launch, ht_figure *figures);
 
-/* The distance that most figures have; but `usual_ns`, if that is not NaN and has not far fewer. */
+/* The distance that most figures have; but `usual_ns`, if that is not NaN and has not far fewer. NaN if none has one.
+ */
 double ht_pool_distance(const ht_figure *figures, size_t count, double usual_ns);
 
 /* Copies a figure for each launch that has one at this distance, and returns how many. */

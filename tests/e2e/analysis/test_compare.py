@@ -818,3 +818,14 @@ def test_secrets_in_other_ranks_tuning_variables_are_masked(compare):
     finished = compare(six(), six(run={"tuning_differences": odd}))
 
     assert "MY_TOKEN=***" in finished.stdout and "abc" not in finished.stdout
+
+
+@pytest.mark.parametrize(("start", "status"), [("clock", 2), ("barrier", 6)])
+def test_a_collectives_log_is_not_set_against_calls_that_started_on_a_clock(tmp_path, start, status):
+    log = save(tmp_path / "old.txt", "# OSU MPI Broadcast Latency Test v5.8\n# Size       Avg Latency(us)\n8  1.00\n")
+    test = {"test": "bcast", "collective": "bcast", "op": "blocking", "start": start}
+    timed = {"time_ns": 1000, "over_ranks": {"min_ns": 900, "mean_ns": 950, "max_ns": 1000}}
+
+    done = halftrip("compare", log, save(tmp_path / "new.jsonl", [launch([8], test=test, points={8: timed})]))
+
+    assert done.status == status and ("run NEW with --start barrier" in done.stderr) == (status == 2), done

@@ -55,7 +55,7 @@ def test_only_launches_at_the_shared_distance_count(compare, factor, status):
     assert answer["status"] == status and (point["old_launches"], point["new_launches"]) == (5, 6)
     assert point["ratio"] == pytest.approx(factor, rel=0.01)
     assert [note for note in series["notes"] if "another distance" in note or "no time" in note] == [
-        "At 4 points, launches that found the cores at another distance were left out."
+        "At 4 points, launches that found the cores at another distance, or did not time them, were left out."
     ]
 
 
@@ -70,6 +70,39 @@ def test_restless_cores_give_no_verdict_against_a_side_that_did_not_time_them(co
     steady, _ = compare(several(6, None), several(8, NEAR) + several(1, FAR))
 
     assert (restless["status"], steady["status"]) == (6, 0) and "OLD did not time them" in series["notes"][0]
+
+
+def test_a_few_moves_in_many_launches_are_no_regression_of_the_side_that_did_not_time_them(compare):
+    timed = several(64, NEAR) + several(16, FAR)
+
+    answer, _ = compare(timed, several(64, None) + several(16, None, 2.5))
+
+    assert (answer["status"], answer["counts"]["slower"]) == (6, 0)
+
+
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (1.3, 5)])
+def test_sides_that_took_turns_get_a_verdict_though_only_one_timed_its_restless_cores(compare, factor, status):
+    old = several(20, None) + several(20, None, 2.5)
+
+    answer, _ = compare(old, several(20, NEAR, factor) + several(20, FAR, factor), "--paired")
+
+    assert answer["status"] == status
+
+
+@pytest.mark.parametrize("added", [NEAR, FAR])
+def test_one_timed_launch_does_not_vouch_for_those_that_were_not(compare, added):
+    answer, _ = compare(several(8, None) + several(1, added), several(6, FAR))
+
+    assert (answer["status"], answer["counts"]["slower"]) == (6, 0)
+
+
+@pytest.mark.parametrize("options", [[], ["--paired"]])
+def test_a_slowdown_at_the_rarer_distance_alone_is_not_ruled_out(compare, options):
+    answer, series = compare(several(54, NEAR) + several(6, FAR), several(54, NEAR) + several(6, FAR, 2), *options)
+
+    assert answer["status"] == 6 and series["points"][0]["high"] == pytest.approx(2, rel=0.01)
+    assert f"a cache line's trip took {FAR} ns" in series["notes"][0]
+    assert "longer at one distance" in answer["summary"] and "launches_needed" not in answer
 
 
 def test_cores_that_other_work_slowed_are_no_regression(compare):
