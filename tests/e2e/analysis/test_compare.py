@@ -482,7 +482,7 @@ def on_rail(adapter, factor=1):
     """Six scans; with no adapter, as a file from before rails has them."""
     made = [scan(["a", "b", "c"]) for _ in range(6)]
     for _, test, *points, _ in made:
-        test |= {"adapter": adapter} if adapter else {}
+        test.update({"adapter": adapter} if adapter else {})
         for point in points:
             point["time_ns"] *= factor
     return made
