@@ -12,6 +12,8 @@
 #include "common/fabric/scan_options.h"
 #include "common/files/host_list.h"
 
+enum { MAX_ACTIONS_SHOWN = 64 };
+
 typedef struct {
     ht_scan_job job;
     ht_rails rails;
@@ -68,7 +70,38 @@ static ht_status open_sinks(const scanning *self, bool is_first, ht_reporter *re
     return HT_OK;
 }
 
-static const char *doubt_of(const scanning *self)
+/* Otherwise some hosts have never met, or one has met nobody. */
+static bool has_rail_of_all(const scanning *self)
+{
+    bool found = false;
+    for (size_t i = 0; i < self->count; i++)
+        found |= self->scans[i].rail->is_usual || self->scans[i].rail->up == self->job.inventory.count;
+    return found;
+}
+
+/* A port that is down on every host is taken for a spare. */
+static bool has_untested_adapter(const scanning *self, size_t host)
+{
+    for (const ht_rail *rail = self->rails.items; rail < self->rails.items + self->rails.count; rail++)
+        if (rail->up > 0 && rail->adapters[host] && (rail->unused || !rail->adapters[host]->is_up))
+            return true;
+    return false;
+}
+
+static bool lists_untested_host(const scanning *self, const char *path, const ht_words *blamed)
+{
+    ht_words listed = {0};
+    ht_host_list_read(path, &listed, &(ht_error){""}); /* the update reports a failure */
+    bool found = false;
+    for (size_t i = 0; !found && i < listed.count; i++) {
+        const int host = ht_inventory_find(&self->job.inventory, listed.items[i]);
+        found = host >= 0 && !ht_words_have(blamed, listed.items[i]) && has_untested_adapter(self, (size_t)host);
+    }
+    ht_words_free(&listed);
+    return found;
+}
+
+static const char *doubt_of(const scanning *self, const char *path, const ht_words *blamed)
 {
     for (size_t i = 0; i < self->count; i++)
         if (*self->verdicts[i].doubt.message)
@@ -76,6 +109,8 @@ static const char *doubt_of(const scanning *self)
     for (size_t i = 0; i < self->rails.count; i++)
         if (self->rails.items[i].unused && self->rails.items[i].up > 1)
             return "not all of their adapters were tested\n  scan without --adapters";
+    if (!has_rail_of_all(self) || lists_untested_host(self, path, blamed))
+        return "not all of their adapters were tested\n  see the lines `Not tested`, and scan hosts of one make";
     return NULL;
 }
 
@@ -89,7 +124,8 @@ static ht_status update_host_list(const scanning *self, ht_reporter *reporter, h
         ht_finding_blame(&self->findings.items[i].note, &blamed);
     const bool has_news = scanned.count + blamed.count > 0;
     const ht_status status =
-        path && has_news ? ht_host_list_update(path, &scanned, &blamed, doubt_of(self), reporter, error) : HT_OK;
+        path && has_news ? ht_host_list_update(path, &scanned, &blamed, doubt_of(self, path, &blamed), reporter, error)
+                         : HT_OK;
     ht_words_free(&scanned);
     ht_words_free(&blamed);
     return status;
@@ -123,16 +159,21 @@ static void print_summary(const scanning *self)
         fputs(i ? "; " : " ", stdout);
         ht_quote_terminal(stdout, self->scans[i].rail->name);
         fputs(status == HT_VERDICT ? " has a fault" : status ? " has no verdict" : " passed", stdout);
+        if (!status && self->scans[i].rail->up < self->job.inventory.count)
+            printf(" on %zu of the %zu hosts", self->scans[i].rail->up, self->job.inventory.count);
     }
     fputc('\n', stdout);
-    for (size_t i = 0; i < self->findings.count && i < HT_MAX_RAILS; i++) {
+    size_t faults = 0;
+    for (size_t i = 0; i < self->findings.count; i++) {
         const ht_note_record *note = &self->findings.items[i].note;
-        if (ht_finding_is_fault(note->code) && note->action) {
+        if (ht_finding_is_fault(note->code) && note->action && faults++ < MAX_ACTIONS_SHOWN) {
             fputs("  ", stdout);
             ht_quote_terminal(stdout, note->action);
             fputc('\n', stdout);
         }
     }
+    if (faults > MAX_ACTIONS_SHOWN)
+        printf("  and %zu more, which -o FILE lists\n", faults - MAX_ACTIONS_SHOWN);
 }
 
 static ht_status conclude(const scanning *self, ht_error *error)
@@ -154,6 +195,10 @@ static ht_status conclude(const scanning *self, ht_error *error)
             return ht_fail(error, HT_NO_VERDICT, "no verdict%s%s: %s", rail ? " on " : "", rail ? rail : "",
                            self->verdicts[i].missing.message);
     }
+    if (!has_rail_of_all(self))
+        return ht_fail(error, HT_NO_VERDICT,
+                       "no verdict: no adapter is up on all hosts, so some have not met\n"
+                       "  see the lines `Not tested`; if one rail has two names, give --adapters a+b");
     return HT_OK;
 }
 
@@ -168,7 +213,9 @@ static ht_status scan_and_report(scanning *self, ht_error *error)
                        "  to let the library choose, give --adapters auto");
     self->findings = ht_rail_findings_of(&self->job.inventory, self->scans, self->count);
     /* A command that could never have worked leaves an earlier result file as it was. */
-    const bool has_nothing = self->job.status && self->scans->part_count + self->findings.count == 0;
+    bool has_nothing = self->job.status && self->findings.count == 0;
+    for (size_t i = 0; i < self->count; i++)
+        has_nothing &= self->scans[i].part_count == 0;
     ht_status status = HT_OK;
     for (size_t i = 0; !status && !has_nothing && i < self->count; i++)
         status = report_rail(self, i, error);

@@ -7,18 +7,28 @@
 /* A launcher's options that place ranks. Each takes a value, and is written here without its dashes. */
 typedef struct {
     const char *lists, *files, *counts; /* with a space before and after each */
-    const char *takes_two;              /* other options, whose second value could be taken for a program */
+    const char *takes_one, *takes_two;  /* other options, whose values could be taken for a program */
     const char *list_option;
 } dialect;
 
-static const dialect OPEN_MPI = {" H host ", " hostfile machinefile ", " n np c N npernode map-by ",
-                                 " mca gmca prtemca pmixmca omca ", "-H"};
-static const dialect HYDRA = {" hosts host hostlist ", " f hostfile machinefile machine ", " n np ppn perhost grr ",
-                              " env genv ", "-hosts"};
-static const dialect SRUN = {" w nodelist ", " F nodefile ", " n ntasks N nodes ntasks-per-node ", "", "--nodelist"};
-
-/* Options whose value is a program, as a wrapper before the worker is. */
-#define TAKE_A_PROGRAM " launcher launcher-exec bootstrap bootstrap-exec launch-agent "
+static const dialect OPEN_MPI = {" H host ",
+                                 " hostfile machinefile ",
+                                 " n np c N npernode map-by ",
+                                 " launch-agent rank-by x ",
+                                 " mca gmca prtemca pmixmca omca ",
+                                 "-H"};
+static const dialect HYDRA = {" hosts host hostlist ",
+                              " f hostfile machinefile machine ",
+                              " n np ppn perhost grr ",
+                              " launcher launcher-exec bootstrap bootstrap-exec ",
+                              " env genv ",
+                              "-hosts"};
+static const dialect SRUN = {" w nodelist ",
+                             " F nodefile ",
+                             " n ntasks N nodes ntasks-per-node ",
+                             " p partition J job-name A account q qos C constraint reservation comment ",
+                             "",
+                             "--nodelist"};
 
 static const dialect *dialect_of(const char *word)
 {
@@ -80,7 +90,8 @@ static void add_hosts(char *list, ht_words *hosts)
     for (char *entry = NULL; (entry = strsep(&list, ","));) {
         entry += strspn(entry, " \t");
         entry[strcspn(entry, ": \t\r\n#")] = '\0';
-        if (*entry && !ht_words_have(hosts, entry))
+        const bool is_last = hosts->count > 0 && strcmp(hosts->items[hosts->count - 1], entry) == 0; /* a line a slot */
+        if (*entry && !is_last && !ht_words_have(hosts, entry))
             ht_words_add(hosts, "%s", entry);
     }
 }
@@ -112,7 +123,9 @@ static void sort_options(const ht_words *words, size_t next, const dialect *spea
             next += found.words;
             continue;
         }
-        size_t length = is_among(&found, speaks->takes_two) ? 3 : is_among(&found, TAKE_A_PROGRAM) ? found.words : 1;
+        size_t length = is_among(&found, speaks->takes_one) ? found.words : 1;
+        if (is_among(&found, speaks->takes_two))
+            length = strchr(found.value, '=') ? 2 : 3; /* Hydra takes NAME=value too */
         for (; length > 0 && next < words->count; length--)
             ht_words_add(kept, "%s", words->items[next++]);
     }
@@ -133,13 +146,21 @@ void ht_job_listed_hosts(const ht_job_layout *layout, ht_words *hosts)
     ht_process_free(&process);
 }
 
-static void add_placement(ht_words *words, const dialect *speaks, const ht_words *hosts, uint64_t ranks_each)
+/* Slurm knows a node without its domain, unless the allocation's list has dots. */
+static bool drops_domains(const dialect *speaks, bool lists_hosts)
+{
+    const char *nodes = getenv("SLURM_JOB_NODELIST");
+    return (speaks == &SRUN || (nodes && !lists_hosts)) && !(nodes && strchr(nodes, '.'));
+}
+
+static void add_placement(ht_words *words, const dialect *speaks, const ht_words *hosts, bool is_short,
+                          uint64_t ranks_each)
 {
     ht_text list;
     FILE *out = ht_text_open(&list);
     for (size_t i = 0; i < hosts->count; i++) {
-        fprintf(out, "%s%s", i ? "," : "", hosts->items[i]);
-        if (speaks != &SRUN && ranks_each > 1)
+        fprintf(out, "%s%.*s", i ? "," : "", (int)strcspn(hosts->items[i], is_short ? "." : ""), hosts->items[i]);
+        if (speaks == &OPEN_MPI && ranks_each > 1)
             fprintf(out, ":%" PRIu64, ranks_each);
     }
     ht_words_extend(words, (char *[]){(char *)speaks->list_option, ht_text_close(&list), "-n", NULL});
@@ -147,6 +168,10 @@ static void add_placement(ht_words *words, const dialect *speaks, const ht_words
     free(list.data);
     if (speaks == &SRUN)
         ht_words_add(words, "--nodes=%zu", hosts->count);
+    if (speaks == &HYDRA) { /* or Intel's fills the first host */
+        ht_words_add(words, "-ppn");
+        ht_words_add(words, "%" PRIu64, ranks_each);
+    }
     if (speaks == &OPEN_MPI) {
         ht_words_add(words, "--map-by");
         ht_words_add(words, "ppr:%" PRIu64 ":node", ranks_each);
@@ -168,12 +193,16 @@ ht_status ht_job_command_on(const ht_job_layout *layout, const ht_words *hosts, 
     if (!speaks)
         return ht_fail(error, HT_FAILED,
                        "halftrip can leave hosts out only of Open MPI's launcher, Hydra, Intel's and srun");
-    ht_words words = {0}, unused = {0};
+    ht_words words = {0}, rest = {0}, listed = {0};
+    sort_options(&process->words, next, speaks, &rest, &listed);
     for (size_t i = 0; i < next; i++)
         ht_words_add(&words, "%s", process->words.items[i]);
-    add_placement(&words, speaks, hosts, ranks_each);
-    sort_options(&process->words, next, speaks, &words, &unused);
-    ht_words_free(&unused);
+    add_placement(&words, speaks, hosts, drops_domains(speaks, listed.count > 0), ranks_each);
+    ht_words_extend(&words, rest.items);
+    if (speaks == &HYDRA && layout->request.launcher) /* or in an allocation, Intel's ignores -ppn */
+        ht_process_default(process, "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT", "0");
+    ht_words_free(&rest);
+    ht_words_free(&listed);
     ht_words_free(&process->words);
     process->words = words;
     return HT_OK;

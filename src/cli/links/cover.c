@@ -225,6 +225,25 @@ static void confirm(search *self)
     }
 }
 
+/* Where no scan got through and nobody is to blame, the library may only be slow to start. */
+static void scan_patiently(search *self)
+{
+    bool is_in_vain = self->count > 1 && self->found.pair_count == 0 && self->found.recovered.from < 0;
+    for (int host = 0; host < self->count; host++)
+        is_in_vain &= self->found.hosts[host].state == HT_UNSCANNED;
+    if (!is_in_vain || self->found.was_stopped || self->failures >= HT_MAX_FAILED_LAUNCHES)
+        return;
+    int *all = ht_new((size_t)self->count, sizeof *all);
+    for (int host = 0; host < self->count; host++)
+        all[host] = host;
+    const ht_launch_outcome outcome = self->launch(self->context, all, self->count, HT_PATIENT_SCAN);
+    free(all);
+    self->found.was_stopped = outcome.kind == HT_MUST_STOP;
+    self->found.nothing_connects &= outcome.kind != HT_GOT_THROUGH;
+    for (int host = 0; outcome.kind == HT_GOT_THROUGH && host < self->count; host++)
+        self->found.hosts[host].state = HT_SCANNED;
+}
+
 ht_cover ht_cover_rail(int hosts, ht_cover_launcher *launch, void *context)
 {
     search self = {
@@ -243,5 +262,6 @@ ht_cover ht_cover_rail(int hosts, ht_cover_launcher *launch, void *context)
         for (int host = 0; host < hosts; host++)
             self.found.hosts[host].state = HT_UNSCANNED;
     }
+    scan_patiently(&self);
     return self.found;
 }

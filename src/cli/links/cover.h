@@ -13,8 +13,9 @@
 enum { HT_MAX_FAILED_LAUNCHES = 24 };
 
 typedef enum {
-    HT_SCAN,        /* its results count */
-    HT_TRIAL,       /* it only asks whether all pairs get through */
+    HT_SCAN,         /* its results count */
+    HT_PATIENT_SCAN, /* the same, with a far longer timeout */
+    HT_TRIAL,        /* it only asks whether all pairs get through */
     HT_PATIENT_TRIAL /* the same, with a longer timeout */
 } ht_launch_purpose;
 
@@ -46,7 +47,7 @@ typedef struct {
 } ht_dead_pair;
 
 typedef struct {
-    ht_cover_host *hosts;                        /* the caller frees it */
+    ht_cover_host *hosts;                       /* the caller frees it */
     ht_dead_pair pairs[HT_MAX_FAILED_LAUNCHES]; /* at the end, none has a dead host */
     int pair_count;
     ht_dead_pair recovered; /* one that hung, and then got through by itself; `from` is -1 where none did */

@@ -20,9 +20,10 @@ static bool same_text(const char *one, const char *other)
 /* Launches of different hosts see different groups behind one uplink, so a group is known by its switch at most. */
 static bool is_same(const ht_note_record *one, const ht_note_record *other)
 {
-    return same_text(one->code, other->code) && same_text(one->host, other->host) && same_text(one->from, other->from) &&
-           same_text(one->to, other->to) && same_text(one->switch_name, other->switch_name) &&
-           same_text(one->setting, other->setting);
+    return same_text(one->code, other->code) && same_text(one->host, other->host) &&
+           same_text(one->from, other->from) && same_text(one->to, other->to) &&
+           same_text(one->switch_name, other->switch_name) && same_text(one->setting, other->setting) &&
+           (one->measured_ns > 0) == (other->measured_ns > 0);
 }
 
 /* Unless one of the first `earlier` is the same on this rail. */
@@ -83,11 +84,14 @@ static void add_dead_pair(gathering *self, const ht_dead_pair *pair)
     note.bytes = pair->lost_bytes ? pair->lost_bytes : HT_ABSENT;
     ht_error words;
     if (pair->lost_bytes)
-        ht_error_set(&words, "small messages get through, but not those of %s,", ht_label_bytes((uint64_t)pair->lost_bytes).text);
+        ht_error_set(&words, "small messages get through, but not those of %s,",
+                     ht_label_bytes((uint64_t)pair->lost_bytes).text);
     else
         ht_error_set(&words, "no data gets through");
-    ht_error_append(&words, " between %s and %s%s%s", note.from, note.to, note.adapter ? " on " : "", note.adapter ? note.adapter : "");
-    if (self->scan->cover.hosts[pair->from].state == HT_SCANNED && self->scan->cover.hosts[pair->to].state == HT_SCANNED)
+    ht_error_append(&words, " between %s and %s%s%s", note.from, note.to, note.adapter ? " on " : "",
+                    note.adapter ? note.adapter : "");
+    if (self->scan->cover.hosts[pair->from].state == HT_SCANNED &&
+        self->scan->cover.hosts[pair->to].state == HT_SCANNED)
         ht_error_append(&words, "; each reaches other hosts");
     add_unreachable(self, note, words.message);
 }
@@ -111,7 +115,8 @@ static void add_dead(gathering *self)
             add_dead_host(self, host, scan->rail->adapters[host] ? "is down" : "is missing", 0);
     for (int i = 0; i < scan->count; i++)
         if (scan->cover.hosts[i].state == HT_DEAD)
-            add_dead_host(self, (size_t)scan->hosts[i], "reaches none of the hosts that were tried, which reach each other",
+            add_dead_host(self, (size_t)scan->hosts[i],
+                          "reaches none of the hosts that were tried, which reach each other",
                           scan->cover.hosts[i].lost_bytes);
     for (int i = 0; i < scan->cover.pair_count; i++)
         add_dead_pair(self, &scan->cover.pairs[i]);
@@ -126,10 +131,15 @@ static void add_measured(gathering *self, const ht_saved_launch *launch)
             add(self, &record->as.note, earlier);
 }
 
-static bool is_of_whole_host(const ht_note_record *note)
+/* It is not where the host has more adapters up than there are rails in the scan. */
+static bool is_of_whole_host(const gathering *self, const ht_note_record *note, size_t rails)
 {
-    return !note->adapter || (ht_finding_is_fault(note->code) && !ht_text_is(note->code, "link-errors") &&
-                              !ht_text_is(note->code, "below-link-rate"));
+    const int host = ht_inventory_find(self->inventory, note->host);
+    size_t up = 0;
+    for (size_t i = 0; host >= 0 && i < self->inventory->hosts[host].adapter_count; i++)
+        up += self->inventory->hosts[host].adapters[i].is_up;
+    return !note->adapter || (up <= rails && ht_finding_is_fault(note->code) &&
+                              !ht_text_is(note->code, "link-errors") && !ht_text_is(note->code, "below-link-rate"));
 }
 
 static void widen_to_host(gathering *self, ht_rail_finding *finding)
@@ -152,14 +162,12 @@ static void join_rails(gathering *self, size_t rails)
     for (size_t i = 0; i < found->count; i++) {
         ht_rail_finding finding = found->items[i];
         uint64_t on = finding.rails;
-        size_t count = 0;
-        for (size_t j = i; finding.rails && finding.note.host && j < found->count; j++) {
-            if (is_same(&finding.note, &found->items[j].note)) {
+        const bool may_join =
+            finding.rails && finding.note.host && rails > 1 && is_of_whole_host(self, &finding.note, rails);
+        for (size_t j = i; may_join && j < found->count; j++)
+            if (is_same(&finding.note, &found->items[j].note))
                 on |= found->items[j].rails;
-                count++;
-            }
-        }
-        if (count == rails && rails > 1 && is_of_whole_host(&finding.note)) {
+        if (may_join && on == UINT64_MAX >> (HT_MAX_RAILS - rails)) {
             for (size_t j = i + 1; j < found->count; j++)
                 if (is_same(&finding.note, &found->items[j].note))
                     found->items[j].rails = 0;

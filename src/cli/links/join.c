@@ -141,8 +141,8 @@ static const char *why_unscanned(const joiner *self)
     if (self->scan->rail->unused)
         return self->scan->rail->unused;
     if (cover->nothing_connects)
-        return "no pair that was tried got through; see the library's messages, the routes and the MTU, or raise "
-               "--timeout";
+        return "no pair that was tried got through; see the library's messages, the routes and the MTU, raise "
+               "--timeout, or leave the rail out with --adapters";
     for (int i = 0; i < self->scan->count; i++)
         if (cover->hosts[i].state == HT_UNSCANNED)
             return cover->was_stopped ? "the scan ended early" : "no launch with it got through";

@@ -10,7 +10,7 @@
 
 /* Without --timeout. A false stall costs only a launch, since the pair is tried again with more patience. */
 #define BRIEF_TIMEOUT_NS UINT64_C(4000000000)
-enum { LAUNCHES_IN_A_TIMEOUT = 3, PATIENCE = 2 };
+enum { LAUNCHES_IN_A_TIMEOUT = 3, PATIENCE = 2, SLOW_START_PATIENCE = 8 };
 
 #define RECORD_OF(type) "{\"type\":\"" type "\""
 
@@ -40,7 +40,9 @@ static const char *copy_part(const ht_scan_job *job, const ht_scan_part *part, b
         const char *record = strstr(line, "{\"type\":");
         if (!record && rest)
             fputs(line, rest);
-        if (!record || !strchr(record, '\n') || starts_with(record, RECORD_OF("partial")))
+        /* A line that was cut off goes on into the next launch's. */
+        if (!record || !strchr(record, '\n') || ftell(job->printed) > part->end ||
+            starts_with(record, RECORD_OF("partial")))
             continue;
         if (starts_with(record, RECORD_OF("end")))
             ending = starts_with(record, COMPLETE) ? COMPLETE : "";
@@ -106,6 +108,18 @@ static bool pass_on(const ht_words *passed, const char *dropped, ht_words *argum
     return has_timeout;
 }
 
+static bool is_scan(ht_launch_purpose purpose)
+{
+    return purpose == HT_SCAN || purpose == HT_PATIENT_SCAN;
+}
+
+static uint64_t timeout_s(const ht_scan_job *job, ht_launch_purpose purpose)
+{
+    const uint64_t brief_ns = ht_max(BRIEF_TIMEOUT_NS, LAUNCHES_IN_A_TIMEOUT * job->inventory.took_ns);
+    const uint64_t for_start = job->starts_slowly || purpose == HT_PATIENT_SCAN ? SLOW_START_PATIENCE : 1;
+    return ht_divide_up(brief_ns, 1000000000) * for_start * (purpose == HT_PATIENT_TRIAL ? PATIENCE : 1);
+}
+
 static ht_words arguments_for(const launching *self, ht_launch_purpose purpose)
 {
 #define OUTPUT " --output --force --append --quiet --format --no-header --adapters "
@@ -113,16 +127,14 @@ static ht_words arguments_for(const launching *self, ht_launch_purpose purpose)
     const char *adapters = ht_links_options_of(job->list->plans)->adapters;
     ht_words arguments = {0};
     const bool has_timeout =
-        pass_on(job->passed, purpose == HT_SCAN ? OUTPUT : OUTPUT "--iterations --topology ", &arguments);
+        pass_on(job->passed, is_scan(purpose) ? OUTPUT : OUTPUT "--iterations --topology ", &arguments);
 #undef OUTPUT
     ht_words_extend(&arguments, (char *[]){"--as-part", "--format", "jsonl", "--no-warnings", "--adapters",
                                            (char *)(self->scan->rail->name ? self->scan->rail->name : adapters), NULL});
-    if (purpose != HT_SCAN)
+    if (!is_scan(purpose))
         ht_words_add(&arguments, "--iterations=1");
-    const uint64_t timeout_ns = ht_max(BRIEF_TIMEOUT_NS, LAUNCHES_IN_A_TIMEOUT * job->inventory.took_ns);
     if (!has_timeout)
-        ht_words_add(&arguments, "--timeout=%" PRIu64 "s",
-                     ht_divide_up(timeout_ns, 1000000000) * (purpose == HT_PATIENT_TRIAL ? PATIENCE : 1));
+        ht_words_add(&arguments, "--timeout=%" PRIu64 "s", timeout_s(job, purpose));
     return arguments;
 }
 
@@ -175,6 +187,26 @@ static ht_launch_outcome what_hung(const launching *self, const ht_scan_part *pa
     return (ht_launch_outcome){.kind = HT_JOB_BROKE};
 }
 
+/* Outside an allocation, srun takes other hosts for each launch. */
+static ht_status check_hosts(const ht_inventory *inventory, const ht_scan_part *part, ht_error *error)
+{
+    const ht_list *hosts = &ht_part_launch(part)->run->hosts;
+    const char *const *names = hosts->items;
+    size_t asked = 0, met = 0;
+    for (size_t host = 0; host < inventory->count; host++)
+        asked += part->took_part[host];
+    for (size_t i = 0; i < hosts->count; i++) {
+        const int host = ht_inventory_find(inventory, names[i]);
+        met += host >= 0 && part->took_part[host];
+    }
+    if (met == asked && met == hosts->count)
+        return HT_OK;
+    return ht_fail(error, HT_FAILED,
+                   "a launch was meant for %zu hosts, and the launcher put it on %zu of them and on %zu others\n"
+                   "  run it in an allocation, or give the launcher a fixed list of hosts",
+                   asked, met, hosts->count - met);
+}
+
 static ht_launch_outcome run_part(const launching *self, ht_process *process, ht_scan_part *part)
 {
     ht_scan_job *job = self->job;
@@ -201,6 +233,10 @@ static ht_launch_outcome run_part(const launching *self, ht_process *process, ht
         job->status = ht_fail(
             &job->error, HT_FAILED,
             "the launcher did not pass the job's output on\n  to scan without it, start the worker under it yourself");
+    if (!job->status && ht_part_launch(part) && (job->status = check_hosts(&job->inventory, part, &job->error))) {
+        ht_results_free(&part->notes);
+        part->notes = (ht_results){0};
+    }
     if (job->status)
         return (ht_launch_outcome){.kind = HT_MUST_STOP};
     return part->is_complete ? (ht_launch_outcome){.kind = HT_GOT_THROUGH} : what_hung(self, part);
@@ -234,7 +270,8 @@ static ht_launch_outcome launch(void *context, const int *hosts, int count, ht_l
     job->status = command_for(self, &part, &arguments, &process, &job->error);
     const ht_launch_outcome outcome =
         job->status ? (ht_launch_outcome){.kind = HT_MUST_STOP} : run_part(self, &process, &part);
-    if (ht_part_launch(&part) && (purpose == HT_SCAN || job->status == HT_CORRUPT))
+    job->starts_slowly |= purpose == HT_PATIENT_SCAN && outcome.kind == HT_GOT_THROUGH;
+    if (ht_part_launch(&part) && (is_scan(purpose) || job->status == HT_CORRUPT))
         keep_part(self->scan, &part);
     else
         free_part(&part);

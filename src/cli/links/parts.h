@@ -17,6 +17,7 @@ typedef struct {
     FILE *printed;    /* by every launch, one after another */
     ht_status status; /* why no more launches are started, with `error` */
     ht_error error;
+    bool starts_slowly; /* a rail got through only with far more time, which the later ones then have too */
 } ht_scan_job;
 
 /* One launch whose results count. */

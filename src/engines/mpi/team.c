@@ -197,13 +197,14 @@ void ht_mpi_start(ht_team *team)
     use_comm(team, MPI_COMM_WORLD);
     ht_mpi_abort_on_errors(team);
 
+    name_library(team->library, sizeof team->library);
+
+#ifdef HT_SIMGRID
+    /* Elsewhere a host keeps the name that `hostname` prints, which a library may shorten. */
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     int length = 0;
     MPI_Get_processor_name(host, &length);
     snprintf(team->host, sizeof team->host, "%.*s", (int)sizeof team->host - 1, host);
-    name_library(team->library, sizeof team->library);
-
-#ifdef HT_SIMGRID
     team->clock = (ht_clock){"MPI_Wtime", simulated_ns, simulated_sleep};
 #endif
     team->split = split;

@@ -11,8 +11,9 @@ from harness.faults import fault_variables
 from harness.jobs import BIN, HALFTRIP, TINY, halftrip, launch, launcher, printed_commands, require
 from harness.results import of_type
 from harness.slurm import slurm
+from namespaces import SECOND_NIC
 
-LINKS = "links --quick --sizes 1k --iterations 2"
+LINKS = "links --quick --sizes 1k --iterations 2 --timeout 60"
 HOSTS = ["host0", "host1", "host2", "host3"]
 # Only placement matters here, and over UCX's TCP, MPICH 4.0 at times hangs in MPI_Finalize.
 NO_UCX_TCP = {"UCX_TLS": "posix,self"}
@@ -67,6 +68,25 @@ def scanned(job) -> list[str]:
 
 def test_links_scans_every_node_of_a_slurm_allocation(in_slurm):
     assert scanned(in_slurm(HALFTRIP, "run", *LINKS.split())) == HOSTS
+
+
+@pytest.fixture
+def down_on_host0(cluster):
+    """A second rail, for one test."""
+    cluster.add_rail()
+    cluster.shell(f"ip link set {SECOND_NIC} down", "host0")
+    yield
+    cluster.shell("; ".join(f"ip link delete {name}" for name in [SECOND_NIC, *(f"{host}-1" for host in HOSTS)]))
+
+
+@pytest.mark.parametrize("through_srun", [False, True])
+def test_in_slurm_links_goes_on_without_a_host_whose_adapter_is_down(down_on_host0, in_slurm, through_srun):
+    given = ["--launcher", shlex.join([*srun(), "--overlap", "-p", "all", "-N4"])] if through_srun else []
+
+    job = in_slurm(HALFTRIP, "run", *given, *LINKS.split(), "--adapters", SECOND_NIC)
+
+    assert scanned(job) == HOSTS[1:]
+    assert [f["host"] for f in of_type(job.records, "finding") if f["kind"] == "unreachable"] == ["host0"]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ typedef struct {
     double far; /* what a route between pods, or without them between leaves, reaches; 0 for 1 */
     bool quick, has_topology, scattered;
     ht_switches switches;
-    int turns;
+    int turns, last_turn; /* after which no retest has a figure, as when data was corrupt; or 0 */
+    bool is_retesting;
 } tree;
 
 static tree tree_of(int hosts, int spines, double uplink)
@@ -71,7 +72,8 @@ static void together(void *context, ht_pair *pairs, size_t count)
             speed = fmin(speed, fmin(share_of(self, users, pair->from, pair->to, 0),
                                      share_of(self, users, pair->to, pair->to, 1)));
         speed *= self->far > 0 && from / pod != to / pod ? self->far : 1;
-        pair->log_speed = (float)(log(speed) + noise_of(self));
+        const bool has_stopped = self->is_retesting && self->last_turn > 0 && self->turns >= self->last_turn;
+        pair->log_speed = has_stopped ? NAN : (float)(log(speed) + noise_of(self));
     }
     free(users);
     self->turns++;
@@ -161,6 +163,7 @@ static const ht_diagnosis *diagnose(tree *self)
         self->switches = ht_nearness_switches(&nearness);
     free(diagnosis.groups);
     self->turns = 0;
+    self->is_retesting = true;
     ht_diagnose(&(ht_pair_set){&store.list, self->hosts, false, false, self->quick, store.whole_below, &self->switches},
                 &(ht_rules){-log(0.8), .floor = -INFINITY}, &(ht_retester){self, any_pair, alone, in_round, together},
                 &diagnosis);
@@ -307,4 +310,61 @@ TEST(latencies_with_no_clear_step_show_no_switches)
         assert_int_equal(ht_nearness_switches(&nearness).leaves, 0);
         free(nearness.routes);
     }
+}
+
+TEST(an_address_that_was_inherited_from_another_host_is_not_used)
+{
+    assert_true(ht_address_is_own("top.s1.node1", "node1", "node1.example.org"));
+    assert_true(ht_address_is_own("top.s1.node1", NULL, "node1.example.org"));
+    assert_true(ht_address_is_own("s1.node1.example.org", "node1.example.org", "node1"));
+    assert_false(ht_address_is_own("top.s1.node1", "node1", "node10"));
+    assert_false(ht_address_is_own("top.s1.node10", "node1", "node1"));
+    assert_false(ht_address_is_own("top.s1.node1", NULL, "node2"));
+    assert_false(ht_address_is_own("node1", "node1", "node1"));
+}
+
+TEST(a_diagnosis_ends_within_its_bounds_wherever_the_retests_stop)
+{
+    for (int last_turn = 1; last_turn < 160; last_turn++) {
+        tree stopped = tree_of(64, 4, 8);
+        stopped.slow_host = 40;
+        stopped.slow_leaf = 1;
+        stopped.quick = last_turn % 2;
+        stopped.has_topology = last_turn % 4 < 2;
+        stopped.last_turn = last_turn;
+        const ht_diagnosis *diagnosis = diagnose(&stopped);
+        assert_in_range(diagnosis->count, 0, HT_MAX_FAULTS);
+        assert_in_range(diagnosis->passed_count, 0, HT_MAX_PASSED);
+        ht_switches_free(&stopped.switches);
+    }
+}
+
+static double across_a_slow_uplink(void *context, int from, int to)
+{
+    (void)context;
+    return (from < 4) == (to < 4) ? 0 : -log(10);
+}
+
+static double with_one_pair_held_up(void *context, int from, int to)
+{
+    return from == 0 && to == 1 ? -log(2) : across_a_slow_uplink(context, from, to);
+}
+
+TEST(pairs_that_a_slow_uplink_explains_are_no_sign_of_contention)
+{
+    enum { HOSTS = 7 };
+    static ht_diagnosis diagnosis;
+    ht_pair_list pairs = {0};
+    for (int from = 0; from < HOSTS; from++)
+        for (int to = 0; to < HOSTS; to++)
+            if (from != to)
+                ht_pair_list_add(&pairs, (ht_pair){from, to, (float)with_one_pair_held_up(NULL, from, to),
+                                                   (float)with_one_pair_held_up(NULL, to, from), 0.01F});
+    ht_diagnose(&(ht_pair_set){&pairs, .endpoints = HOSTS}, &(ht_rules){-log(0.8), .floor = -INFINITY},
+                &(ht_retester){NULL, any_pair, across_a_slow_uplink, .in_round = with_one_pair_held_up}, &diagnosis);
+    assert_int_equal(diagnosis.passed_count, 1);
+    assert_int_equal(diagnosis.count, 1);
+    assert_int_equal(diagnosis.findings->kind, HT_SLOW_UPLINK);
+    free(diagnosis.groups);
+    free(pairs.items);
 }

@@ -41,7 +41,7 @@ void ht_restore_hops(ht_analysis *analysis);
 void ht_judge_hosts(ht_analysis *analysis);
 
 /* groups.c: uplinks that are slow for any pair, even alone. */
-void ht_judge_groups(ht_analysis *analysis);
+void ht_judge_groups(ht_analysis *self);
 
 /* routes.c: the slow pairs that are left; and where those have a switch in common, one of its several uplinks. */
 void ht_judge_routes(ht_analysis *analysis);

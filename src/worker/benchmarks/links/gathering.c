@@ -44,12 +44,8 @@ static own_place own_place_of(const ht_scan *scan, const ht_hardware *hardware)
 {
     own_place own = {.endpoint = scan->probe.endpoints->own};
     const char *address = getenv("SLURM_TOPOLOGY_ADDR"), *pattern = getenv("SLURM_TOPOLOGY_ADDR_PATTERN");
-    const char *node = address ? strrchr(address, '.') : NULL, *slurm_name = getenv("SLURMD_NODENAME");
-    /* Under mpirun, a rank may have inherited the variables of another host. */
-    const bool is_own = node && slurm_name && strstr(address, slurm_name) &&
-                        strncmp(slurm_name, team_of(scan)->host, strcspn(slurm_name, ".")) == 0;
-    if (node && pattern && (is_own || !slurm_name) && strlen(address) < sizeof own.address &&
-        strlen(pattern) < sizeof own.pattern) {
+    if (address && pattern && ht_address_is_own(address, getenv("SLURMD_NODENAME"), team_of(scan)->host) &&
+        strlen(address) < sizeof own.address && strlen(pattern) < sizeof own.pattern) {
         snprintf(own.address, sizeof own.address, "%s", address);
         snprintf(own.pattern, sizeof own.pattern, "%s", pattern);
     }

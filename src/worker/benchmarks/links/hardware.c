@@ -28,7 +28,8 @@ ht_hardware ht_hardware_open(const ht_links_options *options)
     self.before = ht_new(self.adapters.count, sizeof *self.before);
     for (size_t i = 0; i < self.adapters.count; i++) {
         self.before[i] = ht_counters_read(HT_SYSFS, &self.adapters.items[i]);
-        if (ht_is_steered(options) && ht_adapter_is_named(options->adapters, self.adapters.items[i].name))
+        const bool has_one = self.steered && ht_adapter_is_ready(&self.adapters.items[self.steered - 1]);
+        if (!has_one && ht_is_steered(options) && ht_adapter_is_named(options->adapters, self.adapters.items[i].name))
             self.steered = (int)i + 1;
     }
     return self;

@@ -131,11 +131,20 @@ static void allow_for_lost_pairs(ht_analysis *self)
             self->diagnosis->detectable = fmin(self->diagnosis->detectable, self->set.whole_below[from]);
 }
 
+/* Of those that no finding explains. */
+static bool most_pairs_are_held_up(const ht_analysis *self)
+{
+    ptrdiff_t lead = 0;
+    for (const ht_pair *pair = self->pairs; pair < self->end; pair++)
+        if (!is_explained(self, pair))
+            lead += pair->log_speed < self->good.log_speed - USUAL_OVERSUBSCRIPTION ? 1 : -1;
+    return lead > 0;
+}
+
 void ht_judge_routes(ht_analysis *analysis)
 {
     judge_pairs(analysis);
     allow_for_lost_pairs(analysis);
-    const ht_pair *median = analysis->pairs + (analysis->end - analysis->pairs) / 2;
-    if (analysis->set.within_hosts || median->log_speed < analysis->good.log_speed - USUAL_OVERSUBSCRIPTION)
+    if (analysis->set.within_hosts || most_pairs_are_held_up(analysis))
         look_for_contention(analysis);
 }

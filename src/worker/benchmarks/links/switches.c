@@ -1,6 +1,7 @@
 #include "worker/benchmarks/links/switches.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/alloc.h"
 
@@ -44,6 +45,17 @@ void ht_switches_free(ht_switches *switches)
     if (switches->topology)
         ht_topology_free(switches->topology);
     *switches = (ht_switches){0};
+}
+
+bool ht_address_is_own(const char *address, const char *slurm_name, const char *host)
+{
+    const size_t length = strcspn(host, ".");
+    char *ending = ht_format(".%.*s", (int)(slurm_name ? strlen(slurm_name) : length), slurm_name ? slurm_name : host);
+    const bool is_own = strlen(address) > strlen(ending) &&
+                        strcmp(address + strlen(address) - strlen(ending), ending) == 0 &&
+                        strcspn(ending + 1, ".") == length && strncmp(ending + 1, host, length) == 0;
+    free(ending);
+    return is_own;
 }
 
 int ht_cables_between_leaves(const ht_switches *switches, int one, int other)

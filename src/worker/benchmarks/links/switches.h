@@ -24,6 +24,9 @@ ht_status ht_switches_of(ht_topology *topology, const int *found, int endpoints,
                          ht_error *error);
 void ht_switches_free(ht_switches *switches);
 
+/* Under mpirun, a rank may have inherited another host's SLURM_TOPOLOGY_ADDR and SLURMD_NODENAME, which may be NULL. */
+bool ht_address_is_own(const char *address, const char *slurm_name, const char *host);
+
 int ht_cables_between_leaves(const ht_switches *switches, int one, int other);
 
 /* Between the endpoints' switches; 0 on one switch, and where no switches are known. */
