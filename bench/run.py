@@ -18,6 +18,7 @@ import repeats
 import starts
 import sweeps
 import truth
+import under_load
 from launching import LaunchError, finish
 from setting import Setting
 
@@ -32,6 +33,7 @@ PARTS: dict[str, Callable[[Setting], None]] = {
     "starts": starts.run,
     "intervals": intervals.run,
     "repeats": repeats.run,
+    "load": under_load.run,
 }
 PEERS = {"OSU": ["osu_latency"], "IMB": ["IMB-MPI1"], "NetPIPE": ["NPmpi", "NPopenmpi"]}
 

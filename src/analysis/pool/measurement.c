@@ -9,6 +9,8 @@
 
 enum {
     TEST,
+    PROBE,
+    LOAD,
     ENGINE,
     OP,
     SYNC,
@@ -38,6 +40,8 @@ enum {
 
 const ht_parameter HT_PARAMETERS[] = {
     [TEST] = {.name = "test"},
+    [PROBE] = {"probe", NULL, "", "--probe ", NULL},
+    [LOAD] = {"load", NULL, "under ", "--load ", NULL},
     [ENGINE] = {"engine", .flag = "--engine "},
     [OP] = {"op", .flag = "--op "},
     [SYNC] = {"sync", NULL, "", "--sync ", "-s "},
@@ -99,7 +103,7 @@ static const char *pairing_of(const ht_test_record *test)
 /* A file need not hold more than the test's name. */
 static bool depends_on_ranks(const ht_test_record *test)
 {
-    return test->collective || test->peers >= 0 || ht_names_find(&HT_COLLECTIVE_NAMES, test->test) >= 0 ||
+    return test->collective || test->load || test->peers >= 0 || ht_names_find(&HT_COLLECTIVE_NAMES, test->test) >= 0 ||
            (test->program && test->pair_count < 0);
 }
 
@@ -126,6 +130,8 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
     const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
     return (ht_measurement){{
         [TEST] = text(loop_of(test)),
+        [PROBE] = text(test->probe),
+        [LOAD] = text(test->load),
         [ENGINE] = text(test->engine),
         [OP] = text(test->op),
         [SYNC] = text(test->sync),
@@ -232,6 +238,8 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
     case PAIRS:
         if (ht_pairs_label_target(value))
             return ht_format("--target %s", ht_pairs_label_target(value));
+        if (strncmp(value, "random", strlen("random")) == 0)
+            return text(ht_text_is(value, "random") ? "--cut random" : "--cut halves");
         return ht_text_is(value, "ranks")   ? text("--all-ranks")
                : ht_text_is(value, "hosts") ? text("no --all-ranks")
                                             : ht_format("%s%s", flag, value);

@@ -16,8 +16,24 @@ typedef struct {
 
 /* What does not follow from the time, and is the median of the launches' own. */
 static const size_t MEDIANS[] = {
-    AT(mean_ns),      AT(over_ranks.min_ns), AT(over_ranks.mean_ns),       AT(over_ranks.max_ns),      AT(tails.p50_ns),
-    AT(tails.p99_ns), AT(tails.p999_ns),     AT(overlap.communication_ns), AT(overlap.computation_ns),
+    AT(mean_ns),
+    AT(over_ranks.min_ns),
+    AT(over_ranks.mean_ns),
+    AT(over_ranks.max_ns),
+    AT(tails.p50_ns),
+    AT(tails.p99_ns),
+    AT(tails.p999_ns),
+    AT(overlap.communication_ns),
+    AT(overlap.computation_ns),
+    AT(per_pair.min_mb_per_s),
+    AT(per_pair.mean_mb_per_s),
+    AT(per_pair.max_mb_per_s),
+    AT(quiet.mean_ns),
+    AT(quiet.p99_ns),
+    AT(impact_mean),
+    AT(impact_p99),
+    AT(load_mb_per_s),
+    AT(load_share),
 };
 
 static ht_estimate pool_member(const points *all, size_t member, ht_estimate own)
@@ -34,6 +50,22 @@ static void add_count(int64_t *sum, int64_t count)
 {
     if (count >= 0)
         *sum = (int64_t)ht_min(ht_add((uint64_t)count, *sum > 0 ? (uint64_t)*sum : 0), INT64_MAX);
+}
+
+/* A launch's quiet and loaded visits took turns, so its own impact is what is pooled. */
+static void pool_impact(ht_point_record *point, const points *all)
+{
+    const ht_point_record *own = all->count ? all->items[0] : point;
+    const ht_estimate quiet =
+        pool_member(all, AT(quiet.time_ns), (ht_estimate){own->quiet.time_ns, own->quiet.low_ns, own->quiet.high_ns});
+    const ht_estimate impact =
+        pool_member(all, AT(impact), (ht_estimate){own->impact, own->impact_low, own->impact_high});
+    point->quiet.time_ns = quiet.median;
+    point->quiet.low_ns = quiet.low;
+    point->quiet.high_ns = quiet.high;
+    point->impact = impact.median;
+    point->impact_low = impact.low;
+    point->impact_high = impact.high;
 }
 
 /* `all` holds the points whose own time is at the pooled one's distance. */
@@ -113,6 +145,7 @@ static ht_point_record pool_point(const ht_test_record *test, const ht_cell *cel
             add_count(&point.samples, other->samples);
     }
     pool_details(&point, &like);
+    pool_impact(&point, &like);
     pool_times(&point, cell);
     free(like.items);
     return point;

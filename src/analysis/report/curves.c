@@ -26,6 +26,8 @@ static const struct {
     {"bandwidth", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME, HT_QUANTITY_MESSAGES}},
     {"bibandwidth", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME, HT_QUANTITY_MESSAGES}},
     {"fan-in", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_MESSAGES, HT_QUANTITY_TIME}},
+    {"fan-out", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_MESSAGES, HT_QUANTITY_TIME}},
+    {"bisection", {HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME, HT_QUANTITY_MESSAGES}},
     {"rate", {HT_QUANTITY_MESSAGES, HT_QUANTITY_BANDWIDTH, HT_QUANTITY_TIME}},
     {"overlap", {HT_QUANTITY_OVERLAP, HT_QUANTITY_TIME, HT_QUANTITY_BANDWIDTH}},
     {NULL, {HT_QUANTITY_TIME, HT_QUANTITY_BUS_BANDWIDTH, HT_QUANTITY_BANDWIDTH}},
@@ -272,6 +274,8 @@ void ht_section_curves(ht_page *page)
     for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
         for (size_t i = 0; i < input->series.count; i++) {
             const ht_series *series = &input->series.items[i];
+            if (series->test->load) /* congestion has a table */
+                continue;
             for (size_t j = 0; series->count > 0 && j < series->table_count && !ht_table_is_scan(series->tables[j]);
                  j++) {
                 const size_t row = ht_index_row(rows, series->tables[j]->test->test);

@@ -46,7 +46,7 @@ static void print_title(FILE *out, const ht_test_record *test)
     print_if(out, "", test->program, ": ");
     print_if(out, test->program ? "" : "halftrip ", test->test, "");
     print_if(out, " --engine ", test->engine, "");
-    print_if(out, " --op ", test->op, "");
+    print_if(out, " --op ", test->load ? NULL : test->op, ""); /* each probe has its own */
     print_if(out, " --sync ", test->sync, "");
     print_if(out, " --alloc ", test->alloc, "");
     if (!ht_text_is(test->collective, test->test))
@@ -160,9 +160,35 @@ static void print_pairs(FILE *out, const ht_test_record *test)
     fprintf(out, "%s\n", more_than_listed(&test->idle_ranks));
 }
 
+/* Launches that are pooled each draw their own hosts. */
+static void print_probes(FILE *out, const ht_test_record *test)
+{
+    const char *const *hosts = test->probe_hosts.items;
+    const bool has_hosts = test->run->hosts.count > 1;
+    fprintf(out, "  Probes   on %zu %s", test->probe_hosts.count, has_hosts ? "hosts" : "ranks");
+    for (size_t i = 0; has_hosts && test->pooled_launches < 2 && i < ht_min(test->probe_hosts.count, MAX_LISTED); i++)
+        print_if(out, i ? ", " : ": ", hosts[i], i + 1 == MAX_LISTED ? more_than_listed(&test->probe_hosts) : "");
+    fputs("; the others load the network, in turns with quiet\n"
+          "           pingpong is half an exchange of 8 B with both neighbours in a random ring\n"
+          "           bandwidth is what a rank sends, in 8 x 128 KiB to each of them and a barrier\n"
+          "           allreduce is one of many calls in a row, on 8 B\n"
+          "  Impact   the loaded time over the quiet one; the median is the slowest rank's, mean and p99 are of all\n",
+          out);
+}
+
+static void print_time(FILE *out, const ht_test_record *test)
+{
+    if (test->load)
+        print_probes(out, test);
+    else
+        print_if(out, "  Time     ", test->time_means, "\n");
+    if (ht_text_is(test->test, "bisection"))
+        fputs("           each round draws new pairs; Pair is one pair's MB/s, by its own time\n", out);
+}
+
 static void print_method(FILE *out, const ht_test_record *test)
 {
-    print_if(out, "  Time     ", test->time_means, "\n");
+    print_time(out, test);
     const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
     if (test->window > 0 && op > 0 && HT_OPS[op].blocks)
         fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);

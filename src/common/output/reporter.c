@@ -57,7 +57,7 @@ void ht_report(ht_reporter *reporter, const ht_record *record)
         ht_progress_clear(&reporter->progress);
     if (reporter->count > 0 && !reporter->quiet && record->type == HT_RECORD_WARNING)
         queue_warning(reporter, &record->as.note);
-    if (record->type == HT_RECORD_TEST)
+    if (record->type == HT_RECORD_TEST && !record->as.test.load) /* congestion's tests are rows of one table */
         print_warnings(reporter);
     for (size_t i = 0; i < reporter->count; i++) {
         ht_error error;

@@ -5,6 +5,7 @@
 
 #include "common/base/quote.h"
 #include "common/base/units.h"
+#include "common/output/congestion_table.h"
 #include "common/output/sink.h"
 #include "common/stats/cores.h"
 
@@ -12,7 +13,14 @@ enum { DIGITS = 4, FLOOR_WIDTH = 6 };
 #define SHOWN_ROUNDING 0.01
 
 /* Bits of the printer's memory. */
-enum { PRINTED_A_TABLE = 1, HAS_WIDE_ROW = 2, HAS_FEW_LAUNCHES = 4, HAS_TWO_DISTANCES = 8, HAS_SLOW_CORES = 16 };
+enum {
+    PRINTED_A_TABLE = 1,
+    HAS_WIDE_ROW = 2,
+    HAS_FEW_LAUNCHES = 4,
+    HAS_TWO_DISTANCES = 8,
+    HAS_SLOW_CORES = 16,
+    IN_CONGESTION = 32
+};
 
 /* A column of numbers whose decimal points line up. */
 typedef struct {
@@ -44,9 +52,15 @@ static void print_time(FILE *out, double time_ns)
     print_number(out, time_ns / 1000, TIME);
 }
 
+/* Where each round has other pairs, a rank's mean says little. */
+static bool has_pair_rates(const ht_test_record *test)
+{
+    return ht_text_is(test->test, "bisection");
+}
+
 static bool has_spread(const ht_test_record *test)
 {
-    return !test->program && (test->pair_count > 1 || test->peers > 0 || test->collective);
+    return !test->program && !has_pair_rates(test) && (test->pair_count > 1 || test->peers > 0 || test->collective);
 }
 
 /* An imported table may not know its datatype. */
@@ -116,6 +130,8 @@ static void print_column_heads(FILE *out, const ht_test_record *test)
         fprintf(out, " %*s", time, "Per peer  ");
     if (has_spread(test))
         fprintf(out, " %*s %*s %*s", time, "Rank min  ", time, "Rank mean  ", time, "Rank max  ");
+    if (has_pair_rates(test))
+        fprintf(out, " %*s %*s %*s", width(RATE), "Pair min  ", width(RATE), "Pair mean  ", width(RATE), "Pair max  ");
     if (test->tails)
         fprintf(out, " %*s %*s %*s %*s", time, "p50    ", time, "p99    ", time, "p99.9   ", time, "Max    ");
     if (test->times_handoff)
@@ -151,6 +167,11 @@ static void print_metrics(FILE *out, const ht_point_record *point)
         print_time(out, point->over_ranks.mean_ns);
         print_time(out, point->over_ranks.max_ns);
     }
+    if (has_pair_rates(point->of)) {
+        print_number(out, point->per_pair.min_mb_per_s, RATE);
+        print_number(out, point->per_pair.mean_mb_per_s, RATE);
+        print_number(out, point->per_pair.max_mb_per_s, RATE);
+    }
     if (point->of->tails) {
         print_time(out, point->tails.p50_ns);
         print_time(out, point->tails.p99_ns);
@@ -180,7 +201,10 @@ static void print_remarks(FILE *out, const ht_point_record *point)
 static void print_point(FILE *out, const ht_point_record *point, unsigned *memory)
 {
     const bool has_size = point->bytes >= 0 && !(point->of->program && !moves_data(point->of));
-    fprintf(out, "%10s", !has_size ? "-" : ht_label_bytes((uint64_t)point->bytes).text);
+    if (point->of->load)
+        ht_print_congestion_case(out, point->of);
+    else
+        fprintf(out, "%10s", !has_size ? "-" : ht_label_bytes((uint64_t)point->bytes).text);
     const bool failed = ht_text_is(point->verified, "failed");
     if (failed || ht_text_is(point->outcome, "skipped")) {
         fputs(failed ? "       FAILED: " : "       skipped: ", out);
@@ -188,7 +212,12 @@ static void print_point(FILE *out, const ht_point_record *point, unsigned *memor
         fputc('\n', out);
         return;
     }
-    print_metrics(out, point);
+    if (point->of->load) {
+        ht_print_congestion_figures(out, point);
+        print_count(out, point->samples, 7);
+    } else {
+        print_metrics(out, point);
+    }
     const bool is_pooled = point->of->pooled_launches > 0;
     const bool is_wide = !is_pooled && ht_text_is(point->outcome, "out-of-time");
     fprintf(out, "  %-*s%s", is_pooled ? 9 : 0, ht_text_is(point->verified, "passed") ? "ok" : "unchecked",
@@ -211,7 +240,7 @@ static void print_point(FILE *out, const ht_point_record *point, unsigned *memor
 
 static void print_legend(FILE *out, unsigned *memory)
 {
-    fputs(*memory & ~(unsigned)PRINTED_A_TABLE ? "\n" : "", out);
+    fputs(*memory & ~(unsigned)(PRINTED_A_TABLE | IN_CONGESTION) ? "\n" : "", out);
     if (*memory & HAS_WIDE_ROW)
         fputs("  * did not converge: --time ran out while the interval was wider than --precision\n", out);
     if (*memory & HAS_TWO_DISTANCES)
@@ -244,12 +273,17 @@ static void print_link_share(FILE *out, const ht_share_record *share)
 void ht_print_table(FILE *out, const ht_record *record, unsigned *memory)
 {
     switch (record->type) {
+    case HT_RECORD_RUN:
+        *memory &= ~(unsigned)IN_CONGESTION;
+        break;
     case HT_RECORD_TEST:
+        if (record->as.test.load && (*memory & IN_CONGESTION)) /* it is one more row */
+            break;
         print_legend(out, memory);
         fputs(*memory & PRINTED_A_TABLE ? "\n" : "", out);
         ht_print_heading(out, &record->as.test);
-        print_column_heads(out, &record->as.test);
-        *memory |= PRINTED_A_TABLE;
+        (record->as.test.load ? ht_print_congestion_heads : print_column_heads)(out, &record->as.test);
+        *memory |= PRINTED_A_TABLE | (record->as.test.load ? IN_CONGESTION : 0);
         break;
     case HT_RECORD_POINT:
         print_point(out, &record->as.point, memory);

@@ -19,6 +19,14 @@ const ht_pattern_info HT_PATTERNS[] = {
     [HT_PATTERN_COLLECTIVE] = {"one call after a barrier, on its slowest rank", .legs = 1, .all_ranks = true,
                                .collective = true},
     [HT_PATTERN_OVERLAP] = {"one whole operation", .legs = 1},
+    [HT_PATTERN_REVERSE_STREAM] = {"the window's time per message", .legs = 1, .windowed = true, .reversed = true},
+    [HT_PATTERN_FLOOD] = {"a window that nothing acknowledges, per message", .legs = 1, .windowed = true},
+    [HT_PATTERN_REVERSE_FLOOD] = {"a window that nothing acknowledges, per message", .legs = 1, .windowed = true,
+                                  .reversed = true},
+    [HT_PATTERN_RING] = {"an exchange with both neighbours in a ring, per message sent", .legs = 2, .windowed = true,
+                         .two_way = true},
+    [HT_PATTERN_RING_AND_BARRIER] = {"an exchange with both neighbours in a ring and a barrier, per message sent",
+                                     .legs = 2, .windowed = true, .two_way = true},
 };
 
 const ht_engine_info HT_ENGINES[] = {
@@ -90,6 +98,11 @@ const ht_names HT_BUFFERS_NAMES = HT_NAMES(BUFFERS);
 const ht_names HT_START_NAMES = HT_NAMES(STARTS);
 const ht_names HT_VERIFY_NAMES = HT_NAMES(VERIFIES);
 const ht_names HT_FORMAT_NAMES = HT_NAMES(FORMATS);
+
+bool ht_flows_to_origin(ht_pattern pattern, ht_op op)
+{
+    return HT_PATTERNS[pattern].reversed || HT_OPS[op].effect == HT_EFFECT_PULL;
+}
 
 bool ht_op_is_atomic(ht_op op)
 {

@@ -41,7 +41,12 @@ typedef enum {
     HT_PATTERN_BISTREAM,
     HT_PATTERN_ALLTOALL,
     HT_PATTERN_COLLECTIVE,
-    HT_PATTERN_OVERLAP
+    HT_PATTERN_OVERLAP,
+    HT_PATTERN_REVERSE_STREAM,
+    HT_PATTERN_FLOOD,
+    HT_PATTERN_REVERSE_FLOOD,
+    HT_PATTERN_RING,
+    HT_PATTERN_RING_AND_BARRIER
 } ht_pattern;
 
 typedef enum {
@@ -170,6 +175,7 @@ typedef struct {
     bool symmetric;  /* both ranks do the same at once: both are timed, and both directions' bytes count */
     bool all_ranks;  /* there are no pairs: every rank is an origin, and every other its peer */
     bool collective; /* one call of the runtime's, timed by itself after a barrier */
+    bool reversed;   /* the target sends and its origins receive, as with a get */
 } ht_pattern_info;
 
 typedef struct {
@@ -214,6 +220,9 @@ extern const ht_type_info HT_TYPES[];
 extern const ht_names HT_COLLECTIVE_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES,
     HT_BUFFERS_NAMES, HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES,
     HT_MEMORY_NAMES, HT_TYPE_NAMES, HT_REDUCE_NAMES, HT_START_NAMES;
+
+/* Whether the data goes from the target to the origin. */
+bool ht_flows_to_origin(ht_pattern pattern, ht_op op);
 
 /* Whether it works on aligned integers, not on bytes. */
 bool ht_op_is_atomic(ht_op op);

@@ -13,6 +13,9 @@
 static const char *const KINDS[] = {
     [HT_PAIRS_HALVES] = "halves", [HT_PAIRS_NEIGHBOURS] = "neighbours", [HT_PAIRS_ONE] = "A:B"};
 
+static const char *const DRAWN[] = {
+    [HT_PAIRS_RANDOM] = "random", [HT_PAIRS_RANDOM_HALVES] = "random-halves", [HT_PAIRS_RANDOM_RING] = "random-ring"};
+
 static ht_status parse_rank(const char *text, int *rank, ht_error *error)
 {
     uint64_t value = 0;
@@ -57,13 +60,18 @@ ht_label ht_pairs_label(const ht_pairs *pairs)
     else if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
         snprintf(label.text, sizeof label.text, ALL_TO "%d", pairs->target);
     else
-        snprintf(label.text, sizeof label.text, "%s", KINDS[pairs->kind]);
+        snprintf(label.text, sizeof label.text, "%s", (ht_pairs_are_drawn(pairs) ? DRAWN : KINDS)[pairs->kind]);
     return label;
 }
 
 const char *ht_pairs_label_target(const char *label)
 {
     return label && strncmp(label, ALL_TO, strlen(ALL_TO)) == 0 ? label + strlen(ALL_TO) : NULL;
+}
+
+bool ht_pairs_are_drawn(const ht_pairs *pairs)
+{
+    return pairs->kind >= HT_PAIRS_RANDOM;
 }
 
 ht_status ht_pairs_check(const ht_pairs *pairs, int ranks, ht_error *error)
@@ -82,6 +90,8 @@ ht_status ht_pairs_check(const ht_pairs *pairs, int ranks, ht_error *error)
 
 int ht_pairs_origins_per_target(const ht_pairs *pairs, int ranks)
 {
+    if (pairs->kind == HT_PAIRS_RANDOM_RING)
+        return 2;
     return pairs->kind == HT_PAIRS_ALL_TO_ONE && ranks > 1 ? ranks - 1 : 1;
 }
 
@@ -97,6 +107,8 @@ ht_assignment ht_pairs_assignment(const ht_pairs *pairs, int ranks, int rank)
     const ht_assignment idle = {HT_ROLE_IDLE, -1};
     const int half = ht_pairs_count(pairs, ranks);
 
+    if (ht_pairs_are_drawn(pairs))
+        return (ht_assignment){HT_ROLE_ORIGIN, -1};
     if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
         return rank == pairs->target ? (ht_assignment){HT_ROLE_TARGET, (rank + 1) % ranks}
                                      : (ht_assignment){HT_ROLE_ORIGIN, pairs->target};

@@ -95,8 +95,10 @@ typedef struct {
     /* Sampling and checking. */
     ht_counts counts;
     uint64_t precision_ppm, time_ns;
-    const char *pool; /* not NULL: this launch is one of several that are pooled, and so it is short */
-    ht_start start;   /* of a collective; left at 0, it is the clock unless ranks share CPUs */
+    const char *pool;  /* not NULL: this launch is one of several that are pooled, and so it is short */
+    ht_start start;    /* of a collective; left at 0, it is the clock unless ranks share CPUs */
+    bool in_a_row;     /* a collective's calls follow each other in batches, as other tests' iterations do */
+    uint64_t visit_ns; /* how long a visit should be, where the usual is too short; or 0 */
     bool tails;
     ht_verify verify;
     uint64_t seed;

@@ -38,7 +38,8 @@ static void configure(ht_job *job)
     ht_mpi_message_set(&state->message, job);
     if (job->kernel->collective)
         ht_mpi_vectors_set(&state->collective.each, job, &state->message);
-    const size_t windows = job->role == HT_ROLE_TARGET ? ht_max((uint64_t)job->peer_count, 2) : 2;
+    const uint64_t ways = HT_PATTERNS[job->kernel->pattern].two_way ? 2 : 1;
+    const size_t windows = job->role == HT_ROLE_TARGET ? ht_max(ways * (uint64_t)job->peer_count, 2) : 2;
     state->requests = ht_resize(state->requests, windows * (size_t)job->window, sizeof(MPI_Request));
 }
 

@@ -152,18 +152,61 @@ HT_INLINE void stream_origin(const view *v, ht_op op, bool staged)
 }
 
 /* A target of several origins has the receives of all posted at once. */
-HT_INLINE void stream_target(const view *v, ht_op op, bool staged)
+HT_INLINE void receive_from_each(const view *v, ht_op op)
 {
     view pair = *v;
     for (int i = 0; i < v->origin_count; i++, pair.recv += v->origin_stride, pair.receives += v->window) {
         pair.peer = v->origins[i];
         post_receives(&pair, op, v->window);
     }
+}
+
+HT_INLINE void stream_target(const view *v, ht_op op, bool staged)
+{
+    receive_from_each(v, op);
     MPI_Waitall(v->origin_count * v->window, v->receives, MPI_STATUSES_IGNORE);
     if (staged)
         ht_stage_in(v->job);
     for (int i = 0; i < v->origin_count; i++)
         MPI_Send(NULL, 0, MPI_BYTE, v->origins[i], TAG_ARRIVED, v->comm);
+}
+
+/* All get the same window. Slot goes before peer, so that none waits for the whole of another's window. */
+HT_INLINE void send_to_each(const view *v, MPI_Request *request)
+{
+    const char *slot = v->send;
+    for (int left = v->window; left > 0; left--, slot += v->stride)
+        for (int i = 0; i < v->origin_count; i++)
+            MPI_Isend(slot, v->count, v->type, v->origins[i], TAG_DATA, v->comm, request++);
+}
+
+/* The sender of a reverse stream, whose receivers run an ordinary stream's target; or with no replies, of a flood. */
+HT_INLINE void stream_to_each(const view *v, bool has_replies)
+{
+    send_to_each(v, v->receives);
+    MPI_Waitall(v->origin_count * v->window, v->receives, MPI_STATUSES_IGNORE);
+    for (int i = 0; has_replies && i < v->origin_count; i++)
+        MPI_Recv(NULL, 0, MPI_BYTE, v->origins[i], TAG_ARRIVED, v->comm, MPI_STATUS_IGNORE);
+}
+
+HT_INLINE void take_flood(const view *v, ht_op op)
+{
+    receive_from_each(v, op);
+    MPI_Waitall(v->origin_count * v->window, v->receives, MPI_STATUSES_IGNORE);
+}
+
+/* In a ring of two, both neighbours are one rank, whose messages match the receives in the order of the slots. */
+HT_INLINE void ring(const view *v, bool has_barrier)
+{
+    MPI_Request *request = v->receives;
+    for (int slot = 0; slot < v->window; slot++)
+        for (int i = 0; i < v->origin_count; i++)
+            MPI_Irecv(v->recv + (size_t)i * v->origin_stride + (size_t)slot * v->stride, v->count, v->type,
+                      v->origins[i], TAG_DATA, v->comm, request++);
+    send_to_each(v, request);
+    MPI_Waitall(2 * v->origin_count * v->window, v->receives, MPI_STATUSES_IGNORE);
+    if (has_barrier)
+        MPI_Barrier(v->comm);
 }
 
 HT_INLINE void bistream(const view *v, ht_op op, bool staged)
@@ -239,6 +282,11 @@ BLOCKING_SENDS(LOOPS)
 LOOPS(ISEND)
 LOOPS(PERSISTENT)
 HT_OVERLAPPED_LOOP(ISEND, half_of_send, HT_OP_ISEND)
+HT_LOOP(reverse_stream_target, stream_to_each, true)
+HT_LOOP(flood_sender, stream_to_each, false)
+HT_LOOP(flood_receiver, take_flood, HT_OP_ISEND)
+HT_LOOP(ring_alone, ring, false)
+HT_LOOP(ring_and_barrier, ring, true)
 
 #define BIND(op) .bind = HT_OP_##op == HT_OP_PERSISTENT ? make_persistent : NULL
 #define ROW(pattern, op, origin, target) \
@@ -252,6 +300,11 @@ const ht_kernel HT_P2P_SENDS[] = {
     BLOCKING_SENDS(SINGLE_ROWS) SINGLE_ROWS(ISEND) SINGLE_ROWS(PERSISTENT)
     WINDOW_ROWS(ISEND) BLOCKING_SENDS(WINDOW_ROWS) WINDOW_ROWS(PERSISTENT)
     {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_ISEND, stream_target_ISEND, HT_HALVES(ISEND)},
+    {HT_PATTERN_REVERSE_STREAM, HT_OP_ISEND, stream_target_ISEND, reverse_stream_target, .timed_at_target = true},
+    {HT_PATTERN_FLOOD, HT_OP_ISEND, flood_sender, flood_receiver, .timed_at_target = true},
+    {HT_PATTERN_REVERSE_FLOOD, HT_OP_ISEND, flood_receiver, flood_sender, .timed_at_target = true},
+    {HT_PATTERN_RING, HT_OP_ISEND, ring_alone, ring_alone, .timed_at_target = true},
+    {HT_PATTERN_RING_AND_BARRIER, HT_OP_ISEND, ring_and_barrier, ring_and_barrier, .timed_at_target = true},
     {0},
 };
 /* clang-format on */

@@ -16,6 +16,7 @@ typedef struct {
      */
     MPI_Comm comm;
     MPI_Op reductions[HT_SUM + 1];
+    MPI_Request barrier; /* from `arrive` until it has been passed */
 } ht_mpi_team;
 
 static inline MPI_Comm ht_mpi_comm(const ht_team *team)

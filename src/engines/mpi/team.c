@@ -9,9 +9,37 @@
 #include "common/base/alloc.h"
 #include "engines/mpi/runtime.h"
 
+#ifdef HT_SIMGRID
+#include <xbt/config.h>
+#endif
+
 static void barrier(const ht_team *team)
 {
     PMPI_Barrier(ht_mpi_comm(team));
+}
+
+static void arrive(const ht_team *team, double *values, size_t count)
+{
+    ht_mpi_team *state = team->state;
+#ifdef HT_SIMGRID
+    sg_cfg_set_double("smpi/test", 0); /* or each test of the request sleeps, and longer than the one before */
+#endif
+    if (count == 0)
+        PMPI_Ibarrier(state->comm, &state->barrier);
+    else
+        PMPI_Iallreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, state->reductions[HT_MAX], state->comm,
+                        &state->barrier);
+}
+
+static bool passed(const ht_team *team, bool waits)
+{
+    ht_mpi_team *state = team->state;
+    int done = waits;
+    if (waits)
+        PMPI_Wait(&state->barrier, MPI_STATUS_IGNORE);
+    else
+        PMPI_Test(&state->barrier, &done, MPI_STATUS_IGNORE);
+    return done;
 }
 
 static void broadcast(const ht_team *team, void *data, size_t bytes, int root)
@@ -120,6 +148,8 @@ static void use_comm(ht_team *team, MPI_Comm comm)
     MPI_Comm_rank(comm, &team->rank);
     MPI_Comm_size(comm, &team->size);
     team->barrier = barrier;
+    team->arrive = arrive;
+    team->passed = passed;
     team->broadcast = broadcast;
     team->allreduce = allreduce;
     team->gather = gather;

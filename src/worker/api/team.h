@@ -44,6 +44,7 @@ typedef struct ht_team {
     struct ht_gpu *gpu; /* this rank's, from ht_gpu_choose; NULL where the plan has no GPU buffers */
     void *state;
     const ht_messenger *messenger; /* NULL where the runtime has none, and in a part of a team */
+    const int *job_ranks; /* in a part of a team whose maker has set it: what its ranks are in the job; or NULL */
     void *relay; /* the context of calls that a benchmark has put in place of these four. The team's owner frees it */
 
     void (*barrier)(const struct ht_team *team);
@@ -56,6 +57,12 @@ typedef struct ht_team {
      * repeats. A barrier must come before either rank's swap with a third, or other call.
      */
     double (*swap)(const struct ht_team *team, int peer, uint64_t turn, double value);
+    /*
+     * A barrier in two halves, between which a rank may run kernels. `passed` says whether all have arrived, and with
+     * `waits` returns only then; any `values` are by then the largest of all ranks'. NULL where there is no `split`.
+     */
+    void (*arrive)(const struct ht_team *team, double *values, size_t count);
+    bool (*passed)(const struct ht_team *team, bool waits);
     /* See ht_team_split. Both are NULL where the runtime cannot split. */
     void (*split)(const struct ht_team *team, int color, struct ht_team *part);
     void (*free_part)(struct ht_team *part);
@@ -65,6 +72,12 @@ typedef struct ht_team {
     /* Not collective, and it passes the runtime no device pointer. NULL where no engine has GPU buffers. */
     ht_awareness (*cuda_awareness)(const struct ht_team *team);
 } ht_team;
+
+/* For messages: the number by which the user knows this rank of the team. */
+static inline int ht_team_job_rank(const ht_team *team, int rank)
+{
+    return team->job_ranks ? team->job_ranks[rank] : rank;
+}
 
 /* The status and message of the lowest rank that has failed, on every rank; HT_OK where none has. */
 ht_status ht_team_agree(const ht_team *team, ht_status status, ht_error *error);

@@ -146,5 +146,5 @@ const ht_benchmark HT_BENCHMARK_OVERLAP = {
     .options = {OPTIONS, HT_COUNT(OPTIONS)},
     .options_bytes = sizeof(options),
     .resolve = resolve,
-    .parts = &(const ht_parts){PARTS, prepare, conclude},
+    .parts = &(const ht_parts){PARTS, prepare, .conclude = conclude},
 };

@@ -8,6 +8,9 @@
     X(BIBANDWIDTH)        \
     X(RATE)               \
     X(FAN_IN)             \
+    X(FAN_OUT)            \
+    X(BISECTION)          \
+    X(CONGESTION)         \
     X(LINKS)              \
     X(OVERLAP)            \
     X(SURVEY)             \

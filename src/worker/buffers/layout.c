@@ -58,7 +58,8 @@ ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_
     const uint64_t sets_bytes = ht_mul(layout.sets, layout.set_stride);
     const uint64_t smaller = ht_round_up(ht_add(ht_min(send_bytes, recv_bytes), HT_GUARD_BYTES), page);
     const uint64_t send_area = layout.sets == 1 && send_bytes < recv_bytes ? smaller : sets_bytes;
-    const uint64_t recv_area = layout.sets == 1 && recv_bytes < send_bytes ? smaller : ht_mul(sets_bytes, origins);
+    const uint64_t senders = ht_flows_to_origin(plan->pattern, plan->op) ? 1 : origins;
+    const uint64_t recv_area = layout.sets == 1 && recv_bytes < send_bytes ? smaller : ht_mul(sets_bytes, senders);
     layout.send_at = page + plan->offsets.send;
     const uint64_t recv_start = ht_round_up(ht_add(layout.send_at, send_area), page);
     layout.recv_at = plan->slots == HT_SLOTS_ONE_ARRAY ? layout.send_at : ht_add(recv_start, page + plan->offsets.recv);

@@ -19,7 +19,7 @@ typedef struct {
     uint64_t window, slots; /* transfers in flight, and the distinct places for them */
     uint64_t stride;        /* between slots */
     uint64_t sets, set_stride;
-    uint64_t origins;          /* of one target, in whose receive area each has sets of its own */
+    uint64_t origins;          /* of one target, in whose receive area each that sends has sets of its own */
     uint64_t send_at, recv_at; /* of the first slot, from the page-aligned base */
     uint64_t total_bytes;
 } ht_layout;

@@ -14,7 +14,7 @@ static bool acts(const ht_job *job, ht_role role)
 
 static bool pulls(const ht_job *job)
 {
-    return HT_OPS[job->kernel->op].effect == HT_EFFECT_PULL;
+    return ht_flows_to_origin(job->kernel->pattern, job->kernel->op);
 }
 
 static bool sends(const ht_job *job)

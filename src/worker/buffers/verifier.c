@@ -17,9 +17,10 @@ static ht_status check_span(const ht_job *job, const ht_slot *slot, int64_t from
     if (wrong == bytes)
         return HT_OK;
 
-    ht_error_set(error, "data arrived wrong on rank %d (%s)", job->team->rank, job->team->host);
+    ht_error_set(error, "data arrived wrong on rank %d (%s)", ht_team_job_rank(job->team, job->team->rank),
+                 job->team->host);
     if (slot->sender >= 0)
-        ht_error_append(error, ", from rank %d", slot->sender);
+        ht_error_append(error, ", from rank %d", ht_team_job_rank(job->team, slot->sender));
     ht_error_append(error, ": size %zu, slot %d of %d, offset %lld: expected 0x%02x, actual 0x%02x\n  ",
                     job->payload_bytes, slot->index, slot->count, (long long)from + (long long)wrong,
                     ht_payload_byte(payload, wrong), ht_access_byte(job, start + wrong));

@@ -7,16 +7,25 @@
 
 enum { HT_MAX_PARTS = 3 };
 
-/* Where a size is several points, which take turns in each visit. The last one gives its time and its tails. */
+/* Where a size is several points, which take turns in each visit, or has figures of its own. The last gives its time.
+ */
 typedef struct {
     size_t count;
-    /* Every rank calls it before a part's first visit. `first_ns` is the time of part 0, once that has one. */
+    /* Every rank calls it before a part's first visit, or it is NULL. `first_ns` is the time of part 0, once that has
+     * one. */
     void (*prepare)(ht_test *test, ht_point *points, size_t part, double first_ns);
     /*
      * Adds to the last part's record, with the driver configured for that part. Every rank calls it for the final
      * record, and rank 0 alone for an earlier one.
      */
     void (*conclude)(ht_test *test, const ht_timing *timings, ht_point_record *record);
+    /*
+     * Every rank calls these around each visit to a part, or they are NULL. All ranks return the same status. `leave`
+     * follows every `enter` that succeeded; its `visit` is NULL where data arrived wrong.
+     */
+    ht_status (*enter)(ht_test *test, size_t part, ht_error *error);
+    ht_status (*leave)(ht_test *test, size_t part, const ht_visit *visit, ht_error *error);
+    bool all_have_tails; /* and not only the last */
 } ht_parts;
 
 /* Only the first four are needed. With no more than those, it sweeps the sizes on the pairs that --pairs gives. */
@@ -48,7 +57,10 @@ typedef struct ht_benchmark {
 
     /* Every rank calls these. The first comes before any other message of the launch. */
     void (*connect)(ht_team *team, const ht_plan *plan, const ht_launch_options *launch, ht_reporter *reporter);
-    ht_test_step *run; /* in place of ht_test_run with ht_sweep */
+    ht_test_step *run;     /* in place of ht_test_run with ht_sweep */
+    ht_test_step *measure; /* in place of ht_sweep alone */
+    /* Gives the point its peers for a size's visit, which counts from 0. Every visit then checks the data. */
+    void (*draw)(const ht_test *test, ht_point *point, size_t visit);
     const ht_parts *parts;
 } ht_benchmark;
 

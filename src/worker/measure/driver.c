@@ -78,16 +78,24 @@ static void set_all_peers(ht_driver *driver, ht_order order)
     job->peer_count = job->team->size - 1;
 }
 
-/* A target's origins have their slots there in the order of their ranks, from the one after the target's. */
-static void share_target(ht_driver *driver)
+/*
+ * A target's origins have their slots there in the order of their ranks, from the one after the target's. Those that
+ * only read from it share its slots.
+ */
+static void share_target(ht_driver *driver, const int *peers)
 {
     ht_job *job = &driver->job;
     const int64_t ranks = job->team->size;
-    job->peer_stride = driver->layout.sets * driver->layout.set_stride;
-    if (job->role == HT_ROLE_TARGET)
+    const bool origins_read = ht_flows_to_origin(job->kernel->pattern, job->kernel->op);
+    job->peer_stride = origins_read ? 0 : driver->layout.sets * driver->layout.set_stride;
+    if (peers) {
+        job->peers = peers;
+        job->peer_count = (int)driver->layout.origins;
+    } else if (job->role == HT_ROLE_TARGET) {
         set_all_peers(driver, HT_ORDER_SHIFT);
-    else
+    } else {
         driver->origin_at = (size_t)((job->team->rank - job->peer - 1 + ranks) % ranks) * job->peer_stride;
+    }
 }
 
 ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *error)
@@ -96,7 +104,7 @@ ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *err
     ht_watchdog_phase("allocating", ht_expected_memory_ns(region_bytes));
     const ht_status status = driver->engine->open(&driver->job, error);
     driver->timer = driver->job.timer ? *driver->job.timer : ht_timer_of_clock(&driver->job.team->clock);
-    return ht_team_agree(driver->job.team, status, error);
+    return ht_team_agree(ht_driver_team(driver), status, error);
 }
 
 void ht_driver_close(ht_driver *driver)
@@ -183,7 +191,7 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
     if (HT_PATTERNS[job->kernel->pattern].all_ranks)
         set_all_peers(driver, job->plan->order);
     else if (point->layout.origins > 1)
-        share_target(driver);
+        share_target(driver, point->peers);
     use_set(driver, driver->set);
     if (driver->engine->configure)
         driver->engine->configure(job);
@@ -292,13 +300,13 @@ static void move_on(ht_driver *driver)
 void ht_driver_barrier(ht_driver *driver)
 {
     move_on(driver);
-    driver->job.team->barrier(driver->job.team);
+    ht_driver_team(driver)->barrier(ht_driver_team(driver));
 }
 
 uint64_t ht_driver_next_start(ht_driver *driver)
 {
     move_on(driver);
-    return ht_start_next(&driver->start_clock, driver->job.team, driver->clock_ns);
+    return ht_start_next(&driver->start_clock, ht_driver_team(driver), driver->clock_ns);
 }
 
 void ht_run_warm_up(ht_job *job, uint64_t iterations)
@@ -329,5 +337,5 @@ ht_status ht_driver_agree(ht_driver *driver, ht_error *error)
 {
     if (driver->status)
         *error = driver->error;
-    return ht_team_agree(driver->job.team, driver->status, error);
+    return ht_team_agree(ht_driver_team(driver), driver->status, error);
 }

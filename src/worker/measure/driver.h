@@ -19,7 +19,8 @@ typedef struct {
 
 /* Every rank has one, and makes each call. */
 typedef struct {
-    ht_job job; /* first, so that the driver's own loops find the driver by it */
+    ht_job job;           /* first, so that the driver's own loops find the driver by it */
+    const ht_team *whole; /* where several teams run the kernel side by side and are timed as one: all; or NULL */
     const ht_engine *engine;
     ht_timer timer;
     double clock_ns; /* the larger of a reading's cost and the clock's resolution */
@@ -44,6 +45,12 @@ typedef struct {
     ht_status status; /* HT_CORRUPT from the first wrong byte that this rank sees */
     ht_error error;
 } ht_driver;
+
+/* The ranks that sample together. */
+static inline const ht_team *ht_driver_team(const ht_driver *driver)
+{
+    return driver->whole ? driver->whole : driver->job.team;
+}
 
 /* Has the engine provide a region of this size; all ranks return the same status. A close follows, whatever that is. */
 ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *error);

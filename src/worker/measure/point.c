@@ -16,6 +16,8 @@ ht_point ht_test_point(const ht_test *test, uint64_t bytes)
     };
     const bool pulls = HT_OPS[plan->op].effect == HT_EFFECT_PULL;
     *(pulls ? &point.layout.send_at : &point.layout.recv_at) += test->driver.job.window_offset;
+    if (plan->benchmark->draw)
+        plan->benchmark->draw(test, &point, 0);
     return point;
 }
 
@@ -36,7 +38,8 @@ void ht_test_configure(ht_test *test, const ht_point *point)
     const bool has_one_peer = !ht_plan_pattern(test->plan)->all_ranks && !is_shared_target;
     char subject[128];
     snprintf(subject, sizeof subject, "%s at %s", test->plan->test, ht_label_bytes(point->bytes).text);
-    ht_watchdog_subject(subject, has_one_peer ? point->assignment.peer : -1, test->launch->node.peer_host);
+    ht_watchdog_subject(subject, has_one_peer ? point->assignment.peer : -1,
+                        point->peer_host ? point->peer_host : test->launch->node.peer_host);
     ht_watchdog_phase("set-up", 0);
     ht_driver_configure(&test->driver, point);
 }

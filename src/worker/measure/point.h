@@ -9,6 +9,8 @@
 typedef struct {
     uint64_t bytes;
     ht_assignment assignment;
+    const char *peer_host; /* of a peer that was drawn; or NULL */
+    const int *peers;      /* a target's `layout.origins` peers, where those are not all other ranks; or NULL */
     const ht_kernel *kernel;
     ht_layout layout;
     bool is_filled; /* its buffers rotate and were filled in an earlier visit, as they are too many to fill in each */

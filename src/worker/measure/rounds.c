@@ -1,5 +1,7 @@
 #include "worker/measure/rounds.h"
 
+#include <math.h>
+
 #include "common/stats/stats.h"
 
 /* Long against the messages that lead a visit in, and short enough that a point gets many. */
@@ -25,7 +27,8 @@ size_t ht_rounds_of(const ht_plan *plan)
     if (plan->classic.name)
         return 1;
     if (iterations == HT_AUTO)
-        return ht_clamp(ht_to_count((double)plan->time_ns / VISIT_NS), min_visits(plan), HT_MAX_ROUNDS);
+        return ht_clamp(ht_to_count((double)plan->time_ns / fmax(VISIT_NS, (double)plan->visit_ns)), min_visits(plan),
+                        HT_MAX_ROUNDS);
     return ht_clamp(iterations / ITERATIONS_FOR_A_VISIT, ht_min(iterations, MIN_COUNTED_SAMPLES),
                     HT_VISITS_BETWEEN_LOOKS);
 }
@@ -52,7 +55,7 @@ ht_sampling ht_rounds_sampling(const ht_plan *plan, uint64_t bytes, size_t visit
                             counts.warmup,
                             VISIT_NS,
                             .min_batches = 1,
-                            .single_calls = ht_plan_pattern(plan)->collective,
+                            .single_calls = ht_plan_pattern(plan)->collective && !plan->in_a_row,
                             .iteration_ns = iteration_ns};
     if (counts.iterations != HT_AUTO) {
         sampling.iterations = counts.iterations / rounds + (visit < counts.iterations % rounds);

@@ -111,7 +111,7 @@ void ht_timing_so_far(ht_timing *timing, const ht_point_samples *samples, int di
 
 static void gather_means(ht_timing *timing, const ht_driver *driver)
 {
-    const ht_team *team = driver->job.team;
+    const ht_team *team = ht_driver_team(driver);
     const double own_ns = timing->set->own_ns / fmax(timing->set->own_iterations, 1);
     double sums[] = {own_ns, driver->timed}, extremes[] = {own_ns, driver->timed ? -own_ns : -INFINITY};
     team->allreduce(team, sums, HT_COUNT(sums), HT_SUM);
@@ -144,5 +144,5 @@ void ht_timing_complete(ht_timing *timing, const ht_driver *driver, ht_outcome o
     timing->outcome = outcome;
     gather_means(timing, driver);
     if (timing->set->tails)
-        gather_tails(timing, driver->job.team);
+        gather_tails(timing, ht_driver_team(driver));
 }

@@ -101,18 +101,20 @@ static void draft(sweep *self, size_t index)
     }
 }
 
-static ht_status visit_part(sweep *self, size_state *size, size_t part, ht_visit *visit, ht_error *error)
+static ht_status sample_part(sweep *self, size_state *size, size_t part, ht_visit *visit, ht_error *error)
 {
     ht_test *test = self->test;
     const ht_plan *plan = test->plan;
     const double known_ns = size->samples[part].iteration_ns;
+    if (plan->benchmark->draw)
+        plan->benchmark->draw(test, &size->points[part], size->visits);
     ht_point point = size->points[part];
     /* New pages need a warm-up, which so long an iteration does not get. */
     if (known_ns > 0 && ht_settling_iterations(known_ns) > 0)
         ht_test_draw_buffers(test, &point);
     ht_test_configure(test, &point);
 
-    const bool checked = checks(self) && size->visits == 0 && part == 0;
+    const bool checked = checks(self) && (plan->benchmark->draw || (size->visits == 0 && part == 0));
     const ht_sampling sampling = ht_rounds_sampling(plan, point.bytes, size->visits, known_ns);
     if ((checked && ht_visit_check(&test->driver, error)) ||
         ht_visit_run(&test->driver, &sampling, checked, visit, error))
@@ -121,12 +123,25 @@ static ht_status visit_part(sweep *self, size_state *size, size_t part, ht_visit
     size->points[part].is_filled = point.layout.sets > 1;
     size->points[part].last_root = test->driver.job.root;
     const double iteration_ns = visit->sampler.step.iteration_ns;
-    if (part == self->parts - 1 && size->visits == 0)
+    if (size->visits == 0) /* the last part's stands */
         size->planned = ht_rounds_visits(plan, iteration_ns);
-    if (part == self->parts - 1 && plan->tails)
+    if (plan->tails && (part == self->parts - 1 || plan->benchmark->parts->all_have_tails))
         ht_visit_take_tails(&test->driver, ht_rounds_tails(plan, &sampling, size->planned, iteration_ns), visit);
     ht_driver_quiesce(&test->driver);
     return HT_OK;
+}
+
+static ht_status visit_part(sweep *self, size_state *size, size_t part, ht_visit *visit, ht_error *error)
+{
+    const ht_parts *parts = self->test->plan->benchmark->parts;
+    ht_status status = parts && parts->enter ? parts->enter(self->test, part, error) : HT_OK;
+    if (status)
+        return status;
+    status = sample_part(self, size, part, visit, error);
+    if (!parts || !parts->leave)
+        return status;
+    const ht_status left = parts->leave(self->test, part, status ? NULL : visit, status ? &(ht_error){""} : error);
+    return status ? status : left;
 }
 
 /* The parts take turns at going first, but in the first visit, where each is made from those before it. */
@@ -140,7 +155,7 @@ static ht_status visit_size(sweep *self, size_t index, ht_error *error)
         const size_t part = (turn + size->visits) % self->parts;
         if (size->visits == 0)
             size->points[part] = ht_test_point(self->test, self->test->plan->sizes.bytes[index]);
-        if (size->visits == 0 && parts)
+        if (size->visits == 0 && parts && parts->prepare)
             parts->prepare(self->test, size->points, part, visits[0].sampler.step.median_ns);
         status = visit_part(self, size, part, &visits[part], error);
     }

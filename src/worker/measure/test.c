@@ -32,8 +32,8 @@ ht_status ht_run_plan(const ht_launch *launch, const ht_plan *plan, const ht_sel
     test.record->id = reporter->tests++;
     ht_watchdog_subject(plan->test, -1, NULL);
 
-    ht_test_step *run = plan->benchmark->run;
-    const ht_status status = run ? run(&test, error) : ht_test_run(&test, ht_sweep, error);
+    ht_test_step *run = plan->benchmark->run, *measure = plan->benchmark->measure ? plan->benchmark->measure : ht_sweep;
+    const ht_status status = run ? run(&test, error) : ht_test_run(&test, measure, error);
     ht_test_metrics_free(&test.described);
     return status;
 }

@@ -51,8 +51,8 @@ static void run_once(ht_driver *driver)
 ht_transport ht_observe_transport(ht_driver *driver, const ht_node *node)
 {
     const ht_job *job = &driver->job;
-    const ht_team *team = job->team;
-    const bool watches = job->role == HT_ROLE_ORIGIN;
+    const ht_team *team = ht_driver_team(driver);
+    const bool watches = job->role == HT_ROLE_ORIGIN || (job->peer_count > 0 && driver->timed);
 
     /* The first contact may talk to the launcher, over TCP whatever the transport. */
     run_once(driver);

@@ -46,7 +46,7 @@ static void run_step(ht_driver *driver, int timed_ranks, ht_visit *visit, double
     if (step->kind == HT_STEP_WARM) /* so that a rotating root leaves no rank out of the timed calls */
         driver->job.root = root;
     memcpy(batch_ns, own_ns, step->batches * sizeof *own_ns);
-    driver->job.team->allreduce(driver->job.team, batch_ns, step->batches, HT_MAX);
+    ht_driver_team(driver)->allreduce(ht_driver_team(driver), batch_ns, step->batches, HT_MAX);
 
     if (step->first)
         visit->own_ns = visit->own_iterations = 0;
@@ -61,7 +61,7 @@ static void run_step(ht_driver *driver, int timed_ranks, ht_visit *visit, double
 /* Rank 0's sampler decides each step, and all ranks run it. */
 ht_status ht_visit_run(ht_driver *driver, const ht_sampling *sampling, bool checked, ht_visit *visit, ht_error *error)
 {
-    const ht_team *team = driver->job.team;
+    const ht_team *team = ht_driver_team(driver);
     ht_sampler *sampler = &visit->sampler;
     *visit = (ht_visit){0};
     ht_sampler_start(sampler, sampling, driver->clock_ns);

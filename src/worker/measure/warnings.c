@@ -66,6 +66,8 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
 {
     if (point->of->part_of) /* a survey's user has not chosen how it samples, and its intervals show the noise */
         return;
+    if (point->of->load) /* other traffic, and the scatter that it causes, is what is measured */
+        return;
     const ht_label size = ht_label_bytes((uint64_t)point->bytes);
     /* A collective's calls are timed one by one, whatever their length. */
     if (!point->of->collective && batch_ns < 100 * launch->clock_ns)
@@ -95,9 +97,10 @@ void ht_warn_of_waiting(ht_reporter *reporter, const ht_launch *launch, const ht
     if (waiting->share < HT_BUSY_SHARE || waiting->waited_ns < MIN_WAITING_NS ||
         ht_words_have(&reporter->warned, "shared-cpu"))
         return;
+    const int rank = ht_team_job_rank(launch->team, waiting->rank);
     ht_report_warning(
         reporter, "busy-cpu",
         "rank %d on %s waited for its CPU for %.0f%% of a test; times near a millisecond hold such waits\n"
         "  another process runs there: end it, or ask for the hosts to yourself",
-        waiting->rank, launch->placement.places[waiting->rank].host, 100 * waiting->share);
+        rank, launch->placement.places[rank].host, 100 * waiting->share);
 }

@@ -39,12 +39,12 @@ static header *header_of(const ht_cores *self)
     return (header *)(void *)self->shared;
 }
 
-/* A collective's ranks, and a target's many origins, are paired as the halves of the job are. */
+/* A collective's ranks, a target's many origins and pairs that are drawn are paired as the halves of the job are. */
 static ht_assignment partner_of(const ht_launch *launch, const ht_plan *plan, bool *has_all_here)
 {
     const ht_team *team = launch->team;
-    const bool is_paired =
-        !ht_plan_pattern(plan)->all_ranks && ht_pairs_origins_per_target(&plan->pairs, team->size) == 1;
+    const bool is_paired = !ht_plan_pattern(plan)->all_ranks && !ht_pairs_are_drawn(&plan->pairs) &&
+                           ht_pairs_origins_per_target(&plan->pairs, team->size) == 1;
     *has_all_here = is_paired || launch->node.ranks == team->size;
     return ht_pairs_assignment(is_paired ? &plan->pairs : &(ht_pairs){.kind = HT_PAIRS_HALVES}, team->size, team->rank);
 }

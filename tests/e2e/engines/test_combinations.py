@@ -1,4 +1,4 @@
-"""Everything that `halftrip list` offers really runs. The rows of `links`, which judges speeds, are in its own file."""
+"""Everything that `halftrip list` offers really runs. A few tests have files of their own."""
 
 import pytest
 from harness.combinations import every_combination, run_combination
@@ -14,7 +14,9 @@ ON_ONE_WORD = {"fetch-add", "fetch-inc", "compare-swap", "swap", "fetch", "add",
 REDUCTIONS = {"reduce", "allreduce", "reduce-scatter", "reduce-scatter-block", "reduce-scalar"}
 WHOLE_INTS = [4, 1004, 70004]
 COLLECTIVE_OPS = {"blocking", "nonblocking", "persistent"}
-WINDOWED = {"bandwidth", "bibandwidth", "rate", "fan-in"}
+WINDOWED = {"bandwidth", "bibandwidth", "rate", "fan-in", "fan-out"}
+# One judges speeds, one needs four ranks, and on two ranks `bisection` is `bibandwidth`.
+ELSEWHERE = {"links", "congestion", "bisection"}
 
 
 def repeats_a_collective(row):
@@ -36,7 +38,7 @@ def sizes_for(engine, chosen):
 
 
 @pytest.mark.parametrize(
-    ("engine", "chosen"), every_combination(lambda row: row["test"] != "links" and not repeats_a_collective(row))
+    ("engine", "chosen"), every_combination(lambda row: row["test"] not in ELSEWHERE and not repeats_a_collective(row))
 )
 def test_a_listed_combination_runs_and_its_data_arrives(engine, chosen):
     sizes = sizes_for(engine, chosen)

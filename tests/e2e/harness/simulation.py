@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from simulated import Cluster
+from simulated import Cluster, name
 
 from harness.jobs import BIN, Job, record
 
@@ -19,6 +19,14 @@ PLAIN = ["--cfg=smpi/bw-factor:0:1", "--cfg=smpi/lat-factor:0:1", "--cfg=network
 def plain_command(cluster: Cluster, folder: Path, options: str, *settings: str) -> list[object]:
     """`settings` are smpirun's."""
     return [*cluster.launcher(folder), *PLAIN, *settings, WORKER, *shlex.split(options)]
+
+
+def simulate_on(cluster: Cluster, hosts: list[int], folder: Path, options: str, *settings: str) -> Job:
+    """With a rank on each of `hosts`, which may repeat."""
+    command = plain_command(cluster, folder, options, *settings)
+    command[command.index("-np") + 1] = len(hosts)
+    (folder / "hosts").write_text("".join(f"{name(host)}\n" for host in hosts))
+    return record(command)
 
 
 def simulate(cluster: Cluster, folder: Path, options: str, *settings: str) -> Job:

@@ -1,4 +1,4 @@
-"""All other ranks stream to one."""
+"""All other ranks stream to one, or from it."""
 
 import json
 
@@ -10,8 +10,9 @@ from harness.simulation import needs_simgrid, simulate
 from simulated import Cluster
 
 
-def test_every_origins_data_arrives_and_the_rates_are_of_all(engine):
-    job = run(engine, "fan-in --target 2 --sizes 8,70001 --window 3 --iterations 2 --warmup 1", 4).passed()
+@pytest.mark.parametrize("test", ["fan-in", "fan-out"])
+def test_every_origins_data_arrives_and_the_rates_are_of_all(engine, test):
+    job = run(engine, f"{test} --target 2 --sizes 8,70001 --window 3 --iterations 2 --warmup 1", 4).passed()
 
     assert job.only("test").items() >= {"pairs": "all:2", "pair_count": 3, "messages": 3, "idle_ranks": []}.items()
     assert "rates are of all pairs" in job.stdout
@@ -36,6 +37,29 @@ def test_the_origins_share_the_targets_link_and_stream_at_once(tmp_path, choice,
     job = simulate(
         cluster, tmp_path, f"fan-in {choice} --target {target} --sizes 1M --window 2 --iterations 2"
     ).passed()
+
+    assert job.only("point")["mb_per_s"] == pytest.approx(mb_per_s, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("engine", "fault"),
+    [
+        (MPI, {"call": "MPI_Isend", "action": "corrupt", "rank": 0, "first": 2 * CONTACT + 1, "every": 2}),
+        (RMA, {"call": "MPI_Get", "action": "drop", "rank": 2, "first": CONTACT}),
+    ],
+)
+def test_wrong_data_at_the_last_rank_of_a_fan_out_is_found(engine, fault):
+    job = with_fault(engine, f"fan-out {TINY} --window 2", 3, **fault)
+
+    assert job.status == 3 and "on rank 2" in job.messages[0] and "from rank 0" in job.messages[0], job
+
+
+@needs_simgrid
+@pytest.mark.parametrize(("target", "mb_per_s"), [(0, 25), (1, 3 * 50)])
+def test_a_fan_out_fills_the_senders_link_or_those_of_all_receivers_at_once(tmp_path, target, mb_per_s):
+    cluster = Cluster(4, receivers=dict.fromkeys(range(4), 0.004), senders={0: 0.002})
+
+    job = simulate(cluster, tmp_path, f"fan-out --target {target} --sizes 1M --window 2 --iterations 2").passed()
 
     assert job.only("point")["mb_per_s"] == pytest.approx(mb_per_s, rel=0.01)
 
