@@ -133,7 +133,7 @@ def test_a_load_that_shares_a_shaped_link_with_the_probe_has_an_impact(tmp_path)
     with hosts.cluster(4, tmp_path) as cluster:
         split_in_two(cluster, 80)
 
-        job = cluster.run(MPI, f"{QUICK} --probe pingpong --load fan-in")
+        job = cluster.run(MPI, f"{QUICK} --probe pingpong --load fan-in --iterations 3")
 
     # The link's queue holds some of the load's windows, each of 256 KiB or 26 ms.
     (point,) = rows(job).values()
