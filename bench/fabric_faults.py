@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plants faults in fabrics, and shows what `links` finds with its default options, and how long that takes."""
+"""Plants faults in fabrics, and shows what `links` finds, and how long that takes."""
 
 import argparse
 import contextlib
@@ -19,6 +19,7 @@ from namespaces import NIC, SECOND_NIC, SUBNET
 from setting import print_table
 
 MBIT_PER_S = 200
+FEW_BYTES = ["--window=1", "--iterations=1"]  # the simulator really copies and checks each message
 YIELDING = {"OMPI_MCA_mpi_yield_when_idle": "1"}
 
 
@@ -123,8 +124,8 @@ def on_simgrid(build: Path, hosts: int) -> Iterator[list[object]]:
     }
     for name, tree in trees.items():
         with scratch() as folder:
-            words = [*tree.launcher(folder), str(build / "bin" / "halftrip-smpi"), "links"]
-            for options in ([], ["--quick", "--topology", str(tree.topology(folder))]):
+            words = [*tree.launcher(folder), str(build / "bin" / "halftrip-smpi"), "links", *FEW_BYTES]
+            for options in (["--quick", "--topology", str(tree.topology(folder))], []):
                 yield [name, " ".join(options[:2]), *timed([*words, *options], {}, folder / "links.jsonl")]
 
 
