@@ -77,8 +77,8 @@ ht_status ht_answer_adapters(void)
     setvbuf(stdout, NULL, _IOFBF, BUFSIZ); /* one write, which a launcher does not cut up */
     printf(HT_INVENTORY_MARK "%s", host);
     for (const ht_adapter *adapter = adapters.items; adapter < adapters.items + adapters.count; adapter++)
-        printf("\t%s\t%s\t%d\t%s", adapter->name, HT_ADAPTER_KIND_NAMES[adapter->kind], ht_adapter_is_ready(adapter),
-               adapter->network);
+        printf("\t%s\t%s\t%d\t%s\t%s\t%s\t%s", adapter->name, HT_ADAPTER_KIND_NAMES[adapter->kind],
+               ht_adapter_is_ready(adapter), adapter->network, adapter->driver, adapter->firmware, adapter->pci_bus_id);
     putchar('\n');
     free(adapters.items);
     return ht_flush_stdout(&(ht_error){""});

@@ -28,11 +28,15 @@ static void add_host(ht_inventory *self, const char *words)
     char *rest = host.line;
     host.name = strsep(&rest, "\t");
     while (rest) {
-        const char *name = strsep(&rest, "\t"), *kind = strsep(&rest, "\t"), *up = strsep(&rest, "\t"),
-                   *network = strsep(&rest, "\t");
+        ht_listed_adapter adapter = {.name = strsep(&rest, "\t")};
+        adapter.kind = strsep(&rest, "\t");
+        adapter.is_up = ht_text_is(strsep(&rest, "\t"), "1");
+        const char **facts[] = {&adapter.network, &adapter.driver, &adapter.firmware, &adapter.pci_bus_id};
+        for (size_t i = 0; i < HT_COUNT(facts); i++)
+            *facts[i] = strsep(&rest, "\t");
         host.adapters = ht_grow(host.adapters, host.adapter_count, sizeof *host.adapters);
-        if (network)
-            host.adapters[host.adapter_count++] = (ht_listed_adapter){name, kind, network, ht_text_is(up, "1")};
+        if (adapter.pci_bus_id)
+            host.adapters[host.adapter_count++] = adapter;
     }
     self->hosts = ht_grow(self->hosts, self->count, sizeof *self->hosts);
     self->hosts[self->count++] = host;
@@ -76,7 +80,8 @@ static bool ask(asking *self, const ht_words *hosts, uint64_t limit_ns)
 
 static bool is_hopeless(const asking *self)
 {
-    return self->failures > MAX_FAILURES || (self->found.count == 0 && self->found.silent.count >= FAILURES_WITH_NO_ANSWER);
+    return self->failures > MAX_FAILURES ||
+           (self->found.count == 0 && self->found.silent.count >= FAILURES_WITH_NO_ANSWER);
 }
 
 /* These hosts have failed together. */
@@ -148,6 +153,7 @@ void ht_inventory_free(ht_inventory *inventory)
 int ht_inventory_find(const ht_inventory *inventory, const char *host)
 {
     const ht_listed_host *found =
-        host ? bsearch(&(ht_listed_host){.name = host}, inventory->hosts, inventory->count, sizeof *found, by_name) : NULL;
+        host ? bsearch(&(ht_listed_host){.name = host}, inventory->hosts, inventory->count, sizeof *found, by_name)
+             : NULL;
     return found ? (int)(found - inventory->hosts) : -1;
 }

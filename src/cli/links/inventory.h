@@ -5,7 +5,8 @@
 #include "cli/launch/job.h"
 
 typedef struct {
-    const char *name, *kind, *network; /* the network may be empty */
+    const char *name, *kind;
+    const char *network, *driver, *firmware, *pci_bus_id; /* each may be empty */
     bool is_up;
 } ht_listed_adapter;
 

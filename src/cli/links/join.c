@@ -96,6 +96,11 @@ static void add_adapter(ht_list *list, const ht_adapter_record *adapter)
     list->items = items;
 }
 
+static const char *unless_empty(const char *text)
+{
+    return *text ? text : NULL;
+}
+
 static void add_untested(const joiner *self, const ht_rail *rail, size_t host, const char *reason, ht_list *list)
 {
     const ht_listed_adapter *listed = rail->adapters[host];
@@ -104,8 +109,13 @@ static void add_untested(const joiner *self, const ht_rail *rail, size_t host, c
     ht_adapter_record adapter = ht_adapter_record_blank();
     adapter.host = self->inventory->hosts[host].name;
     adapter.name = listed ? listed->name : rail->name;
-    adapter.kind = listed ? listed->kind : NULL;
-    adapter.network = listed && *listed->network ? listed->network : NULL;
+    if (listed) {
+        adapter.kind = listed->kind;
+        adapter.network = unless_empty(listed->network);
+        adapter.driver = unless_empty(listed->driver);
+        adapter.firmware = unless_empty(listed->firmware);
+        adapter.pci_bus_id = unless_empty(listed->pci_bus_id);
+    }
     adapter.up = ht_rail_has(rail, host);
     adapter.reason = adapter.up || rail->up == 0 ? reason : listed ? "it is down" : "it is missing";
     add_adapter(list, &adapter);

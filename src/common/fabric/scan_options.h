@@ -10,8 +10,10 @@
 /* A rail whose adapter has other names on some hosts is written with this between them. */
 #define HT_OTHER_NAME '+'
 
-/* `WORKER adapters` prints this on every rank, and then with tabs: the host, and each adapter's name, kind, 1 if up,
- * and network. */
+/*
+ * `WORKER adapters` prints this on every rank, and then with tabs the host and, of each adapter: its name, its kind, 1
+ * if it is up, and its network, driver, firmware and PCI address, which may be empty.
+ */
 #define HT_INVENTORY_MARK "halftrip-host\t"
 
 /* A limit of 0 is none. */

@@ -102,12 +102,15 @@ def test_one_slow_adapter_is_named_and_a_host_that_is_slow_on_both_is_named_once
 def test_an_adapter_that_is_down_is_named_and_the_others_are_scanned(rails, tmp_path):
     hosts = rails()
     hosts.shell(f"ip link set {SECOND_NIC} down", "host0")
+    make_physical(hosts, "host0", SECOND_NIC, driver="ice")
 
     job = hosts.run(MPI, f"{ANY_SPEED} --timeout 60 --exclude-file {tmp_path}/bad", YIELDING)
 
     assert (job.status, found(job)) == (5, [("unreachable", "host0", SECOND_NIC)]), job
     assert (adapters(job, False), len(job.points)) == ([("host0", SECOND_NIC)], 12 + 6)
     assert (tmp_path / "bad").read_text() == "host0\n"
+    (down,) = (adapter for adapter in of_type(job.records, "end")[1]["scan"]["adapters"] if not adapter["up"])
+    assert (down["driver"], down["pci_bus_id"]) == ("ice", "0000:01:00.0")
 
 
 def test_a_dead_pair_and_a_slow_host_are_both_named(rails, tmp_path):

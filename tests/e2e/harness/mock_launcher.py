@@ -39,7 +39,7 @@ def main(words: list[str]) -> int:
         print("HYDRA")
     elif words[-1] == "adapters":
         for host in hosts:
-            fields = (field for adapter in fabric["hosts"][host] for field in [*adapter.split(), ""][:4])
+            fields = (field for adapter in fabric["hosts"][host] for field in [*adapter.split(), "", "", "", ""][:7])
             print("halftrip-host", host, *fields, sep="\t")
     elif (rail := words[words.index("--adapters") + 1]) in fabric["broken"]:
         return fabric["broken"][rail]

@@ -32,11 +32,11 @@ TEST(blocks_cover_a_scan_and_are_neither_large_nor_short)
         int first = 0;
         for (int end = 0; first < rounds; first = end) {
             end = ht_scan_block_end(count, false, first);
-            assert_true(count <= 128 ? end == rounds : end - first >= 7);
-            assert_true(end - first <= 8 || (end - first) * count <= 16384);
+            assert_true(count <= 128 ? end == rounds : 2 * (end - first + 1) >= 16384 / count);
+            assert_true(end - first == 1 || (end - first) * count <= 16384);
         }
         assert_int_equal(first, rounds);
-        assert_int_equal(ht_scan_block_end(count, true, 0), ht_scan_rounds(count, true));
+        assert_true(count > 2048 || ht_scan_block_end(count, true, 0) == ht_scan_rounds(count, true));
     }
 }
 

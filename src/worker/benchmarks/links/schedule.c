@@ -47,7 +47,7 @@ int ht_scan_round(int endpoints, bool quick, int index)
 int ht_scan_block_end(int endpoints, bool quick, int first)
 {
     const uint64_t left = (uint64_t)(ht_scan_rounds(endpoints, quick) - first);
-    const uint64_t longest = ht_max(PAIRS_IN_A_BLOCK / (uint64_t)endpoints, HT_QUICK_ROUNDS);
+    const uint64_t longest = ht_max(PAIRS_IN_A_BLOCK / (uint64_t)endpoints, 1);
     return first + (int)ht_divide_up(left, ht_divide_up(left, longest));
 }
 

@@ -1,6 +1,7 @@
 #include "worker/benchmarks/links/stall.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +18,7 @@ enum { GREETING_BYTES = 16384, USUAL_MTU = 1500, PATIENCE_NS = 100000000, UNNAME
 
 typedef struct {
     int rank;
-    char host[HT_HOST_BYTES];
+    char host[HOST_NAME_MAX + 1];
 } rank_name;
 
 /* The team's `relay`. */
@@ -293,7 +294,7 @@ void ht_stall_watch(ht_team *team, const ht_plan *plan, const ht_launch_options 
     const ht_links_options *options = ht_links_options_of(plan);
     *self = (watch){team, launch, options->as_part ? NULL : options->exclude_file, .own.rank = team->rank,
                     .reporter = reporter};
-    memcpy(self->own.host, team->host, sizeof self->own.host);
+    memcpy(self->own.host, team->host, HOST_NAME_MAX);
     self->names[0] = self->own;
     team->barrier = barrier;
     team->broadcast = broadcast;

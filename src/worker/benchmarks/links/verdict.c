@@ -112,8 +112,10 @@ static void describe_untested(const ht_inspection *inspection, ht_error *words)
     const ht_adapter_record *first = inspection->adapters;
     while (first->tested || !first->name || (!first->up && inspection->unproven == 0))
         first++;
-    ht_error_set(words, "%zu adapters were not tested, such as %s's %s: %s",
-                 inspection->unproven + inspection->untouched, first->host, first->name, first->reason);
+    const size_t count = inspection->unproven + inspection->untouched;
+    ht_error_set(words, "%zu %s %s's %s: %s", count,
+                 count == 1 ? "adapter was not tested," : "adapters were not tested, such as", first->host, first->name,
+                 first->reason);
     ht_error_append(words, "; %sgive --adapters auto to judge the way that the library takes",
                     inspection->untouched ? "`halftrip run links` tests each in turn, or " : "");
 }
