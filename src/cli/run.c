@@ -20,8 +20,7 @@ typedef struct {
 
 static const ht_flag ROWS[] = {
     {"--ranks", "N",
-     "How many ranks to start (default 2; in a batch allocation, links, fan-in, survey and collectives get one on each "
-     "host)",
+     "How many ranks to start (default 2; in a batch allocation, all but tests on pairs get one on each host)",
      ht_flag_number, offsetof(run_request, launch.ranks), .alias = "-n", .heading = "Launching", .unit = HT_UNIT_COUNT,
      .min = 2, .max = 100000000},
     {"--nodes", "N", "How many of a batch allocation's hosts to use (default: all, or as many as there are ranks)",
@@ -192,7 +191,8 @@ const ht_command HT_COMMAND_RUN = {
     .description =
         "Starts the test's worker with the launcher of its own library, bound to cores, and prints the command.\n"
         "It pools several short launches into one table, whose intervals are over launches.\n"
-        "In a batch allocation, pairs go on two hosts, and links, fan-in, collectives and the survey on all.\n"
+        "In a batch allocation, pairs go on two hosts, and links, the tests under load, collectives and the survey on "
+        "all.\n"
         "With no test, it surveys every engine that was built, and saves the result file and a report.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_test = true,
