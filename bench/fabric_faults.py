@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 import json
 import os
 import shlex
@@ -112,15 +113,12 @@ def on_namespaces(build: Path, launcher: str, case: str, runs: int) -> Iterator[
 
 
 def on_simgrid(build: Path, hosts: int) -> Iterator[list[object]]:
-    slow = {"senders": {hosts // 3: 0.7}, "receivers": {hosts // 3: 0.7}}
+    healthy = simulated.Cluster(hosts, leaf=16, uplink=8, spines=8)
+    slow = dataclasses.replace(healthy, senders={hosts // 3: 0.7}, receivers={hosts // 3: 0.7})
     trees = {
-        "healthy": simulated.Cluster(hosts, leaf=16, uplink=8, spines=8),
-        "one of leaf1's 8 uplinks": simulated.Cluster(
-            hosts, slow["senders"], slow["receivers"], {}, 16, 8, 8, {(1, 3): 0.5}
-        ),
-        "leaf1's only uplink": simulated.Cluster(
-            hosts, slow["senders"], slow["receivers"], {}, 16, 8, 1, {(1, 0): 0.5}
-        ),
+        "nothing": healthy,
+        "one of leaf1's 8 uplinks": dataclasses.replace(slow, uplinks={(1, 3): 0.5}),
+        "leaf1's only uplink": dataclasses.replace(slow, spines=1, uplinks={(1, 0): 0.5}),
     }
     for name, tree in trees.items():
         with scratch() as folder:

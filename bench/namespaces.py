@@ -80,7 +80,7 @@ class Cluster:
             raise UnavailableError(f"cannot set up the hosts here: {done.stderr.strip()}")
 
     def add_rail(self) -> None:
-        """Gives each host a second adapter, on a bridge that does not reach the first. A host's port there is HOST-1."""
+        """Gives each host a second adapter, on a bridge that does not reach the first. Its port there is HOST-1."""
         self.shell(f"ip link add {SECOND_NIC} type bridge; ip link set {SECOND_NIC} up")
         for number, name in enumerate(self.names, start=1):
             pid = (self.folder / f"{name}.pid").read_text()

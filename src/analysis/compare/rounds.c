@@ -50,6 +50,15 @@ static bool is_decided(const ht_comparison *comparison)
     return true;
 }
 
+/* NULL to go on. */
+static const char *why_stop(const ht_rounds *self, size_t round, const ht_comparison *comparison)
+{
+    if (is_decided(comparison))
+        return comparison->status == HT_OK ? "no point was still open" : "more would not have changed the answer";
+    const char *enough = self->review ? self->review(self->context, round, comparison) : NULL;
+    return comparison->status == HT_OK ? enough : NULL;
+}
+
 /* The last look has what the others have not spent. */
 ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, ht_error *error)
 {
@@ -72,12 +81,7 @@ ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, 
         left -= rate;
         if (status || (status = look(rounds, round, rate, comparison, error)))
             return status;
-        if (!stop && is_decided(comparison))
-            stop = comparison->status == HT_OK ? "no point was still open" : "more would not have changed the answer";
-        if (!stop && rounds->review) {
-            const char *enough = rounds->review(rounds->context, round, comparison);
-            stop = comparison->status == HT_OK ? enough : NULL;
-        }
+        stop = stop ? stop : why_stop(rounds, round, comparison);
     }
     ht_words_add(&comparison->notes, "The launches were interleaved, and stopped when %s.", stop);
     return HT_OK;

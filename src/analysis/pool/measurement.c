@@ -215,6 +215,17 @@ static double ranks_for(double pairs, const ht_test_record *test)
     return ht_pairs_label_target(test->pairs) ? pairs + 1 : 2 * pairs;
 }
 
+static char *pairs_flag(const char *flag, const char *value)
+{
+    if (ht_pairs_label_target(value))
+        return ht_format("--target %s", ht_pairs_label_target(value));
+    if (strncmp(value, "random", strlen("random")) == 0)
+        return text(ht_text_is(value, "random") ? "--cut random" : "--cut halves");
+    return ht_text_is(value, "ranks")   ? text("--all-ranks")
+           : ht_text_is(value, "hosts") ? text("no --all-ranks")
+                                        : ht_format("%s%s", flag, value);
+}
+
 char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_test_record *test)
 {
     const char *program = test->stands_in_for ? test->stands_in_for : test->program, *value = wanted->values[row];
@@ -236,13 +247,7 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
     case PAIR_COUNT:
         return ht_format("%s%.0f", flag, ranks_for(strtod(value, NULL), test));
     case PAIRS:
-        if (ht_pairs_label_target(value))
-            return ht_format("--target %s", ht_pairs_label_target(value));
-        if (strncmp(value, "random", strlen("random")) == 0)
-            return text(ht_text_is(value, "random") ? "--cut random" : "--cut halves");
-        return ht_text_is(value, "ranks")   ? text("--all-ranks")
-               : ht_text_is(value, "hosts") ? text("no --all-ranks")
-                                            : ht_format("%s%s", flag, value);
+        return pairs_flag(flag, value);
     case ROOT:
         return ht_format("%s%s%s", flag, osu && !ht_text_is(value, "rotate") ? "fixed:" : "", value);
     default:

@@ -6,7 +6,7 @@
 
 typedef struct {
     ht_note_record note;
-    size_t rail; /* in whose launch it stands */
+    size_t rail;    /* in whose launch it stands */
     uint64_t rails; /* a bit for each that has it */
 } ht_rail_finding;
 

@@ -355,6 +355,15 @@ def test_a_slow_uplink_and_a_slow_host_in_a_fat_tree_are_two_findings(tmp_path, 
     assert (uplink["hosts"], uplink.get("switch")) == ([f"node{n}" for n in range(16, 24)], "leaf2" if quick else None)
 
 
+def test_a_slow_host_does_not_pass_for_having_short_routes(tmp_path):
+    # With SimGrid's own corrections, a route through a spine is a seventh slower, and most routes are.
+    cluster = Cluster(24, senders={13: 0.7}, receivers={13: 0.7}, leaf=4, uplink=4)
+
+    job = scan(cluster, tmp_path, "--sizes", "512k", "--window", "1")
+
+    assert found(job) == [("slow-host", "node13")], job
+
+
 def test_a_healthy_fat_tree_has_no_finding_and_says_what_it_covered(tmp_path):
     cluster = tree(spines=4)
 

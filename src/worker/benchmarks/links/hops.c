@@ -1,4 +1,4 @@
-/* With a topology, a pair is held against those whose routes are as long. */
+/* Where switches are known, a pair is held against those whose routes are as long. */
 #include "common/base/arith.h"
 #include "worker/benchmarks/links/analysis.h"
 
@@ -34,7 +34,7 @@ static int count_branches(const ht_switches *switches, int cables)
 /* A limit that the user gives holds for every route. */
 void ht_allow_for_hops(ht_analysis *analysis)
 {
-    if (!analysis->switches->topology || isfinite(analysis->rules.floor))
+    if (analysis->switches->leaves == 0 || isfinite(analysis->rules.floor))
         return;
     double shortest = NAN;
     for (int cables = 0; cables < HT_MAX_CABLES; cables++) {
@@ -42,9 +42,10 @@ void ht_allow_for_hops(ht_analysis *analysis)
         shortest = isnan(shortest) ? log_speed : shortest;
         if (!(log_speed < shortest))
             continue;
-        const double allowed = count_branches(analysis->switches, cables) >= BRANCHES_TO_COMPARE
-                                   ? HT_GROSS_DROP
-                                   : HT_UPLINK_MARGINS * analysis->rules.margin;
+        const double allowed =
+            analysis->switches->topology && count_branches(analysis->switches, cables) >= BRANCHES_TO_COMPARE
+                ? HT_GROSS_DROP
+                : HT_UPLINK_MARGINS * analysis->rules.margin;
         analysis->by_design[cables] = shortest - log_speed <= allowed ? log_speed - shortest : 0;
     }
     for (ht_pair *pair = analysis->set.pairs->items; pair < analysis->end; pair++) {
