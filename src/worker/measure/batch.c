@@ -22,10 +22,10 @@ static double time_batch_on_clock(ht_driver *driver, ht_loop *loop, uint64_t ite
     ht_watchdog_transferring(false);
     const uint64_t start_ns = ht_driver_next_start(driver);
     ht_watchdog_transferring(driver->loop != NULL);
-    const bool is_on_time = ht_start_await(&clock, start_ns, driver->clock_ns);
+    const uint64_t begun_ns = ht_start_await(&clock, start_ns);
     loop(&driver->job, iterations);
     const uint64_t end_ns = clock.now_ns();
-    return is_on_time ? (double)(end_ns - start_ns) : INFINITY;
+    return ht_start_was_met(start_ns, begun_ns, driver->clock_ns) ? (double)(end_ns - start_ns) : INFINITY;
 }
 
 void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch_ns)

@@ -6,7 +6,7 @@
 #include "common/stats/stats.h"
 #include "worker/system/node.h"
 
-enum { EXCHANGES = 16, TURNS_IN_A_LEVEL = EXCHANGES + 4, READINGS_TO_SPARE = 16 };
+enum { EXCHANGES = 16, TURNS_IN_A_LEVEL = EXCHANGES + 4, READINGS_TO_SPARE = 16, READINGS_STILL_ON_TIME = 4 };
 enum { MET_TRIALS = 4, MAX_TRIALS = 24 };
 
 /* A time server changes a clock's rate, so neither a synchronisation nor a drift holds for long. */
@@ -107,13 +107,19 @@ uint64_t ht_start_next(ht_start_clock *clock, const ht_team *team, double readin
     return ht_to_count(start_ns - offset_at(clock, start_ns - clock->latest.offset_ns));
 }
 
+bool ht_start_was_met(uint64_t start_ns, uint64_t begun_ns, double reading_ns)
+{
+    return (double)(begun_ns - start_ns) <= READINGS_STILL_ON_TIME * fmax(reading_ns, 1);
+}
+
 bool ht_start_can_be_met(const ht_team *team, double reading_ns)
 {
     ht_start_clock clock = {0};
     int met = 0;
     for (int trial = 0; met < MET_TRIALS && trial < MAX_TRIALS; trial++) {
         const uint64_t start_ns = ht_start_next(&clock, team, reading_ns);
-        met += ht_team_reduce(team, ht_start_await(&team->clock, start_ns, reading_ns), HT_MIN) > 0;
+        met += ht_team_reduce(team, ht_start_was_met(start_ns, ht_start_await(&team->clock, start_ns), reading_ns),
+                              HT_MIN) > 0;
     }
     return met == MET_TRIALS;
 }

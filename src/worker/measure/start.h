@@ -34,17 +34,17 @@ typedef struct {
  */
 uint64_t ht_start_next(ht_start_clock *clock, const ht_team *team, double reading_ns);
 
-enum { HT_READINGS_STILL_ON_TIME = 4 };
-
-/* Waits for that moment, and returns whether this rank has met it. It is inline, since what follows is timed. */
-static inline bool ht_start_await(const ht_clock *clock, uint64_t start_ns, double reading_ns)
+/* Waits for that moment, and returns its last reading of the clock. It is inline, since what follows is timed. */
+static inline uint64_t ht_start_await(const ht_clock *clock, uint64_t start_ns)
 {
     uint64_t now_ns = 0;
     while ((now_ns = clock->now_ns()) < start_ns)
         if (clock->sleep_ns)
             clock->sleep_ns(start_ns - now_ns);
-    return (double)(now_ns - start_ns) <= HT_READINGS_STILL_ON_TIME * (reading_ns > 1 ? reading_ns : 1);
+    return now_ns;
 }
+
+bool ht_start_was_met(uint64_t start_ns, uint64_t begun_ns, double reading_ns);
 
 /* Every rank calls it. Whether the ranks meet such moments at all, which they cannot if they take turns on a CPU. */
 bool ht_start_can_be_met(const ht_team *team, double reading_ns);
