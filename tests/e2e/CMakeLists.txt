@@ -39,4 +39,4 @@ endforeach()
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(e2e.combinations PROPERTIES COST 200)
 set_tests_properties(e2e.classic_osu e2e.classic_osu_pgas e2e.links_simulated e2e.osu_programs e2e.overhead e2e.stalls
-                     e2e.survey PROPERTIES COST 100)
+                     e2e.survey e2e.rails e2e.congestion PROPERTIES COST 100)
