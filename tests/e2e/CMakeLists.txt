@@ -36,7 +36,16 @@ foreach(file IN LISTS files)
   endif()
 endforeach()
 
+# Most combinations are engine rma's. They run beside the others, since one launch after another leaves a core idle.
+add_test(NAME e2e.combinations_rma COMMAND "${HALFTRIP_PYTHON}" -B -m pytest -k rma-
+                                           "${CMAKE_CURRENT_SOURCE_DIR}/engines/test_combinations.py")
+foreach(property LABELS TIMEOUT SKIP_REGULAR_EXPRESSION ENVIRONMENT)
+  get_test_property(e2e.combinations ${property} value)
+  set_property(TEST e2e.combinations_rma PROPERTY ${property} "${value}")
+endforeach()
+set_property(TEST e2e.combinations APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not rma-'")
+
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(e2e.combinations PROPERTIES COST 200)
+set_tests_properties(e2e.combinations e2e.combinations_rma PROPERTIES COST 200)
 set_tests_properties(e2e.classic_osu e2e.classic_osu_pgas e2e.links_simulated e2e.osu_programs e2e.overhead e2e.stalls
                      e2e.survey e2e.rails e2e.congestion PROPERTIES COST 100)

@@ -6,6 +6,12 @@
 #include "common/base/alloc.h"
 #include "common/stats/cores.h"
 
+/*
+ * Between cores of one host, times drift over spans longer than a sweep too. Stretched by this power, intervals hold
+ * the median of a launch twelve times as long about 9 times in 10: see bench/intervals.py.
+ */
+#define UNSEEN_DRIFT 1.5
+
 /* A single timing is less sure than the medians that ht_same_distance is for. */
 static bool is_alike(double one_ns, double other_ns)
 {
@@ -95,8 +101,13 @@ ht_estimate ht_sample_set_estimate(const ht_sample_set *set, const ht_cores *cor
 {
     if (set->count == 0)
         return (ht_estimate){NAN, NAN, NAN};
-    return ht_allow_for_slowdown(ht_stats_estimate_in_time(set->times_ns, set->count),
-                                 ht_sample_set_slowdown(set, cores));
+    const double slowdown = ht_sample_set_slowdown(set, cores);
+    ht_estimate estimate = ht_allow_for_slowdown(ht_stats_estimate_in_time(set->times_ns, set->count), slowdown);
+    if (slowdown > 0 && estimate.median > 0) {
+        estimate.low = estimate.median * pow(estimate.low / estimate.median, UNSEEN_DRIFT);
+        estimate.high = estimate.median * pow(estimate.high / estimate.median, UNSEEN_DRIFT);
+    }
+    return estimate;
 }
 
 void ht_timing_so_far(ht_timing *timing, const ht_point_samples *samples, int distance, const ht_cores *cores)

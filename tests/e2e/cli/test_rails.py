@@ -75,7 +75,7 @@ def test_a_library_is_steered_on_any_mpi(make_hosts):
     hosts = make_hosts(2)
     hosts.add_rail()
 
-    job = hosts.run(MPI, f"{ANY_SPEED} --adapters {SECOND_NIC} --timeout 60")
+    job = hosts.run(MPI, f"{ANY_SPEED} --adapters {SECOND_NIC} --timeout 10")  # MPICH 4.0 may wait so long in finalize
 
     assert adapters(job, True) == [("host0", SECOND_NIC), ("host1", SECOND_NIC)], job
     assert adapters(job, False) == [("host0", NIC), ("host1", NIC)]

@@ -135,7 +135,7 @@ TEST(cores_that_were_slower_than_at_their_best_widen_the_interval)
     begin();
     visit(6, NEAR_NS, NEAR_NS, 100);
     const ht_estimate estimate = ht_sample_set_estimate(&point.at[0], &(ht_cores){.best_loop_ns = 800});
-    assert_real_equal(estimate.low, 80);
+    assert_real_equal(estimate.low, 100 * pow(0.8, 1.5));
     assert_real_equal(estimate.median, 100);
-    assert_real_equal(estimate.high, 125);
+    assert_real_equal(estimate.high, 100 * pow(1.25, 1.5));
 }
