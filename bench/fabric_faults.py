@@ -123,7 +123,8 @@ def on_simgrid(build: Path, hosts: int) -> Iterator[list[object]]:
     for name, tree in trees.items():
         with scratch() as folder:
             words = [*tree.launcher(folder), str(build / "bin" / "halftrip-smpi"), "links", *FEW_BYTES]
-            for options in (["--quick", "--topology", str(tree.topology(folder))], []):
+            ways: list[list[str]] = [["--quick", "--topology", str(tree.topology(folder))], []]
+            for options in ways:
                 yield [name, " ".join(options[:2]), *timed([*words, *options], {}, folder / "links.jsonl")]
 
 
