@@ -222,11 +222,10 @@ def test_a_slow_uplink_is_one_finding(rails, has_topology):
     topology.write_text("SwitchName=a Nodes=host[0-2,7]\nswitchname=b nodes=host[3-4] # new\nSwitchName=c Switches=a,b")
     more = f"--topology {topology}" if has_topology else ""
 
-    job = hosts.run(
-        MPI,
-        f"links --sizes 256k --window 1 --iterations 1 --tolerance 65% --adapters {NIC} --timeout 60 {more}",
-        YIELDING,
-    )
+    # A busy machine can hold a healthy pair back five times, but not down to this limit. The uplink has 2 MB/s.
+    by_limit = "links --sizes 256k --window 1 --iterations 1 --tolerance 99% --min-bandwidth 4MB/s"
+
+    job = hosts.run(MPI, f"{by_limit} --adapters {NIC} --timeout 60 {more}", YIELDING)
 
     assert found(job) == [("slow-uplink", NIC, "b") if has_topology else ("slow-uplink", NIC)], job
     assert [f["hosts"] for f in of_type(job.records, "finding") if "hosts" in f] == [["host3", "host4"]]

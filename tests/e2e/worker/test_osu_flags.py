@@ -129,11 +129,13 @@ def test_bibw_sends_nothing_between_its_windows(name):
 
 @pytest.mark.parametrize(("name", "call"), [("osu_put_latency", "MPI_Put"), ("osu_get_bw -W 1", "MPI_Get")])
 def test_one_sided_programs_time_two_readings_of_the_clock_in_each_iteration_as_osu_does(name, call):
-    job = stand_in_traced(MPI, f"{name} -m 64:64 -i 24 -x 1").passed()
+    # There are at most 1,024 batches, so on any machine some iterations follow each other within one.
+    job = stand_in_traced(MPI, f"{name} -m 64:64 -i 1100 -x 1").passed()
 
     timed = job.made(call, 64)[2:-1]  # but for the checks and the warm-up
     between = [later.clock_reads - earlier.clock_reads for earlier, later in itertools.pairwise(timed)]
-    assert (len(timed), min(between)) == (24, 2)
+    assert (job.column("iterations"), min(between)) == ([1100], 2)
+    assert 1100 <= len(timed) <= 1100 + 1100 // 8  # an untimed one leads each batch of 8 or more in
 
 
 @pytest.mark.parametrize(("name", "call"), [("osu_put_bw", "MPI_Put"), ("osu_get_bw", "MPI_Get")])
