@@ -75,6 +75,7 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     launch.launched = *launched;
     launch.node = node;
     launch.record.as.run.pool = list->plans->pool;
+    launch.record.as.run.label = options->label;
     ht_report(reporter, &launch.record);
     ht_gpu_warn(team, reporter);
     status = ht_team_agree(team, ht_reporter_status(reporter, error), error);

@@ -51,6 +51,7 @@ static void print_title(FILE *out, const ht_test_record *test)
     print_if(out, " --alloc ", test->alloc, "");
     if (!ht_text_is(test->collective, test->test))
         print_if(out, " --collective ", test->collective, "");
+    print_if(out, " --algorithm ", test->algorithm, "");
     print_if(out, " --type ", test->type, "");
     print_if(out, " --reduction ", test->reduction, "");
     print_if(out, " --root ", test->root, "");
@@ -66,6 +67,7 @@ static void print_title(FILE *out, const ht_test_record *test)
     print_if(out, " --order ", test->order, "");
     print_if(out, "  (as ", test->stands_in_for, ")");
     fputc('\n', out);
+    print_if(out, "  Label    ", test->run->label, "\n");
     print_if(out, "  From     ", test->run->imported_from, "");
     if (test->run->imported_from && test->line > 0)
         fprintf(out, ", at line %" PRId64 " of its log", test->line);

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t attach_ns, timeout_ns;
     ht_output_format format;
     bool no_header, no_warnings, quiet;
-    const char *output;
+    const char *label, *output;
     bool force, append;
 } ht_launch_options;
 
