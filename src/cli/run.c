@@ -31,7 +31,7 @@ static const ht_flag ROWS[] = {
      ht_flag_text, .field = offsetof(run_request, launch.launcher)},
     {"--launches", "K",
      "Launch exactly this many times, into one result file, and print each launch. Without it, several short launches "
-     "are pooled, but for links and stand-ins",
+     "are pooled, but for links, guidelines and stand-ins",
      ht_flag_number, offsetof(run_request, launches), .unit = HT_UNIT_COUNT, .min = 1, .max = 10000},
     {"--budget", "T",
      "Pool launches until the intervals are within --precision, or for this long (default: 20s for the first six, "
@@ -104,11 +104,11 @@ static ht_status launch_each(const ht_job_layout *layout, uint64_t launches, con
     return overall;
 }
 
-/* A stand-in prints what its original does, and a link scan ends in a verdict of its own. */
+/* A stand-in prints what its original does, and some tests end in a verdict of their own. */
 static bool can_pool(const ht_plan_list *list)
 {
     const ht_benchmark *benchmark = ht_request_benchmark(list);
-    return benchmark && !benchmark->run && !list->launch.dry_run && !list->launch.attach_ns;
+    return benchmark && !benchmark->run && !benchmark->has_verdict && !list->launch.dry_run && !list->launch.attach_ns;
 }
 
 static bool is_link_scan(const ht_plan_list *list)
@@ -121,9 +121,10 @@ static ht_status launch(const run_request *request, ht_words *passed, const ht_p
 {
     const bool pools = !request->launches && can_pool(list);
     if (request->budget_ns && !pools)
-        return ht_fail(error, HT_USAGE,
-                       "--budget is for launches that are pooled, and these are not\n"
-                       "  links, stand-ins, --dry-run and --attach choose their own; --launches gives a count");
+        return ht_fail(
+            error, HT_USAGE,
+            "--budget is for launches that are pooled, and these are not\n"
+            "  links, guidelines, stand-ins, --dry-run and --attach choose their own; --launches gives a count");
     /* `compare --run` takes its launches in turns with the other side's, and pools them itself. */
     const char *collector = getenv(HT_RESULT_VARIABLE);
     const bool is_collected = collector && *collector;

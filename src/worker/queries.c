@@ -15,7 +15,8 @@ bool ht_is_query(char *const *argv)
     char *const *arguments = argv + 1;
     if (ht_is_classic_link(argv[0]) || ht_text_is(arguments[0], "as"))
         return false;
-    return ht_wants_help(arguments) || ht_text_is(arguments[0], "--version") || ht_text_is(arguments[0], "list");
+    return ht_wants_help(arguments) || ht_text_is(arguments[0], "--version") || ht_text_is(arguments[0], "list") ||
+           ht_text_is(arguments[0], "algorithms");
 }
 
 static void print_help(const ht_runtime *runtime)
@@ -24,10 +25,21 @@ static void print_help(const ht_runtime *runtime)
            "       %s as NAME [that program's arguments]\n"
            "       %s about | adapters\n"
            "       %s list [TEST] [--engine NAME] [--format csv]\n"
+           "       %s algorithms [--selection]\n"
            "       %s --help | --version\n",
            runtime->launch_example, runtime->launch_example, runtime->launch_example, runtime->program,
-           runtime->program);
+           runtime->program, runtime->program);
     ht_request_help(stdout);
+}
+
+static ht_status print_algorithms(const ht_runtime *runtime, char *const *arguments, ht_error *error)
+{
+    const bool selection = ht_text_is(arguments[0], "--selection");
+    if (arguments[selection])
+        return ht_fail(error, HT_USAGE, "algorithms takes no arguments but --selection");
+    if (!runtime->print_algorithms)
+        return ht_fail(error, HT_USAGE, "only halftrip-mpi can choose a collective's algorithm");
+    return runtime->print_algorithms(selection, error);
 }
 
 ht_status ht_answer_query(const ht_runtime *runtime, char *const *arguments)
@@ -42,6 +54,8 @@ ht_status ht_answer_query(const ht_runtime *runtime, char *const *arguments)
         print_help(runtime);
     else if (ht_text_is(arguments[0], "list"))
         status = ht_list_engines(runtime, arguments + 1, &error);
+    else if (ht_text_is(arguments[0], "algorithms"))
+        status = print_algorithms(runtime, arguments + 1, &error);
     else
         printf("%s %s\n", runtime->program, HT_VERSION);
 

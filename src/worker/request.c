@@ -81,6 +81,9 @@ static ht_status resolve(ht_plan *plan, const ht_words *given, ht_error *error)
     for (const char *const *name = benchmark->refuses; name && *name; name++)
         if (ht_words_have(given, *name))
             return ht_fail(error, HT_USAGE, "%s does not apply to %s", *name, plan->test);
+    if (plan->algorithms && !benchmark->collective)
+        return ht_fail(error, HT_USAGE, "--algorithm does not apply to %s\n  it applies to collectives, such as bcast",
+                       plan->test);
     if (benchmark->resolve && benchmark->resolve(plan, error))
         return HT_USAGE;
 
@@ -169,6 +172,6 @@ void ht_request_help(FILE *out)
     ht_flags_help(&all, out);
     free((void *)all.rows);
     fputs("\nExit status: 0 measured, 1 could not run or finish, 2 usage, 3 data arrived wrong, 4 stalled,\n"
-          "5 links found a fault, 6 links could not have shown one.\n",
+          "5 links or guidelines found a fault, 6 it could not have shown one.\n",
           out);
 }

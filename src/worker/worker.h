@@ -18,6 +18,9 @@ typedef struct {
     void (*start)(ht_team *team);
     void (*stop)(ht_team *team);
 
+    /* Answers `algorithms`, with the runtime not started; or NULL. `selection` asks for its present rules instead. */
+    ht_status (*print_algorithms)(bool selection, ht_error *error);
+
     /* What the core must allow for. Each may be zero. */
     bool simulated;
     bool spawns_itself;      /* the program also runs as control processes, which stay in `start` until the job ends */

@@ -44,6 +44,23 @@ ht_status ht_flag_number(const ht_flag *flag, const char *text, void *field, ht_
     return HT_OK;
 }
 
+ht_status ht_flag_set(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    char *copy = ht_format("%s", text);
+    uint64_t set = 0;
+    ht_status status = HT_OK;
+    for (char *rest = copy; rest && !status;) {
+        const char *word = strsep(&rest, ",");
+        int row = 0;
+        if (strcmp(text, "all") != 0 &&
+            !(status = ht_names_choose(flag->choices, flag->name + strlen("--"), word, &row, error)))
+            set |= HT_BIT(row);
+    }
+    free(copy);
+    *(uint64_t *)field = set;
+    return status;
+}
+
 void ht_flags_defaults(const ht_flags *flags, void *target)
 {
     for (size_t row = 0; row < flags->count; row++) {

@@ -195,9 +195,9 @@ static void print_method(FILE *out, const ht_test_record *test)
     if (test->window > 0 && op > 0 && HT_OPS[op].blocks)
         fputs("           sends block, so one message is in flight; --op isend starts the whole window\n", out);
 
-    if (ht_text_is(test->start, "clock"))
+    if (ht_text_is(test->start, "clock") && test->variants < 2)
         fputs("           Late counts the calls that a rank did not start on time, which are dropped\n", out);
-    if (test->collective && test->type && !ht_text_is(test->test, "overlap"))
+    if (test->collective && test->type && !ht_text_is(test->test, "overlap") && test->variants < 2)
         fputs("           Alg is the data over the time; Bus is the part of that which crosses one rank's link\n", out);
     if (test->window > 0 && test->tails)
         fputs("           the percentiles are of whole windows, per message, not of single messages\n", out);

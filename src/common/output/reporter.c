@@ -57,7 +57,8 @@ void ht_report(ht_reporter *reporter, const ht_record *record)
         ht_progress_clear(&reporter->progress);
     if (reporter->count > 0 && !reporter->quiet && record->type == HT_RECORD_WARNING)
         queue_warning(reporter, &record->as.note);
-    if (record->type == HT_RECORD_TEST && !record->as.test.load) /* congestion's tests are rows of one table */
+    if (record->type == HT_RECORD_TEST && !record->as.test.load &&
+        record->as.test.variants < 2) /* or it is rows of one table */
         print_warnings(reporter);
     for (size_t i = 0; i < reporter->count; i++) {
         ht_error error;
@@ -94,7 +95,8 @@ void ht_report_finding(ht_reporter *reporter, const char *kind, const char *mess
 
 void ht_report_end(ht_reporter *reporter, const char *reason)
 {
-    ht_report(reporter, &(ht_record){.type = HT_RECORD_END, .as.end = {!reason, reason, reporter->scan}});
+    ht_report(reporter,
+              &(ht_record){.type = HT_RECORD_END, .as.end = {!reason, reason, reporter->answer, reporter->scan}});
 }
 
 void ht_reporter_prepare_last(const ht_reporter *reporter, const ht_record *record, ht_last_record *last)

@@ -24,8 +24,9 @@ typedef struct {
     bool quiet;                /* or are not printed at all */
     ht_words waiting;
     ht_progress progress;
-    ht_scan_record scan; /* for the end record */
-    void *scan_owner;    /* what that points into, which a close frees with the function; or NULL */
+    const char *answer; /* for the end record, as is the next; or NULL */
+    ht_scan_record scan;
+    void *scan_owner; /* what that points into, which a close frees with the function; or NULL */
     void (*free_scan)(void *owner);
     ht_status status; /* of the first write that failed */
     ht_error error;

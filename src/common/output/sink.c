@@ -7,12 +7,14 @@
 
 #include "common/base/alloc.h"
 #include "common/output/links_table.h"
+#include "common/output/variants_table.h"
 
 typedef struct {
     ht_sink sink;
     ht_printer *print;
     unsigned memory;
     ht_links_table *links; /* while a table's test is a link scan */
+    ht_variants_table variants;
 } stdout_sink;
 
 ht_status ht_flush_stdout(ht_error *error)
@@ -26,15 +28,18 @@ static ht_status close_sink(ht_sink *sink, ht_error *error)
 {
     stdout_sink *self = (stdout_sink *)sink;
     ht_links_table_follow(&self->links, stdout, "", NULL);
+    ht_variants_table_follow(&self->variants, stdout, NULL);
     return ht_sink_free(sink, error);
 }
 
 static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *error)
 {
     stdout_sink *self = (stdout_sink *)sink;
-    if (self->print == ht_print_table)
+    const bool is_table = self->print == ht_print_table;
+    const bool is_variant = is_table && ht_variants_table_follow(&self->variants, stdout, record);
+    if (is_table)
         ht_links_table_follow(&self->links, stdout, "", record);
-    if (!self->links)
+    if (!self->links && !is_variant)
         self->print(stdout, record, &self->memory);
     return ht_flush_stdout(error);
 }
@@ -45,7 +50,7 @@ static char *prepare_last(ht_sink *sink, const ht_record *record)
     unsigned memory = self->memory;
     ht_text text;
     FILE *out = ht_text_open(&text);
-    if (!self->links)
+    if (!self->links && !self->variants.test)
         self->print(out, record, &memory);
     return ht_text_close(&text);
 }

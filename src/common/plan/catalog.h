@@ -31,6 +31,9 @@
 #define HT_COLLECTIVE_CONSTANT(constant, ...) , HT_COLLECTIVE_##constant
 typedef enum { HT_COLLECTIVE_NONE HT_EACH_COLLECTIVE(HT_COLLECTIVE_CONSTANT) } ht_collective;
 
+/* In place of an algorithm's name: what the library chooses when none is forced. */
+#define HT_OWN_CHOICE "auto"
+
 /* The shape of one iteration. */
 typedef enum {
     HT_PATTERN_NONE,

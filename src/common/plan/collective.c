@@ -1,10 +1,20 @@
 #include "common/plan/collective.h"
 
+#include <ctype.h>
 #include <math.h>
 
 const ht_collective_info *ht_plan_collective(const ht_plan *plan)
 {
     return ht_plan_pattern(plan)->collective ? &HT_COLLECTIVES[plan->collective] : NULL;
+}
+
+ht_label ht_collective_spelling(ht_collective collective, bool in_capitals)
+{
+    ht_label label = {""};
+    const char *name = HT_COLLECTIVES[collective].name;
+    for (size_t i = 0; name[i]; i++)
+        label.text[i] = (char)(name[i] == '-' ? '_' : in_capitals ? toupper((unsigned char)name[i]) : name[i]);
+    return label;
 }
 
 static const ht_engine_info *engine_of(const ht_plan *plan)

@@ -2,10 +2,14 @@
 #ifndef HT_COMMON_PLAN_COLLECTIVE_H
 #define HT_COMMON_PLAN_COLLECTIVE_H
 
+#include "common/base/units.h"
 #include "common/plan/plan.h"
 
 /* The plan's collective, or NULL where it runs none. */
 const ht_collective_info *ht_plan_collective(const ht_plan *plan);
+
+/* As in the names of libraries' variables: reduce_scatter, or REDUCE_SCATTER. */
+ht_label ht_collective_spelling(ht_collective collective, bool in_capitals);
 
 /* Of the size `bytes`. They saturate at UINT64_MAX. */
 uint64_t ht_collective_send_bytes(const ht_plan *plan, uint64_t bytes);

@@ -56,6 +56,9 @@ static ht_status read_root(const ht_flag *flag, const char *text, void *field, h
 static const char *const PAIRS_WORDS[] = {"halves", "neighbours"}, *const ROOT_WORDS[] = {"rotate"};
 static const ht_names PAIRS_HINTS = HT_NAMES(PAIRS_WORDS), ROOT_HINTS = HT_NAMES(ROOT_WORDS);
 
+static const char *const ALGORITHM_WORDS[] = {"all", HT_OWN_CHOICE};
+static const ht_names ALGORITHM_HINTS = HT_NAMES(ALGORITHM_WORDS);
+
 static const ht_flag ROWS[] = {
     {"--engine", "NAME", "How to communicate", ht_flag_choice, FIELD(engine), .choices = &HT_ENGINE_NAMES,
      .heading = "What to measure (`list` shows the combinations, defaults first)"},
@@ -95,6 +98,11 @@ static const ht_flag ROWS[] = {
     {"--root", "RANK", "A rank, or rotate for the next rank in each call (default 0)", read_root, FIELD(root),
      HT_RANGE(HT_UNIT_COUNT, 0, INT32_MAX), .hints = &ROOT_HINTS},
     {"--in-place", NULL, "Pass MPI_IN_PLACE", ht_flag_switch, FIELD(in_place)},
+    {"--algorithm", "LIST",
+     "The library's algorithms, which take turns: names, auto for its own choice, or all. NAME:32k sets a segment "
+     "size, "
+     "NAME@MIN:MAX limits the sizes, and ^NAME leaves one out. `halftrip-mpi algorithms` lists them",
+     ht_flag_text, FIELD(algorithms), .hints = &ALGORITHM_HINTS},
     {"--start", "HOW",
      "Start each call on a synchronised clock (the default, unless ranks share CPUs) or after a barrier",
      ht_flag_choice, FIELD(start), .choices = &HT_START_NAMES},

@@ -75,7 +75,8 @@ typedef struct {
     ht_granularity granularity;
     ht_streams streams;
     ht_collective collective;
-    bool stage; /* transfers go through pinned host memory, so the runtime sees no device pointer */
+    const char *algorithms; /* the text of --algorithm, or NULL */
+    bool stage;             /* transfers go through pinned host memory, so the runtime sees no device pointer */
 
     /* Who sends what to whom. */
     ht_pairs pairs;

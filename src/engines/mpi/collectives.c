@@ -4,9 +4,10 @@
 
 #include "common/base/alloc.h"
 #include "common/plan/collective.h"
+#include "engines/mpi/algorithms.h"
 #include "engines/mpi/p2p.h"
 
-static void bind(ht_job *job)
+void ht_p2p_bind_collective(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     ht_mpi_arguments *v = &state->collective;
@@ -18,7 +19,7 @@ static void bind(ht_job *job)
     v->root = job->root;
     v->type = state->message.type;
     v->op = state->message.reduction;
-    v->comm = ht_mpi_comm(job->team);
+    v->comm = job->algorithm ? ht_mpi_algorithm_comm(job->algorithm) : ht_mpi_comm(job->team);
 }
 
 /* clang-format off */
@@ -58,8 +59,8 @@ static void bind(ht_job *job)
     LOOP(nonblocking_##test, MPI_##Iname(__VA_ARGS__, state->requests); WAIT)
 
 #define ROWS(test, ...) \
-    {HT_PATTERN_COLLECTIVE, HT_OP_BLOCKING, blocking_##test, .bind = bind, .collective = HT_COLLECTIVE_##test}, \
-    {HT_PATTERN_COLLECTIVE, HT_OP_NONBLOCKING, nonblocking_##test, .bind = bind, .collective = HT_COLLECTIVE_##test, .start = start_##test, .finish = finish},
+    {HT_PATTERN_COLLECTIVE, HT_OP_BLOCKING, blocking_##test, .bind = ht_p2p_bind_collective, .collective = HT_COLLECTIVE_##test}, \
+    {HT_PATTERN_COLLECTIVE, HT_OP_NONBLOCKING, nonblocking_##test, .bind = ht_p2p_bind_collective, .collective = HT_COLLECTIVE_##test, .start = start_##test, .finish = finish},
 
 COLLECTIVES(LOOPS)
 LOOP(finish, WAIT)
@@ -70,7 +71,7 @@ LOOP(finish, WAIT)
     { \
         ht_p2p_state *state = job->state; \
         const ht_mpi_arguments *v = &state->collective; \
-        bind(job); \
+        ht_p2p_bind_collective(job); \
         ht_p2p_free_persistent(state); \
         MPI_##Name##_init(__VA_ARGS__, MPI_INFO_NULL, state->requests); \
         state->persistent = 1; \

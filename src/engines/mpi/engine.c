@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "common/base/alloc.h"
+#include "engines/mpi/algorithms.h"
 #include "engines/mpi/p2p.h"
 #include "worker/buffers/host.h"
 
@@ -35,6 +36,7 @@ static void configure(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     ht_p2p_free_persistent(state);
+    ht_mpi_algorithm_use(job);
     ht_mpi_message_set(&state->message, job);
     if (job->kernel->collective)
         ht_mpi_vectors_set(&state->collective.each, job, &state->message);
@@ -48,6 +50,7 @@ static void close_region(ht_job *job)
     ht_p2p_state *state = job->state;
     ht_p2p_free_persistent(state);
     ht_mpi_vectors_free(&state->collective.each);
+    free(state->collective.pieces);
     if (state->memory)
         MPI_Free_mem(state->memory);
     ht_region_free(&state->region, job);
@@ -61,9 +64,11 @@ const ht_engine HT_P2P_ENGINE = {
     .kernels = (const ht_kernel *const[]){HT_P2P_SENDS, HT_P2P_COLLECTIVES, NULL},
     .allocs = HT_BIT(HT_ALLOC_MALLOC) | HT_BIT(HT_ALLOC_MEM),
     .device_allocs = HT_BIT(HT_ALLOC_MALLOC),
+    .before_start = ht_mpi_algorithms_allow,
     .refuses = ht_mpi_refuses,
     .open = open_region,
     .configure = configure,
     .close = close_region,
     .sends_eagerly = ht_p2p_sends_eagerly,
+    .algorithms = &HT_MPI_ALGORITHMS,
 };

@@ -1,5 +1,5 @@
 /* halftrip-mpi */
-#include "engines/mpi/runtime.h"
+#include "engines/mpi/algorithms.h"
 #include "engines/open_mpi.h"
 
 #ifdef HT_SIMGRID
@@ -23,6 +23,7 @@ static const ht_runtime RUNTIME = {
     .engines = ENGINES,
     .start = ht_mpi_start,
     .stop = ht_mpi_stop,
+    .print_algorithms = ht_mpi_algorithms_print,
     .tell_launcher = ht_hydra_abort,
 #ifdef OPEN_MPI
     HT_OPEN_MPI_MEMBERS,

@@ -18,6 +18,7 @@ typedef struct {
     MPI_Op op;
     MPI_Comm comm;
     ht_mpi_vectors each;
+    struct ht_mpi_pieces *pieces; /* of a composition, or NULL */
 } ht_mpi_arguments;
 
 typedef struct {
@@ -29,7 +30,10 @@ typedef struct {
     int persistent;        /* how many of them are persistent ones, to be freed */
 } ht_p2p_state;
 
-extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[];
+extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[], HT_P2P_COMPOSITIONS[];
+
+/* Sets the state's `collective`. */
+void ht_p2p_bind_collective(ht_job *job);
 
 bool ht_p2p_sends_eagerly(ht_job *job);
 void ht_p2p_free_persistent(ht_p2p_state *state);

@@ -17,6 +17,8 @@ typedef struct {
     MPI_Comm comm;
     MPI_Op reductions[HT_SUM + 1];
     MPI_Request barrier; /* from `arrive` until it has been passed */
+    /* Settings that hold for the measured calls, and are taken back around the team's own; or NULL. */
+    const struct ht_mpi_overrides *overrides;
 } ht_mpi_team;
 
 static inline MPI_Comm ht_mpi_comm(const ht_team *team)

@@ -7,15 +7,27 @@
 #include <time.h>
 
 #include "common/base/alloc.h"
+#include "engines/mpi/control_variables.h"
 #include "engines/mpi/runtime.h"
 
 #ifdef HT_SIMGRID
 #include <xbt/config.h>
 #endif
 
+/* An algorithm that is forced on a collective may be slow or wrong, so the team's own calls do without it. */
+#define UNFORCED(team, call)                                                                 \
+    do {                                                                                     \
+        const ht_mpi_overrides *overrides = ((const ht_mpi_team *)(team)->state)->overrides; \
+        if (overrides)                                                                       \
+            ht_mpi_overrides_apply(overrides, false);                                        \
+        call;                                                                                \
+        if (overrides)                                                                       \
+            ht_mpi_overrides_apply(overrides, true);                                         \
+    } while (0)
+
 static void barrier(const ht_team *team)
 {
-    PMPI_Barrier(ht_mpi_comm(team));
+    UNFORCED(team, PMPI_Barrier(ht_mpi_comm(team)));
 }
 
 static void arrive(const ht_team *team, double *values, size_t count)
@@ -44,7 +56,7 @@ static bool passed(const ht_team *team, bool waits)
 
 static void broadcast(const ht_team *team, void *data, size_t bytes, int root)
 {
-    PMPI_Bcast(data, (int)bytes, MPI_BYTE, root, ht_mpi_comm(team));
+    UNFORCED(team, PMPI_Bcast(data, (int)bytes, MPI_BYTE, root, ht_mpi_comm(team)));
 }
 
 /*
@@ -69,7 +81,8 @@ static MPI_User_function *const COMBINERS[] = {[HT_MIN] = minimum, [HT_MAX] = ma
 static void allreduce(const ht_team *team, double *values, size_t count, ht_reduction reduction)
 {
     const ht_mpi_team *state = team->state;
-    PMPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, state->reductions[reduction], state->comm);
+    UNFORCED(team,
+             PMPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, state->reductions[reduction], state->comm));
 }
 
 static void gather(const ht_team *team, int first, int count, const void *mine, size_t bytes, void *all)
@@ -81,7 +94,8 @@ static void gather(const ht_team *team, int first, int count, const void *mine, 
         offsets[first + i] = i * (int)bytes;
     }
     const bool asked = team->rank >= first && team->rank - first < count;
-    PMPI_Gatherv(mine, asked ? (int)bytes : 0, MPI_BYTE, all, lengths, offsets, MPI_BYTE, 0, ht_mpi_comm(team));
+    UNFORCED(team, PMPI_Gatherv(mine, asked ? (int)bytes : 0, MPI_BYTE, all, lengths, offsets, MPI_BYTE, 0,
+                                ht_mpi_comm(team)));
     free(lengths);
     free(offsets);
 }

@@ -51,7 +51,8 @@ typedef struct {
     void (*bind)(ht_job *job);
     /* The two halves in one loop, from HT_OVERLAPPED_LOOP, which saves calling each in every iteration; or NULL. */
     ht_loop *overlapped;
-    bool staged; /* for --stage: it copies a GPU's buffers through pinned memory */
+    const char *composed_of; /* it gets its collective's result from these others, as in reduce+bcast; or NULL */
+    bool staged;             /* for --stage: it copies a GPU's buffers through pinned memory */
 } ht_kernel;
 
 /* One rank's part in a test. */
@@ -69,6 +70,7 @@ struct ht_job {
     size_t window_offset;         /* with the plan's `keeps_offset`: less than a page, for which the region has space */
 
     /* Set before `configure`. */
+    const struct ht_algorithm *algorithm; /* that is forced on a collective, and open; or NULL */
     ht_role role;
     int peer;
     size_t payload_bytes; /* that one message moves, and that rates count */
@@ -112,6 +114,7 @@ typedef struct {
     void (*close)(ht_job *job);
     /* Whether the origin's send of the job's size ends before its receive is posted. Other ranks say true. */
     bool (*sends_eagerly)(ht_job *job);
+    const struct ht_algorithms *algorithms;
 } ht_engine;
 
 static inline char *ht_send_buffer(const ht_job *job)

@@ -7,7 +7,7 @@
 /* clang-format off */
 /* Rows give every member, in order, since C++ and Berkeley UPC take no designated initializers. */
 #define HT_FULL_ROW(pattern, op, origin, target, sync, by_element, concurrent, collective, start, finish, bind) \
-    {HT_PATTERN_##pattern, op, origin, target, sync, NULL, by_element, concurrent, false, false, collective, start, finish, bind, NULL, false}
+    {HT_PATTERN_##pattern, op, origin, target, sync, NULL, by_element, concurrent, false, false, collective, start, finish, bind, NULL, NULL, false}
 
 #define HT_ROW(pattern, op, origin, target, by_element) \
     HT_FULL_ROW(pattern, op, origin, target, HT_SYNC_NONE, by_element, false, HT_COLLECTIVE_NONE, NULL, NULL, NULL)

@@ -13,6 +13,7 @@
     X(CONGESTION)         \
     X(LINKS)              \
     X(OVERLAP)            \
+    X(GUIDELINES)         \
     X(SURVEY)             \
     HT_EACH_COLLECTIVE(X)
 

@@ -44,7 +44,7 @@ ht_status ht_announce_dry_run(const ht_test *test, ht_error *error)
     return ht_team_agree(test->launch->team, ht_flush_stdout(error), error);
 }
 
-void ht_announce(ht_test *test, const ht_transport *transport)
+void ht_announce(ht_test *test, ht_record *record, const ht_transport *transport)
 {
     const ht_memory_budget *budget = &test->budget;
     if (test->launch->team->rank != 0)
@@ -53,8 +53,8 @@ void ht_announce(ht_test *test, const ht_transport *transport)
     if (budget->region_bytes > 0 && budget->region_bytes < budget->largest_bytes)
         ht_report_warning(test->reporter, "no-room", "sizes that need over %s on each rank are skipped: %s",
                           ht_label_memory(budget->region_bytes).text, budget->limit.message);
-    test->record->transport = transport->name;
+    record->as.test.transport = transport->name;
     if (test->driver.job.window_offset > 0) /* the library chose it, as in the original's log */
-        test->record->send_offset = test->record->recv_offset = HT_ABSENT;
-    ht_report(test->reporter, &test->described.record);
+        record->as.test.send_offset = record->as.test.recv_offset = HT_ABSENT;
+    ht_report(test->reporter, record);
 }

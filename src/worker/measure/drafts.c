@@ -21,9 +21,9 @@ static void write_all(void *context)
         ht_reporter_write_last(self->reporter, &self->items[size].lines);
 }
 
-void ht_drafts_open(ht_drafts *drafts, ht_reporter *reporter, const ht_sizes *sizes)
+void ht_drafts_open(ht_drafts *drafts, ht_reporter *reporter, const ht_sizes *sizes, size_t count)
 {
-    *drafts = (ht_drafts){reporter, sizes->count, ht_new(sizes->count, sizeof *drafts->items),
+    *drafts = (ht_drafts){reporter, count, ht_new(count, sizeof *drafts->items), sizes->count,
                           .interim = ht_new(sizes->count, sizeof *drafts->interim)};
     for (size_t size = 0; size < sizes->count; size++)
         drafts->interim[size] = (ht_interim){sizes->bytes[size], {NAN, NAN, NAN}};
@@ -65,7 +65,7 @@ void ht_drafts_show(ht_drafts *drafts, size_t size, ht_estimate time_ns, size_t 
     if (progress->showing && now_ns - drafts->shown_at_ns < SHOW_EVERY_NS)
         return;
     drafts->shown_at_ns = now_ns;
-    ht_progress_show_results(progress, drafts->interim, drafts->count, "round %zu of %zu; times so far, in us",
+    ht_progress_show_results(progress, drafts->interim, drafts->shown, "round %zu of %zu; times so far, in us",
                              round + 1, ht_max(round + 1, rounds));
 }
 

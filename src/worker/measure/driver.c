@@ -173,6 +173,7 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
 {
     ht_job *job = &driver->job;
     job->kernel = point->kernel;
+    job->algorithm = point->algorithm;
     job->role = point->assignment.role;
     job->peer = point->assignment.peer;
     job->payload_bytes = job->extent_bytes = point->bytes;

@@ -1,5 +1,6 @@
 /* Makes a test's points, and readies the engine for one. */
 #include "common/base/random.h"
+#include "worker/api/algorithms.h"
 #include "worker/measure/benchmark.h"
 #include "worker/system/watchdog.h"
 
@@ -37,7 +38,8 @@ void ht_test_configure(ht_test *test, const ht_point *point)
     const bool is_shared_target = point->layout.origins > 1 && point->assignment.role == HT_ROLE_TARGET;
     const bool has_one_peer = !ht_plan_pattern(test->plan)->all_ranks && !is_shared_target;
     char subject[128];
-    snprintf(subject, sizeof subject, "%s at %s", test->plan->test, ht_label_bytes(point->bytes).text);
+    snprintf(subject, sizeof subject, "%s%s%.48s at %.24s", test->plan->test, point->algorithm ? " by " : "",
+             point->algorithm ? point->algorithm->name : "", ht_label_bytes(point->bytes).text);
     ht_watchdog_subject(subject, has_one_peer ? point->assignment.peer : -1,
                         point->peer_host ? point->peer_host : test->launch->node.peer_host);
     ht_watchdog_phase("set-up", 0);

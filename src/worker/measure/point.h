@@ -12,6 +12,7 @@ typedef struct {
     const char *peer_host; /* of a peer that was drawn; or NULL */
     const int *peers;      /* a target's `layout.origins` peers, where those are not all other ranks; or NULL */
     const ht_kernel *kernel;
+    const struct ht_algorithm *algorithm; /* or NULL */
     ht_layout layout;
     bool is_filled; /* its buffers rotate and were filled in an earlier visit, as they are too many to fill in each */
     int last_root;  /* where the root rotates: that of the last timed call, from which the next visit goes on */

@@ -14,19 +14,26 @@
 #include "worker/system/cores.h"
 #include "worker/system/watchdog.h"
 
-/* One of the plan's sizes, with an item for each of the benchmark's parts. */
+/* One size of one variant, with an item for each of the benchmark's parts. */
 typedef struct {
+    ht_variant *variant;
+    size_t place; /* among the plan's sizes */
+    uint64_t bytes;
     ht_point *points;
     ht_point_samples *samples;
+    ht_observation *seen;   /* of an algorithm, or NULL */
     size_t visits, planned; /* `planned` is 0 for a size that is skipped */
 } size_state;
 
 typedef struct {
     ht_test *test;
     size_t parts, round, rounds;
-    size_state *sizes;
+    size_state *sizes; /* by variant, and then as in the plan */
+    size_t count;
+    int64_t *listed;  /* each one's bytes, for the variants' records */
     size_t failed;    /* the size whose data arrived wrong */
     bool has_samples; /* on rank 0: whether any size has; late starts can leave none */
+    ht_transport transport;
 
     ht_cores cores;
     ht_cores_state state; /* after the last visit */
@@ -48,7 +55,7 @@ static bool checks(const sweep *self)
 
 static void add_to_link_share(sweep *self, size_t index, ht_record *point)
 {
-    ht_link_share_add(&self->link_share, &point->as.point, index + 1 == self->test->plan->sizes.count);
+    ht_link_share_add(&self->link_share, &point->as.point, index + 1 == self->count);
 }
 
 static ht_status agree_on_output(const sweep *self, ht_error *error)
@@ -71,14 +78,19 @@ static bool is_precise(const sweep *self, const size_state *size)
 }
 
 /* The driver is configured for the size's last part. */
-static void describe(const sweep *self, const ht_timing *timings, ht_point_metrics *metrics)
+static void describe(const sweep *self, const size_state *size, const ht_timing *timings, ht_point_metrics *metrics)
 {
     ht_test *test = self->test;
+    ht_point_record *point = &metrics->record.as.point;
     metrics->record = ht_record_blank(HT_RECORD_POINT);
     if (is_rank_0(self))
-        ht_metrics_of_point(metrics, &timings[self->parts - 1], test->record, &test->driver.job);
+        ht_metrics_of_point(metrics, &timings[self->parts - 1], &size->variant->record.as.test, &test->driver.job);
+    if (size->seen) {
+        point->ran = *size->seen->ran ? size->seen->ran : NULL;
+        point->needs = *size->seen->needs ? size->seen->needs : NULL;
+    }
     if (test->plan->benchmark->parts)
-        test->plan->benchmark->parts->conclude(test, timings, &metrics->record.as.point);
+        test->plan->benchmark->parts->conclude(test, timings, point);
 }
 
 static void draft(sweep *self, size_t index)
@@ -90,13 +102,15 @@ static void draft(sweep *self, size_t index)
         for (size_t part = 0; part < self->parts; part++)
             ht_timing_so_far(&timings[part], &size->samples[part], distance, &self->cores);
         ht_point_metrics metrics;
-        describe(self, timings, &metrics);
+        describe(self, size, timings, &metrics);
         if (metrics.record.as.point.time_ns > 0)
             ht_drafts_save(&self->drafts, index, &metrics.record);
     }
     if (self->test->reporter->progress.wanted) {
-        const ht_estimate time_ns = ht_sample_set_estimate(main_set(self, size), &self->cores);
-        ht_drafts_show(&self->drafts, index, ht_metrics_time_of(time_ns, &self->test->driver.job), self->round,
+        const bool is_shown = size->variant == self->sizes->variant; /* the first stands for all */
+        const size_state *shown = is_shown ? size : self->sizes;
+        const ht_estimate time_ns = ht_sample_set_estimate(main_set(self, shown), &self->cores);
+        ht_drafts_show(&self->drafts, shown->place, ht_metrics_time_of(time_ns, &self->test->driver.job), self->round,
                        self->rounds);
     }
 }
@@ -144,6 +158,33 @@ static ht_status visit_part(sweep *self, size_state *size, size_t part, ht_visit
     return status ? status : left;
 }
 
+static ht_point point_of(const sweep *self, const size_state *size)
+{
+    ht_point point = ht_test_point(self->test, size->bytes);
+    point.kernel = size->variant->kernel;
+    point.algorithm = size->variant->algorithm;
+    return point;
+}
+
+static bool skips(const sweep *self, const size_state *size, ht_error *reason)
+{
+    if (!size->seen || size->seen->is_in_force)
+        return ht_memory_budget_skips(&self->test->budget, size->bytes, reason);
+    ht_error_set(reason, "%s", size->seen->reason);
+    return true;
+}
+
+/* An algorithm that was asked for may not be the one that runs. */
+static void observe(sweep *self, size_state *size)
+{
+    ht_driver *driver = &self->test->driver;
+    const ht_point point = point_of(self, size);
+    ht_test_configure(self->test, &point);
+    ht_driver_begin_phase(driver, "seeing which algorithm runs", 1, 0);
+    size->seen = ht_new(1, sizeof *size->seen);
+    *size->seen = driver->engine->algorithms->observe(&driver->job);
+}
+
 /* The parts take turns at going first, but in the first visit, where each is made from those before it. */
 static ht_status visit_size(sweep *self, size_t index, ht_error *error)
 {
@@ -154,7 +195,7 @@ static ht_status visit_size(sweep *self, size_t index, ht_error *error)
     for (size_t turn = 0; !status && turn < self->parts; turn++) {
         const size_t part = (turn + size->visits) % self->parts;
         if (size->visits == 0)
-            size->points[part] = ht_test_point(self->test, self->test->plan->sizes.bytes[index]);
+            size->points[part] = point_of(self, size);
         if (size->visits == 0 && parts && parts->prepare)
             parts->prepare(self->test, size->points, part, visits[0].sampler.step.median_ns);
         status = visit_part(self, size, part, &visits[part], error);
@@ -199,14 +240,17 @@ static void report_size(sweep *self, size_t index)
         ht_timing_complete(&timings[part], &test->driver, decided.outcome);
     }
     ht_point_metrics metrics;
-    describe(self, timings, &metrics);
+    describe(self, size, timings, &metrics);
     ht_watchdog_phase("reporting", 0);
     add_to_link_share(self, index, &metrics.record);
     if (is_rank_0(self)) {
         const ht_sample_set *set = &size->samples[self->parts - 1].at[decided.distance];
         self->has_samples |= set->count > 0;
+        const ht_point_record *point = &metrics.record.as.point;
+        if (size->variant->times_ns)
+            size->variant->times_ns[size->place] = (ht_estimate){point->time_ns, point->low_ns, point->high_ns};
         ht_drafts_finish(&self->drafts, index, &metrics.record);
-        ht_warn_of_point(test->reporter, test->launch, &metrics.record.as.point, set->total_ns / (double)set->count);
+        ht_warn_of_point(test->reporter, test->launch, point, set->total_ns / (double)set->count);
     }
     for (size_t part = 0; part < self->parts; part++) {
         free(timings[part].by_rank_ns);
@@ -220,8 +264,8 @@ static ht_status finish_size(sweep *self, size_t index, ht_error *error)
     ht_test *test = self->test;
     const size_state *size = &self->sizes[index];
     ht_error reason;
-    if (ht_memory_budget_skips(&test->budget, test->plan->sizes.bytes[index], &reason)) {
-        ht_record point = ht_skipped_point(test->record, test->plan->sizes.bytes[index], reason.message);
+    if (skips(self, size, &reason)) {
+        ht_record point = ht_skipped_point(&size->variant->record.as.test, size->bytes, reason.message);
         add_to_link_share(self, index, &point);
         ht_report(test->reporter, &point);
         return HT_OK;
@@ -238,13 +282,31 @@ static ht_status finish_size(sweep *self, size_t index, ht_error *error)
     return agree_on_output(self, error);
 }
 
+/* A variant is announced only now, so that the last test in a file is the one that has crashed or hung. */
+static ht_status begin_variant(sweep *self, ht_variant *variant, ht_error *error)
+{
+    ht_test_record *record = &variant->record.as.test;
+    record->times_handoff = self->cores.is_timed;
+    record->visits = self->rounds > 1 ? (int64_t)self->rounds : HT_ABSENT;
+    record->focused = self->focus.settled != NULL;
+    if (variant != self->sizes->variant)
+        record->id = self->test->reporter->tests++;
+    self->test->record = record;
+    ht_announce(self->test, &variant->record, &self->transport);
+    return variant->algorithm ? agree_on_output(self, error) : HT_OK;
+}
+
 /* It goes up the sizes, since the watchdog learns from each how long the next may take. */
 static ht_status run_first_round(sweep *self, ht_error *error)
 {
-    const ht_sizes *sizes = &self->test->plan->sizes;
     ht_status status = HT_OK;
-    for (size_t index = 0; !status && index < sizes->count; index++) {
-        if (!ht_memory_budget_skips(&self->test->budget, sizes->bytes[index], &(ht_error){""}))
+    for (size_t index = 0; !status && index < self->count; index++) {
+        size_state *size = &self->sizes[index];
+        if (index > 0 && size->variant != size[-1].variant && (status = begin_variant(self, size->variant, error)))
+            break;
+        if (size->variant->algorithm && !skips(self, size, &(ht_error){""}))
+            observe(self, size);
+        if (!skips(self, size, &(ht_error){""}))
             status = visit_size(self, index, error);
         if (!status)
             status = self->rounds == 1 ? finish_size(self, index, error) : agree_on_output(self, error);
@@ -258,7 +320,7 @@ static bool is_due(const sweep *self, const size_state *size)
     const ht_plan *plan = self->test->plan;
     if (size->planned == 0 || plan->counts.iterations != HT_AUTO)
         return size->planned > 0 && self->round < self->rounds;
-    if (self->focus.settled && self->focus.settled[size - self->sizes])
+    if (self->focus.settled && self->focus.settled[size->place])
         return false;
     const size_t count = main_set(self, size)->count;
     if (self->round >= self->rounds + self->focus.extra_rounds)
@@ -271,7 +333,7 @@ static bool is_due(const sweep *self, const size_state *size)
 static ht_status run_later_rounds(sweep *self, ht_error *error)
 {
     const ht_team *team = self->test->launch->team;
-    const size_t count = self->test->plan->sizes.count;
+    const size_t count = self->count;
     size_t *order = ht_new(count, sizeof *order);
     ht_status status = HT_OK;
     for (self->round = 1; !status; self->round++) {
@@ -298,40 +360,75 @@ static ht_status run_later_rounds(sweep *self, ht_error *error)
 /* The other sizes are reported as far as they were measured. */
 static void report_corruption(sweep *self, const ht_error *error)
 {
-    const ht_test *test = self->test;
-    ht_record failed = ht_skipped_point(test->record, test->plan->sizes.bytes[self->failed], "data arrived wrong");
+    const size_state *size = &self->sizes[self->failed];
+    ht_record failed = ht_skipped_point(&size->variant->record.as.test, size->bytes, "data arrived wrong");
     failed.as.point.verified = "failed";
-    for (size_t index = 0; index < test->plan->sizes.count; index++)
+    for (size_t index = 0; index < self->count; index++)
         ht_drafts_finish(&self->drafts, index, index == self->failed ? &failed : NULL);
-    ht_report_finding(test->reporter, "corrupt-data", error->message);
+    ht_report_finding(self->test->reporter, "corrupt-data", error->message);
 }
 
 static ht_status run_rounds(sweep *self, ht_error *error)
 {
-    const ht_sizes *sizes = &self->test->plan->sizes;
-    ht_point *points = ht_new(sizes->count * self->parts, sizeof *points);
-    ht_point_samples *samples = ht_new(sizes->count * self->parts, sizeof *samples);
-    self->sizes = ht_new(sizes->count, sizeof *self->sizes);
-    for (size_t index = 0; index < sizes->count; index++)
-        self->sizes[index] = (size_state){points + index * self->parts, .samples = samples + index * self->parts};
     if (is_rank_0(self))
-        ht_drafts_open(&self->drafts, self->test->reporter, sizes);
+        ht_drafts_open(&self->drafts, self->test->reporter, &self->test->plan->sizes, self->count);
 
     self->state = ht_cores_time(&self->cores);
     ht_status status = run_first_round(self, error);
     if (!status && self->rounds > 1)
         status = run_later_rounds(self, error);
+    const ht_algorithm *algorithm = self->sizes[self->failed].variant->algorithm;
+    if (status == HT_CORRUPT && algorithm)
+        ht_error_prefix(error, "with the algorithm %s, ", algorithm->name);
     if (is_rank_0(self) && status == HT_CORRUPT)
         report_corruption(self, error);
 
     if (is_rank_0(self))
         ht_drafts_close(&self->drafts);
-    for (size_t i = 0; i < sizes->count * self->parts; i++)
-        ht_point_samples_free(&samples[i]);
-    free(samples);
-    free(points);
-    free(self->sizes);
     return status;
+}
+
+static void add_sizes(sweep *self, ht_variant *variant)
+{
+    const ht_sizes *sizes = &self->test->plan->sizes;
+    const size_t first = self->count;
+    for (size_t place = 0; place < sizes->count; place++) {
+        const uint64_t bytes = sizes->bytes[place];
+        if (variant->times_ns)
+            variant->times_ns[place] = (ht_estimate){NAN, NAN, NAN};
+        if (bytes < variant->min_bytes || bytes > variant->max_bytes)
+            continue;
+        self->listed[self->count] = (int64_t)bytes;
+        self->sizes[self->count++] = (size_state){variant, place, bytes, ht_new(self->parts, sizeof(ht_point)),
+                                                  .samples = ht_new(self->parts, sizeof(ht_point_samples))};
+    }
+    variant->record.as.test.sizes = (ht_list){self->listed + first, self->count - first};
+}
+
+static void make_sizes(sweep *self, ht_variant *variants, size_t count)
+{
+    self->sizes = ht_new(count * self->test->plan->sizes.count, sizeof *self->sizes);
+    self->listed = ht_new(count * self->test->plan->sizes.count, sizeof *self->listed);
+    int64_t with_sizes = 0;
+    for (size_t i = 0; i < count; i++) {
+        add_sizes(self, &variants[i]);
+        with_sizes += variants[i].record.as.test.sizes.count > 0;
+    }
+    for (size_t i = 0; with_sizes > 1 && i < count; i++)
+        variants[i].record.as.test.variants = with_sizes;
+}
+
+static void free_sizes(sweep *self)
+{
+    for (size_state *size = self->sizes; size < self->sizes + self->count; size++) {
+        for (size_t part = 0; part < self->parts; part++)
+            ht_point_samples_free(&size->samples[part]);
+        free(size->samples);
+        free(size->points);
+        free(size->seen);
+    }
+    free(self->sizes);
+    free(self->listed);
 }
 
 /* With one small message in the first slot of the first size that runs. */
@@ -363,40 +460,69 @@ static ht_status refuse_sizes(const ht_test *test, ht_error *error)
 static ht_status agree_on_samples(const sweep *self, ht_error *error)
 {
     ht_status status = HT_OK;
-    if (is_rank_0(self) && !self->has_samples)
+    bool has_visits = false;
+    for (size_t index = 0; index < self->count; index++)
+        has_visits |= self->sizes[index].visits > 0;
+    if (!has_visits && skips(self, &self->sizes[self->count - 1], error)) {
+        ht_error_prefix(error,
+                        "no size could be measured. At %s: ", ht_label_bytes(self->sizes[self->count - 1].bytes).text);
+        status = HT_FAILED;
+    } else if (is_rank_0(self) && !self->has_samples) {
         status = ht_fail(error, HT_FAILED,
                          "no size could be measured: in every call a rank missed the start on the clock\n"
                          "  give each rank a core of its own, or use --start barrier");
+    }
     return ht_team_agree(self->test->launch->team, status, error);
 }
 
-ht_status ht_sweep(ht_test *test, ht_error *error)
+static ht_status sweep_sizes(sweep *self, ht_error *error)
 {
+    ht_test *test = self->test;
     const ht_team *team = test->launch->team;
-    const ht_transport transport = observe_transport(test);
-    const ht_parts *parts = test->plan->benchmark->parts;
-    sweep self = {test, parts ? parts->count : 1, .rounds = ht_rounds_of(test->plan),
-                  .cores = ht_cores_open(test->launch, test->plan)};
-    test->record->times_handoff = self.cores.is_timed;
-    test->record->visits = self.rounds > 1 ? (int64_t)self.rounds : HT_ABSENT;
-    if (is_rank_0(&self))
-        self.focus = ht_focus_of(test->plan);
-    test->record->focused = self.focus.settled != NULL;
-    ht_announce(test, &transport);
+    self->transport = observe_transport(test);
+    self->cores = ht_cores_open(test->launch, test->plan);
+    if (is_rank_0(self))
+        self->focus = ht_focus_of(test->plan);
+    ht_status status = begin_variant(self, self->sizes->variant, error);
 
-    ht_link_share_open(&self.link_share, test, transport.name);
+    ht_link_share_open(&self->link_share, test, self->transport.name);
     const ht_waiting_mark start = ht_waiting_now();
-    ht_status status = run_rounds(&self, error);
-    ht_link_share_close(&self.link_share);
-    ht_cores_close(&self.cores);
-    free(self.focus.settled);
+    if (!status)
+        status = run_rounds(self, error);
+    ht_link_share_close(&self->link_share);
+    ht_cores_close(&self->cores);
+    free(self->focus.settled);
     if (!status && test->budget.region_bytes == 0)
         return refuse_sizes(test, error);
-    if (status || (status = agree_on_samples(&self, error)) || team->simulated)
+    if (status || (status = agree_on_samples(self, error)) || team->simulated)
         return status;
 
     const ht_waiting waiting = ht_waiting_since(team, start);
     if (team->rank == 0)
         ht_warn_of_waiting(test->reporter, test->launch, &waiting);
     return HT_OK;
+}
+
+ht_variant ht_variant_of(const ht_test *test)
+{
+    return (ht_variant){test->kernel, .max_bytes = UINT64_MAX, .record = test->described.record};
+}
+
+ht_status ht_sweep_variants(ht_test *test, ht_variant *variants, size_t count, ht_error *error)
+{
+    const ht_parts *parts = test->plan->benchmark->parts;
+    sweep self = {test, parts ? parts->count : 1, .rounds = ht_rounds_of(test->plan)};
+    ht_test_record *const own = test->record;
+    make_sizes(&self, variants, count);
+    const ht_status status = self.count > 0 ? sweep_sizes(&self, error)
+                                            : ht_fail(error, HT_USAGE, "nothing that was asked for takes these sizes");
+    test->record = own;
+    free_sizes(&self);
+    return status;
+}
+
+ht_status ht_sweep(ht_test *test, ht_error *error)
+{
+    ht_variant only = ht_variant_of(test);
+    return ht_sweep_variants(test, &only, 1, error);
 }

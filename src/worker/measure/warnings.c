@@ -66,6 +66,8 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
 {
     if (point->of->part_of) /* a survey's user has not chosen how it samples, and its intervals show the noise */
         return;
+    if (point->of->variants > 1) /* a warning would not say which it is about */
+        return;
     if (point->of->load) /* other traffic, and the scatter that it causes, is what is measured */
         return;
     const ht_label size = ht_label_bytes((uint64_t)point->bytes);

@@ -131,7 +131,7 @@ static ht_status scan(ht_test *test, ht_error *error)
         (status = ht_gather_topology(&self->scan, &self->hardware, error)))
         return status;
 
-    ht_announce(test, &(ht_transport){NULL, false});
+    ht_announce(test, &test->described.record, &(ht_transport){NULL, false});
     const ht_waiting_mark start = ht_waiting_now();
     status = ht_passes_run(&self->scan, error);
     if (!status)

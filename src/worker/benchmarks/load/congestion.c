@@ -1,9 +1,6 @@
 /* The test `congestion`, by GPCNeT's method. It is a plan for each probe under each load. */
 #include "worker/benchmarks/load/congestion.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "worker/benchmarks/load/hosts.h"
 
 enum { MIN_GROUP = 2, MIN_HOSTS = 2 * MIN_GROUP, MIN_HOSTS_TO_MIX = (HT_LOAD_MIXED + 1) * MIN_GROUP };
@@ -116,27 +113,11 @@ static ht_status resolve(ht_plan *plan, ht_error *error)
     return HT_OK;
 }
 
-static ht_status read_set(const ht_flag *flag, const char *text, void *field, ht_error *error)
-{
-    char *copy = ht_format("%s", text);
-    uint64_t set = 0;
-    ht_status status = HT_OK;
-    for (char *rest = copy; rest && !status;) {
-        const char *word = strsep(&rest, ",");
-        int row = 0;
-        if (strcmp(text, "all") != 0 &&
-            !(status = ht_names_choose(flag->choices, flag->name + strlen("--"), word, &row, error)))
-            set |= HT_BIT(row);
-    }
-    free(copy);
-    *(uint64_t *)field = set;
-    return status;
-}
-
 static const ht_flag OPTIONS[] = {
-    {"--load", "LIST", "What the other hosts run, one after another; mixed is all at once (default all)", read_set,
+    {"--load", "LIST", "What the other hosts run, one after another; mixed is all at once (default all)", ht_flag_set,
      offsetof(options, loads), .choices = &HT_LOAD_NAMES, .heading = "Congestion (its --time is 100ms by default)"},
-    {"--probe", "LIST", "What is measured (default all)", read_set, offsetof(options, probes), .choices = &PROBE_NAMES},
+    {"--probe", "LIST", "What is measured (default all)", ht_flag_set, offsetof(options, probes),
+     .choices = &PROBE_NAMES},
 };
 
 const ht_benchmark HT_BENCHMARK_CONGESTION = {
