@@ -33,13 +33,6 @@ typedef struct {
     double widest, typical; /* half-widths */
 } pooled_run;
 
-static ht_status keep_record(void *context, const ht_decoded *decoded, ht_error *error)
-{
-    (void)error;
-    ht_results_add(context, &decoded->record, "");
-    return HT_OK;
-}
-
 static ht_status cannot_write(const pooled_run *self, ht_error *error)
 {
     return ht_fail(error, HT_FAILED, "cannot write the result file %s: %s", self->list->launch.output, strerror(errno));
@@ -77,7 +70,7 @@ static ht_status take_output(pooled_run *self, FILE *out, ht_error *error)
         if (self->stream != stdout && prints_only_records(&self->list->launch))
             ht_sort_output(records, stdout, NULL);
         rewind(records);
-        status = ht_read_stream(records, "the job's output", keep_record, &self->results, error);
+        status = ht_read_stream(records, "the job's output", ht_results_keep, &self->results, error);
     } else {
         status = ht_fail(error, HT_FAILED, "the launcher did not pass the job's output on");
     }

@@ -183,6 +183,13 @@ void ht_results_add(ht_results *results, const ht_record *added, const char *pat
     }
 }
 
+ht_status ht_results_keep(void *results, const ht_decoded *decoded, ht_error *error)
+{
+    (void)error;
+    ht_results_add(results, &decoded->record, "");
+    return HT_OK;
+}
+
 static ht_status add_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
     (void)error;

@@ -52,6 +52,9 @@ ht_status ht_results_load(ht_results *results, const char *path, ht_error *error
 /* Adds one record, as a reader gives it. `path` names its file. */
 void ht_results_add(ht_results *results, const ht_record *added, const char *path);
 
+/* A reader's visitor that adds each record, from no file, to the results that are its context. */
+ht_status ht_results_keep(void *results, const ht_decoded *decoded, ht_error *error);
+
 /* Whether they have a launch, perhaps from other results, or a copy of it. */
 bool ht_results_hold(const ht_results *results, const ht_saved_launch *launch);
 

@@ -81,13 +81,6 @@ const ht_saved_launch *ht_part_launch(const ht_scan_part *part)
     return part->notes.count > 0 && part->notes.launches->table_count > 0 ? part->notes.launches : NULL;
 }
 
-static ht_status keep_record(void *context, const ht_decoded *decoded, ht_error *error)
-{
-    (void)error;
-    ht_results_add(context, &decoded->record, "");
-    return HT_OK;
-}
-
 /* Adds the user's arguments, but for the options among `dropped`. Returns whether --timeout is one of them. */
 static bool pass_on(const ht_words *passed, const char *dropped, ht_words *arguments)
 {
@@ -221,7 +214,7 @@ static ht_launch_outcome run_part(const launching *self, ht_process *process, ht
     FILE *records = ht_must(tmpfile());
     const char *ending = copy_part(job, part, false, records, stderr);
     part->is_complete = ending && *ending; /* some libraries hang or crash once the scan is over */
-    job->status = read_copy(records, keep_record, &part->notes, &job->error);
+    job->status = read_copy(records, ht_results_keep, &part->notes, &job->error);
     /* A worker that ends its own launch has said why, and would say so on any hosts. */
     const bool is_final =
         ht_process_was_interrupted() || status == HT_USAGE || status == HT_CORRUPT || (ending && !*ending);
