@@ -71,16 +71,11 @@ static const char *next_line(const char *line)
     return *line ? line + 1 : line;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The rest of the first line that has this start, or NULL. */
 static const char *after(const char *text, const char *start)
 {
     for (; *text; text = next_line(text))
-        if (starts_with(text, start))
+        if (ht_starts_with(text, start))
             return text + strlen(start);
     return NULL;
 }
@@ -89,7 +84,7 @@ static const char *after(const char *text, const char *start)
 static bool quote_worker(const char *text)
 {
     const char *message = after(text, "halftrip: ");
-    while (message && (starts_with(message, "warning") || starts_with(message, "stopped")))
+    while (message && (ht_starts_with(message, "warning") || ht_starts_with(message, "stopped")))
         message = after(next_line(message), "halftrip: ");
     if (!message)
         return false;

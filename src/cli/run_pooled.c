@@ -117,21 +117,12 @@ static const ht_series *main_series(const ht_series_list *list)
     return most;
 }
 
-static void show_progress(pooled_run *self, const ht_series *series)
-{
-    ht_interim *interim = ht_new(series->count, sizeof *interim);
-    for (size_t i = 0; i < series->count; i++)
-        interim[i] = (ht_interim){(uint64_t)series->cells[i].first->bytes, ht_cell_pooled(&series->cells[i]).time};
-    ht_progress_show_results(&self->progress, interim, series->count, "launch %zu; times so far, in us",
-                             self->results.count + 1);
-    free(interim);
-}
-
 /* A test may make several measurements in each launch, and all of those count. */
 static void look(pooled_run *self)
 {
     ht_series_list list = ht_series_gather(&self->results, NULL);
     const ht_series *commonest = main_series(&list);
+    ht_interim *interim = ht_new(commonest->count, sizeof *interim);
     double *half_widths = NULL;
     size_t rows = 0;
     self->fewest_launches = self->main_launches = commonest->launches;
@@ -140,6 +131,8 @@ static void look(pooled_run *self)
     for (const ht_series *series = list.items; series < list.items + list.count; series++) {
         for (size_t i = 0; series->launches == commonest->launches && i < series->count; i++) {
             const ht_pooled pooled = ht_cell_pooled(&series->cells[i]);
+            if (series == commonest)
+                interim[i] = (ht_interim){(uint64_t)series->cells[i].first->bytes, pooled.time};
             half_widths = ht_grow(half_widths, rows, sizeof *half_widths);
             half_widths[rows] = ht_stats_half_width(&pooled.time);
             self->widest = fmax(self->widest, half_widths[rows++]);
@@ -149,7 +142,9 @@ static void look(pooled_run *self)
         }
     }
     self->typical = ht_stats_median(half_widths, rows);
-    show_progress(self, commonest);
+    ht_progress_show_results(&self->progress, interim, commonest->count, "launch %zu; times so far, in us",
+                             self->results.count + 1);
+    free(interim);
     free(half_widths);
     ht_series_free(&list);
 }

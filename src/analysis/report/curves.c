@@ -47,11 +47,6 @@ typedef struct {
     bool mixes_inputs, mixes_meanings, names_inputs;
 } group;
 
-static bool same_text(const char *a, const char *b)
-{
-    return a == b || (b && ht_text_is(a, b));
-}
-
 /* A series may go by two names, as two-sided `latency` and `pingpong` do. It is then in both groups. */
 static void join(group *self, const ht_input *input, const ht_series *series, const ht_test_record *test)
 {
@@ -60,7 +55,7 @@ static void join(group *self, const ht_input *input, const ht_series *series, co
     self->curves = ht_grow(self->curves, self->count, sizeof *self->curves);
     self->curves[self->count++] = (curve){input, series, test, NULL};
     self->mixes_inputs |= input != self->curves[0].input;
-    self->mixes_meanings |= !same_text(test->time_means, self->curves[0].test->time_means);
+    self->mixes_meanings |= !ht_same_text(test->time_means, self->curves[0].test->time_means);
 }
 
 static char *what_ran(const ht_test_record *test)
@@ -135,7 +130,7 @@ static void describe_band(FILE *out, const ht_series *series)
 static bool same_hosts(const ht_list *a, const ht_list *b)
 {
     for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (!same_text(((const char *const *)a->items)[i], ((const char *const *)b->items)[i]))
+        if (!ht_same_text(((const char *const *)a->items)[i], ((const char *const *)b->items)[i]))
             return false;
     return a->count == b->count;
 }
@@ -146,7 +141,7 @@ static void describe_mixture(FILE *out, const ht_series *series)
     bool libraries = false, hosts = false;
     for (size_t i = 1; i < series->table_count; i++) {
         const ht_run_record *run = series->tables[i]->test->run;
-        libraries |= !same_text(run->library, series->test->run->library);
+        libraries |= !ht_same_text(run->library, series->test->run->library);
         hosts |= !same_hosts(&run->hosts, &series->test->run->hosts);
     }
     fprintf(out, "%s%s", libraries ? ", of DIFFERENT libraries" : "", hosts ? ", on different hosts" : "");

@@ -8,6 +8,9 @@
 /* In memory, and not a pipe, which a rank that outlives its launcher would hold open. The caller closes it. */
 FILE *ht_scratch_file(void);
 
+/* Where the line's record starts, past what a launcher has put before it; or NULL. */
+const char *ht_record_in(const char *line);
+
 /*
  * Reads `from` from its start. Records go to `records`, less what a launcher has put before them, and other lines to
  * `rest`; either may be NULL. Returns whether there was a record.

@@ -12,17 +12,12 @@ typedef struct {
     ht_rail_findings found;
 } gathering;
 
-static bool same_text(const char *one, const char *other)
-{
-    return one == other || (other && ht_text_is(one, other));
-}
-
 /* Launches of different hosts see different groups behind one uplink, so a group is known by its switch at most. */
 static bool is_same(const ht_note_record *one, const ht_note_record *other)
 {
-    return same_text(one->code, other->code) && same_text(one->host, other->host) &&
-           same_text(one->from, other->from) && same_text(one->to, other->to) &&
-           same_text(one->switch_name, other->switch_name) && same_text(one->setting, other->setting) &&
+    return ht_same_text(one->code, other->code) && ht_same_text(one->host, other->host) &&
+           ht_same_text(one->from, other->from) && ht_same_text(one->to, other->to) &&
+           ht_same_text(one->switch_name, other->switch_name) && ht_same_text(one->setting, other->setting) &&
            (one->measured_ns > 0) == (other->measured_ns > 0);
 }
 

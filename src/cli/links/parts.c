@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/launch/hosts.h"
+#include "cli/launch/output.h"
 #include "common/fabric/scan_options.h"
 #include "worker/request.h"
 
@@ -19,11 +20,6 @@ typedef struct {
     ht_rail_scan *scan;
 } launching;
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /*
  * Copies the part's whole records, and the launcher's other lines unless `rest` is NULL. A stall is no news here, so an
  * end is added where it lacks one: a reader would warn. Returns how its own end record begins, or NULL.
@@ -37,16 +33,16 @@ static const char *copy_part(const ht_scan_job *job, const ht_scan_part *part, b
     size_t capacity = 0;
     fseek(job->printed, part->begin, SEEK_SET);
     while (ftell(job->printed) < part->end && getline(&line, &capacity, job->printed) > 0) {
-        const char *record = strstr(line, "{\"type\":");
+        const char *record = ht_record_in(line);
         if (!record && rest)
             fputs(line, rest);
         /* A line that was cut off goes on into the next launch's. */
         if (!record || !strchr(record, '\n') || ftell(job->printed) > part->end ||
-            starts_with(record, RECORD_OF("partial")))
+            ht_starts_with(record, RECORD_OF("partial")))
             continue;
-        if (starts_with(record, RECORD_OF("end")))
-            ending = starts_with(record, COMPLETE) ? COMPLETE : "";
-        if ((with_points || !starts_with(record, RECORD_OF("point"))) && (!ending || *ending))
+        if (ht_starts_with(record, RECORD_OF("end")))
+            ending = ht_starts_with(record, COMPLETE) ? COMPLETE : "";
+        if ((with_points || !ht_starts_with(record, RECORD_OF("point"))) && (!ending || *ending))
             fputs(record, records);
     }
     if (ftell(records) > 0 && (!ending || !*ending))

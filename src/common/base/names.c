@@ -90,6 +90,11 @@ ht_name_list ht_names_join(const ht_names *names, uint64_t rows, const char *sep
     return list;
 }
 
+bool ht_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 int ht_natural_order(const void *left, const void *right)
 {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);

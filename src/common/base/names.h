@@ -2,6 +2,7 @@
 #ifndef HT_COMMON_BASE_NAMES_H
 #define HT_COMMON_BASE_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,6 +32,8 @@ const char *ht_names_nearest(const ht_names *names, const char *word);
 
 /* As ht_names_find, but a miss is an error that suggests the nearest name and lists them all. `what` is a noun. */
 ht_status ht_names_choose(const ht_names *names, const char *what, const char *word, int *row, ht_error *error);
+
+bool ht_starts_with(const char *text, const char *start);
 
 /* For qsort and bsearch on strings: n9 comes before n10. */
 int ht_natural_order(const void *left, const void *right);

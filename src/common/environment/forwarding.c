@@ -5,14 +5,10 @@
 #include <unistd.h>
 
 #include "common/base/alloc.h"
+#include "common/base/names.h"
 #include "common/environment/tuning_names.h"
 
 #define COPY_PREFIX "OMPI_HALFTRIP_COPY_"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* A list of its own, since setenv moves the environment. */
 static ht_words variable_names(void)
@@ -37,7 +33,7 @@ void ht_forward_variables(void)
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         char *copy = ht_format(COPY_PREFIX "%s", name);
-        if (starts_with(name, "HALFTRIP_") || (ht_tuning_is_forwarded(name) && !starts_with(name, "OMPI_")))
+        if (ht_starts_with(name, "HALFTRIP_") || (ht_tuning_is_forwarded(name) && !ht_starts_with(name, "OMPI_")))
             copy_unless_set(name, copy);
         free(copy);
     }
@@ -49,7 +45,7 @@ bool ht_receive_variables(void)
     ht_words names = variable_names();
     bool received = false;
     for (size_t i = 0; i < names.count; i++)
-        if (starts_with(names.items[i], COPY_PREFIX))
+        if (ht_starts_with(names.items[i], COPY_PREFIX))
             received |= copy_unless_set(names.items[i], names.items[i] + strlen(COPY_PREFIX));
     ht_words_free(&names);
     return received;

@@ -8,16 +8,11 @@
 
 enum { MAX_LINES = 24, MAX_HOSTS_NAMED = 3 };
 
-static bool same_text(const char *one, const char *other)
-{
-    return one ? ht_text_is(other, one) : !other;
-}
-
 static bool is_alike(const ht_adapter_record *one, const ht_adapter_record *other)
 {
     return ht_text_is(other->name, one->name) && one->tested == other->tested &&
            (!one->reason || ht_text_is(other->reason, one->reason)) &&
-           (!one->tested || (same_text(one->link, other->link) && same_text(one->pcie, other->pcie)));
+           (!one->tested || (ht_same_text(one->link, other->link) && ht_same_text(one->pcie, other->pcie)));
 }
 
 /* Of the first, and those like it, which it marks as done. */

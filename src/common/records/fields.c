@@ -134,3 +134,8 @@ bool ht_text_is(const char *text, const char *word)
 {
     return text && strcmp(text, word) == 0;
 }
+
+bool ht_same_text(const char *one, const char *other)
+{
+    return one == other || (other && ht_text_is(one, other));
+}

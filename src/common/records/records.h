@@ -84,5 +84,7 @@ bool ht_share_is_possible(const ht_share_record *share);
 
 /* Whether `text` is present and equals `word`. */
 bool ht_text_is(const char *text, const char *word);
+/* Whether they are equal, or both absent. */
+bool ht_same_text(const char *one, const char *other);
 
 #endif
