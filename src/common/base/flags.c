@@ -22,6 +22,14 @@ ht_status ht_flag_text(const ht_flag *flag, const char *text, void *field, ht_er
     return HT_OK;
 }
 
+ht_status ht_flag_label(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    enum { MAX_BYTES = 100 };
+    if (strlen(text) > MAX_BYTES)
+        return ht_fail(error, HT_USAGE, "a label has at most %d bytes, and this one has %zu", MAX_BYTES, strlen(text));
+    return ht_flag_text(flag, text[strspn(text, " \t\n")] ? text : "", field, error);
+}
+
 ht_status ht_flag_choice(const ht_flag *flag, const char *text, void *field, ht_error *error)
 {
     int row = 0;

@@ -38,6 +38,7 @@ typedef struct {
 
 ht_flag_reader ht_flag_switch; /* bool */
 ht_flag_reader ht_flag_text;   /* const char *, pointing into the arguments */
+ht_flag_reader ht_flag_label;  /* the same, short enough for a legend */
 ht_flag_reader ht_flag_choice; /* an enumeration, from `choices` */
 ht_flag_reader ht_flag_set;    /* uint64_t: the rows of `choices` in a list with commas; 0 for "all" */
 ht_flag_reader ht_flag_number; /* uint64_t, in `unit`, from `min` to `max` */

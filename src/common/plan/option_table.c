@@ -132,7 +132,7 @@ static const ht_flag ROWS[] = {
 
     {"--format", "NAME", "What goes to stdout", ht_flag_choice, LAUNCH(format), .choices = &HT_FORMAT_NAMES,
      .fallback = "table", .heading = "Output"},
-    {"--label", "TEXT", "A name for this launch, by which compare, export and report group and show it", ht_flag_text,
+    {"--label", "TEXT", "A name for this launch, by which compare, export and report group and show it", ht_flag_label,
      LAUNCH(label)},
     {"--dry-run", NULL, "Print the plan and its memory, and measure nothing", ht_flag_switch, LAUNCH(dry_run)},
     {"--quiet", NULL, "Print no results and no warnings; the result file has them", ht_flag_switch, LAUNCH(quiet)},
