@@ -38,8 +38,9 @@ typedef struct {
 static const ht_flag ROWS[] = {
     {"--format", "NAME", "What to print", ht_flag_choice, .fallback = "table", .heading = "Options",
      .choices = &FORMAT_NAMES},
-    {"--pool", "WHICH", "Except in JSON, pool the launches of each `halftrip run` as it did, or all, or none",
-     ht_flag_choice, offsetof(export_request, pool), .fallback = "runs", .choices = &POOLING_NAMES},
+    {"--pool", "WHICH",
+     "Except in JSON, pool the launches of each `halftrip run` as it did, or all of one label, or none", ht_flag_choice,
+     offsetof(export_request, pool), .fallback = "runs", .choices = &POOLING_NAMES},
 };
 
 /* Launches that are pooled are held until one comes that is not, since jobs that share a file can take turns. */

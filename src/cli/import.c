@@ -11,7 +11,7 @@
 enum { MAX_LISTED_TABLES = 50 };
 
 typedef struct {
-    const char *output;
+    const char *output, *label;
     bool force;
 } request;
 
@@ -19,12 +19,14 @@ static const ht_flag ROWS[] = {
     {"--output", "FILE", "The result file; without it, standard output", ht_flag_text, offsetof(request, output),
      .alias = "-o", .heading = "Options"},
     {"--force", NULL, "Replace that file if it exists", ht_flag_switch, .field = offsetof(request, force)},
+    {"--label", "TEXT", "A name for these launches, by which compare, export and report group and show them",
+     ht_flag_label, .field = offsetof(request, label)},
 };
 
 /* What is said of one log. A table's line waits until its points have been counted. */
 typedef struct {
     FILE *out;
-    const char *name;
+    const char *label, *name;
     size_t launches, tables, points, skipped;
     const ht_test_record *test;
     size_t test_points;
@@ -64,6 +66,18 @@ static void count_point(log_summary *self, const ht_point_record *point)
     self->max_bytes = point->bytes > self->max_bytes ? point->bytes : self->max_bytes;
 }
 
+static void print_labelled(const log_summary *self, const ht_decoded *decoded)
+{
+    ht_decoded labelled = *decoded;
+    labelled.record.as.run.label = self->label;
+    if (decoded->json) { /* of a result file, whose unknown keys stay */
+        labelled.json = ht_must(json_copy(decoded->json));
+        json_object_set_new(labelled.json, "label", ht_must(json_string_nocheck(self->label)));
+    }
+    ht_decoded_print(self->out, &labelled, HT_RESULT_DIGITS);
+    json_decref(labelled.json);
+}
+
 static ht_status write_record(void *context, const ht_decoded *decoded, ht_error *error)
 {
     log_summary *self = context;
@@ -83,17 +97,20 @@ static ht_status write_record(void *context, const ht_decoded *decoded, ht_error
         ht_quote_terminal(stderr, record->as.note.message);
         fputc('\n', stderr);
     }
-    ht_decoded_print(self->out, decoded, HT_RESULT_DIGITS);
+    if (record->type == HT_RECORD_RUN && self->label)
+        print_labelled(self, decoded);
+    else
+        ht_decoded_print(self->out, decoded, HT_RESULT_DIGITS);
     return ferror(self->out) ? ht_fail(error, HT_FAILED, "cannot write the results: %s", strerror(errno)) : HT_OK;
 }
 
-static ht_status import_all(const ht_words *paths, FILE *out, ht_error *error)
+static ht_status import_all(const ht_words *paths, const char *label, FILE *out, ht_error *error)
 {
     ht_status status = HT_OK;
     for (size_t i = 0; !status && i < paths->count; i++) {
         ht_text name;
         ht_quote_terminal(ht_text_open(&name), strcmp(paths->items[i], "-") == 0 ? "standard input" : paths->items[i]);
-        log_summary found = {out, .name = ht_text_close(&name)};
+        log_summary found = {out, label, .name = ht_text_close(&name)};
         status = ht_read_results(paths->items[i], write_record, &found, error);
         if (!status)
             fprintf(stderr, "%s: %zu launch%s, %zu table%s, %zu point%s (%zu skipped)\n", found.name, found.launches,
@@ -112,7 +129,7 @@ static ht_status import_to_file(const request *wanted, const ht_words *paths, ht
         status = ht_whole_file_open(&file, wanted->output, HT_KIND_RESULTS, wanted->force, error);
     if (status)
         return status;
-    return ht_whole_file_close(&file, import_all(paths, file.stream, error), error);
+    return ht_whole_file_close(&file, import_all(paths, wanted->label, file.stream, error), error);
 }
 
 static ht_status import(char *const *arguments, ht_error *error)
@@ -127,14 +144,14 @@ static ht_status import(char *const *arguments, ht_error *error)
     if (!status && wanted.output && strcmp(wanted.output, "-") != 0)
         status = import_to_file(&wanted, &paths, error);
     else if (!status)
-        status = import_all(&paths, stdout, error);
+        status = import_all(&paths, wanted.label, stdout, error);
     ht_words_free(&paths);
     return status;
 }
 
 const ht_command HT_COMMAND_IMPORT = {
     .name = "import",
-    .usage = "LOG... [-o FILE] [--force]",
+    .usage = "LOG... [-o FILE] [--force] [--label TEXT]",
     .summary = "turn logs of OSU, IMB, NetPIPE, nccl-tests or mpi-ping into a result file",
     .description =
         "Finds the tables of OSU, IMB, NetPIPE, nccl-tests and mpi-ping in logs, and writes them as a result file.\n"

@@ -100,6 +100,24 @@ ht_status ht_compare(const ht_results *before, const ht_results *after, ht_crite
     return HT_OK;
 }
 
+char *ht_side_title(const ht_comparison *comparison, int side, const char *name)
+{
+    enum { MAX_LISTED = 4 };
+    const ht_series_list *list = &comparison->gathered[side];
+    ht_words labels = {0};
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].test->run->label && !ht_words_have(&labels, list->items[i].test->run->label))
+            ht_words_add(&labels, "%s", list->items[i].test->run->label);
+    ht_text text;
+    FILE *out = ht_text_open(&text);
+    fputs(name, out);
+    for (size_t i = 0; i < labels.count && i < MAX_LISTED; i++)
+        fprintf(out, "%s%s", i ? ", " : labels.count > 1 ? " (labels " : " (label ", labels.items[i]);
+    fputs(labels.count > MAX_LISTED ? ", ...)" : labels.count ? ")" : "", out);
+    ht_words_free(&labels);
+    return ht_text_close(&text);
+}
+
 double ht_point_mb_per_s(const ht_compared_series *series, const ht_compared_point *point, int side)
 {
     const ht_saved_point *first = point->cells[side]->first;

@@ -137,6 +137,9 @@ ht_status ht_compare(const ht_results *before, const ht_results *after, ht_crite
                      ht_error *error);
 void ht_comparison_free(ht_comparison *comparison);
 
+/* `name`, and the labels of the side's launches: "new.jsonl (label tuned)". The caller frees it. */
+char *ht_side_title(const ht_comparison *comparison, int side, const char *name);
+
 /* A sentence, after a space, if the sides ran on other hosts or in another placement; else empty. */
 const char *ht_comparison_caveat(const ht_comparison *comparison);
 

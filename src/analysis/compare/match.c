@@ -61,7 +61,7 @@ static void add_point(ht_compared_series *self, const ht_cell *before, const ht_
 /* Two tables of a log may differ only in what one does not state, so their programs tell them apart. */
 static char *label_of(const ht_series *series)
 {
-    char *label = ht_series_label(series->test);
+    char *label = series->has_other_labels ? ht_series_title(series->test) : ht_series_label(series->test);
     const char *program = series->test->program;
     char *whole = ht_format("%s%s%s", label, program ? ", by " : "", program ? program : "");
     free(label);
@@ -80,7 +80,9 @@ static size_t count_stated(const ht_series *series)
 static ht_compared_series *add_series(ht_comparison *comparison, const ht_series *const *sides, ht_time_of *time_of)
 {
     ht_compared_series *self = &comparison->series[comparison->count++];
-    self->label = label_of(sides[count_stated(sides[HT_OLD]) > count_stated(sides[HT_NEW]) ? HT_OLD : HT_NEW]);
+    const bool old_says_more = count_stated(sides[HT_OLD]) > count_stated(sides[HT_NEW]) ||
+                               (sides[HT_OLD]->has_other_labels && !sides[HT_NEW]->has_other_labels);
+    self->label = label_of(sides[old_says_more ? HT_OLD : HT_NEW]);
     self->views = time_of ? ht_new(HT_SIDES, sizeof *self->views) : NULL;
     for (int side = 0; side < HT_SIDES; side++) {
         if (time_of)
@@ -150,6 +152,17 @@ static void print_sides(FILE *out, const ht_series *const *sides)
     }
 }
 
+/* Where engines do not do the same job in a test, the ranking says which test to use. */
+static bool may_be_ranked(const ht_test_record *one, const ht_test_record *other)
+{
+    char *keys[] = {ht_job_key(one, true), ht_job_key(other, true)};
+    const bool same_job = ht_text_is(keys[0], keys[1]);
+    free(keys[0]);
+    free(keys[1]);
+    return same_job || (ht_text_is(one->test, other->test) && one->engine && other->engine &&
+                        !ht_text_is(one->engine, other->engine));
+}
+
 static void explain_measurements(FILE *out, const ht_series_list *lists, const candidate *nearest)
 {
     const ht_series *sides[] = {&lists[HT_OLD].items[nearest->rows[HT_OLD]],
@@ -161,6 +174,8 @@ static void explain_measurements(FILE *out, const ht_series_list *lists, const c
     print_sides(out, sides);
     put(out, "\n  their ratio would not show a change in the system; ",
         ht_mismatch_advise(sides[HT_OLD], sides[HT_NEW]));
+    if (may_be_ranked(sides[HT_OLD]->test, sides[HT_NEW]->test))
+        fputs("\n  to see which is faster at each size, whatever differs, give compare --rank", out);
 }
 
 static void explain_points(FILE *out, const ht_compared_series *series)

@@ -16,9 +16,20 @@ static bool conflicts(const ht_series *a, const ht_series *b, size_t row)
     return one && other && strcmp(one, other) != 0;
 }
 
+/* Labels count only where a side has several for one measurement: nothing else says which of them is meant. */
+static bool labels_conflict(const ht_series *a, const ht_series *b)
+{
+    return (a->has_other_labels || b->has_other_labels) && !ht_same_text(a->test->run->label, b->test->run->label);
+}
+
+static const char *label_or_none(const ht_series *series)
+{
+    return series->test->run->label ? series->test->run->label : "none";
+}
+
 int ht_mismatch_distance(const ht_series *before, const ht_series *after)
 {
-    int sum = 0;
+    int sum = labels_conflict(before, after) ? HT_CONFLICT : 0;
     for (size_t row = 0; row < HT_PARAMETER_COUNT; row++) {
         const ht_measurement *one = &before->measurement, *other = &after->measurement;
         if (conflicts(before, after, row))
@@ -37,6 +48,9 @@ char *ht_mismatch_describe(const ht_series *before, const ht_series *after)
         if (conflicts(before, after, row))
             fprintf(out, "%s%s (%s against %s)", ftell(out) > 0 ? ", " : "", HT_PARAMETERS[row].name,
                     before->measurement.values[row], after->measurement.values[row]);
+    if (labels_conflict(before, after))
+        fprintf(out, "%slabel (%s against %s)", ftell(out) > 0 ? ", " : "", label_or_none(before),
+                label_or_none(after));
     return ht_text_close(&text);
 }
 
@@ -61,6 +75,9 @@ static ht_words flags_for(const ht_series *own, const ht_series *wanted)
 
 char *ht_mismatch_advise(const ht_series *before, const ht_series *after)
 {
+    if (labels_conflict(before, after))
+        return ht_format("%s mixes labels, which are never pooled, so give each side one label, or both the same ones",
+                         HT_SIDE_NAMES[before->has_other_labels ? HT_OLD : HT_NEW]);
     /* A baseline can seldom be run again. */
     ht_words flags = flags_for(after, before);
     const char *side = flags.count ? "NEW" : "OLD";

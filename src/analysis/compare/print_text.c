@@ -244,9 +244,12 @@ static void print_page(const page *self, const ht_comparison *comparison)
 {
     if (self->style->answer_first)
         put(self, "**", comparison->summary, "**\n\n");
-    for (int side = 0; side < HT_SIDES; side++)
-        put_item(self, ht_format("%s: %s, %zu launch%s", HT_SIDE_NAMES[side], comparison->results[side]->name,
-                                 comparison->launches[side], ht_plural(comparison->launches[side], "es")));
+    for (int side = 0; side < HT_SIDES; side++) {
+        char *title = ht_side_title(comparison, side, comparison->results[side]->name);
+        put_item(self, ht_format("%s: %s, %zu launch%s", HT_SIDE_NAMES[side], title, comparison->launches[side],
+                                 ht_plural(comparison->launches[side], "es")));
+        free(title);
+    }
     put_item(self, ht_format("A ratio is NEW's time over OLD's. With 95%% confidence, every ratio lies in its "
                              "interval. The threshold is %g%%.",
                              100 * comparison->criteria.threshold));

@@ -178,6 +178,7 @@ static void count_run(set_ups *self, int side, const ht_run_record *run)
 {
     value_counts *facts = &self->facts;
     facts->launches[side]++;
+    count_value(facts, side, "label", run->label ? run->label : "none");
     count_value(facts, side, "library", run->library);
     count_value(facts, side, "conduit", run->conduit);
     count_value(facts, side, "halftrip version", run->imported_from ? NULL : run->version);

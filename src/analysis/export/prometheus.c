@@ -208,6 +208,7 @@ static void put_reading(exposition *self, const ht_run *run, const ht_reading *r
 {
     const ht_test_record *test = reading->test;
     char *labels = add_label(add_label(NULL, "test", test->test), "measurement", reading->name);
+    labels = add_label(labels, "label", test->run->label);
     put(self, STARTED, labels, reading->started_s);
     put(self, COMPLETE, labels, !reading->ended_early);
     put_owned(self, INFO, add_label(with_label(labels, "library", test->run->library), "version", test->run->version),

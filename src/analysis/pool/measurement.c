@@ -86,13 +86,16 @@ static char *truth(bool value)
     return text(value ? "yes" : "no");
 }
 
+static bool is_two_sided(const ht_test_record *test)
+{
+    const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
+    return test->op ? op >= 0 && HT_OPS[op].two_sided : !test->engine || ht_text_is(test->engine, "mpi");
+}
+
 /* With two-sided messages, both tests run one loop. */
 static const char *loop_of(const ht_test_record *test)
 {
-    const int op = test->op ? ht_names_find(&HT_OP_NAMES, test->op) : -1;
-    const bool two_sided =
-        test->op ? op >= 0 && HT_OPS[op].two_sided : !test->engine || ht_text_is(test->engine, "mpi");
-    return two_sided && ht_text_is(test->test, "pingpong") ? "latency" : test->test;
+    return is_two_sided(test) && ht_text_is(test->test, "pingpong") ? "latency" : test->test;
 }
 
 /* Two ranks can be paired in one way only. */
@@ -140,7 +143,9 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [ALLOC] = text(test->alloc),
         [COMPLETION] = text(test->completion),
         [COLLECTIVE] = text(ht_text_is(test->collective, test->test) ? NULL : test->collective),
-        [ALGORITHM] = text(test->algorithm ? test->algorithm : test->collective ? "default" : NULL),
+        [ALGORITHM] = text(test->algorithm    ? test->algorithm
+                           : test->collective ? "default"
+                                              : NULL),
         [DATATYPE] = text(ht_text_is(test->type, "char") ? "byte" : test->type),
         [REDUCTION] = text(test->reduction),
         [ROOT] = text(test->root),
@@ -162,6 +167,21 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
             has_offsets ? ht_format("%lld,%lld", (long long)test->send_offset, (long long)test->recv_offset) : NULL,
         [CHECK_TIMED] = test->verify ? truth(ht_text_is(test->verify, "all")) : NULL,
     }};
+}
+
+char *ht_job_key(const ht_test_record *test, bool with_ranks)
+{
+    static const size_t ROWS[] = {PROBE, LOAD, COLLECTIVE, COMPLETION, START, PAIR_COUNT, CHECK_TIMED};
+    ht_measurement own = ht_measurement_of(test);
+    ht_measurement job = {
+        {[TEST] = text(is_two_sided(test) && ht_text_is(test->test, "latency") ? "pingpong" : test->test),
+         [RANKS] = text(with_ranks ? own.values[RANKS] : NULL)}};
+    for (const size_t *row = ROWS; row < ROWS + HT_COUNT(ROWS); row++)
+        job.values[*row] = text(own.values[*row] ? own.values[*row] : HT_PARAMETERS[*row].usual);
+    char *key = ht_measurement_key(&job);
+    ht_measurement_free(&job);
+    ht_measurement_free(&own);
+    return key;
 }
 
 void ht_measurement_free(ht_measurement *measurement)

@@ -42,4 +42,10 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
 /* A text that is equal for equal measurements, and for no others. The caller frees it. */
 char *ht_measurement_key(const ht_measurement *measurement);
 
+/*
+ * A text that is equal for tests that do the same job and time the same part of it, by whatever means: those that may
+ * be ranked. A log may not state its ranks, so they can be left out. The caller frees it.
+ */
+char *ht_job_key(const ht_test_record *test, bool with_ranks);
+
 #endif

@@ -132,10 +132,33 @@ static void make_cells(ht_series *series, ht_time_of *time_of)
         cell->handoff_ns = ht_pool_distance(cell->figures, cell->figure_count, usual_ns);
 }
 
+char *ht_series_key(const ht_measurement *measurement, const char *label)
+{
+    char *parameters = ht_measurement_key(measurement);
+    char *key = ht_format("%s%s%s", parameters, label ? " " : "", label ? label : "");
+    free(parameters);
+    return key;
+}
+
+static void mark_other_labels(ht_series_list *list)
+{
+    json_t *first_by_key = ht_must(json_object());
+    for (size_t i = 0; i < list->count; i++) {
+        char *key = ht_measurement_key(&list->items[i].measurement);
+        const json_t *first = json_object_get(first_by_key, key);
+        if (first)
+            list->items[i].has_other_labels = list->items[json_integer_value(first)].has_other_labels = true;
+        else
+            json_object_set_new_nocheck(first_by_key, key, ht_must(json_integer((json_int_t)i)));
+        free(key);
+    }
+    json_decref(first_by_key);
+}
+
 static ht_series *series_for(ht_series_list *list, json_t *rows_by_key, const ht_test_record *test)
 {
     ht_measurement measurement = ht_measurement_of(test);
-    char *key = ht_measurement_key(&measurement);
+    char *key = ht_series_key(&measurement, test->run->label);
     const json_t *known = json_object_get(rows_by_key, key);
     const size_t row = known ? (size_t)json_integer_value(known) : list->count;
     if (row < list->count) {
@@ -171,6 +194,7 @@ ht_series_list ht_series_gather(const ht_results *results, const bool *left_out)
             add_table(series_for(&list, rows_by_key, launch->tables[j].test), &launch->tables[j], i);
     }
     json_decref(rows_by_key);
+    mark_other_labels(&list);
     for (size_t i = 0; i < list.count; i++)
         make_cells(&list.items[i], recorded_time);
     return list;
@@ -222,6 +246,15 @@ char *ht_series_label(const ht_test_record *test)
             fprintf(out, ", %s%s", HT_PARAMETERS[row].label, measurement.values[row]);
     ht_measurement_free(&measurement);
     return ht_text_close(&label);
+}
+
+char *ht_series_title(const ht_test_record *test)
+{
+    char *what = ht_series_label(test);
+    const char *label = test->run->label;
+    char *title = ht_format("%s%s%s", what, label ? ", label " : "", label ? label : "");
+    free(what);
+    return title;
 }
 
 ht_pooled ht_cell_pooled(const ht_cell *cell)

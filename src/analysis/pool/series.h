@@ -1,4 +1,4 @@
-/* Gathers the launches that made one measurement, size by size. The launch is the unit of every estimate here. */
+/* Gathers the launches that made one measurement under one label, size by size. The launch is the unit of estimates. */
 #ifndef HT_ANALYSIS_POOL_SERIES_H
 #define HT_ANALYSIS_POOL_SERIES_H
 
@@ -30,6 +30,7 @@ typedef struct {
     ht_cell *cells; /* by ascending size, then by pair */
     size_t count;
     ht_measurement measurement;
+    bool has_other_labels; /* its list holds the same measurement under another label, or under none */
 
     double *all_times_ns; /* what the cells point into */
     size_t *all_launches;
@@ -56,6 +57,12 @@ int ht_series_order(const ht_series *series, const ht_saved_point *a, const ht_s
 
 /* What is measured, in a few words and without the sizes: "bandwidth, rma put, flush". The caller frees it. */
 char *ht_series_label(const ht_test_record *test);
+
+/* The same, with the launch's --label if it has one: "latency, mpi send, label tuned". */
+char *ht_series_title(const ht_test_record *test);
+
+/* A text that is equal for tests that may be pooled, and for no others. `label` may be NULL. The caller frees it. */
+char *ht_series_key(const ht_measurement *measurement, const char *label);
 
 /* The cell's time over those of its launches that found the cores at its distance. */
 ht_pooled ht_cell_pooled(const ht_cell *cell);

@@ -185,11 +185,14 @@ static void write_comparison(ht_page *page, const ht_comparison *comparison)
 {
     FILE *out = page->out;
     ht_page_section(page, "Comparison");
-    ht_markup(out,
-              "<p class=\"lead\">OLD is <b>%s</b>, with %s; NEW is <b>%s</b>, with %s. The threshold is %g%%.</p>\n",
-              page->inputs[HT_OLD].name, ht_spell_count(comparison->launches[HT_OLD], "launch", "launches").text,
-              page->inputs[HT_NEW].name, ht_spell_count(comparison->launches[HT_NEW], "launch", "launches").text,
-              100 * comparison->criteria.threshold);
+    char *titles[] = {ht_side_title(comparison, HT_OLD, page->inputs[HT_OLD].name),
+                      ht_side_title(comparison, HT_NEW, page->inputs[HT_NEW].name)};
+    ht_markup(
+        out, "<p class=\"lead\">OLD is <b>%s</b>, with %s; NEW is <b>%s</b>, with %s. The threshold is %g%%.</p>\n",
+        titles[HT_OLD], ht_spell_count(comparison->launches[HT_OLD], "launch", "launches").text, titles[HT_NEW],
+        ht_spell_count(comparison->launches[HT_NEW], "launch", "launches").text, 100 * comparison->criteria.threshold);
+    free(titles[HT_OLD]);
+    free(titles[HT_NEW]);
     ht_markup(out, "<p class=\"answer %s\">%s</p>\n",
               comparison->status == HT_OK           ? "good"
               : comparison->status == HT_NO_VERDICT ? "note"

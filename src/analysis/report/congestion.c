@@ -18,8 +18,8 @@ static void write_row(FILE *out, const ht_point_record *point)
 {
     const ht_test_record *test = point->of;
     const double ranks = (double)test->run->ranks;
-    ht_markup(out, "<tr><th>%s</th><td>%s</td><td>%s</td>", test->probe, test->load,
-              ranks > 0 ? ht_spell_number(ranks, 1).text : "-");
+    ht_markup(out, "<tr><th>%s%s%s</th><td>%s</td><td>%s</td>", test->run->label, test->run->label ? ": " : "",
+              test->probe, test->load, ranks > 0 ? ht_spell_number(ranks, 1).text : "-");
     const bool failed = ht_text_is(point->verified, "failed");
     if (failed || !(point->time_ns > 0)) {
         ht_markup(out, "<td colspan=\"12\">%s: %s</td></tr>\n", failed ? "FAILED" : "skipped",

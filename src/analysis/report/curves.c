@@ -62,7 +62,11 @@ static char *what_ran(const ht_test_record *test)
 {
     char *whole = ht_series_label(test);
     const char *rest = whole + strlen(test->test);
-    char *label = ht_format("%s", *rest ? rest + strlen(", ") : test->program ? test->program : whole);
+    const char *given = test->run->label;
+    char *label = ht_format("%s%s%s", given ? given : "", given ? ": " : "",
+                            *rest           ? rest + strlen(", ")
+                            : test->program ? test->program
+                                            : whole);
     free(whole);
     return label;
 }
@@ -135,7 +139,7 @@ static bool same_hosts(const ht_list *a, const ht_list *b)
     return a->count == b->count;
 }
 
-/* One input's launches are pooled, whatever they ran on. */
+/* One input's launches of one label are pooled, whatever they ran on. */
 static void describe_mixture(FILE *out, const ht_series *series)
 {
     bool libraries = false, hosts = false;

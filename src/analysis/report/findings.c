@@ -95,7 +95,7 @@ static void add_failed_points(ht_findings *self, const char *file, const ht_tabl
             first = &table->points[i];
     if (!first)
         return;
-    char *label = ht_series_label(table->test);
+    char *label = ht_series_title(table->test);
     add(self, HT_SEVERITY_CORRUPT, "corrupt-data", NULL,
         ht_format("%s: data arrived wrong at %s, first at %s", label, ht_spell_count(failed, "point", "points").text,
                   ht_spell_size(first->bytes).text),
@@ -235,7 +235,7 @@ static bool is_of_links(const ht_record *record)
 static void add_launch(ht_findings *self, const ht_input *input, const char *file, const ht_saved_launch *launch)
 {
     const ht_scan_place place = place_of(input, launch);
-    char *label = launch->table_count ? ht_series_label(launch->tables[launch->table_count - 1].test) : NULL;
+    char *label = launch->table_count ? ht_series_title(launch->tables[launch->table_count - 1].test) : NULL;
     const bool names_test = label && launch->table_count == 1 && input->series.count > 1;
     char *source = place.rail && place.rail->name
                        ? scan_source(input, file, place, place.rail->name)

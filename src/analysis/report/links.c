@@ -304,7 +304,7 @@ static void write_heading(FILE *out, const ht_input *input, const ht_page_scan *
         if (scan->rails[i].table->count > 0)
             test = *scan->rails[i].table->test;
     test.adapter = NULL;
-    char *label = ht_series_label(&test);
+    char *label = ht_series_title(&test);
     const char *started = first->launch->run->started;
     ht_markup(out, "<h3>%s <small>%s%s%s</small></h3>\n", label, input->name, started ? ", " : "", started);
     free(label);

@@ -23,6 +23,7 @@ static bool continues(const ht_page_scan *scan, const ht_page_rail *next)
         if (!rail->name || !next->name || rail->name == next->name)
             return false;
     return next->launch == last->launch + 1 && next->launch->path == last->launch->path &&
+           next->launch->run->label == last->launch->run->label &&
            share_a_host(scan->rails->launch->run, next->launch->run);
 }
 

@@ -98,6 +98,7 @@ static void write_places(FILE *out, const ht_run_record *run, char **earlier)
 /* Launches for which this text is the same share one description. */
 static void write_machine(FILE *out, const ht_run_record *run, char **places)
 {
+    write_row(out, "Label", run->label);
     write_row(out, "Library", run->library);
     write_row(out, "Conduit", run->conduit);
     write_row(out, "Imported from", run->imported_from);

@@ -79,14 +79,19 @@ static bool is_like_later_ones(json_t *said, const ht_saved_launch *launch)
     return alike;
 }
 
+static bool is_survey(const ht_saved_launch *launch)
+{
+    return !launch->is_copy && launch->table_count > 0 && launch->tables[0].test->part_of;
+}
+
 /* An input may hold several surveys, and a median over different ones would describe none. So the last one counts. */
-static ht_answers answers_of(const ht_results *results, size_t *left_out)
+static ht_answers answers_of(const ht_results *results, const char *label, size_t *left_out)
 {
     ht_survey_summary *summary = ht_survey_summary_new();
     json_t *said = ht_must(json_object());
     for (size_t index = results->count; index-- > 0;) {
         const ht_saved_launch *launch = &results->launches[index];
-        if (launch->is_copy || launch->table_count == 0 || !launch->tables[0].test->part_of)
+        if (!is_survey(launch) || launch->run->label != label)
             continue;
         const bool alike = is_like_later_ones(said, launch);
         *left_out += !alike;
@@ -131,10 +136,10 @@ static void write_answers(FILE *out, const ht_answers *answers)
 }
 
 /* The charts of a survey's engines lie over one another, so they take the distance that its table has. */
-static void show_curves_at(ht_series_list *list, double floor_ns)
+static void show_curves_at(ht_series_list *list, const char *label, double floor_ns)
 {
     for (ht_series *series = list->items; floor_ns > 0 && series < list->items + list->count; series++) {
-        for (size_t i = 0; series->test->part_of && i < series->count; i++) {
+        for (size_t i = 0; series->test->part_of && series->test->run->label == label && i < series->count; i++) {
             ht_cell *cell = &series->cells[i];
             if (cell->figures && ht_pool_at(cell->figures, cell->figure_count, floor_ns).launches > 0)
                 cell->handoff_ns = floor_ns;
@@ -142,26 +147,41 @@ static void show_curves_at(ht_series_list *list, double floor_ns)
     }
 }
 
+/* Equal labels are one pointer. */
+static void write_survey(ht_page *page, ht_input *input, const char *label, bool *opened)
+{
+    size_t left_out = 0;
+    ht_answers answers = answers_of(&input->results, label, &left_out);
+    show_curves_at(&input->series, label, answers.floor_ns);
+    input->floor_ns = answers.floor_ns;
+    if (answers.engines > 0) {
+        if (!*opened)
+            ht_page_section(page, "Survey");
+        *opened = true;
+        if (label)
+            ht_markup(page->out, "<h3>%s <small>%s</small></h3>\n", label, input->name);
+        else if (page->count > 1)
+            ht_markup(page->out, "<h3>%s</h3>\n", input->name);
+        write_answers(page->out, &answers);
+        if (left_out > 0)
+            ht_markup(page->out, "<p class=\"key\">This leaves out %s with other options or another set-up.</p>\n",
+                      ht_spell_count(left_out, "earlier launch", "earlier launches").text);
+    }
+    ht_answers_free(&answers);
+}
+
 void ht_section_survey(ht_page *page)
 {
     bool opened = false;
     for (ht_input *input = page->inputs; input < page->inputs + page->count; input++) {
-        size_t left_out = 0;
-        ht_answers answers = answers_of(&input->results, &left_out);
-        show_curves_at(&input->series, answers.floor_ns);
-        input->floor_ns = answers.floor_ns;
-        if (answers.engines > 0) {
-            if (!opened)
-                ht_page_section(page, "Survey");
-            opened = true;
-            if (page->count > 1)
-                ht_markup(page->out, "<h3>%s</h3>\n", input->name);
-            write_answers(page->out, &answers);
-            if (left_out > 0)
-                ht_markup(page->out, "<p class=\"key\">This leaves out %s with other options or another set-up.</p>\n",
-                          ht_spell_count(left_out, "earlier launch", "earlier launches").text);
+        json_t *labels = ht_must(json_object());
+        for (size_t i = 0; i < input->results.count; i++) {
+            const ht_saved_launch *launch = &input->results.launches[i];
+            const size_t known = json_object_size(labels);
+            if (is_survey(launch) && ht_index_row(labels, launch->run->label ? launch->run->label : "") == known)
+                write_survey(page, input, launch->run->label, &opened);
         }
-        ht_answers_free(&answers);
+        json_decref(labels);
     }
     fputs(opened ? "</section>\n" : "", page->out);
 }

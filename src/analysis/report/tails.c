@@ -23,7 +23,7 @@ static bool is_of_windows(const ht_series *series)
 
 static void write_chart(ht_page *page, const ht_input *input, const ht_series *series)
 {
-    char *label = ht_series_label(series->test);
+    char *label = ht_series_title(series->test);
     const bool named = page->count > 1;
     ht_chart chart = {
         .title = ht_format("%s: %s%s%s", is_of_windows(series) ? "Windows" : "Tails", label, named ? ", in " : "",

@@ -27,8 +27,9 @@ bool ht_names_adapter(const ht_reading *scan, const ht_note_record *finding, con
 /* What holds on several rails is reported on the first, and names no adapter. */
 static bool may_hold_on(const ht_reading *scan, const ht_reading *rail, const ht_note_record *finding)
 {
-    return rail == scan ||
-           (scan->test->adapter && rail->test->adapter && !finding->adapter && ht_text_is(scan->verdict, "fault"));
+    return rail == scan || (scan->test->adapter && rail->test->adapter &&
+                            ht_same_text(scan->test->run->label, rail->test->run->label) && !finding->adapter &&
+                            ht_text_is(scan->verdict, "fault"));
 }
 
 const ht_note_record *ht_fault_of(const ht_run *run, const ht_reading *scan, const ht_host *host)

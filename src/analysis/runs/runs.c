@@ -94,14 +94,16 @@ static void group_launches(builder *self)
 static char *key_of(builder *self, const ht_test_record *test, int64_t scan_bytes)
 {
     const bool is_scan = ht_text_is(test->test, "links");
-    const char *rail = test->adapter ? test->adapter : "";
+    const char *label = test->run->label;
+    char *rail = ht_format("%s %s", test->adapter ? test->adapter : "", label ? label : "");
     const char *last = json_string_value(json_object_get(self->last_by_rail, rail));
-    if (is_scan && scan_bytes < 0 && last)
-        return ht_format("%s", last);
     ht_measurement measurement = ht_measurement_of(test);
-    char *parameters = ht_measurement_key(&measurement), *key = ht_format("%lld %s", (long long)scan_bytes, parameters);
+    char *parameters = ht_series_key(&measurement, label);
+    char *key = is_scan && scan_bytes < 0 && last ? ht_format("%s", last)
+                                                  : ht_format("%lld %s", (long long)scan_bytes, parameters);
     if (is_scan)
         json_object_set_new_nocheck(self->last_by_rail, rail, ht_must(json_string_nocheck(key)));
+    free(rail);
     free(parameters);
     ht_measurement_free(&measurement);
     return key;
@@ -110,7 +112,7 @@ static char *key_of(builder *self, const ht_test_record *test, int64_t scan_byte
 /* Measurements that differ only in what goes without saying get a number. */
 static char *name_of(builder *self, const ht_test_record *test, int64_t scan_bytes)
 {
-    char *label = ht_series_label(test);
+    char *label = ht_series_title(test);
     char *plain =
         ht_format("%s%s%s%s%s", label, test->program ? ", by " : "", test->program ? test->program : "",
                   scan_bytes >= 0 ? ", " : "", scan_bytes >= 0 ? ht_label_bytes((uint64_t)scan_bytes).text : "");

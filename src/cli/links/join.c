@@ -51,6 +51,7 @@ static void describe(joiner *self)
         run->schema = HT_SCHEMA_VERSION;
         run->version = HT_VERSION;
         run->started = job->started;
+        run->label = job->list->launch.label;
         run->library = ht_launcher_library(&job->layout->worker);
         run->command = test->test = "links";
         run->ranks = (int64_t)job->layout->ranks;

@@ -31,10 +31,11 @@ static char *title_of(const ht_test_record *test)
     char *rest = NULL;
     const int64_t origin = test->pairs ? strtol(test->pairs, &rest, 10) : 0;
     const int64_t target = rest && *rest == ':' ? strtol(rest + 1, NULL, 10) : 1;
+    const char *label = run->label ? run->label : "", *colon = run->label ? ": " : "";
     if (run->hosts.count <= 1)
-        return ht_format("Survey of %s, with %" PRId64 " ranks", host_of(run, 0), run->ranks);
-    return ht_format("Survey of %" PRId64 " ranks on %zu hosts; ping-pong and bandwidth are from %s to %s", run->ranks,
-                     run->hosts.count, host_of(run, origin), host_of(run, target));
+        return ht_format("%s%sSurvey of %s, with %" PRId64 " ranks", label, colon, host_of(run, 0), run->ranks);
+    return ht_format("%s%sSurvey of %" PRId64 " ranks on %zu hosts; ping-pong and bandwidth are from %s to %s", label,
+                     colon, run->ranks, run->hosts.count, host_of(run, origin), host_of(run, target));
 }
 
 static ht_status write_record(ht_sink *sink, const ht_record *record, ht_error *error)
