@@ -1,4 +1,4 @@
-/* Programs reduce their timings to one number in different ways. This finds the number that both sides have. */
+/* Programs reduce their timings to one number in different ways. This finds the number that all sides have. */
 #include <string.h>
 
 #include "analysis/compare/steps.h"
@@ -51,11 +51,11 @@ static bool lacks_ranks(const ht_series *series, time_kind kind)
     return false;
 }
 
-ht_estimator ht_common_estimator(const ht_series *const *sides)
+ht_estimator ht_common_estimator(const ht_series *const *sides, int count)
 {
     time_kind kind = OTHER;
     bool mixed = false, several_ranks = false;
-    for (int side = 0; side < HT_SIDES; side++) {
+    for (int side = 0; side < count; side++) {
         for (size_t i = 0; i < sides[side]->table_count; i++) {
             const ht_test_record *test = sides[side]->tables[i]->test;
             kind = kind_of(test) > kind ? kind_of(test) : kind;
@@ -70,7 +70,7 @@ ht_estimator ht_common_estimator(const ht_series *const *sides)
     common.name = !several_ranks            ? "the mean"
                   : kind == MEAN_OVER_RANKS ? "the mean over the ranks"
                                             : "the slowest rank's mean";
-    for (int side = 0; several_ranks && side < HT_SIDES; side++)
+    for (int side = 0; several_ranks && side < count; side++)
         if (lacks_ranks(sides[side], kind))
             common.lacking_side = side;
     return common;

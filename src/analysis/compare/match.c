@@ -76,8 +76,7 @@ static size_t count_stated(const ht_series *series)
     return count;
 }
 
-/* Adds a series to the comparison. With no `time_of`, it compares time_ns. */
-static ht_compared_series *add_series(ht_comparison *comparison, const ht_series *const *sides, ht_time_of *time_of)
+ht_compared_series *ht_add_series(ht_comparison *comparison, const ht_series *const *sides, ht_time_of *time_of)
 {
     ht_compared_series *self = &comparison->series[comparison->count++];
     const bool old_says_more = count_stated(sides[HT_OLD]) > count_stated(sides[HT_NEW]) ||
@@ -118,16 +117,16 @@ static bool has_latency(const ht_series *series)
 
 static ht_status add_measurement(ht_comparison *comparison, const ht_series *const *sides, ht_error *error)
 {
-    const ht_estimator common = ht_common_estimator(sides);
+    const ht_estimator common = ht_common_estimator(sides, HT_SIDES);
     if (common.lacking_side != NONE)
         return ht_fail(error, HT_USAGE,
                        "OLD and NEW time a test in different ways: %s gives %s, which %s does not record\n"
                        "  their ratio would not show a change in the system; run one program on both sides",
                        HT_SIDE_NAMES[!common.lacking_side], common.name, HT_SIDE_NAMES[common.lacking_side]);
-    ht_compared_series *series = add_series(comparison, sides, common.time_of);
+    ht_compared_series *series = ht_add_series(comparison, sides, common.time_of);
     series->estimator = common.name;
     if (has_latency(sides[HT_OLD])) {
-        ht_compared_series *latency = add_series(comparison, sides, latency_of);
+        ht_compared_series *latency = ht_add_series(comparison, sides, latency_of);
         latency->is_latency = true;
         free(latency->label);
         latency->label = ht_format("latency in %s", series->label);

@@ -22,14 +22,6 @@ static void put_ratio(ht_json *json, const char *key, double ratio)
     fputs(ht_label_ratio(ratio).text, ht_json_key(json, key));
 }
 
-static void put_words(ht_json *json, const char *key, const ht_words *words)
-{
-    ht_json_open(json, key, '[');
-    for (size_t i = 0; i < words->count; i++)
-        ht_json_text(json, NULL, words->items[i]);
-    ht_json_close(json, ']');
-}
-
 static void put_verdicts(ht_json *json, const size_t *verdicts)
 {
     ht_json_open(json, "counts", '{');
@@ -98,7 +90,7 @@ static void put_series(ht_json *json, const ht_compared_series *series)
     }
     ht_json_close(json, '}');
     put_verdicts(json, series->verdicts);
-    put_words(json, "notes", &series->notes);
+    ht_json_words(json, "notes", &series->notes);
     ht_json_open(json, "points", '[');
     for (size_t i = 0; i < series->count; i++)
         put_point(json, series, &series->points[i]);
@@ -150,11 +142,11 @@ void ht_comparison_print_json(FILE *out, const ht_comparison *comparison)
         put_count(json, "launches", comparison->launches[side]);
         put_count(json, "more_launches", comparison->more_launches[side]);
         ht_json_text(json, "name", comparison->results[side]->name);
-        put_words(json, "only_here", &comparison->unmatched[side]);
+        ht_json_words(json, "only_here", &comparison->unmatched[side]);
         ht_json_close(json, '}');
     }
-    put_words(json, "failures", &comparison->failures);
-    put_words(json, "gaps", &comparison->gaps);
+    ht_json_words(json, "failures", &comparison->failures);
+    ht_json_words(json, "gaps", &comparison->gaps);
     ht_json_bool(json, "hosts_differ", comparison->hosts_differ);
     ht_json_bool(json, "placement_differs", comparison->placement_differs);
     ht_json_open(json, "differences", '[');
@@ -166,7 +158,7 @@ void ht_comparison_print_json(FILE *out, const ht_comparison *comparison)
         ht_json_close(json, '}');
     }
     ht_json_close(json, ']');
-    put_words(json, "notes", &comparison->notes);
+    ht_json_words(json, "notes", &comparison->notes);
     ht_json_open(json, "measurements", '[');
     for (size_t i = 0; i < comparison->count; i++)
         put_series(json, &comparison->series[i]);

@@ -24,6 +24,18 @@ static double share_of_look(size_t round, size_t max_rounds)
     return (round == FIRST_LOOK ? first : (1 - first) / (looks - 1)) / 2;
 }
 
+bool ht_is_look(ht_looks *looks, size_t round, bool is_last, double *rate)
+{
+    looks->next = looks->next ? looks->next : FIRST_LOOK;
+    const bool is_planned = round == looks->next;
+    *rate = is_last      ? looks->rate - looks->spent
+            : is_planned ? looks->rate * share_of_look(round, looks->max_rounds)
+                         : 0;
+    looks->spent += *rate;
+    looks->next = is_planned ? look_after(round) : looks->next;
+    return is_last || is_planned || round == 1;
+}
+
 /* In each two rounds, each side goes first once. */
 static int first_side(uint64_t seed, size_t round)
 {
@@ -59,26 +71,18 @@ static const char *why_stop(const ht_rounds *self, size_t round, const ht_compar
     return comparison->status == HT_OK ? enough : NULL;
 }
 
-/* The last look has what the others have not spent. */
 ht_status ht_compare_rounds(const ht_rounds *rounds, ht_comparison *comparison, ht_error *error)
 {
     *comparison = (ht_comparison){0};
-    double left = rounds->criteria->false_alarm_rate;
+    ht_looks looks = {rounds->criteria->false_alarm_rate, .max_rounds = rounds->max_rounds};
     const char *stop = NULL;
-    for (size_t round = 1, next_look = FIRST_LOOK; !stop; round++) {
+    for (size_t round = 1; !stop; round++) {
         ht_status status = rounds->play(rounds->context, round, first_side(rounds->seed, round), &stop, error);
         if (!stop && round == rounds->max_rounds)
             stop = "the budget of launches was spent";
-        if (!status && !stop && round != next_look && round > 1)
+        double rate = 0;
+        if (!status && !ht_is_look(&looks, round, stop != NULL, &rate))
             continue;
-
-        /* The look after the first round is free. It gives no verdict, but shows sides that cannot be compared. */
-        double rate = stop ? left : 0;
-        if (!stop && round == next_look) {
-            rate = rounds->criteria->false_alarm_rate * share_of_look(round, rounds->max_rounds);
-            next_look = look_after(round);
-        }
-        left -= rate;
         if (status || (status = look(rounds, round, rate, comparison, error)))
             return status;
         stop = stop ? stop : why_stop(rounds, round, comparison);

@@ -4,6 +4,20 @@
 
 #include "analysis/compare/comparison.h"
 
+/* When to look, and how the looks share a rate of false alarms. The last two members start zeroed. */
+typedef struct {
+    double rate;
+    size_t max_rounds;
+    double spent;
+    size_t next;
+} ht_looks;
+
+/*
+ * Call it once after each round. It sets the look's `rate`: for the last, what the others have not spent. The look
+ * after the first round is free. It gives no verdict, but shows sides that cannot be compared.
+ */
+bool ht_is_look(ht_looks *looks, size_t round, bool is_last, double *rate);
+
 typedef struct {
     const ht_criteria *criteria; /* `play` may set their `failure`, and then stops */
     size_t max_rounds;

@@ -157,7 +157,7 @@ static void report_hosts(ht_comparison *self, const value_counts *hosts)
     ht_words_free(&varying);
 }
 
-static char *describe_places(const ht_run_record *run, bool gpus)
+char *ht_describe_places(const ht_run_record *run, bool gpus)
 {
     const ht_place_record *places = run->placement.items;
     ht_text text;
@@ -184,8 +184,8 @@ static void count_run(set_ups *self, int side, const ht_run_record *run)
     count_value(facts, side, "halftrip version", run->imported_from ? NULL : run->version);
     count_owned(facts, side, "ranks", run->ranks >= 0 ? ht_format("%lld", (long long)run->ranks) : NULL);
     count_value(facts, side, "binding", run->binding);
-    count_owned(facts, side, "CPUs of the first ranks", describe_places(run, false));
-    count_owned(facts, side, "GPUs of the first ranks", describe_places(run, true));
+    count_owned(facts, side, "CPUs of the first ranks", ht_describe_places(run, false));
+    count_owned(facts, side, "GPUs of the first ranks", ht_describe_places(run, true));
     count_value(facts, side, "clock", run->clock.name);
 
     const ht_variable *variables = run->tuning.items;
@@ -248,7 +248,7 @@ static void count_runs(const ht_comparison *self, int side, set_ups *counted)
     free(seen);
 }
 
-static char *program_of(const ht_test_record *test)
+char *ht_program_of(const ht_test_record *test)
 {
     if (test->run->imported_from)
         return test->program && !strstr(test->run->imported_from, test->program)
@@ -270,7 +270,7 @@ static void report_tests(ht_comparison *self)
                     continue;
                 const ht_test_record *test = series->tables[j]->test;
                 facts.launches[side]++;
-                count_owned(&facts, side, "program", program_of(test));
+                count_owned(&facts, side, "program", ht_program_of(test));
                 count_value(&facts, side, "time is", test->time_means);
                 count_value(&facts, side, "transport", test->transport);
             }

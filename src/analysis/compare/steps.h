@@ -13,6 +13,10 @@ bool ht_note_launches(ht_comparison *comparison, int side);
  */
 ht_status ht_match(ht_comparison *comparison, ht_error *error);
 
+/* Adds two series, whatever they measure, to `series`, which must have the space. With no `time_of`, it takes time_ns.
+ */
+ht_compared_series *ht_add_series(ht_comparison *comparison, const ht_series *const *sides, ht_time_of *time_of);
+
 /* Adds to `failures` and `gaps`, and counts what was left out on purpose. */
 void ht_find_gaps(ht_comparison *comparison);
 
@@ -32,6 +36,9 @@ void ht_narrowed_free(ht_compared_series *series);
 /* `shift` is the logarithm of the ratio. */
 void ht_conclude(ht_compared_point *point, ht_estimate shift, const ht_criteria *criteria);
 
+/* Sets the ratio to another estimate of it, widens the interval, if there is one, to hold that, and judges again. */
+void ht_restate(ht_compared_point *point, double ratio, const ht_criteria *criteria);
+
 /* Gives a ratio of medians, without an interval. */
 void ht_indicate(ht_compared_point *point);
 
@@ -43,6 +50,10 @@ void ht_ask_for_launches(ht_comparison *comparison, const ht_compared_point *poi
 
 /* Fills `differences`, and notes what only one side states. */
 void ht_setup_compare(ht_comparison *comparison);
+
+/* The caller frees these. "halftrip as osu_bw"; and the CPUs or GPUs of the first ranks, as in "[0] [1]". */
+char *ht_program_of(const ht_test_record *test);
+char *ht_describe_places(const ht_run_record *run, bool gpus);
 
 /* Notes what a reader should know before trusting the series' verdicts. */
 void ht_note_series(ht_compared_series *series);
@@ -60,14 +71,14 @@ int ht_mismatch_distance(const ht_series *before, const ht_series *after);
 char *ht_mismatch_describe(const ht_series *before, const ht_series *after);
 char *ht_mismatch_advise(const ht_series *before, const ht_series *after);
 
-/* The kind of time by which two sides are compared. */
+/* The kind of time by which sides are compared. */
 typedef struct {
     const char *name;    /* as in "the mean over the ranks" */
     ht_time_of *time_of; /* NULL where every time_ns is of one kind already */
-    int lacking_side;    /* HT_OLD or HT_NEW if that side does not record it, else -1 */
+    int lacking_side;    /* one that does not record it, or -1 */
 } ht_estimator;
 
-ht_estimator ht_common_estimator(const ht_series *const *sides);
+ht_estimator ht_common_estimator(const ht_series *const *sides, int count);
 
 /* From a launch's index in the results to its number in the series, counted from `first`. The caller frees it. */
 size_t *ht_number_launches(const ht_series *series, size_t first);

@@ -38,6 +38,18 @@ void ht_conclude(ht_compared_point *point, ht_estimate shift, const ht_criteria 
     point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
 }
 
+void ht_restate(ht_compared_point *point, double ratio, const ht_criteria *criteria)
+{
+    point->ratio = rounded(ratio, round);
+    if (isnan(point->low))
+        return;
+    /* An end that is rounded already must not move by another step. */
+    point->low = fmin(rounded(point->low * (1 + 1e-9), floor), point->ratio);
+    point->high = fmax(rounded(point->high * (1 - 1e-9), ceil), point->ratio);
+    point->verdict = verdict_of(point, criteria->threshold);
+    point->undecided = point->verdict != HT_SLOWER && point->high >= 1 + criteria->rule_out - 1e-12;
+}
+
 void ht_indicate(ht_compared_point *point)
 {
     for (int side = 0; side < HT_SIDES; side++)

@@ -44,6 +44,14 @@ void ht_json_text(ht_json *json, const char *key, const char *text)
     ht_quote_json(ht_json_key(json, key), text);
 }
 
+void ht_json_words(ht_json *json, const char *key, const ht_words *words)
+{
+    ht_json_open(json, key, '[');
+    for (size_t i = 0; i < words->count; i++)
+        ht_json_text(json, NULL, words->items[i]);
+    ht_json_close(json, ']');
+}
+
 void ht_json_integer(ht_json *json, const char *key, int64_t value)
 {
     fprintf(ht_json_key(json, key), "%" PRId64, value);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "common/base/alloc.h"
 #include "common/base/units.h"
 #include "common/records/launch_tag.h"
 #include "common/records/records.h"
@@ -24,6 +25,7 @@ void ht_json_close(ht_json *json, char bracket);
 FILE *ht_json_key(ht_json *json, const char *key);
 
 void ht_json_text(ht_json *json, const char *key, const char *text);
+void ht_json_words(ht_json *json, const char *key, const ht_words *words);
 void ht_json_integer(ht_json *json, const char *key, int64_t value);
 void ht_json_bool(ht_json *json, const char *key, bool value);
 /* A member that is NaN or infinite is left out. In an array it is null. */
