@@ -1,14 +1,9 @@
-/* `compare --run`: turns two shell commands into launches. */
+/* `compare --run` of two commands: launches them until there is a verdict. */
 #ifndef HT_CLI_COMPARE_RUN_H
 #define HT_CLI_COMPARE_RUN_H
 
 #include "analysis/compare/comparison.h"
-
-typedef struct {
-    uint64_t launches, time_ns; /* 0: not given */
-    uint64_t seed;
-    const char *keep; /* a folder, or NULL */
-} ht_run_budget;
+#include "cli/compare_turns.h"
 
 /*
  * Fills both results and the comparison. The caller frees these, and the results' names, which are the commands without

@@ -48,8 +48,8 @@ const ht_command HT_COMMAND_REPORT = {
     .summary = "write results as one HTML page, with findings and charts",
     .description =
         "Writes one page that opens offline: findings, curves, tails, link maps and the set-up. Each FILE is a\n"
-        "result file, a log or a folder of them, and gets curves of its own. Two are also compared, as old and "
-        "new.",
+        "result file, a log or a folder of them, and gets curves of its own. Two are also compared, as old and new,\n"
+        "and three sides or more are ranked.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,
     .run = report,

@@ -6,7 +6,7 @@
 #include "common/base/arith.h"
 #include "common/base/quote.h"
 
-enum { MAX_COLUMNS = 9 };
+enum { MAX_COLUMNS = 8 };
 
 struct ht_text_style {
     void (*quote)(FILE *out, const char *text);

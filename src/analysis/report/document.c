@@ -10,8 +10,9 @@
 enum { MAX_NAMED = 4, DATE_LENGTH = 10, SHA256_BYTES = 32 };
 
 /* In the page's order, after the findings and the survey. */
-static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_links, ht_section_congestion,
-                                       ht_section_curves,     ht_section_tails, ht_section_set_up};
+static ht_section *const SECTIONS[] = {ht_section_comparison, ht_section_ranking, ht_section_links,
+                                       ht_section_congestion, ht_section_curves,  ht_section_tails,
+                                       ht_section_set_up};
 
 /* In base 64, as the page's security policy names a script or a style sheet. */
 static void write_hash(FILE *out, const unsigned char sha256[SHA256_BYTES])

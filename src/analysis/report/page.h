@@ -37,8 +37,8 @@ char *ht_document_of(ht_page *page);
 
 /* Each writes its sections, or nothing where the results hold nothing for it. */
 typedef void ht_section(ht_page *page);
-ht_section ht_section_comparison, ht_section_survey, ht_section_links, ht_section_congestion, ht_section_curves,
-    ht_section_tails, ht_section_set_up;
+ht_section ht_section_comparison, ht_section_ranking, ht_section_survey, ht_section_links, ht_section_congestion,
+    ht_section_curves, ht_section_tails, ht_section_set_up;
 
 /* Opens a section with its heading, and links to it. The caller writes "</section>". */
 void ht_page_section(ht_page *page, const char *title);
