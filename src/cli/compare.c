@@ -158,7 +158,7 @@ const ht_command HT_COMMAND_COMPARE = {
     .description = "Each side is a result file, another program's log, or a folder of them. A verdict needs several\n"
                    "launches a side: `halftrip run --launches 6` collects them. Exits 5 if NEW is slower or failed,\n"
                    "0 if a slowdown is ruled out, and 6 if the launches cannot tell.\n"
-                   "Three sides or more, up to 40, are ranked at each size. So are the labels, algorithms or engines\n"
+                   "Three sides or more, up to 32, are ranked at each size. So are the labels, algorithms or engines\n"
                    "in a single file. A ranking exits 0 if each size has a leader or a tie, and 6 if not.",
     .flags = {ROWS, HT_COUNT(ROWS)},
     .takes_files = true,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/compare/rounds.h"
+#include "analysis/compare/steps.h"
 #include "common/base/random.h"
 #include "common/output/sink.h"
 
@@ -29,6 +30,22 @@ static ht_status rank_files(rivals *self, char *const *paths, ht_error *error)
     return ht_rank(self->inputs, self->count, self->criteria, &self->ranking, error);
 }
 
+static ht_status take_launch(ht_turns *turns, size_t side, const ht_attempt *attempt, const char **stop,
+                             ht_error *error)
+{
+    const ht_results *results = &turns->results[side];
+    const size_t first = results->count;
+    const ht_status status = ht_turns_load(turns, side, attempt->path, error);
+    if (status || !attempt->status)
+        return status;
+    *stop = "data arrived wrong";
+    for (size_t i = first; i < results->count; i++)
+        if (ht_launch_has_wrong_data(&results->launches[i]))
+            return HT_OK;
+    *error = attempt->error; /* its records do not say where */
+    return attempt->status;
+}
+
 /* Wrong data is an answer about its side. Any other failure ends the round, of which nothing then counts. */
 static ht_status play(ht_turns *turns, size_t round, uint64_t *random, const char **stop, ht_error *error)
 {
@@ -41,16 +58,14 @@ static ht_status play(ht_turns *turns, size_t round, uint64_t *random, const cha
     for (size_t turn = 0; !status && turn < turns->count; turn++) {
         ht_attempt *attempt = &attempts[order[turn]];
         ht_turns_launch(turns, round, order[turn], NULL, attempt);
-        if (attempt->status == HT_CORRUPT) {
-            *stop = "data arrived wrong";
-        } else if (attempt->status) {
+        if (attempt->status && attempt->status != HT_CORRUPT) {
             status = attempt->status;
             *error = attempt->error;
         }
     }
     ht_progress_clear(&turns->progress);
     for (size_t side = 0; !status && side < turns->count; side++)
-        status = ht_turns_load(turns, side, attempts[side].path, error);
+        status = take_launch(turns, side, &attempts[side], stop, error);
     ht_turns_end_round(turns, attempts, !status);
     free(attempts);
 

@@ -102,6 +102,7 @@ typedef struct {
     ht_criteria criteria;
     size_t launches[HT_SIDES]; /* less copies */
     bool *left_out[HT_SIDES];  /* by launch: it counts on the other side */
+    bool is_one_of_many;       /* as in a ranking, whose time grows with their number */
     bool identical;            /* the sides hold the same launches */
 
     ht_compared_series *series;

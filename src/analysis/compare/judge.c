@@ -170,7 +170,7 @@ static void judge_family(member *members, size_t count, double chance, student_t
         ht_permutation_pad(&members[i].samples);
         judged[i] = &members[i].samples;
     }
-    const double limit = ht_permutation_limit(judged, count, chance);
+    const double limit = ht_permutation_limit(judged, count, chance, by->comparison->is_one_of_many);
     for (size_t i = 0; i < count; i++)
         judge_series(judged[i], limit, by);
     free(judged);

@@ -151,15 +151,11 @@ static void print_sides(FILE *out, const ht_series *const *sides)
     }
 }
 
-/* Where engines do not do the same job in a test, the ranking says which test to use. */
-static bool may_be_ranked(const ht_test_record *one, const ht_test_record *other)
+/* One test, by two engines or algorithms. If those do not do the same job, the ranking says which test would. */
+static bool are_rivals(const ht_test_record *one, const ht_test_record *other)
 {
-    char *keys[] = {ht_job_key(one, true), ht_job_key(other, true)};
-    const bool same_job = ht_text_is(keys[0], keys[1]);
-    free(keys[0]);
-    free(keys[1]);
-    return same_job || (ht_text_is(one->test, other->test) && one->engine && other->engine &&
-                        !ht_text_is(one->engine, other->engine));
+    const bool engines_differ = one->engine && other->engine && !ht_text_is(one->engine, other->engine);
+    return ht_text_is(one->test, other->test) && (engines_differ || !ht_same_text(one->algorithm, other->algorithm));
 }
 
 static void explain_measurements(FILE *out, const ht_series_list *lists, const candidate *nearest)
@@ -173,7 +169,7 @@ static void explain_measurements(FILE *out, const ht_series_list *lists, const c
     print_sides(out, sides);
     put(out, "\n  their ratio would not show a change in the system; ",
         ht_mismatch_advise(sides[HT_OLD], sides[HT_NEW]));
-    if (may_be_ranked(sides[HT_OLD]->test, sides[HT_NEW]->test))
+    if (are_rivals(sides[HT_OLD]->test, sides[HT_NEW]->test))
         fputs("\n  to see which is faster at each size, whatever differs, give compare --rank", out);
 }
 

@@ -6,7 +6,7 @@
 #include "common/base/random.h"
 
 /* Where there are too many splits to try, a seeded choice of them is tried: enough that several lie past the limit. */
-enum { MIN_SPLITS = 1000, SPLITS_PAST_LIMIT = 20 };
+enum { MIN_SPLITS = 1000, SPLITS_PAST_LIMIT = 20, FEW_PAST_LIMIT = 4 };
 
 /* With equal sides, a split and its mirror image give one |t|, and count as one. */
 static double possible_splits(size_t old_launches, size_t new_launches)
@@ -94,12 +94,13 @@ static void random_split(double *is_new, size_t launches, uint64_t *random)
         swap(&is_new[left - 1], &is_new[ht_random_next(random) % left]);
 }
 
-double ht_permutation_limit(const ht_samples *const *series, size_t count, double chance)
+double ht_permutation_limit(const ht_samples *const *series, size_t count, double chance, bool is_hurried)
 {
     const size_t *sides = series[0]->launches, launches = sides[HT_OLD] + sides[HT_NEW];
     const double possible = possible_splits(sides[HT_OLD], sides[HT_NEW]);
     const double wanted = fmax(MIN_SPLITS, SPLITS_PAST_LIMIT / chance);
-    const size_t splits = (size_t)round(fmin(possible, wanted));
+    const double drawn = is_hurried ? fmax(MIN_SPLITS, FEW_PAST_LIMIT / chance) : wanted;
+    const size_t splits = (size_t)round(possible <= wanted ? possible : drawn);
 
     double *is_new = ht_new(launches, sizeof *is_new), *largest = ht_new(splits, sizeof *largest);
     for (size_t launch = sides[HT_OLD]; launch < launches; launch++)

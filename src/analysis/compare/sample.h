@@ -67,7 +67,10 @@ bool ht_permutation_can_tell(size_t old_launches, size_t new_launches, double ch
  */
 void ht_permutation_pad(ht_samples *samples);
 
-/* What the largest |t| of Welch, over all points, exceeds with at most that chance. The series share their launches. */
-double ht_permutation_limit(const ht_samples *const *series, size_t count, double chance);
+/*
+ * What the largest |t| of Welch, over all points, exceeds with at most that chance. The series share their launches.
+ * `is_hurried` draws fewer splits, where not all are tried: the chance holds, and the limit is less steady.
+ */
+double ht_permutation_limit(const ht_samples *const *series, size_t count, double chance, bool is_hurried);
 
 #endif

@@ -52,6 +52,7 @@ static bool share_launches(const ht_series *a, const ht_series *b)
 static ht_comparison match(const ht_ranking *self, const ht_rank_side *before, const ht_rank_side *after)
 {
     ht_comparison comparison = {.criteria = self->criteria,
+                                .is_one_of_many = true,
                                 .series = ht_new(self->job_count, sizeof *comparison.series)};
     bool took_turns = true; /* as the algorithms of one launch do */
     for (const ht_ranked_job *job = self->jobs; job < self->jobs + self->job_count; job++) {

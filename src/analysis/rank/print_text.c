@@ -18,6 +18,10 @@ static void put_sides(const ht_text_page *page, const ht_ranking *ranking)
     }
     if (ranking->differences.count == 0)
         ht_put_item(page, ht_format("The sides differ in nothing that is recorded."));
+    ht_put_item(
+        page,
+        ht_format("A time is the median of the launches, with its 95%% interval, or their range if they are under %d.",
+                  HT_MIN_FOR_INTERVAL));
     ht_put_item(page,
                 ht_format("A ratio is a side's time over the first side's. With 95%% confidence, every ratio lies "
                           "in its interval. The threshold is %g%%.",

@@ -4,7 +4,7 @@
 
 #include "analysis/compare/comparison.h"
 
-enum { HT_MAX_SIDES = 40 };
+enum { HT_MAX_SIDES = 32 };
 
 typedef struct {
     const ht_results *results;

@@ -285,7 +285,7 @@ def test_all_formats_show_the_same_figures_and_keep_text_as_text(answer, compare
 @pytest.mark.parametrize(
     ("words", "status", "phrase"),
     [
-        (["a"], 2, "two sides"),
+        ([], 2, "two sides"),
         (["--run", "halftrip", "run", "latency"], 2, "in quotes"),
         (["a", "b", "--keep", "c"], 2, "only with --run"),
         (["a", "b", "--threshold", "much"], 2, "--threshold"),

@@ -282,3 +282,51 @@ def test_a_worker_spends_its_rounds_on_the_open_sizes_and_still_checks_the_other
     assert test["focused"] and [point["verified"] for point in points] == ["passed"] * 3
     assert [points[0]["samples"], points[2]["samples"]] == [1, 1]
     assert points[1]["iterations"] >= 7 and points[1]["samples"] > 1
+
+
+def test_three_commands_take_turns_until_they_are_ranked_and_can_be_kept(printer, tmp_path):
+    factors = {"a": 2, "b": 1, "c": 3}
+    commands = [printer(name, launches(6, factors=dict.fromkeys(SIZES, by))) for name, by in factors.items()]
+
+    finished = halftrip("compare", "--run", *commands, "--keep", tmp_path / "kept", "--launches", 6)
+    again = halftrip("compare", *(tmp_path / "kept" / name for name in "123"), "--paired")
+
+    assert finished.status == 0 and finished.stdout.endswith("command 2 is fastest at 4 of 4 sizes.\n"), finished
+    assert again.status == 0 and again.stdout.endswith("/2 is fastest at 4 of 4 sizes.\n")
+    order = (tmp_path / "order").read_text().split()
+    rounds = [tuple(order[i : i + 3]) for i in range(0, len(order), 3)]
+    assert [sorted(each) for each in rounds] == [["a", "b", "c"]] * 6 and len(set(rounds)) > 2
+
+
+def test_a_ranking_stops_at_the_first_look_that_decides_it(printer):
+    commands = [printer(f"c{by}", launches(11, factors=dict.fromkeys(SIZES, by))) for by in (1, 2, 3)]
+
+    finished = halftrip("compare", "--run", *commands, "--format", "json")
+
+    assert finished.status == 0 and json.loads(finished.stdout)["sides"][0]["launches"] <= 11, finished
+
+
+@pytest.mark.parametrize(
+    ("records", "code", "status", "phrase"),
+    [
+        ({8: {"verified": "failed"}}, 3, 3, "DATA ARRIVED WRONG in command 3"),
+        ({}, 3, 3, "exited with status 3"),
+        ({}, 7, 1, "exited with status 7"),
+    ],
+)
+def test_a_command_that_fails_ends_a_ranking_and_is_named(printer, records, code, status, phrase):
+    failing = f"{printer('c', launches(1, points=records))}; exit {code}"
+
+    finished = halftrip("compare", "--run", printer("a", launches(1)), printer("b", launches(1)), failing)
+
+    said = finished.stdout + finished.stderr
+    assert finished.status == status and phrase in said and "command 3" in said, finished
+
+
+def test_three_real_jobs_are_ranked_under_their_labels():
+    commands = [line(run_command(MPI, f"latency {TINY} --label {label}")) for label in "abc"]
+
+    finished = halftrip("compare", "--run", *commands, "--launches", 1, "--format", "json")
+
+    (point,) = json.loads(finished.stdout)["measurements"][0]["points"]
+    assert finished.status == 6 and sorted(row["side"] for row in point["order"]) == ["a", "b", "c"], finished

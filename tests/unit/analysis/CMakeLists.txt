@@ -5,6 +5,12 @@ if(NOT HALFTRIP_SANITIZE) # thousands of comparisons are slow there, and e2e.com
   add_unit_test(compare unit_compare)
 endif()
 
+add_executable(unit_ranking test_ranking.c)
+target_link_libraries(unit_ranking PRIVATE unit_support halftrip_analysis)
+if(NOT HALFTRIP_SANITIZE) # as above; e2e.ranking runs the same code
+  add_unit_test(ranking unit_ranking)
+endif()
+
 add_executable(unit_distributions distributions.c)
 target_link_libraries(unit_distributions PRIVATE halftrip_analysis)
 add_unit_test(distributions "${CMAKE_COMMAND}" -E env "HALFTRIP_DISTRIBUTIONS=$<TARGET_FILE:unit_distributions>"

@@ -23,24 +23,13 @@ typedef struct {
     bool changes_all;
 } world;
 
-static double uniform(void)
-{
-    return ((double)(random_word() >> 11) + 0.5) / 0x1p53;
-}
-
-static double normal(void)
-{
-    const double radius = sqrt(-2 * log(uniform()));
-    return radius * cos(2 * M_PI * uniform());
-}
-
 static double noise(const world *self)
 {
-    const double value = normal();
+    const double value = random_normal();
     if (!self->heavy_tails)
         return value;
-    const double third = normal();
-    return value / sqrt((third * third - 2 * log(uniform())) / 3);
+    const double third = random_normal();
+    return value / sqrt((third * third - 2 * log(random_uniform())) / 3);
 }
 
 /* The figures, and after them what hosts have in common. */
@@ -49,19 +38,20 @@ static ht_track *make_tracks(const world *self)
     ht_track *tracks = ht_new(self->figures + 1, sizeof *tracks);
     double *shared = ht_new(self->nights, sizeof *shared);
     for (size_t night = 0; night < self->nights; night++)
-        shared[night] = self->shared_noise * noise(self) + (uniform() < self->bad_nights ? M_LN2 : 0);
+        shared[night] = self->shared_noise * noise(self) + (random_uniform() < self->bad_nights ? M_LN2 : 0);
     const size_t change_end = self->nights - self->ago;
     for (size_t i = 0; i < self->figures; i++) {
         tracks[i] = (ht_track){ht_new(self->nights, sizeof(float)), .is_host = self->are_hosts};
-        const double own_noise = self->own_noise * (self->uneven ? pow(3, 2 * uniform() - 1) : 1);
+        const double own_noise = self->own_noise * (self->uneven ? pow(3, 2 * random_uniform() - 1) : 1);
         /* Hosts that arrive late are of a slower kind. */
         const size_t first = self->come_and_go && i % 3 == 1 ? random_below(self->nights) : 0;
         const size_t end = self->come_and_go && i % 3 == 2 ? random_below(self->nights) : self->nights;
-        const double level = 0.1 * normal() + (first > 0);
+        const double level = 0.1 * random_normal() + (first > 0);
         for (size_t night = 0; night < self->nights; night++) {
             const bool is_changed =
                 (i == 0 || self->changes_all) && night < change_end && night + self->lasts >= change_end;
-            const bool is_away = night < first || night >= end || (self->come_and_go && i > 0 && uniform() < 0.1);
+            const bool is_away =
+                night < first || night >= end || (self->come_and_go && i > 0 && random_uniform() < 0.1);
             const double value =
                 level + shared[night] + own_noise * noise(self) + (is_changed ? log1p(self->change) : 0);
             tracks[i].log_times[night] = is_away ? NAN : (float)value;
@@ -200,7 +190,7 @@ TEST(steps_that_are_each_under_the_threshold_add_up)
 {
     float log_times[60];
     for (size_t night = 0; night < HT_COUNT(log_times); night++)
-        log_times[night] = (float)(0.03 * floor((double)night / 20) + 0.002 * normal());
+        log_times[night] = (float)(0.03 * floor((double)night / 20) + 0.002 * random_normal());
     ht_track track = {.log_times = log_times};
     ht_find_levels(&track, 1, HT_COUNT(log_times), THRESHOLD);
 

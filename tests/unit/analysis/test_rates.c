@@ -34,22 +34,11 @@ typedef struct {
     int firsts[MAX_LAUNCHES];
 } experiment;
 
-static double uniform(void)
-{
-    return ((double)(random_word() >> 11) + 0.5) / 0x1p53;
-}
-
-static double normal(void)
-{
-    const double radius = sqrt(-2 * log(uniform()));
-    return radius * cos(2 * M_PI * uniform());
-}
-
 /* Heavy tails are Student's with 2 degrees of freedom, which have no variance. */
 static double noise(const world *in)
 {
-    const double value = normal();
-    return in->heavy_tails ? value / sqrt(-log(uniform())) : value;
+    const double value = random_normal();
+    return in->heavy_tails ? value / sqrt(-log(random_uniform())) : value;
 }
 
 static double factor(double given)
@@ -62,7 +51,7 @@ static experiment *begin(const world *in)
     static experiment self;
     self.world = in;
     self.drifted = 0;
-    self.is_far = in->moves > 0 && uniform() < 0.5;
+    self.is_far = in->moves > 0 && random_uniform() < 0.5;
     self.run = ht_record_blank(HT_RECORD_RUN);
     self.test = ht_record_blank(HT_RECORD_TEST);
     self.blank = ht_record_blank(HT_RECORD_POINT);
@@ -79,21 +68,21 @@ static void add_launch(experiment *self, int side)
     const size_t index = self->results[side].count++, sizes = in->sizes ? in->sizes : SWEEP;
     const double spread = side == HT_OLD ? factor(in->old_spread) : 1;
     double level = exp(spread * in->shared_noise * noise(in));
-    level *= uniform() < in->slow_launches ? 2 : 1;
+    level *= random_uniform() < in->slow_launches ? 2 : 1;
     level *= factor(index == 0 ? in->outlier[side] : 0) * factor(side == HT_NEW ? in->all_sizes : 0);
     ht_point_record *record = &self->records[side][index];
     *record = self->blank.as.point;
     if (in->drift > 0)
-        level *= exp(self->drifted = 0.95 * self->drifted + in->drift * normal());
+        level *= exp(self->drifted = 0.95 * self->drifted + in->drift * random_normal());
     if (in->moves > 0) {
-        self->is_far = in->new_is_far ? side == HT_NEW : self->is_far != (uniform() < in->moves);
-        record->handoff_ns = (self->is_far ? 230 : 55) * exp(0.04 * normal());
+        self->is_far = in->new_is_far ? side == HT_NEW : self->is_far != (random_uniform() < in->moves);
+        record->handoff_ns = (self->is_far ? 230 : 55) * exp(0.04 * random_normal());
         level *= self->is_far ? 2.5 : 1;
     }
     for (size_t size = 0; size < sizes; size++) {
         const double own = in->own_noise * (in->uneven_sizes ? pow(2, (double)(size % 5) - 2) : 1);
         double time_ns = 100 * (double)(size + 1) * level * exp(spread * own * noise(in));
-        time_ns *= uniform() < in->slow_sizes ? 2 : 1;
+        time_ns *= random_uniform() < in->slow_sizes ? 2 : 1;
         time_ns *= factor(side == HT_NEW && size == CHANGED_SIZE ? in->one_size : 0);
         time_ns *= factor(side == HT_NEW && size >= CHANGED_SIZE && size < CHANGED_SIZE + 3 ? in->three_sizes : 0);
         self->points[side][index][size] =

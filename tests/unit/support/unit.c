@@ -41,6 +41,17 @@ uint64_t random_word(void)
     return high << 32 | (uint32_t)jrand48(state);
 }
 
+double random_uniform(void)
+{
+    return ((double)(random_word() >> 11) + 0.5) / 0x1p53;
+}
+
+double random_normal(void)
+{
+    const double radius = sqrt(-2 * log(random_uniform()));
+    return radius * cos(2 * M_PI * random_uniform());
+}
+
 uint64_t random_below(uint64_t limit)
 {
     return random_word() % limit;

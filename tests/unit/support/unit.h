@@ -35,6 +35,9 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* Seeded: every run sees the same numbers. */
 uint64_t random_word(void);
 uint64_t random_below(uint64_t limit);
+/* Between 0 and 1; and with a mean of 0 and a standard deviation of 1. */
+double random_uniform(void);
+double random_normal(void);
 /* Of up to `bits` bits, with small values as likely as large ones. */
 uint64_t random_magnitude(unsigned bits);
 
