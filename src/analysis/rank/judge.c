@@ -112,6 +112,7 @@ static ht_compared_point compare_rows(judge *self, const ht_rank_row *first, con
         return point;
     }
     const double backward = point_of(&pair->backward, later->series, bytes).worst_distance.ratio;
+    point.is_slower_elsewhere |= backward * point.low > 1;
     const double low = backward > 0 ? fmin(point.low, 1 / backward) : point.low, high = point.high;
     point.low = is_forward ? low : 1 / high;
     point.high = is_forward ? high : 1 / low;
@@ -128,13 +129,14 @@ static void judge_row(judge *self, const ht_rank_row *first, ht_rank_row *row, i
     row->low = point.low;
     row->high = point.high;
     row->cores_moved = point.cores_moved;
+    row->differs_elsewhere = point.is_slower_elsewhere && !isnan(point.low);
     const bool is_bounded = !point.undecided && point.low * (1 + criteria->rule_out) > 1;
     row->verdict = isnan(point.low)             ? HT_RANK_INDICATIVE
                    : point.verdict == HT_SLOWER ? HT_RANK_SLOWER
                    : is_bounded                 ? HT_RANK_TIED
                                                 : HT_RANK_INCONCLUSIVE;
-    self->ranking->is_open |=
-        row->verdict != HT_RANK_SLOWER && (row->verdict != HT_RANK_TIED || ht_point_is_open(&point, criteria));
+    self->ranking->is_open |= row->verdict != HT_RANK_SLOWER && !row->differs_elsewhere &&
+                              (row->verdict != HT_RANK_TIED || ht_point_is_open(&point, criteria));
 }
 
 /* The first row gets the least certain of the others' verdicts. */

@@ -21,12 +21,13 @@ static const ht_rank_row *row_of(const ht_ranked_size *size, const ht_rank_entry
 static void note_entry(ht_ranked_job *job, const ht_rank_entry *entry)
 {
     const ht_ranked_size *first_missing = NULL;
-    size_t missing = 0, moved = 0, unchecked = 0;
+    size_t missing = 0, moved = 0, elsewhere = 0, unchecked = 0;
     for (const ht_ranked_size *size = job->sizes; size < job->sizes + job->size_count; size++) {
         const ht_rank_row *row = row_of(size, entry);
         if (row->verdict == HT_RANK_MISSING && missing++ == 0)
             first_missing = size;
         moved += row->cores_moved;
+        elsewhere += row->differs_elsewhere;
         unchecked += row->pooled.launches > 0 && !ht_text_is(row->cell->first->verified, "passed");
         entry->side->wins += row->verdict == HT_RANK_FASTEST;
     }
@@ -41,6 +42,11 @@ static void note_entry(ht_ranked_job *job, const ht_rank_entry *entry)
         ht_words_add(&job->notes,
                      "At %zu size%s, %s is not known to have found the cores as far apart as the first side did.",
                      moved, ht_plural(moved, "s"), name);
+    if (elsewhere)
+        ht_words_add(&job->notes,
+                     "At %zu size%s, %s has another ratio at another distance between the cores, and its interval "
+                     "allows for it.",
+                     elsewhere, ht_plural(elsewhere, "s"), name);
     if (entry->series->test->run->imported_from)
         ht_words_add(&job->notes, "%s is a log, and may differ in what it does not state%s.", name,
                      entry->series->test->run->ranks < 0 ? ", such as its ranks" : "");

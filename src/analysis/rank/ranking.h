@@ -58,7 +58,8 @@ typedef struct {
     ht_pooled pooled;        /* it has no launches where the row is not ranked */
     double ratio, low, high; /* its time over the first row's, rounded as it is printed; or NaN */
     ht_rank_verdict verdict;
-    bool cores_moved; /* it is not known to have found the cores as far apart as the first row did */
+    bool differs_elsewhere; /* its interval was widened to reach its ratio at another distance between the cores */
+    bool cores_moved;       /* it is not known to have found the cores as far apart as the first row did */
 } ht_rank_row;
 
 typedef struct {

@@ -67,14 +67,26 @@ static void print_wins(FILE *out, const ht_ranking *self, size_t sizes)
     print_list(out, "", &wins);
 }
 
-static bool have_cores_moved(const ht_ranking *self)
+/* Sizes that the cores leave undecided, as more launches would too. */
+typedef struct {
+    size_t moved, differ_elsewhere;
+} by_cores;
+
+static by_cores count_by_cores(const ht_ranking *self)
 {
-    for (const ht_ranked_job *job = self->jobs; job < self->jobs + self->job_count; job++)
-        for (const ht_ranked_size *size = job->sizes; size < job->sizes + job->size_count; size++)
-            for (size_t i = 0; i < size->ranked; i++)
-                if (size->rows[i].cores_moved)
-                    return true;
-    return false;
+    by_cores sizes = {0};
+    for (const ht_ranked_job *job = self->jobs; job < self->jobs + self->job_count; job++) {
+        for (const ht_ranked_size *size = job->sizes; size < job->sizes + job->size_count; size++) {
+            bool moved = false, differs = false;
+            for (const ht_rank_row *row = size->rows; row < size->rows + size->ranked; row++) {
+                moved |= row->cores_moved;
+                differs |= row->differs_elsewhere && row->verdict == HT_RANK_INCONCLUSIVE;
+            }
+            sizes.moved += moved;
+            sizes.differ_elsewhere += differs && size->rows->verdict == HT_RANK_INCONCLUSIVE;
+        }
+    }
+    return sizes;
 }
 
 static void print_undecided(FILE *out, const ht_ranking *self)
@@ -84,15 +96,20 @@ static void print_undecided(FILE *out, const ht_ranking *self)
         fprintf(out, ". At %zu the leaders are tied, within %g%%", sizes[HT_RANK_TIED], 100 * self->criteria.rule_out);
     if (sizes[HT_RANK_ALONE])
         fprintf(out, ". At %zu only one side has a time", sizes[HT_RANK_ALONE]);
-    if (sizes[HT_RANK_INCONCLUSIVE])
-        fprintf(out, ". At %zu the launches cannot tell: add more, or raise --rule-out", sizes[HT_RANK_INCONCLUSIVE]);
+    const by_cores cores = count_by_cores(self);
+    if (cores.differ_elsewhere)
+        fprintf(out, ". At %zu the lead depends on the distance between the cores: bind the ranks at one",
+                cores.differ_elsewhere);
+    if (sizes[HT_RANK_INCONCLUSIVE] > cores.differ_elsewhere)
+        fprintf(out, ". At %zu the launches cannot tell: add more, or raise --rule-out",
+                sizes[HT_RANK_INCONCLUSIVE] - cores.differ_elsewhere);
     if (sizes[HT_RANK_INDICATIVE])
         fprintf(out, ". At %zu the order is only indicative", sizes[HT_RANK_INDICATIVE]);
     if (self->launches_needed)
         fprintf(out, ": a verdict needs at least %zu launches a side", self->launches_needed);
-    else if (sizes[HT_RANK_INDICATIVE])
+    else if (sizes[HT_RANK_INDICATIVE] > cores.moved)
         fputs(": add launches", out);
-    if (have_cores_moved(self))
+    if (cores.moved)
         fprintf(out, ". The cores had moved: %sgive --across-distances if the move is what you rank",
                 self->criteria.rounds ? "" : "take turns with --run, or ");
 }

@@ -217,6 +217,17 @@ def test_only_launches_at_one_distance_between_the_cores_are_ranked(rank):
     assert points(rank(*moved, options=["--across-distances"]))[0]["fastest"] == "lucky"
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_lead_that_turns_round_at_a_rarer_distance_is_no_win(rank, step):
+    near = at_distance("near", 400, 50, 9) + at_distance("near", 3000, 230)
+    far = at_distance("far", 800, 50, 9) + at_distance("far", 1500, 230)
+
+    document = rank(*[near, far][::step], options=["--rank"], status=6)
+
+    assert orders(document) == [[("near", "inconclusive"), ("far", "inconclusive")]]
+    assert "depends on the distance" in document["summary"] and "add more" not in document["summary"]
+
+
 def test_a_file_that_is_given_twice_is_no_tie(rank):
     same = side()
 
