@@ -49,7 +49,7 @@ static ht_status take_launch(ht_turns *turns, size_t side, const ht_attempt *att
 /* Wrong data is an answer about its side. Any other failure ends the round, of which nothing then counts. */
 static ht_status play(ht_turns *turns, size_t round, uint64_t *random, const char **stop, ht_error *error)
 {
-    size_t order[HT_MAX_SIDES];
+    size_t order[HT_MAX_SIDES] = {0};
     for (size_t i = 0; i < turns->count; i++)
         order[i] = i;
     ht_shuffle(order, turns->count, random);
