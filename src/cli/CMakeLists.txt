@@ -17,7 +17,7 @@ include(Embed)
 halftrip_embed(halftrip_analysis report_style ../analysis/report/report.css)
 halftrip_embed(halftrip_analysis report_script ../analysis/report/report.js ../analysis/report/heat_map.js)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c launch/*.c links/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c launch/*.c links/*.c tune/*.c)
 add_executable(halftrip ${sources})
 target_link_libraries(halftrip PRIVATE halftrip_analysis)
 halftrip_embed(halftrip manual_page manual/halftrip.1.in)

@@ -6,6 +6,7 @@
 
 const ht_command *const HT_COMMANDS[] = {
     &HT_COMMAND_RUN,
+    &HT_COMMAND_TUNE,
     /* Those that read results. */
     &HT_COMMAND_COMPARE,
     &HT_COMMAND_HISTORY,

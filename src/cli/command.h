@@ -25,7 +25,7 @@ extern const ht_command *const HT_COMMANDS[];
 
 extern const ht_command HT_COMMAND_RUN, HT_COMMAND_COMPARE, HT_COMMAND_REPORT, HT_COMMAND_EXPORT, HT_COMMAND_IMPORT,
     HT_COMMAND_LIST, HT_COMMAND_DOCTOR;
-extern const ht_command HT_COMMAND_HISTORY, HT_COMMAND_MANUAL, HT_COMMAND_COMPLETION;
+extern const ht_command HT_COMMAND_TUNE, HT_COMMAND_HISTORY, HT_COMMAND_MANUAL, HT_COMMAND_COMPLETION;
 
 /* Fills `request` from the command's flags, defaults first. Plain words go to `words`, or are refused if it is NULL. */
 ht_status ht_command_read(const ht_command *command, char *const *arguments, void *request, ht_words *words,

@@ -77,8 +77,8 @@ ht_status ht_compare_commands(char *const *commands, const ht_run_budget *given,
     trial self = {{commands, HT_SIDES, NAMES, FOLDERS, results, .budget = *given}, .criteria = criteria};
     ht_status status = ht_turns_open(&self.turns, error);
     if (!status) {
-        const ht_rounds rounds = {&self.criteria, self.turns.budget.launches, given->seed, play, &self, results,
-                                  review};
+        const ht_rounds rounds = {&self.criteria,  self.turns.budget.launches, given->seed, play, &self, results,
+                                  .review = review};
         status = ht_compare_rounds(&rounds, comparison, error);
     }
     if (status)

@@ -97,7 +97,7 @@ typedef struct {
 #define HT_DEFAULT_CRITERIA ((ht_criteria){HT_DEFAULT_THRESHOLD, .false_alarm_rate = HT_FALSE_ALARM_RATE})
 
 /* It points into both results. Any text may have come from a file, and needs quoting. */
-typedef struct {
+typedef struct ht_comparison {
     const ht_results *results[HT_SIDES];
     ht_criteria criteria;
     size_t launches[HT_SIDES]; /* less copies */

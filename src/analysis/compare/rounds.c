@@ -65,6 +65,8 @@ static bool is_decided(const ht_comparison *comparison)
 /* NULL to go on. */
 static const char *why_stop(const ht_rounds *self, size_t round, const ht_comparison *comparison)
 {
+    if (self->is_decided)
+        return self->is_decided(self->context, comparison) ? "no point was still open" : NULL;
     if (is_decided(comparison))
         return comparison->status == HT_OK ? "no point was still open" : "more would not have changed the answer";
     const char *enough = self->review ? self->review(self->context, round, comparison) : NULL;

@@ -34,6 +34,8 @@ typedef struct {
      * look that has found no regression heeds.
      */
     const char *(*review)(void *context, size_t round, const ht_comparison *comparison);
+    /* Is shown each look, and says whether it is the last. If it is NULL, the rounds look for a regression. */
+    bool (*is_decided)(void *context, const ht_comparison *comparison);
 } ht_rounds;
 
 /* As ht_compare. `play` must not stop without a failure before one round is in. */

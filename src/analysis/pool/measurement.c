@@ -49,7 +49,7 @@ const ht_parameter HT_PARAMETERS[] = {
     [ALLOC] = {"alloc", NULL, "", "--alloc ", "-w "},
     [COMPLETION] = {"completion", "remote", .label = "completion "},
     [COLLECTIVE] = {"collective", NULL, "", "--collective ", NULL},
-    [ALGORITHM] = {"algorithm", "default", "", "--algorithm ", NULL},
+    [ALGORITHM] = {"algorithm", HT_OWN_CHOICE, "", "--algorithm ", NULL},
     [DATATYPE] = {"datatype", "byte", "", "--type ", "-T mpi_"},
     [REDUCTION] = {"reduction", "sum", "", "--reduction ", NULL},
     [ROOT] = {"root", "0", "root ", "--root ", "-k "},
@@ -144,7 +144,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [COMPLETION] = text(test->completion),
         [COLLECTIVE] = text(ht_text_is(test->collective, test->test) ? NULL : test->collective),
         [ALGORITHM] = text(test->algorithm    ? test->algorithm
-                           : test->collective ? "default"
+                           : test->collective ? HT_OWN_CHOICE
                                               : NULL),
         [DATATYPE] = text(ht_text_is(test->type, "char") ? "byte" : test->type),
         [REDUCTION] = text(test->reduction),

@@ -219,13 +219,14 @@ void ht_section_comparison(ht_page *page)
         return;
     ht_criteria criteria = HT_DEFAULT_CRITERIA;
     criteria.threshold = page->threshold > 0 ? page->threshold : criteria.threshold;
-    ht_comparison comparison;
+    ht_comparison own = {0};
     ht_error why;
-    if (ht_compare(&page->inputs[HT_OLD].results, &page->inputs[HT_NEW].results, criteria, &comparison, &why)) {
+    if (!page->comparison &&
+        ht_compare(&page->inputs[HT_OLD].results, &page->inputs[HT_NEW].results, criteria, &own, &why)) {
         ht_findings_add(page->findings, HT_SEVERITY_NOTE, "not-compared", ht_format("%s", why.message));
     } else {
-        add_findings(page->findings, &comparison);
-        write_comparison(page, &comparison);
+        add_findings(page->findings, page->comparison ? page->comparison : &own);
+        write_comparison(page, page->comparison ? page->comparison : &own);
     }
-    ht_comparison_free(&comparison);
+    ht_comparison_free(&own);
 }

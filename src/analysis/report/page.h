@@ -20,7 +20,8 @@ typedef struct ht_findings ht_findings;
 typedef struct {
     ht_input *inputs;
     size_t count;
-    double threshold; /* of the comparison; 0 is the default */
+    const struct ht_comparison *comparison; /* or NULL, and the page makes its own */
+    double threshold;                       /* of the comparison; 0 is the default */
 
     FILE *out;             /* the section that is being written */
     FILE *navigation;      /* the links to the sections */

@@ -75,7 +75,7 @@ ht_status ht_file_check(const char *path, ht_file_kind kind, bool force, ht_erro
     return status;
 }
 
-static ht_status save_file(const char *path, ht_file_kind kind, const char *text, bool force, ht_error *error)
+ht_status ht_file_save(const char *path, ht_file_kind kind, const char *text, bool force, ht_error *error)
 {
     ht_whole_file file;
     const ht_status status = ht_whole_file_open(&file, path, kind, force, error);
@@ -113,7 +113,7 @@ static ht_status save_pictures(const ht_page *page, const ht_html_request *reque
         status = ht_file_check(paths.items[i], HT_KIND_CHART, request->force, error);
     }
     for (size_t i = 0; !status && i < paths.count; i++)
-        status = save_file(paths.items[i], HT_KIND_CHART, page->pictures.items[i], request->force, error);
+        status = ht_file_save(paths.items[i], HT_KIND_CHART, page->pictures.items[i], request->force, error);
     ht_words_free(&paths);
     return status;
 }
@@ -134,7 +134,9 @@ static void free_page(ht_page *page)
 ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht_error *error)
 {
     const bool to_file = strcmp(request->path, "-") != 0;
-    ht_page page = {.threshold = (double)request->threshold_ppm / 1e6, .keeps_pictures = request->svg_folder != NULL};
+    ht_page page = {.comparison = request->comparison,
+                    .threshold = (double)request->threshold_ppm / 1e6,
+                    .keeps_pictures = request->svg_folder != NULL};
     ht_status status = to_file ? ht_file_check(request->path, HT_KIND_REPORT, request->force, error) : HT_OK;
     if (!status)
         status = load(&page, inputs, error);
@@ -142,7 +144,7 @@ ht_status ht_html_report(char *const *inputs, const ht_html_request *request, ht
     if (html && request->svg_folder)
         status = save_pictures(&page, request, error);
     if (html && !status && to_file)
-        status = save_file(request->path, HT_KIND_REPORT, html, request->force, error);
+        status = ht_file_save(request->path, HT_KIND_REPORT, html, request->force, error);
     else if (html && !status)
         fputs(html, stdout);
     free(html);

@@ -81,7 +81,7 @@ static bool is_like_later_ones(json_t *said, const ht_saved_launch *launch)
 
 static bool is_survey(const ht_saved_launch *launch)
 {
-    return !launch->is_copy && launch->table_count > 0 && launch->tables[0].test->part_of;
+    return !launch->is_copy && launch->table_count > 0 && ht_text_is(launch->tables[0].test->part_of, "survey");
 }
 
 /* An input may hold several surveys, and a median over different ones would describe none. So the last one counts. */
@@ -139,7 +139,9 @@ static void write_answers(FILE *out, const ht_answers *answers)
 static void show_curves_at(ht_series_list *list, const char *label, double floor_ns)
 {
     for (ht_series *series = list->items; floor_ns > 0 && series < list->items + list->count; series++) {
-        for (size_t i = 0; series->test->part_of && series->test->run->label == label && i < series->count; i++) {
+        for (size_t i = 0;
+             ht_text_is(series->test->part_of, "survey") && series->test->run->label == label && i < series->count;
+             i++) {
             ht_cell *cell = &series->cells[i];
             if (cell->figures && ht_pool_at(cell->figures, cell->figure_count, floor_ns).launches > 0)
                 cell->handoff_ns = floor_ns;

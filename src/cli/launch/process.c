@@ -120,6 +120,8 @@ ht_status ht_process_run(const ht_process *process, ht_error *error)
         sigprocmask(SIG_SETMASK, &before, NULL);
         if (process->out)
             dup2(fileno(process->out), STDOUT_FILENO);
+        if (process->err)
+            dup2(fileno(process->err), STDERR_FILENO);
         execute(process);
     }
     int result = 0;

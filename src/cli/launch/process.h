@@ -14,7 +14,7 @@
 typedef struct {
     ht_words settings;  /* NAME=VALUE, added to the environment */
     ht_words words;     /* the program and its arguments */
-    FILE *out;          /* a file for its standard output, or NULL */
+    FILE *out, *err;    /* files for its standard output and error, or NULL */
     const char *answer; /* if its output is captured: once it has printed this, it gets only a moment to end */
 } ht_process;
 

@@ -17,6 +17,7 @@ static const struct {
     [HT_KIND_REPORT] = {"a report of halftrip's", START "<!DOCTYPE html>.*name=\"generator\" content=\"halftrip"},
     [HT_KIND_CHART] = {"an SVG file", START "(<[?]xml[^>]*>[[:space:]]*)?<svg"},
     [HT_KIND_HOSTS] = {"a list of hosts", "^[][[:alnum:][:space:],._-]*$"},
+    [HT_KIND_RULES] = {"a file of rules from `halftrip tune`", START "(# halftrip tune|[{][[:space:]]*\"collective=)"},
 };
 
 ht_status ht_file_kind_check(int descriptor, const char *path, ht_file_kind kind, ht_error *error)

@@ -4,7 +4,7 @@
 
 #include "common/base/status.h"
 
-typedef enum { HT_KIND_RESULTS, HT_KIND_REPORT, HT_KIND_CHART, HT_KIND_HOSTS } ht_file_kind;
+typedef enum { HT_KIND_RESULTS, HT_KIND_REPORT, HT_KIND_CHART, HT_KIND_HOSTS, HT_KIND_RULES } ht_file_kind;
 
 /* Fails, naming `path`, if the open file has contents of another kind. */
 ht_status ht_file_kind_check(int descriptor, const char *path, ht_file_kind kind, ht_error *error);

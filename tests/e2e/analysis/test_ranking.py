@@ -140,21 +140,21 @@ def algorithms(factors, **points_by_name):
 
 
 def test_an_algorithm_that_was_skipped_is_named_and_does_not_win_there(rank):
-    document = rank([algorithms({"default": 2, "ring": 1, "tree": 3}, ring={8: SKIPPED}) for _ in range(6)])
+    document = rank([algorithms({"auto": 2, "ring": 1, "tree": 3}, ring={8: SKIPPED}) for _ in range(6)])
 
-    assert [point["fastest"] for point in points(document)] == ["default", "ring", "ring", "ring"]
+    assert [point["fastest"] for point in points(document)] == ["auto", "ring", "ring", "ring"]
     assert points(document)[0]["left_out"] == [{"side": "ring", "verdict": "missing", "reason": SKIPPED["reason"]}]
     assert "ring lacks 1 size" in document["summary"]
 
 
 def test_a_side_with_wrong_data_in_one_launch_wins_nowhere(rank):
-    factors = {"default": 2, "ring": 1, "tree": 3}
+    factors = {"auto": 2, "ring": 1, "tree": 3}
     failed = algorithms(factors, ring={8: {"verified": "failed"}})
     failed.insert(-1, reports.finding("corrupt-data", "byte 3 is wrong"))
 
     document = rank([*(algorithms(factors) for _ in range(6)), failed], status=3)
 
-    assert [point["fastest"] for point in points(document)] == ["default"] * 4
+    assert [point["fastest"] for point in points(document)] == ["auto"] * 4
     assert document["summary"].startswith("DATA ARRIVED WRONG in ring.")
 
 
