@@ -21,6 +21,7 @@ from launching import in_turns
 from setting import Setting, print_table
 
 COLLECTIVES = ["allreduce", "bcast", "allgather", "alltoall"]
+BUDGET = 20  # tune's default --launches
 Variables = dict[str, str]
 
 
@@ -84,17 +85,28 @@ def confirm(bed: Testbed, collective: str, switches: Variables, low: int, high: 
 def show_gain(bed: Testbed, arguments: argparse.Namespace) -> None:
     sizes = ["--sizes", f"{arguments.low}:{arguments.high}"]
     assumed = ["--assume", arguments.assume] if arguments.assume else []
+    if arguments.guidelines:
+        show_guidelines(bed, arguments, {})
     output, tune_s = bed.halftrip("tune", *arguments.collectives, *sizes, *assumed, "-o", bed.hosts.folder / "rules")
     print(f"{output}\nThat took {tune_s:.0f} s.", flush=True)
     switches = switches_in(output)
+    if arguments.guidelines:
+        show_guidelines(bed, arguments, switches)
     ruled = [block.split(":")[0] for block in output.split("\n\n") if "  rule\n" in block + "\n"]
     rows = (row for name in ruled for row in confirm(bed, name, switches, arguments.low, arguments.high))
     heads = ["Collective", "Peer", "Bytes", "Without (us)", "With (us)", "Gain"]
     print_table("The peers' slowest rank, by the median of launches in turns", heads, rows, 2)
     if arguments.full_budget:
-        every = ["--algorithm", "all", *sizes, "--time", "3ms", "--pool", "all", "--launches", 20]
-        full_s = sum(bed.halftrip("run", name, *every)[1] for name in arguments.collectives)
-        print(f"\nEvery algorithm for 20 launches took {full_s:.0f} s; tune took {tune_s / full_s:.2f} of that.")
+        every = ["--algorithm", "all", *sizes, "--time", "3ms", "--pool", "all", "--start", "barrier", "--launches", 1]
+        once_s = sum(bed.halftrip("run", name, *every)[1] for name in arguments.collectives)
+        share = tune_s / (BUDGET * once_s)
+        print(f"\nOne launch of every algorithm took {once_s:.0f} s; tune took {share:.2f} of {BUDGET} such launches.")
+
+
+def show_guidelines(bed: Testbed, arguments: argparse.Namespace, variables: Variables) -> None:
+    options = ["--collectives", ",".join(arguments.collectives), "--sizes", f"{arguments.low}:{arguments.high}"]
+    output, _ = bed.halftrip("run", "guidelines", *options, variables=variables)
+    print(output[output.rindex("\n\n", 0, output.find("Slow collectives")) :], flush=True)
 
 
 def main() -> None:
@@ -105,10 +117,11 @@ def main() -> None:
     parser.add_argument("--collectives", nargs="+", default=COLLECTIVES)
     parser.add_argument("--low", type=int, default=1 << 14, help="the smallest size, in bytes")
     parser.add_argument("--high", type=int, default=1 << 19, help="the largest")
-    parser.add_argument("--mbit", type=int, default=1000, help="what each host can send, in Mbit/s")
+    parser.add_argument("--mbit", type=int, default=200, help="what each host can send, in Mbit/s")
     parser.add_argument("--assume", help="for tune")
     parser.add_argument("--launches", type=int, default=5, help="of each peer, with and without the rules")
-    parser.add_argument("--full-budget", action="store_true", help="also time every algorithm for tune's whole budget")
+    parser.add_argument("--full-budget", action="store_true", help="also time one launch of every algorithm")
+    parser.add_argument("--guidelines", action="store_true", help="also run that test, without the rules and with")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="halftrip-") as folder, namespaces.cluster(4, Path(folder)) as hosts:
         for name in hosts.names:

@@ -43,11 +43,11 @@ static void print_claims(FILE *out, const ht_tuned *tuned)
         if (point->low > 0)
             snprintf(interval, sizeof interval, "%.2f to %.2f", floor(100 / point->high) / 100,
                      ceil(100 / point->low) / 100);
-        fprintf(out, "%12s  %-*s %12s %10s %6.2f  %-*s%s\n", ht_label_bytes(claim->bytes).text, width,
+        fprintf(out, "%12s  %-*s %12s %10s %6.2f  %-*s%s%s\n", ht_label_bytes(claim->bytes).text, width,
                 claim->algorithm ? claim->algorithm->name : "-",
                 ht_label_real(point->time_ns[HT_OLD] / 1000, DIGITS).text,
-                ht_label_real(point->time_ns[HT_NEW] / 1000, DIGITS).text, 1 / point->ratio, claim->algorithm ? 16 : 0,
-                interval,
+                ht_label_real(point->time_ns[HT_NEW] / 1000, DIGITS).text, 1 / point->ratio, claim->algorithm ? 14 : 0,
+                interval, claim->algorithm ? "  " : "",
                 !claim->algorithm ? ""
                 : tuned->given_up ? "no rule"
                                   : STATES[claim->state]);

@@ -110,11 +110,11 @@ static field field_at(const ht_race *race, size_t size)
     return alive;
 }
 
-/* One launch can hide a gain of the threshold, so the bar rises to that only by the third. */
+/* One launch can hide a gain, so the bar starts at a loss of the threshold, and is that gain only by the third. */
 static void drop_losers(ht_race *race, size_t size)
 {
     const double share = fmin((double)(race->launches - 1) / (MIN_LAUNCHES - 1), 1);
-    const double bar = race->is_blind ? 0 : 1 + share * race->threshold;
+    const double bar = race->is_blind ? 0 : pow(1 + race->threshold, 2 * share - 1);
     for (size_t i = 0; i < race->count; i++) {
         ht_lane *lane = &race->entrants[i].lanes[size];
         lane->is_alive &= race->entrants[i].barred_by < 0 && ht_lane_gain(lane) >= bar;

@@ -147,6 +147,10 @@ static ht_observation observe(ht_job *job, const char *collective)
         return ht_not_in_force("the device's collectives outrank it; unset MPIR_CVAR_DEVICE_COLLECTIVES");
     if (strcmp(algorithm, "ccl") == 0) /* which does not check its conditions as the others do */
         return ht_not_in_force("it falls back unless a GPU library takes the call, and does not say which it did");
+    const uint64_t ranks = (uint64_t)job->team->size, elements = job->payload_bytes / ht_plan_element_bytes(job->plan);
+    if (strcmp(algorithm, "noncommutative") == 0 && job->plan->collective == HT_COLLECTIVE_REDUCE_SCATTER &&
+        ((ranks & (ranks - 1)) != 0 || elements % ranks != 0)) /* nor does this one, which then aborts */
+        return ht_not_in_force("it needs a power of two of ranks, with equal shares");
     /* `smp` calls its collective again within hosts, and there it must fall back. */
     if (strcmp(algorithm, "smp") == 0) {
         if (!any_host_is_shared(job->team))

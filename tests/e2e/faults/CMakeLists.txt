@@ -13,6 +13,10 @@ if(TARGET halftrip-mpi)
   halftrip_faults_for(halftrip-mpi mpi.c MPI::MPI_C)
   target_sources(halftrip-mpi-faults PRIVATE mpi_collectives.c)
 
+  add_executable(odd_calls odd_calls.c)
+  target_link_libraries(odd_calls PRIVATE MPI::MPI_C)
+  set_target_properties(odd_calls PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
   add_executable(halves halves.c $<TARGET_OBJECTS:halftrip_mpi_objects>)
   target_link_libraries(halves PRIVATE halftrip_core MPI::MPI_C)
   target_link_options(halves PRIVATE -Wl,--wrap=ht_worker_main)

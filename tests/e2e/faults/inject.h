@@ -8,6 +8,8 @@
  *   FAULT_RANK    only on this rank
  *   FAULT_BYTES   only calls of this size, which keeps flags and acknowledgements out of it
  *   FAULT_OVER    only calls of more bytes than this
+ *   FAULT_COMM    only collectives on a communicator of this name
+ *   FAULT_UNLESS  no collective, if the variable of this name is set
  *   FAULT_FIRST   how many such calls pass before the first is hit (0)
  *   FAULT_EVERY   the period after that, or 0 for no more (1)
  *   FAULT_OFFSET  the byte whose top bit `corrupt` flips (0)

@@ -21,11 +21,22 @@ static fault_action decide(const char *name, const void *source, const void *res
     return fault_at((fault_call){name, rank, root, 0, source == MPI_IN_PLACE ? NULL : source, (uintptr_t)result});
 }
 
-static fault_action before(const char *name, const void **source, const void *result, int root)
+/* halftrip gives each algorithm a communicator of that name. */
+static bool is_spared(MPI_Comm comm)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    int length = 0;
+    const char *wanted = getenv("FAULT_COMM"), *unless = getenv("FAULT_UNLESS");
+    if (wanted)
+        PMPI_Comm_get_name(comm, name, &length);
+    return (wanted && strcmp(wanted, name) != 0) || (unless && getenv(unless));
+}
+
+static fault_action before(const char *name, MPI_Comm comm, const void **source, const void *result, int root)
 {
     static const double ZEROS[MAX_DROPPED_BYTES / sizeof(double)];
     const char *wanted = getenv("FAULT_CALL");
-    if (!wanted || strcmp(wanted, name) != 0)
+    if (!wanted || strcmp(wanted, name) != 0 || is_spared(comm))
         return FAULT_NONE;
     any_seen = true;
     const fault_action action = decide(name, *source, result, root);
@@ -57,13 +68,13 @@ int PMPI_Gatherv(const void *from, int count, MPI_Datatype type, void *into, con
 
 int MPI_Barrier(MPI_Comm comm)
 {
-    return before(__func__, &(const void *){NULL}, NULL, NO_ROOT) == FAULT_DROP ? MPI_SUCCESS
-                                                                                : FAULT_NEXT(MPI_Barrier)(comm);
+    return before(__func__, comm, &(const void *){NULL}, NULL, NO_ROOT) == FAULT_DROP ? MPI_SUCCESS
+                                                                                      : FAULT_NEXT(MPI_Barrier)(comm);
 }
 
 int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 {
-    const fault_action action = before(__func__, &(const void *){data}, data, root);
+    const fault_action action = before(__func__, comm, &(const void *){data}, data, root);
     return after(action, data, PMPI_Bcast(data, count, type, root, comm));
 }
 
@@ -71,7 +82,7 @@ int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 int MPI_Iallreduce(const void *from, void *into, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
                    MPI_Request *request)
 {
-    const fault_action action = before(__func__, &from, into, NO_ROOT);
+    const fault_action action = before(__func__, comm, &from, into, NO_ROOT);
     const int code = PMPI_Iallreduce(from, into, count, type, op, comm, request);
     if (action == FAULT_CORRUPT)
         PMPI_Wait(request, MPI_STATUS_IGNORE);
@@ -83,7 +94,7 @@ int MPI_Iallreduce(const void *from, void *into, int count, MPI_Datatype type, M
 #define WRAP(name, its_root, parameters, arguments) \
     int name(const void *from, LIST parameters, MPI_Comm comm) \
     { \
-        const fault_action action = before(__func__, &from, into, its_root); \
+        const fault_action action = before(__func__, comm, &from, into, its_root); \
         return after(action, into, FAULT_NEXT(name)(from, LIST arguments, comm)); \
     }
 

@@ -11,6 +11,10 @@ if(NOT HALFTRIP_SANITIZE) # as above; e2e.ranking runs the same code
   add_unit_test(ranking unit_ranking)
 endif()
 
+add_executable(unit_tuner test_tuner.c)
+target_link_libraries(unit_tuner PRIVATE unit_support halftrip_analysis)
+add_unit_test(tuner unit_tuner)
+
 add_executable(unit_distributions distributions.c)
 target_link_libraries(unit_distributions PRIVATE halftrip_analysis)
 add_unit_test(distributions "${CMAKE_COMMAND}" -E env "HALFTRIP_DISTRIBUTIONS=$<TARGET_FILE:unit_distributions>"
