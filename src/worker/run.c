@@ -80,7 +80,8 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     ht_gpu_warn(team, reporter);
     status = ht_team_agree(team, ht_reporter_status(reporter, error), error);
     for (size_t i = 0; !status && i < list->count; i++)
-        status = ht_run_plan(&launch, &list->plans[i], &selections[i], reporter, error);
+        status =
+            list->plans[i].is_dropped ? HT_OK : ht_run_plan(&launch, &list->plans[i], &selections[i], reporter, error);
     ht_watchdog_last_line(NULL);
     const bool complete = ht_status_is_measured(status);
     ht_report_end(reporter, complete ? NULL : error->message);

@@ -63,6 +63,7 @@ typedef struct {
     const char *test;    /* the benchmark's name */
     const void *options; /* the benchmark's own */
     const char *part_of; /* the test that was asked for, where that is made of several */
+    bool is_dropped;     /* by `with_ranks`, which cannot remove it: its kernel is known by its place in the list */
     int ranks;           /* of the job, once the runtime has started */
 
     ht_thread_level thread_level; /* that its kernels need; the runtime is started with the first plan's */

@@ -74,6 +74,16 @@ def test_the_probes_times_are_gpcnets(on_one_switch):
 
 
 @needs_simgrid
+def test_each_probe_keeps_its_own_loop_where_hosts_are_too_few_for_the_mixed_load(tmp_path):
+    found = rows(simulate(Cluster(4), tmp_path, QUICK))
+
+    assert list(found) == [(probe, load) for probe in PROBES for load in LOADS[:-1]]
+    for probe in PROBES:
+        quiet_ns = [found[probe, load]["quiet"]["time_ns"] for load in LOADS[:-1]]
+        assert quiet_ns == pytest.approx([quiet_ns[-1]] * 3, rel=1e-4), probe
+
+
+@needs_simgrid
 def test_the_table_the_csv_and_the_report_have_a_row_for_each_probe_and_load(on_one_switch, tmp_path):
     path = save(on_one_switch, tmp_path / "result.jsonl")
     cases = [(probe, load) for probe in PROBES for load in LOADS]

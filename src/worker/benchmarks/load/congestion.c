@@ -43,7 +43,7 @@ static ht_load_kind load_of(const ht_plan *plan)
 
 static ht_status fit_to_hosts(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    size_t hosts = 0, kept = 0;
+    size_t hosts = 0;
     if (ht_hosts_count(team, "congestion", &hosts, error))
         return HT_USAGE;
     if (hosts < MIN_HOSTS)
@@ -57,9 +57,7 @@ static ht_status fit_to_hosts(ht_plan_list *list, const ht_team *team, ht_error 
                        "%zu\n  use --load alltoall, fan-in or fan-out",
                        MIN_HOSTS_TO_MIX, hosts);
     for (size_t i = 0; i < list->count; i++)
-        if (hosts >= MIN_HOSTS_TO_MIX || load_of(&list->plans[i]) != HT_LOAD_MIXED)
-            list->plans[kept++] = list->plans[i];
-    list->count = kept;
+        list->plans[i].is_dropped = hosts < MIN_HOSTS_TO_MIX && load_of(&list->plans[i]) == HT_LOAD_MIXED;
     return HT_OK;
 }
 
