@@ -52,7 +52,7 @@ static json_t *either(const char *test, json_t *if_so, const char *other, json_t
     return ht_must(json_pack("{s:o,s:o}", test, if_so, other, if_not));
 }
 
-static json_t *leaf_of(const ht_entrant *algorithm)
+static json_t *leaf_of(const ht_contender *algorithm)
 {
     json_t *leaf = json_object(), *parameters = json_object();
     for (size_t i = 0; i < algorithm->parameters.count; i++) {

@@ -174,7 +174,7 @@ static void keep_rows(block *into, const block *present, uint64_t from, uint64_t
             add_row(into, present->rows[i]);
 }
 
-static uint64_t parameter(const ht_entrant *algorithm, const char *key_and_sign)
+static uint64_t parameter(const ht_contender *algorithm, const char *key_and_sign)
 {
     for (size_t i = 0; i < algorithm->parameters.count; i++)
         if (ht_starts_with(algorithm->parameters.items[i], key_and_sign))

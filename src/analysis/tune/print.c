@@ -57,18 +57,19 @@ static void print_claims(FILE *out, const ht_tuned *tuned)
 /* It had only the first launch, so this is no more than a hint. */
 static void print_barred(FILE *out, const ht_race *race)
 {
-    const ht_entrant *best = NULL;
+    const ht_contender *best = NULL;
     double best_gain = NOTABLE_GAIN;
     size_t best_size = 0;
     for (size_t size = 0; size < race->size_count; size++) {
         double allowed = 1;
         for (size_t i = 0; i < race->count; i++)
-            allowed =
-                race->entrants[i].barred_by < 0 ? fmax(allowed, ht_lane_gain(&race->entrants[i].lanes[size])) : allowed;
-        for (const ht_entrant *entrant = race->entrants; entrant < race->entrants + race->count; entrant++) {
-            const double gain = ht_lane_gain(&entrant->lanes[size]) / allowed;
-            if (entrant->barred_by >= 0 && gain > best_gain) {
-                best = entrant;
+            allowed = race->contenders[i].barred_by < 0 ? fmax(allowed, ht_lane_gain(&race->contenders[i].lanes[size]))
+                                                        : allowed;
+        for (const ht_contender *contender = race->contenders; contender < race->contenders + race->count;
+             contender++) {
+            const double gain = ht_lane_gain(&contender->lanes[size]) / allowed;
+            if (contender->barred_by >= 0 && gain > best_gain) {
+                best = contender;
                 best_gain = gain;
                 best_size = size;
             }
@@ -89,7 +90,7 @@ static size_t count_measured(const ht_race *race)
     for (size_t i = 1; i < race->count; i++) {
         bool has_time = false;
         for (size_t size = 0; size < race->size_count; size++)
-            has_time |= race->entrants[i].lanes[size].count > 0;
+            has_time |= race->contenders[i].lanes[size].count > 0;
         measured += has_time;
     }
     return measured;
@@ -106,8 +107,8 @@ static void print_collective(FILE *out, const ht_tuned *tuned)
         print_claims(out, tuned);
     else if (measured > 0 && tuned->claim_count == 0)
         fputs("  None was faster than the library's own choice, beyond the noise and the threshold.\n", out);
-    else if (race->count > 1 && measured == 0 && race->entrants[1].skipped)
-        print_line(out, "  None could be forced: ", race->entrants[1].skipped);
+    else if (race->count > 1 && measured == 0 && race->contenders[1].skipped)
+        print_line(out, "  None could be forced: ", race->contenders[1].skipped);
     if (tuned->given_up)
         print_line(out, "  It gets no rule: ", tuned->given_up);
     for (size_t i = 0; i < tuned->left_out.count; i++)

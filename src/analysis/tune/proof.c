@@ -19,7 +19,7 @@ typedef struct {
     bool is_spoiled; /* a launch with the rules has failed, so the proof must start again without those */
 } proof;
 
-static void add_claim(ht_tuned *tuned, uint64_t bytes, const ht_entrant *algorithm, const char *ran)
+static void add_claim(ht_tuned *tuned, uint64_t bytes, const ht_contender *algorithm, const char *ran)
 {
     tuned->claims = ht_grow(tuned->claims, tuned->claim_count, sizeof *tuned->claims);
     tuned->claims[tuned->claim_count++] = (ht_claim){bytes, algorithm, .ran = ran};
@@ -33,7 +33,7 @@ static void make_claims(ht_tuned *tuned)
     for (size_t size = 0; size < race->size_count; size++)
         has_winner |= ht_race_winner(race, size) != NULL;
     for (size_t size = 0; has_winner && size < race->size_count; size++) {
-        const ht_entrant *winner = ht_race_winner(race, size);
+        const ht_contender *winner = ht_race_winner(race, size);
         add_claim(tuned, race->sizes[size], winner, winner ? winner->lanes[size].ran : NULL);
         if (winner && size + 1 < race->size_count && ht_race_winner(race, size + 1) != winner &&
             race->sizes[size + 1] - tuned->step_bytes > race->sizes[size])
@@ -53,13 +53,13 @@ static void add_rule(ht_rules *rules, ht_rule rule)
 }
 
 /* A variable that forces an algorithm must go, or it would outrank the rules. That algorithm then fills their gaps. */
-static const ht_entrant *forced_algorithm(const ht_tuner *tuner, const ht_race *race)
+static const ht_contender *forced_algorithm(const ht_tuner *tuner, const ht_race *race)
 {
     for (size_t i = 1; i < race->count; i++) {
-        const ht_entrant *entrant = &race->entrants[i];
-        if (entrant->number > 0 && entrant->number == tuner->selection->forced[race->collective] &&
-            entrant->barred_by < 0 && entrant->lanes[race->size_count - 1].count > 0)
-            return entrant;
+        const ht_contender *contender = &race->contenders[i];
+        if (contender->number > 0 && contender->number == tuner->selection->forced[race->collective] &&
+            contender->barred_by < 0 && contender->lanes[race->size_count - 1].count > 0)
+            return contender;
     }
     return NULL;
 }
@@ -68,10 +68,10 @@ static void add_rules(ht_tuner *tuner, const ht_tuned *tuned, bool only_proved)
 {
     ht_rules *rules = &tuner->rules;
     const ht_collective collective = tuned->race.collective;
-    const ht_entrant *forced = forced_algorithm(tuner, &tuned->race), *open = NULL;
+    const ht_contender *forced = forced_algorithm(tuner, &tuned->race), *open = NULL;
     uint64_t next = 0;
     for (const ht_claim *claim = tuned->claims; claim < tuned->claims + tuned->claim_count; claim++) {
-        const ht_entrant *algorithm = !only_proved || claim->state == HT_CLAIM_PROVED ? claim->algorithm : NULL;
+        const ht_contender *algorithm = !only_proved || claim->state == HT_CLAIM_PROVED ? claim->algorithm : NULL;
         if (algorithm && algorithm != open) {
             if (forced && claim->bytes > next)
                 add_rule(rules, (ht_rule){collective, next, claim->bytes - 1, forced});

@@ -21,16 +21,16 @@ enum { MIN_LAUNCHES = 3 };
 /* An algorithm that takes this many times as long as the leader is dropped, even after one launch. */
 #define HOPELESS 1.5
 
-static ht_entrant *entrant_of(ht_race *race, const ht_test_record *test)
+static ht_contender *contender_of(ht_race *race, const ht_test_record *test)
 {
     for (size_t i = 0; i < race->count; i++)
-        if (strcmp(race->entrants[i].name, test->algorithm) == 0)
-            return &race->entrants[i];
-    race->entrants = ht_grow(race->entrants, race->count, sizeof *race->entrants);
-    ht_entrant *added = &race->entrants[race->count++];
+        if (strcmp(race->contenders[i].name, test->algorithm) == 0)
+            return &race->contenders[i];
+    race->contenders = ht_grow(race->contenders, race->count, sizeof *race->contenders);
+    ht_contender *added = &race->contenders[race->count++];
     *added =
-        (ht_entrant){ht_format("%s", test->algorithm), test->algorithm_number > 0 ? (int)test->algorithm_number : 0,
-                     .barred_by = -1, .lanes = ht_new(race->size_count, sizeof *added->lanes)};
+        (ht_contender){ht_format("%s", test->algorithm), test->algorithm_number > 0 ? (int)test->algorithm_number : 0,
+                       .barred_by = -1, .lanes = ht_new(race->size_count, sizeof *added->lanes)};
     const ht_variable *parameters = test->algorithm_parameters.items;
     for (size_t i = 0; i < test->algorithm_parameters.count; i++)
         ht_words_add(&added->parameters, "%s=%s", parameters[i].name, parameters[i].value);
@@ -47,21 +47,21 @@ static const ht_saved_point *point_at(const ht_table *table, uint64_t bytes)
 
 static void add_table(ht_race *race, const ht_table *table, const ht_table *own_choice)
 {
-    ht_entrant *entrant = entrant_of(race, table->test);
+    ht_contender *contender = contender_of(race, table->test);
     for (size_t size = 0; size < race->size_count; size++) {
         const ht_saved_point *point = point_at(table, race->sizes[size]),
                              *own = point_at(own_choice, race->sizes[size]);
-        ht_lane *lane = &entrant->lanes[size];
-        if (point && point->reason && !entrant->skipped)
-            entrant->skipped = ht_format("%s", point->reason);
+        ht_lane *lane = &contender->lanes[size];
+        if (point && point->reason && !contender->skipped)
+            contender->skipped = ht_format("%s", point->reason);
         if (!point || !own || !(point->time_ns > 0) || !(own->time_ns > 0))
             continue;
         const int needs = point->record->needs ? ht_names_find(&HT_ASSUMPTION_NAMES, point->record->needs) : -1;
         if (needs >= 0 && !(race->assumptions & HT_BIT(needs)))
-            entrant->barred_by = needs;
+            contender->barred_by = needs;
         /* No rule can name a composition of other collectives. */
-        lane->is_alive |= race->launches == 0 && (entrant->number > 0 || (table == own_choice && race->is_blind));
-        if (entrant->number > 0 && !strchr(entrant->name, ':') && !race->is_blind && point->record->ran &&
+        lane->is_alive |= race->launches == 0 && (contender->number > 0 || (table == own_choice && race->is_blind));
+        if (contender->number > 0 && !strchr(contender->name, ':') && !race->is_blind && point->record->ran &&
             !strstr(point->record->ran, "generic") && ht_text_is(own->record->ran, point->record->ran))
             lane->is_alive = false; /* it is what the library chooses by itself */
         lane->gains = ht_grow(lane->gains, lane->count, sizeof *lane->gains);
@@ -98,7 +98,7 @@ static field field_at(const ht_race *race, size_t size)
 {
     field alive = {0};
     for (size_t i = 0; i < race->count; i++) {
-        ht_lane *lane = &race->entrants[i].lanes[size];
+        ht_lane *lane = &race->contenders[i].lanes[size];
         if (!lane->is_alive)
             continue;
         alive.count++;
@@ -116,8 +116,8 @@ static void drop_losers(ht_race *race, size_t size)
     const double share = fmin((double)(race->launches - 1) / (MIN_LAUNCHES - 1), 1);
     const double bar = race->is_blind ? 0 : pow(1 + race->threshold, 2 * share - 1);
     for (size_t i = 0; i < race->count; i++) {
-        ht_lane *lane = &race->entrants[i].lanes[size];
-        lane->is_alive &= race->entrants[i].barred_by < 0 && ht_lane_gain(lane) >= bar;
+        ht_lane *lane = &race->contenders[i].lanes[size];
+        lane->is_alive &= race->contenders[i].barred_by < 0 && ht_lane_gain(lane) >= bar;
     }
     field alive = field_at(race, size);
     const size_t kept = race->launches >= race->max_launches ? 1 : (alive.count + 1) / 2;
@@ -179,7 +179,7 @@ char *ht_race_open_sizes(const ht_race *race)
     return ht_text_close(&text);
 }
 
-char *ht_race_open_entrants(const ht_race *race)
+char *ht_race_open_contenders(const ht_race *race)
 {
     ht_text text;
     FILE *out = ht_text_open(&text);
@@ -187,39 +187,39 @@ char *ht_race_open_entrants(const ht_race *race)
     for (size_t i = 1; i < race->count; i++) {
         uint64_t min_bytes = UINT64_MAX, max_bytes = 0;
         for (size_t size = 0; size < race->size_count; size++) {
-            if (is_open(race, size) && race->entrants[i].lanes[size].is_alive) {
+            if (is_open(race, size) && race->contenders[i].lanes[size].is_alive) {
                 min_bytes = ht_min(min_bytes, race->sizes[size]);
                 max_bytes = race->sizes[size];
             }
         }
         if (min_bytes <= max_bytes)
-            fprintf(out, ",%s@%" PRIu64 ":%" PRIu64, race->entrants[i].name, min_bytes, max_bytes);
+            fprintf(out, ",%s@%" PRIu64 ":%" PRIu64, race->contenders[i].name, min_bytes, max_bytes);
     }
     return ht_text_close(&text);
 }
 
-const ht_entrant *ht_race_winner(const ht_race *race, size_t size)
+const ht_contender *ht_race_winner(const ht_race *race, size_t size)
 {
     for (size_t i = 0; i < race->count; i++)
-        if (race->entrants[i].lanes[size].is_alive)
-            return &race->entrants[i];
+        if (race->contenders[i].lanes[size].is_alive)
+            return &race->contenders[i];
     return NULL;
 }
 
 void ht_race_free(ht_race *race)
 {
     for (size_t i = 0; i < race->count; i++) {
-        ht_entrant *entrant = &race->entrants[i];
+        ht_contender *contender = &race->contenders[i];
         for (size_t size = 0; size < race->size_count; size++) {
-            free(entrant->lanes[size].gains);
-            free(entrant->lanes[size].ran);
+            free(contender->lanes[size].gains);
+            free(contender->lanes[size].ran);
         }
-        free(entrant->lanes);
-        free(entrant->name);
-        free(entrant->skipped);
-        ht_words_free(&entrant->parameters);
+        free(contender->lanes);
+        free(contender->name);
+        free(contender->skipped);
+        ht_words_free(&contender->parameters);
     }
-    free(race->entrants);
+    free(race->contenders);
     free(race->is_settled);
     free(race->sizes);
 }

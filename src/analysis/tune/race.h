@@ -27,7 +27,7 @@ typedef struct {
     int barred_by;       /* the assumption that it needs and that was not made, or -1 */
     char *skipped;       /* the first reason for which a size was not measured, or NULL */
     ht_lane *lanes;      /* by size */
-} ht_entrant;
+} ht_contender;
 
 /* The members up to `is_blind` are the caller's, and the rest start zeroed. */
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     uint64_t assumptions, max_launches; /* at least 3 */
     bool is_blind; /* the library's own choice in the race is not the user's, so a rule is proposed at every size */
 
-    ht_entrant *entrants; /* the library's own choice first */
+    ht_contender *contenders; /* the library's own choice first */
     size_t count, launches;
     bool *is_settled; /* by size */
 } ht_race;
@@ -50,10 +50,10 @@ bool ht_race_is_over(const ht_race *race);
 
 /* The --sizes of the next launch, and after the first its --algorithm. The caller frees them. */
 char *ht_race_open_sizes(const ht_race *race);
-char *ht_race_open_entrants(const ht_race *race);
+char *ht_race_open_contenders(const ht_race *race);
 
 /* At a settled size; or NULL. */
-const ht_entrant *ht_race_winner(const ht_race *race, size_t size);
+const ht_contender *ht_race_winner(const ht_race *race, size_t size);
 
 /* The median gain, as a factor; NaN where there is none. */
 double ht_lane_gain(const ht_lane *lane);

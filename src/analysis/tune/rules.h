@@ -7,7 +7,7 @@
 typedef struct {
     ht_collective collective;
     uint64_t min_bytes, max_bytes; /* as halftrip counts a size; the last may be UINT64_MAX */
-    const ht_entrant *algorithm;
+    const ht_contender *algorithm;
 } ht_rule;
 
 /* For communicators of one size. Those of one collective ascend, and do not overlap. */

@@ -82,8 +82,8 @@ static void leave_out(heat *self, const char *name, ht_status status, const ht_e
     ht_words_add(&self->tuned->left_out, "%s %s: %.*s", name, ht_failure_words(status),
                  (int)strcspn(cause->message, "\n"), cause->message);
     for (size_t i = 0; i < race->count; i++)
-        for (size_t size = 0; size < race->size_count && strcmp(race->entrants[i].name, name) == 0; size++)
-            race->entrants[i].lanes[size].is_alive = false;
+        for (size_t size = 0; size < race->size_count && strcmp(race->contenders[i].name, name) == 0; size++)
+            race->contenders[i].lanes[size].is_alive = false;
 }
 
 /* Tries the suspects one by one, each after the library's own choice. Returns HT_OK if the race can go on. */
@@ -111,10 +111,10 @@ static ht_status find_culprit(heat *self, const ht_saved_launch *failed, ht_stat
     return status;
 }
 
-static char *entrants_of(const heat *self)
+static char *contenders_of(const heat *self)
 {
     if (self->tuned->race.launches > 0)
-        return ht_race_open_entrants(&self->tuned->race);
+        return ht_race_open_contenders(&self->tuned->race);
     ht_text text;
     FILE *out = ht_text_open(&text);
     fprintf(out, HT_OWN_CHOICE ",%s", self->tuner->algorithms);
@@ -141,7 +141,7 @@ static ht_status run_race(ht_tuner *tuner, ht_tuned *tuned, ht_error *error)
     ht_race *race = &tuned->race;
     ht_status status = HT_OK;
     while (!status && !ht_race_is_over(race)) {
-        char *algorithms = entrants_of(&self);
+        char *algorithms = contenders_of(&self);
         const ht_saved_launch *done = launch(&self, algorithms, &status, error);
         free(algorithms);
         if (status && status != HT_USAGE && done && done->table_count > 0)

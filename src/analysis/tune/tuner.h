@@ -23,8 +23,8 @@ typedef struct {
 /* A size at which a rule is put to the proof, or that is only to be no slower. */
 typedef struct {
     uint64_t bytes;
-    const ht_entrant *algorithm; /* or NULL */
-    const char *ran;             /* the function that it was in the race, or NULL */
+    const ht_contender *algorithm; /* or NULL */
+    const char *ran;               /* the function that it was in the race, or NULL */
     enum { HT_CLAIM_OPEN, HT_CLAIM_PROVED, HT_CLAIM_NO_GAIN, HT_CLAIM_NOT_OBEYED, HT_CLAIM_SLOWER } state;
     const ht_compared_point *point; /* of the proof, or NULL */
 } ht_claim;

@@ -143,11 +143,11 @@ static void show_progress(ht_trials *self, const ht_trial *trial)
     size_t left = 0;
     for (const char *at = trial->algorithms; (at = strchr(at + 1, '@'));)
         left++;
-    ht_label entrants = {"all algorithms"};
+    ht_label contenders = {"all algorithms"};
     if (trial->round > 1)
-        snprintf(entrants.text, sizeof entrants.text, "%zu left", left);
+        snprintf(contenders.text, sizeof contenders.text, "%zu left", left);
     ht_progress_show(&self->progress, "%.0f s: racing %s (%zu of %zu): launch %zu, %s", spent_s, name, self->raced,
-                     self->collectives, trial->round, entrants.text);
+                     self->collectives, trial->round, contenders.text);
 }
 
 /* The worker's own first message says more than the launcher's status. */

@@ -204,7 +204,7 @@ static char *numbers_written(const char *present, ht_collective collective)
     const int descriptor = mkstemp(path);
     assert_true(dprintf(descriptor, "%s", present) >= 0 && close(descriptor) == 0);
     ht_selection_rules selection = {.format = &HT_OPEN_MPI_RULES};
-    ht_entrant algorithm = {"ring:8k", 4, .barred_by = -1};
+    ht_contender algorithm = {"ring:8k", 4, .barred_by = -1};
     ht_words_extend(&algorithm.parameters, (char *[]){"fanout=2", "segment=8192", NULL});
     const ht_rules rules = {&(ht_rule){collective, 100, 199, &algorithm}, 1, .ranks = RANKS};
     ht_error error;
