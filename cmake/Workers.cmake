@@ -95,7 +95,7 @@ function(halftrip_wrapped_worker name)
   file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
   add_custom_command(
     OUTPUT "${program}"
-    COMMAND ${ARG_WRAPPER} ${ARG_LINK_OPTIONS} ${HALFTRIP_SANITIZER_FLAGS} ${objects} $<TARGET_FILE:halftrip_core> -lm -lrt -ldl
+    COMMAND ${ARG_WRAPPER} ${ARG_LINK_OPTIONS} ${HALFTRIP_SANITIZER_FLAGS} ${objects} $<TARGET_FILE:halftrip_core> -lm -lrt -ldl -lpthread
             -o "${program}"
     DEPENDS ${objects} halftrip_core
     COMMENT "Linking ${name}"

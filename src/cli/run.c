@@ -10,7 +10,7 @@
 #include "common/output/progress.h"
 #include "worker/request.h"
 
-/* The default test, which alone is started on every worker. */
+/* The default test. */
 #define SURVEY "survey"
 
 typedef struct {
@@ -163,7 +163,7 @@ static ht_status run_test(const run_request *request, ht_words *passed, ht_error
     ht_plan_list list = {0};
     ht_status status = ht_request_read(passed->items, NULL, &list, error);
     setenv(HT_PROGRESS_VARIABLE, ht_progress_is_wanted() ? "1" : "0", 1);
-    if (!status && ht_text_is(ht_request_benchmark(&list)->name, SURVEY))
+    if (!status && list.screen) /* it ranks the engines of all workers */
         status = ht_run_survey(&request->launch, request->launches, request->budget_ns, passed, &list, error);
     else if (!status)
         status = launch(request, passed, &list, error);

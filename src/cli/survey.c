@@ -42,6 +42,12 @@ typedef struct {
     ht_progress progress;
 } survey;
 
+/* Or it is the ranking of halos alone. */
+static bool is_whole_survey(const survey *self)
+{
+    return ht_text_is(self->list->plans->part_of, "survey");
+}
+
 static struct stat stat_or_zeros(const char *path)
 {
     struct stat file;
@@ -67,7 +73,7 @@ static char *with_html_ending(const char *path)
 }
 
 /* Surveys of a job array can start in the same second. */
-static char *reserve_fresh_path(ht_reservation *reservation)
+static char *reserve_fresh_path(const char *test, ht_reservation *reservation)
 {
     const char *temporary = getenv("TMPDIR");
     char *folder = access(".", W_OK) == 0 ? ht_format("%s", "") : ht_format("%s/", temporary ? temporary : "/tmp");
@@ -75,14 +81,14 @@ static char *reserve_fresh_path(ht_reservation *reservation)
     const time_t now = time(NULL);
     struct tm local;
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    char *path = ht_format("%shalftrip-survey-%s.jsonl", folder, stamp);
+    char *path = ht_format("%shalftrip-%s-%s.jsonl", folder, test, stamp);
     ht_error taken;
     for (int copy = 2; access(path, F_OK) == 0 || ht_result_file_reserve(reservation, path, HT_FILE_NEW, &taken);
          copy++) {
         ht_result_file_release(reservation, false);
         *reservation = (ht_reservation){0};
         free(path);
-        path = ht_format("%shalftrip-survey-%s-%d.jsonl", folder, stamp, copy);
+        path = ht_format("%shalftrip-%s-%s-%d.jsonl", folder, test, stamp, copy);
     }
     free(folder);
     return path;
@@ -116,7 +122,8 @@ static ht_status choose_files(survey *self, ht_error *error)
         return ht_fail(error, HT_USAGE,
                        "the survey reads its result file back, so -o cannot be standard output\n"
                        "  name a file; --format jsonl prints the records too");
-    self->result_path = options->output ? ht_format("%s", options->output) : reserve_fresh_path(&self->reservation);
+    self->result_path = options->output ? ht_format("%s", options->output)
+                                        : reserve_fresh_path(self->list->plans->part_of, &self->reservation);
     self->report_path = with_html_ending(self->result_path);
     if (!options->output)
         ht_words_extend(&self->arguments, (char *[]){"-o", self->result_path, NULL});
@@ -149,7 +156,12 @@ static ht_status choose_engines(survey *self, ht_error *error)
     ht_worker any;
     const ht_status status = ht_worker_find(self->list->plans->engine, &any, error);
     const uint64_t built = ht_engines_built(), with_gpus = built & HT_BIT(HT_ENGINE_MPI);
-    self->engines = ht_plan_uses_device(self->list->plans) && with_gpus ? with_gpus : built;
+    const ht_plan *plan = self->list->plans;
+    const bool needs_mpi =
+        ht_plan_uses_device(plan) || plan->packing == HT_PACKING_HAND || (plan->sync && !is_whole_survey(self));
+    self->engines = needs_mpi && with_gpus ? with_gpus : built;
+    if (plan->spacing.block_bytes)
+        self->engines &= HT_BIT(HT_ENGINE_MPI) | HT_BIT(HT_ENGINE_SHMEM);
     for (size_t engine = 2; engine < HT_ENGINE_NAMES.count; engine++)
         if (strcmp(HT_ENGINES[engine].worker, HT_ENGINES[engine - 1].worker) == 0)
             self->engines &= ~HT_BIT(engine);
@@ -192,9 +204,9 @@ static void launch_worker(survey *self, ht_engine_id engine)
     ht_job_add_arguments(&arguments, &self->arguments, &self->options, !self->launched);
     if (has_screen(self))
         ht_words_add(&arguments, "--quiet");
-    if (self->launched)
+    if (self->launched && is_whole_survey(self))
         ht_words_add(&arguments, "--no-links");
-    if (self->is_hurried)
+    if (self->is_hurried && is_whole_survey(self))
         ht_words_add(&arguments, "--short-streams");
 
     const struct stat before = stat_or_zeros(own_results_path(self));

@@ -78,7 +78,7 @@ static ht_status read_collectives(const ht_words *names, ht_collective *collecti
             return ht_fail(error, HT_USAGE, "%s '%.60s'%s\n  choose from: %s",
                            row < 0 ? "unknown collective" : "there can be no rules for", name,
                            row < 0 ? ""
-                                   : ": its ranks need not pass one size, and would then choose different algorithms",
+                                   : ": its ranks need not pass one size, and could then choose different algorithms",
                            ht_names_join(&HT_COLLECTIVE_NAMES, tunable, ", ").text);
         if (!(taken & HT_BIT(row)))
             collectives[(*count)++] = (ht_collective)row;

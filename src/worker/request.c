@@ -84,6 +84,15 @@ static ht_status resolve(ht_plan *plan, const ht_words *given, ht_error *error)
     if (plan->algorithms && !benchmark->collective)
         return ht_fail(error, HT_USAGE, "--algorithm does not apply to %s\n  it applies to collectives, such as bcast",
                        plan->test);
+    if (plan->threads && !benchmark->takes_threads)
+        return ht_fail(error, HT_USAGE, "--threads does not apply to %s\n  it applies to latency, bandwidth and rate",
+                       plan->test);
+    const ht_shape *shape = &HT_COLLECTIVES[benchmark->collective].shape;
+    if (plan->spacing.block_bytes && !benchmark->takes_layout && (shape->sends == HT_PART_NOTHING || shape->reduces))
+        return ht_fail(
+            error, HT_USAGE,
+            "--layout does not apply to %s\n  it applies to tests on fixed pairs, halo, and collectives that only copy",
+            plan->test);
     if (benchmark->resolve && benchmark->resolve(plan, error))
         return HT_USAGE;
 

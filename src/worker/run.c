@@ -67,8 +67,8 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     }
     ht_watchdog_phase("finding the ranks' places", 0);
     const ht_node node = ht_node_find(team, ht_plan_assignment(list->plans, team->size, team->rank).peer);
-    if (options->bind)
-        ht_node_bind(team);
+    const uint64_t threads = list->plans->threads;
+    const bool has_cores = !(options->bind || threads > 1) || ht_node_bind(team, (int)ht_max(threads, 1));
     ht_launch launch;
     ht_launch_describe(&launch, team, argv);
     launch.options = options;
@@ -77,6 +77,12 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     launch.record.as.run.pool = list->plans->pool;
     launch.record.as.run.label = options->label;
     ht_report(reporter, &launch.record);
+    if (threads > 1 && !has_cores)
+        ht_report_warning(
+            reporter, "shared-cpu",
+            "some ranks have fewer than %d cores of their own, so the times hold threads' waits for a CPU\n"
+            "  lower --threads, start fewer ranks on each host, or do not have the launcher bind them",
+            (int)threads);
     ht_gpu_warn(team, reporter);
     status = ht_team_agree(team, ht_reporter_status(reporter, error), error);
     for (size_t i = 0; !status && i < list->count; i++)

@@ -55,9 +55,11 @@ static ht_status refuse_op(const ht_engine *engine, const ht_plan *plan, ht_erro
     if (!ops)
         return ht_fail(error, HT_USAGE, "engine %s has no %s test\n  it has %s", name, test,
                        join(&HT_BENCHMARK_NAMES, tests_with(engine, HT_OP_NONE)).text);
-    const char *persistent_needs = HT_ENGINES[engine->id].persistent_needs;
-    if (persistent_needs && plan->op == HT_OP_PERSISTENT && (ops & HT_BIT(HT_OP_BLOCKING)))
-        return ht_fail(error, HT_USAGE, "a persistent %s needs %s", test, persistent_needs);
+    const char *standard = HT_ENGINES[engine->id].newer_standard;
+    if (standard && plan->op == HT_OP_PERSISTENT && (ops & HT_BIT(HT_OP_BLOCKING)))
+        return ht_fail(error, HT_USAGE, "a persistent %s needs %s", test, standard);
+    if (standard && plan->op == HT_OP_PARTITIONED && !tests)
+        return ht_fail(error, HT_USAGE, "--op partitioned needs %s", standard);
     ht_error_set(error, "%s on engine %s has no --op %s\n  it has --op %s", test, name, HT_OPS[plan->op].name,
                  join(&HT_OP_NAMES, ops).text);
     if (tests)
@@ -185,6 +187,24 @@ static ht_status choose_memory(const ht_plan *asked, ht_plan *plan, ht_selection
     return plan->stage || plan->classic.migrates ? choose_staged(asked->sync, plan, selection, error) : HT_OK;
 }
 
+static ht_status adapt(const ht_plan *plan, ht_selection *selection, ht_error *error)
+{
+    const ht_engine *engine = selection->engine;
+    if (!plan->threads && !plan->spacing.block_bytes)
+        return HT_OK;
+    selection->kernel = engine->adapt ? engine->adapt(selection->kernel, plan) : NULL;
+    if (selection->kernel)
+        return HT_OK;
+    return ht_fail(error, HT_USAGE, "%s with --op %s%s%s on engine %s has no %s\n  %s", plan->test,
+                   HT_OPS[plan->op].name, plan->sync ? " --sync " : "",
+                   plan->sync ? ht_name(&HT_SYNC_NAMES, plan->sync) : "", HT_ENGINES[engine->id].name,
+                   !plan->threads              ? "--layout"
+                   : plan->spacing.block_bytes ? "--threads with --layout"
+                                               : "--threads",
+                   plan->threads ? "threads go with engine mpi, and the puts and gets of shmem, and of rma with a flush"
+                                 : "blocks go with engine mpi, and with the puts and gets of rma and shmem");
+}
+
 static void suggest_engine(const ht_engine *const *engines, const ht_plan *plan, ht_error *error)
 {
     for (; *engines; engines++)
@@ -202,7 +222,7 @@ ht_status ht_select(const ht_engine *const *engines, ht_plan *plan, ht_selection
     status = choose_kernel(selection->engine, plan, &selection->kernel, error);
     if (status)
         suggest_engine(engines, &asked, error);
-    else
-        status = choose_memory(&asked, plan, selection, error);
+    else if (!(status = choose_memory(&asked, plan, selection, error)))
+        status = adapt(plan, selection, error);
     return status ? status : ht_plan_complete(plan, error);
 }

@@ -140,6 +140,15 @@ static void start_runtime(const ht_runtime *runtime, const request *self, bool h
     ht_watchdog_phase("set-up", 0);
 }
 
+static void name_library(const ht_team *team, ht_error *error)
+{
+    const ht_error before = *error;
+    const char *mark = strstr(before.message, HT_THIS_LIBRARY);
+    if (mark)
+        ht_error_set(error, "%.*s%s%s", (int)(mark - before.message), before.message, team->library,
+                     mark + strlen(HT_THIS_LIBRARY));
+}
+
 /* A launcher ends the job when the first rank fails, so none leaves before the one that speaks has spoken. */
 static void print_error_once(const ht_team *team, const ht_launched *launched, const ht_error *error)
 {
@@ -194,8 +203,10 @@ int ht_worker_main(const ht_runtime *runtime, char *const *argv)
         first->benchmark->connect(&team, first, &self.list.launch, &self.reporter);
 
     ht_status status = ht_check_consistency(runtime, &team, &self.launched, argv, &error);
-    if (!status && (status = ht_team_agree(&team, read_status, &read_error)))
+    if (!status && (status = ht_team_agree(&team, read_status, &read_error))) {
         error = read_error;
+        name_library(&team, &error);
+    }
     if (!status)
         status = ht_check_hosts(&team, &error);
     if (!status)

@@ -23,6 +23,12 @@ enum {
     ROOT,
     IN_PLACE,
     START,
+    DIMS,
+    COMM,
+    LAYOUT,
+    PACKING,
+    THREADS,
+    PARTITIONS,
     GRANULARITY,
     STREAMS,
     ORDER,
@@ -55,6 +61,12 @@ const ht_parameter HT_PARAMETERS[] = {
     [ROOT] = {"root", "0", "root ", "--root ", "-k "},
     [IN_PLACE] = {"in place", "no", "in place: ", "--in-place", "-l"},
     [START] = {"start", "barrier", "start: ", "--start ", NULL},
+    [DIMS] = {"grid", NULL, "grid ", "--dims ", NULL},
+    [COMM] = {"communicator", "cart", "", "--comm ", NULL},
+    [LAYOUT] = {"layout", "contiguous", "", "--layout ", NULL},
+    [PACKING] = {"packing", "library", "packed by ", "--packing ", NULL},
+    [THREADS] = {"threads", "none", "threads: ", "--threads ", NULL},
+    [PARTITIONS] = {"partitions", NULL, "partitions: ", "--partitions ", NULL},
     [GRANULARITY] = {"granularity", "bulk", "by ", "--granularity ", NULL},
     [STREAMS] = {"streams", NULL, "", "--streams ", NULL},
     [ORDER] = {"order", "random", "order ", "--order ", NULL},
@@ -151,6 +163,12 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [ROOT] = text(test->root),
         [IN_PLACE] = truth(test->in_place),
         [START] = text(start_of(test)),
+        [DIMS] = text(test->dims),
+        [COMM] = text(test->comm),
+        [LAYOUT] = text(test->layout ? test->layout : "contiguous"),
+        [PACKING] = text(test->packing),
+        [THREADS] = test->threads > 0 ? number(test->threads) : text("none"),
+        [PARTITIONS] = number(test->partitions),
         [GRANULARITY] = text(test->granularity),
         [STREAMS] = text(test->streams),
         [ORDER] = text(test->order),
@@ -265,6 +283,8 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
     case IN_PLACE:
     case STAGED:
         return ht_format("%s%s", ht_text_is(value, "yes") ? "" : "no ", flag);
+    case THREADS:
+        return ht_text_is(value, "none") ? text("no --threads") : ht_format("%s%s", flag, value);
     case CHECK_TIMED:
         return ht_format("%s%s", flag, ht_text_is(value, "yes") ? "all" : "pass");
     case PAIR_COUNT:

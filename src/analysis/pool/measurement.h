@@ -4,7 +4,7 @@
 
 #include "common/records/records.h"
 
-enum { HT_PARAMETER_COUNT = 29 };
+enum { HT_PARAMETER_COUNT = 35 };
 
 /* The memory of a log from a run with GPUs that does not say which buffers were on them. */
 #define HT_SOME_GPU "a GPU run's"

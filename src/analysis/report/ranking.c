@@ -75,7 +75,7 @@ static bool has_survey(const ht_page *page)
 {
     for (const ht_input *input = page->inputs; input < page->inputs + page->count; input++)
         for (size_t i = 0; i < input->series.count; i++)
-            if (input->series.items[i].test->part_of)
+            if (ht_text_is(input->series.items[i].test->part_of, "survey"))
                 return true;
     return false;
 }

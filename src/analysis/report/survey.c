@@ -73,6 +73,11 @@ static bool is_like_later_ones(json_t *said, const ht_saved_launch *launch)
     for (size_t i = 0; alike && i < launch->table_count; i++) {
         const ht_test_record *test = launch->tables[i].test;
         char *subject = ht_format("%s %s", stated(test->engine), stated(test->test));
+        if (ht_text_is(test->test, "halo")) { /* each engine has several */
+            char *way = ht_format("%s %s %s", subject, stated(test->op), stated(test->sync));
+            free(subject);
+            subject = way;
+        }
         alike = agrees(said, stated(test->test), conditions_of(test)) && agrees(said, subject, set_up_of(test));
         free(subject);
     }

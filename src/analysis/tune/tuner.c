@@ -11,7 +11,8 @@ bool ht_is_tunable(ht_collective collective)
 {
     const ht_shape *shape = &HT_COLLECTIVES[collective].shape;
     const bool has_blocks = shape->sends == HT_PART_EACH || shape->receives == HT_PART_EACH;
-    return collective && !shape->displaced && shape->receives != HT_PART_ELEMENT && !(has_blocks && shape->root);
+    return collective && !shape->displaced && shape->receives != HT_PART_ELEMENT &&
+           shape->receives != HT_PART_NEIGHBOURS && !(has_blocks && shape->root);
 }
 
 const char *ht_failure_words(ht_status status)

@@ -106,6 +106,19 @@ static void add_count(ht_process *process, const char *option, uint64_t count)
     ht_words_add(&process->words, "%" PRIu64, count);
 }
 
+/* A scheduler must be asked for a rank's cores. Under other launchers, the worker takes them from the host's. */
+static void add_cores(ht_process *process, ht_launcher_kind kind, uint64_t threads)
+{
+    if (kind == HT_LAUNCHER_SRUN || kind == HT_LAUNCHER_FLUX) {
+        add_count(process, "-c", threads);
+        ht_words_extend(&process->words, BINDING[kind]);
+    } else if (kind == HT_LAUNCHER_OPEN_MPI) {
+        ht_words_extend(&process->words, (char *[]){"--oversubscribe", "--bind-to", "none", NULL});
+    } else if (kind == HT_LAUNCHER_PALS) {
+        ht_words_extend(&process->words, (char *[]){"--cpu-bind", "none", NULL});
+    }
+}
+
 static void add_binding(ht_process *process, ht_launcher_kind kind, uint64_t ranks_per_host)
 {
     const ht_cpus allowed = ht_cpus_allowed();
@@ -196,7 +209,10 @@ static ht_status add_own_launcher(const ht_worker *worker, const ht_launch_reque
         /* Not a default: the worker must check this launch's count. */
         ht_words_add(&process->settings, HT_HOSTS_VARIABLE "=%" PRIu64, request->hosts);
     }
-    add_binding(process, *kind, ht_divide_up(request->ranks, request->hosts));
+    if (request->threads > 1)
+        add_cores(process, *kind, request->threads);
+    else
+        add_binding(process, *kind, ht_divide_up(request->ranks, request->hosts));
     return HT_OK;
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t answer_ns;    /* the longest wait for its job to say how many ranks it has; 0: the default */
     uint64_t heap_bytes;   /* that the buffers need on each rank; 0 where they are not on a runtime's heap */
     uint64_t hosts;        /* of the allocation, to spread the ranks over; 0: not given */
+    uint64_t threads;      /* of each rank, which need a core each; 0: not given */
     bool cyclic;           /* ranks go to the hosts in turn, and not in blocks */
     bool is_counted_later; /* the caller learns how many ranks the user's launcher starts, so the job is not asked */
     ht_allocation allocation;

@@ -93,17 +93,18 @@ int ht_cpus_cores(const ht_cpus *cpus)
     return ht_cpus_count(&cores);
 }
 
-void ht_cpus_bind_to_core(const ht_cpus *cpus, int index)
+void ht_cpus_bind_to_cores(const ht_cpus *cpus, int first, int count)
 {
     const ht_cpus cores = cores_of(cpus);
-    int core = 0;
-    while (core < HT_MAX_CPUS && (!has_cpu(&cores, core) || index-- > 0))
-        core++;
+    const int all = ht_cpus_count(&cores);
+    int places[HT_MAX_CPUS];
+    for (int core = 0, place = 0; core < HT_MAX_CPUS; core++)
+        places[core] = has_cpu(&cores, core) ? place++ : 0;
 
     cpu_set_t set;
     CPU_ZERO(&set);
-    for (int cpu = 0; cpu < HT_MAX_CPUS; cpu++)
-        if (has_cpu(cpus, cpu) && core_of(cpu) == core)
+    for (int cpu = 0; all > 0 && cpu < HT_MAX_CPUS; cpu++)
+        if (has_cpu(cpus, cpu) && (places[core_of(cpu)] + all - first % all) % all < count)
             CPU_SET((size_t)cpu, &set);
     sched_setaffinity(0, sizeof set, &set); /* if it fails, the result shows the rank as unbound */
 }

@@ -19,8 +19,8 @@ bool ht_cpus_meet(const ht_cpus *cpus, const ht_cpus *others);
 int ht_cpus_count(const ht_cpus *cpus);
 /* Physical cores: hardware threads of one core count once. */
 int ht_cpus_cores(const ht_cpus *cpus);
-/* Confines the calling thread to those of them that are on their `index`-th core. */
-void ht_cpus_bind_to_core(const ht_cpus *cpus, int index);
+/* Confines the calling thread to those of them that are on `count` of their cores. After the last comes the first. */
+void ht_cpus_bind_to_cores(const ht_cpus *cpus, int first, int count);
 /* The NUMA node that holds them all, or -1. */
 int ht_cpus_numa_node(const ht_cpus *cpus);
 /* "0-3,8", which the caller frees. */

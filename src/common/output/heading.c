@@ -1,5 +1,6 @@
 /* The lines above a table, which say what was measured, where and how. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/base/alloc.h"
 #include "common/base/arith.h"
@@ -57,6 +58,14 @@ static void print_title(FILE *out, const ht_test_record *test)
     print_if(out, " --root ", test->root, "");
     print_if(out, " --start ", test->start, "");
     fputs(test->in_place ? " --in-place" : "", out);
+    print_if(out, " --dims ", test->dims && !strchr(test->dims, 'x') ? "1" : test->dims, "");
+    print_if(out, " --comm ", test->comm, "");
+    print_if(out, " --layout ", test->layout, "");
+    print_if(out, " --packing ", test->packing, "");
+    if (test->partitions > 0)
+        fprintf(out, " --partitions %" PRId64, test->partitions);
+    if (test->threads > 0)
+        fprintf(out, " --threads %" PRId64, test->threads);
     if (uses_gpu(test)) {
         print_if(out, " --memory ", test->origin_memory, "");
         print_if(out, ",", test->target_memory, test->staged ? " --stage" : "");
@@ -184,6 +193,8 @@ static void print_time(FILE *out, const ht_test_record *test)
         print_probes(out, test);
     else
         print_if(out, "  Time     ", test->time_means, "\n");
+    if (test->threads > 1)
+        fputs("           the threads run at once; the time is the slowest one's, and rates are of them all\n", out);
     if (ht_text_is(test->test, "bisection"))
         fputs("           each round draws new pairs; Pair is one pair's MB/s, by its own time\n", out);
 }
@@ -197,7 +208,7 @@ static void print_method(FILE *out, const ht_test_record *test)
 
     if (ht_text_is(test->start, "clock") && test->variants < 2)
         fputs("           Late counts the calls that a rank did not start on time, which are dropped\n", out);
-    if (test->collective && test->type && !ht_text_is(test->test, "overlap") && test->variants < 2)
+    if (test->collective && test->type && !ht_text_is(test->test, "overlap") && test->variants < 2 && !test->dims)
         fputs("           Alg is the data over the time; Bus is the part of that which crosses one rank's link\n", out);
     if (test->window > 0 && test->tails)
         fputs("           the percentiles are of whole windows, per message, not of single messages\n", out);

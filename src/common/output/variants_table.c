@@ -33,7 +33,7 @@ static size_t place_of(ht_words *words, const char *word)
 
 static const char *name_of(const ht_test_record *test)
 {
-    return test->algorithm ? test->algorithm : test->op ? test->op : "";
+    return test->algorithm ? test->algorithm : ht_text_is(test->packing, "hand") ? "by hand" : "derived type";
 }
 
 static void add_row(ht_variants_table *table, const ht_point_record *point)
@@ -114,8 +114,9 @@ static void print_rows(ht_variants_table *table, FILE *out)
     size_t width = strlen("Algorithm");
     for (size_t i = 0; i < table->names.count; i++)
         width = ht_max(width, strlen(table->names.items[i]));
-    fprintf(out, "\n%10s  %-*s %10s %10s %10s %9s  Data%s\n", "Size", (int)width, "Algorithm", "Time (us)", "Low",
-            "High", "x fastest", table->is_pooled ? "   Launches" : "");
+    fprintf(out, "\n%10s  %-*s %10s %10s %10s %9s  Data%s\n", "Size", (int)width,
+            table->is_of_packings ? "Packing" : "Algorithm", "Time (us)", "Low", "High", "x fastest",
+            table->is_pooled ? "   Launches" : "");
     qsort(table->rows, table->count, sizeof *table->rows, compare_rows);
     const row *at = table->rows, *end = table->rows + table->count;
     for (const row *fastest = at; at < end && at->time_ns > 0; at++) {
@@ -139,11 +140,12 @@ static void close_table(ht_variants_table *table, FILE *out)
 static void open_table(ht_variants_table *table, FILE *out, const ht_test_record *test)
 {
     ht_test_record all = *test;
-    all.algorithm = NULL;
+    all.algorithm = all.packing = NULL;
     all.times_handoff = false;
     fputs(table->has_printed ? "\n" : "", out);
     ht_print_heading(out, &all);
     table->test = ht_format("%s", test->test);
+    table->is_of_packings = !test->algorithm;
     table->is_pooled = test->pooled_launches > 0;
     table->has_printed = true;
 }

@@ -14,7 +14,7 @@ typedef struct {
     ht_words names, reasons, findings;
     struct ht_variant_row *rows;
     size_t count;
-    bool is_pooled, has_printed;
+    bool is_of_packings, is_pooled, has_printed;
 } ht_variants_table;
 
 /* Takes every record, and then NULL. Returns whether the record is this table's alone. Rows are printed at its end. */

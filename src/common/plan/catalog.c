@@ -5,7 +5,7 @@
 #define COLLECTIVE(constant, name, sends, receives, root, reduces, displaced, summary) \
     [HT_COLLECTIVE_##constant] = {name, {HT_PART_##sends, HT_PART_##receives, HT_ROOT_##root, reduces, displaced}},
 
-const ht_collective_info HT_COLLECTIVES[] = {HT_EACH_COLLECTIVE(COLLECTIVE)};
+const ht_collective_info HT_COLLECTIVES[] = {HT_EACH_COLLECTIVE(COLLECTIVE) HT_HALO(COLLECTIVE)};
 
 const ht_pattern_info HT_PATTERNS[] = {
     [HT_PATTERN_SINGLE] = {"one whole operation", .legs = 1},
@@ -31,8 +31,9 @@ const ht_pattern_info HT_PATTERNS[] = {
 
 const ht_engine_info HT_ENGINES[] = {
     [HT_ENGINE_MPI] = {"mpi", "halftrip-mpi", .typed_sends = true, .in_place = true, .one_buffer_bcast = true,
-                       .persistent_needs = "MPI 4, which this worker's library lacks\n"
-                                           "  build halftrip with a library that has it, such as MPICH 4"},
+                       .packs_by_hand = true,
+                       .newer_standard = "MPI 4, which " HT_THIS_LIBRARY " lacks\n"
+                                         "  build halftrip with a library that has it, such as MPICH 4"},
     [HT_ENGINE_RMA] = {"rma", "halftrip-mpi", .typed_atomics = true},
     [HT_ENGINE_SHMEM] = {"shmem", "halftrip-shmem", .typed_atomics = true, .work_array = true,
                          .words_only = "OpenSHMEM 1.4"},
@@ -79,6 +80,8 @@ static const char *const ORDERS[] = {[HT_ORDER_RANDOM] = "random", [HT_ORDER_SHI
 static const char *const BUFFERS[] = {
     [HT_BUFFERS_REUSE] = "reuse", [HT_BUFFERS_ROTATE] = "rotate", [HT_BUFFERS_TOUCH] = "touch"};
 static const char *const STARTS[] = {[HT_START_CLOCK] = "clock", [HT_START_BARRIER] = "barrier"};
+static const char *const COMMS[] = {[HT_COMM_CART] = "cart", [HT_COMM_GRAPH] = "graph"};
+static const char *const PACKINGS[] = {[HT_PACKING_LIBRARY] = "library", [HT_PACKING_HAND] = "hand"};
 static const char *const VERIFIES[] = {[HT_VERIFY_PASS] = "pass", [HT_VERIFY_ALL] = "all", [HT_VERIFY_OFF] = "off"};
 static const char *const FORMATS[] = {
     [HT_FORMAT_TABLE] = "table", [HT_FORMAT_CSV] = "csv", [HT_FORMAT_JSONL] = "jsonl"};
@@ -96,6 +99,8 @@ const ht_names HT_STREAMS_NAMES = HT_NAMES(STREAMS);
 const ht_names HT_ORDER_NAMES = HT_NAMES(ORDERS);
 const ht_names HT_BUFFERS_NAMES = HT_NAMES(BUFFERS);
 const ht_names HT_START_NAMES = HT_NAMES(STARTS);
+const ht_names HT_COMM_NAMES = HT_NAMES(COMMS);
+const ht_names HT_PACKING_NAMES = HT_NAMES(PACKINGS);
 const ht_names HT_VERIFY_NAMES = HT_NAMES(VERIFIES);
 const ht_names HT_FORMAT_NAMES = HT_NAMES(FORMATS);
 

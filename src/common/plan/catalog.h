@@ -25,14 +25,26 @@
     X(ALLTOALLW, "alltoallw", EACH, EACH, NONE, false, true, "alltoall, with a type for each rank") \
     X(REDUCE_SCATTER, "reduce-scatter", ONE, SHARE, NONE, true, false, "combines a vector; each rank gets a share") \
     X(REDUCE_SCATTER_BLOCK, "reduce-scatter-block", ONE, EQUAL_SHARE, NONE, true, false, "the same, with equal shares") \
-    X(REDUCE_SCALAR, "reduce-scalar", ONE, ELEMENT, RECEIVES, true, false, "combines every rank's elements into one, at the root")
+    X(REDUCE_SCALAR, "reduce-scalar", ONE, ELEMENT, RECEIVES, true, false, "combines every rank's elements into one, at the root") \
+    X(NEIGHBOR_ALLGATHER, "neighbor-allgather", ONE, NEIGHBOURS, NONE, false, false, "the size from each rank to its neighbours on a grid") \
+    X(NEIGHBOR_ALLGATHERV, "neighbor-allgatherv", ONE, NEIGHBOURS, NONE, false, true, "the same, with a count for each neighbour") \
+    X(NEIGHBOR_ALLTOALL, "neighbor-alltoall", NEIGHBOURS, NEIGHBOURS, NONE, false, false, "a block of the size from each rank to each neighbour") \
+    X(NEIGHBOR_ALLTOALLV, "neighbor-alltoallv", NEIGHBOURS, NEIGHBOURS, NONE, false, true, "the same, with a count for each neighbour") \
+    X(NEIGHBOR_ALLTOALLW, "neighbor-alltoallw", NEIGHBOURS, NEIGHBOURS, NONE, false, true, "the same, with a type for each neighbour")
+/* No runtime has it as one call, and its test is its own. */
+#define HT_HALO(X) X(HALO, "halo", NEIGHBOURS, NEIGHBOURS, NONE, false, false, NULL)
 /* clang-format on */
 
 #define HT_COLLECTIVE_CONSTANT(constant, ...) , HT_COLLECTIVE_##constant
-typedef enum { HT_COLLECTIVE_NONE HT_EACH_COLLECTIVE(HT_COLLECTIVE_CONSTANT) } ht_collective;
+typedef enum {
+    HT_COLLECTIVE_NONE HT_EACH_COLLECTIVE(HT_COLLECTIVE_CONSTANT) HT_HALO(HT_COLLECTIVE_CONSTANT)
+} ht_collective;
 
 /* In place of an algorithm's name: what the library chooses when none is forced. */
 #define HT_OWN_CHOICE "auto"
+
+/* In a message that is made before the runtime starts, this gives way to the library's name. */
+#define HT_THIS_LIBRARY "this worker's library"
 
 /* The shape of one iteration. */
 typedef enum {
@@ -70,6 +82,8 @@ typedef enum {
     X(BLOCKING, "blocking", PUSH, .two_sided = true) \
     X(NONBLOCKING, "nonblocking", PUSH, .two_sided = true) \
     X(PERSISTENT, "persistent", PUSH, .two_sided = true) \
+    X(PARTITIONED, "partitioned", PUSH, .two_sided = true) \
+    X(NEIGHBOR, "neighbor", PUSH, .two_sided = true) \
     X(PUT_BARRIER, "put-barrier", PUSH, .two_sided = true) \
     X(PUT, "put", PUSH, .two_sided = false) \
     X(GET, "get", PULL, .two_sided = false) \
@@ -120,6 +134,11 @@ typedef enum { HT_ORDER_NONE, HT_ORDER_RANDOM, HT_ORDER_SHIFT } ht_order;
 typedef enum { HT_BUFFERS_NONE, HT_BUFFERS_REUSE, HT_BUFFERS_ROTATE, HT_BUFFERS_TOUCH } ht_buffers;
 typedef enum { HT_VERIFY_NONE, HT_VERIFY_PASS, HT_VERIFY_ALL, HT_VERIFY_OFF } ht_verify;
 
+/* How MPI is told of a grid's neighbours. */
+typedef enum { HT_COMM_NONE, HT_COMM_CART, HT_COMM_GRAPH } ht_comm;
+/* Who gathers a message's blocks: the library, or a loop of halftrip's. */
+typedef enum { HT_PACKING_NONE, HT_PACKING_LIBRARY, HT_PACKING_HAND } ht_packing;
+
 /* How the ranks start a collective's call together. */
 typedef enum { HT_START_NONE, HT_START_CLOCK, HT_START_BARRIER } ht_start;
 typedef enum { HT_FORMAT_NONE, HT_FORMAT_TABLE, HT_FORMAT_CSV, HT_FORMAT_JSONL } ht_output_format;
@@ -151,6 +170,7 @@ typedef enum {
     HT_PART_ELEMENT,    /* one element, whatever the size */
     HT_PART_ONE,        /* the size */
     HT_PART_EACH,       /* the size, for each rank */
+    HT_PART_NEIGHBOURS, /* the size, for each neighbour */
     HT_PART_SHARE,      /* its share of the size, which is divided as evenly as it can be */
     HT_PART_EQUAL_SHARE /* the same, rounded up so that all are equal */
 } ht_part;
@@ -190,7 +210,8 @@ typedef struct {
     bool one_buffer_bcast;           /* the root sends from the buffer in which the others receive */
     bool work_array;                 /* its reductions take one */
     const char *words_only;          /* the standard, if that has no calls on single bytes */
-    const char *persistent_needs;    /* how to get persistent collectives, where they may be missing */
+    const char *newer_standard; /* how to get persistent collectives and partitioned sends, where they may be missing */
+    bool packs_by_hand;         /* its staged kernels can */
 } ht_engine_info;
 
 /* What one operation does to memory. The data check derives what to expect from this alone. */
@@ -222,7 +243,7 @@ extern const ht_type_info HT_TYPES[];
 
 extern const ht_names HT_COLLECTIVE_NAMES, HT_ENGINE_NAMES, HT_OP_NAMES, HT_SYNC_NAMES, HT_ALLOC_NAMES,
     HT_BUFFERS_NAMES, HT_VERIFY_NAMES, HT_FORMAT_NAMES, HT_GRANULARITY_NAMES, HT_STREAMS_NAMES, HT_ORDER_NAMES,
-    HT_MEMORY_NAMES, HT_TYPE_NAMES, HT_REDUCE_NAMES, HT_START_NAMES;
+    HT_MEMORY_NAMES, HT_TYPE_NAMES, HT_REDUCE_NAMES, HT_START_NAMES, HT_COMM_NAMES, HT_PACKING_NAMES;
 
 /* Whether the data goes from the target to the origin. */
 bool ht_flows_to_origin(ht_pattern pattern, ht_op op);

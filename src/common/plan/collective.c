@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "common/plan/neighbours.h"
+
 const ht_collective_info *ht_plan_collective(const ht_plan *plan)
 {
     return ht_plan_pattern(plan)->collective ? &HT_COLLECTIVES[plan->collective] : NULL;
@@ -40,6 +42,8 @@ static uint64_t bytes_of(ht_part part, const ht_plan *plan, uint64_t bytes)
         return 0;
     if (part == HT_PART_ELEMENT)
         return ht_plan_element_bytes(plan);
+    if (part == HT_PART_NEIGHBOURS)
+        return ht_mul(bytes, (uint64_t)ht_plan_degree(plan));
     return part == HT_PART_EACH ? ht_mul(bytes, ranks_of(plan)) : vector_bytes(plan, bytes);
 }
 
@@ -74,6 +78,8 @@ ht_share ht_collective_share(const ht_plan *plan, uint64_t bytes, int rank)
 int ht_collective_blocks(const ht_plan *plan)
 {
     const ht_shape *shape = &ht_plan_collective(plan)->shape;
+    if (shape->receives == HT_PART_NEIGHBOURS)
+        return ht_plan_degree(plan);
     return shape->sends == HT_PART_EACH || shape->receives == HT_PART_EACH ? (int)ranks_of(plan) : 1;
 }
 
@@ -88,6 +94,8 @@ double ht_collective_bus_factor(const ht_plan *plan)
     const double others = 1 - 1 / (double)ranks_of(plan);
     if (shape->receives == HT_PART_ELEMENT)
         return NAN; /* each rank combines its own elements first, so the size never crosses a link */
+    if (shape->receives == HT_PART_NEIGHBOURS)
+        return NAN; /* a rank may be its own neighbour */
     if (shape->sends != HT_PART_ONE || shape->receives != HT_PART_ONE)
         return others;
     return shape->root == HT_ROOT_NONE ? 2 * others : 1;
@@ -100,6 +108,17 @@ static ht_status refuse_option(const ht_plan *plan, const char *option, const ch
                    collective ? collective->name : plan->test, HT_OPS[plan->op].name, applies_to);
 }
 
+static bool uses_communicator(const ht_plan *plan)
+{
+    return ht_plan_has_neighbours(plan) && (plan->collective != HT_COLLECTIVE_HALO || plan->op == HT_OP_NEIGHBOR);
+}
+
+/* Engines have a halo as copies of bytes, whatever their own collectives take. */
+static const char *words_only(const ht_plan *plan)
+{
+    return plan->collective == HT_COLLECTIVE_HALO ? NULL : engine_of(plan)->words_only;
+}
+
 static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_error *error)
 {
     const bool moves_data = shape->sends != HT_PART_NOTHING;
@@ -109,8 +128,15 @@ static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_er
         return refuse_option(plan, "--root", "bcast, reduce, and the gathers and scatters that have one", error);
     if (plan->start && !ht_plan_collective(plan))
         return refuse_option(plan, "--start", "collectives", error);
-    if (plan->in_place && (!moves_data || !engine_of(plan)->in_place || plan->collective == HT_COLLECTIVE_BCAST))
-        return refuse_option(plan, "--in-place", "engine mpi's collectives, but for barrier and bcast", error);
+    const bool has_neighbours = ht_plan_has_neighbours(plan);
+    if (plan->in_place &&
+        (!moves_data || !engine_of(plan)->in_place || plan->collective == HT_COLLECTIVE_BCAST || has_neighbours))
+        return refuse_option(plan, "--in-place", "engine mpi's collectives, but for barrier, bcast and the neighbours'",
+                             error);
+    if (plan->grid.dims && !has_neighbours)
+        return refuse_option(plan, "--dims", "halo and the neighbourhood collectives", error);
+    if (plan->comm && !uses_communicator(plan))
+        return refuse_option(plan, "--comm", "the neighbourhood collectives, and halo with --op neighbor", error);
     if (plan->type && !moves_data && !(engine_of(plan)->typed_sends && !ht_plan_collective(plan)) &&
         !(engine_of(plan)->typed_atomics && ht_op_is_atomic(plan->op)))
         return refuse_option(plan, "--type", "collectives that move data, engine mpi's sends, and atomics", error);
@@ -119,7 +145,7 @@ static ht_status check_applies(const ht_plan *plan, const ht_shape *shape, ht_er
 
 static ht_status check_fits_together(const ht_plan *plan, const ht_shape *shape, ht_error *error)
 {
-    if (engine_of(plan)->words_only && plan->type && HT_TYPES[plan->type].bytes == 1)
+    if (words_only(plan) && plan->type && HT_TYPES[plan->type].bytes == 1)
         return ht_fail(error, HT_USAGE, "%s has no such call on --type %s\n  use --type int or long",
                        engine_of(plan)->words_only, HT_TYPES[plan->type].name);
     if (shape->reduces && !HT_TYPES[plan->type].arithmetic)
@@ -129,7 +155,8 @@ static ht_status check_fits_together(const ht_plan *plan, const ht_shape *shape,
     if (ht_op_is_atomic(plan->op) && plan->type && !HT_TYPES[plan->type].integer)
         return ht_fail(error, HT_USAGE, "--op %s works on integers\n  use --type int8, int or long",
                        HT_OPS[plan->op].name);
-    if (plan->op == HT_OP_PERSISTENT && (plan->buffers == HT_BUFFERS_ROTATE || plan->root == HT_ROOT_ROTATING))
+    if ((plan->op == HT_OP_PERSISTENT || plan->partitions) &&
+        (plan->buffers == HT_BUFFERS_ROTATE || plan->root == HT_ROOT_ROTATING))
         return ht_fail(
             error, HT_USAGE,
             "a persistent request keeps its buffers and its root, so neither can rotate\n  use another --op");
@@ -155,7 +182,9 @@ ht_status ht_collective_complete(ht_plan *plan, ht_error *error)
         return status;
 
     if (!plan->type && shape->sends != HT_PART_NOTHING)
-        plan->type = shape->reduces || engine_of(plan)->words_only ? HT_TYPE_INT : HT_TYPE_BYTE;
+        plan->type = shape->reduces || words_only(plan) ? HT_TYPE_INT : HT_TYPE_BYTE;
+    if (!plan->comm && uses_communicator(plan))
+        plan->comm = HT_COMM_CART;
     if (!plan->reduction && shape->reduces)
         plan->reduction = HT_REDUCE_SUM;
     if (plan->root == HT_ROOT_UNSET && shape->root != HT_ROOT_NONE)

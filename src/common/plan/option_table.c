@@ -20,6 +20,18 @@ static ht_status read_pairs(const ht_flag *flag, const char *text, void *field, 
     return ht_pairs_parse(text, field, error);
 }
 
+static ht_status read_grid(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    (void)flag;
+    return ht_grid_parse(text, field, error);
+}
+
+static ht_status read_spacing(const ht_flag *flag, const char *text, void *field, ht_error *error)
+{
+    (void)flag;
+    return ht_spacing_parse(text, field, error);
+}
+
 /* "A" or "A,B", each read by `read`; a lone value stands for both. */
 static ht_status read_two(const ht_flag *flag, const char *text, ht_flag_reader *read, void *first, void *second,
                           ht_error *error)
@@ -88,6 +100,16 @@ static const ht_flag ROWS[] = {
      ht_flag_choice, FIELD(buffers), .choices = &HT_BUFFERS_NAMES},
     {"--offset", "N[,N]", "Bytes past a page boundary, of both buffers or as SEND,RECV", read_offsets, FIELD(offsets),
      HT_RANGE(HT_UNIT_BYTES, 0, 64 * HT_KIB), .fallback = "0"},
+    {"--layout", "HOW",
+     "contiguous, or vector:BLOCK:STRIDE for blocks of so many bytes, so far apart. The size stays the payload",
+     read_spacing, FIELD(spacing), .fallback = "contiguous"},
+    {"--packing", "WHO", "With --layout, who gathers the blocks (default: on engine mpi, both in turns)",
+     ht_flag_choice, FIELD(packing), .choices = &HT_PACKING_NAMES},
+    {"--partitions", "N", "Of each message, with --op partitioned (default 8)", ht_flag_number, FIELD(partitions),
+     HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_PARTITIONS)},
+    {"--threads", "N",
+     "In latency, bandwidth and rate: threads in each rank, each on a core and with a partner of its own",
+     ht_flag_number, FIELD(threads), HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_THREADS)},
     {"--bind", NULL, "Bind each rank to a core, where its launcher has not", ht_flag_switch, LAUNCH(bind)},
 
     {"--type", "NAME",
@@ -98,6 +120,12 @@ static const ht_flag ROWS[] = {
     {"--root", "RANK", "A rank, or rotate for the next rank in each call (default 0)", read_root, FIELD(root),
      HT_RANGE(HT_UNIT_COUNT, 0, INT32_MAX), .hints = &ROOT_HINTS},
     {"--in-place", NULL, "Pass MPI_IN_PLACE", ht_flag_switch, FIELD(in_place)},
+    {"--dims", "GRID",
+     "For halo and the neighbourhood collectives: 1, 2 or 3 dimensions, or sides as in 4x4x2 (default 3; under 8 ranks "
+     "2, and under 4 ranks 1)",
+     read_grid, FIELD(grid)},
+    {"--comm", "KIND", "The communicator of a neighbourhood collective (default cart)", ht_flag_choice, FIELD(comm),
+     .choices = &HT_COMM_NAMES},
     {"--algorithm", "LIST",
      "The library's algorithms, which take turns: names, auto for its own choice, or all. NAME:32k sets a segment "
      "size, "

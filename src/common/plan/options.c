@@ -38,6 +38,9 @@ ht_status ht_options_finish(ht_options *options, const ht_words *given, ht_error
     if (options->plan.pool && !ht_words_have(given, "--time"))
         options->plan.time_ns /= SHORTER_WHEN_POOLED;
 
+    if (options->plan.threads)
+        options->plan.thread_level = HT_THREAD_MULTIPLE;
+
     /* A rank that is held in a debugger is not stalled. */
     if (launch->attach_ns && !ht_words_have(given, "--timeout"))
         launch->timeout_ns = 0;

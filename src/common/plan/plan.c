@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "common/plan/collective.h"
+#include "common/plan/neighbours.h"
+
+enum { USUAL_PARTITIONS = 8 };
 
 const ht_pattern_info *ht_plan_pattern(const ht_plan *plan)
 {
@@ -42,6 +45,8 @@ ht_status ht_plan_set_ranks(ht_plan *plan, int ranks, ht_error *error)
     if (plan->root >= ranks)
         return ht_fail(error, HT_USAGE, "%s %d is a rank that this job lacks: its ranks are 0 to %d",
                        plan->classic.name ? "root" : "--root", plan->root, ranks - 1);
+    if (ht_plan_has_neighbours(plan) && ht_grid_complete(&plan->grid, ranks, error))
+        return HT_USAGE;
     return ht_pairs_check(&plan->pairs, ranks, error);
 }
 
@@ -50,6 +55,14 @@ void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error)
     const char *how = plan->classic.name ? plan->classic.smaller_buffers : "lower --window or --sizes";
     if (how)
         ht_error_append(error, "%s%s", strchr(error->message, '\n') ? ", or " : "\n  ", how);
+}
+
+bool ht_plan_packs_by_hand(const ht_plan *plan)
+{
+    const bool has_kernels = HT_ENGINES[plan->engine].packs_by_hand && HT_OPS[plan->op].two_sided &&
+                             (!ht_plan_pattern(plan)->collective || plan->collective == HT_COLLECTIVE_HALO);
+    return plan->spacing.block_bytes && !plan->spacing.spans && plan->packing != HT_PACKING_LIBRARY && has_kernels &&
+           !ht_plan_uses_device(plan);
 }
 
 size_t ht_plan_element_bytes(const ht_plan *plan)
@@ -70,7 +83,9 @@ static ht_label limiting_option(const ht_plan *plan)
     ht_label label = {"--granularity element"};
     if (is_barrier(plan))
         snprintf(label.text, sizeof label.text, "barrier");
-    else if (ht_op_is_atomic(plan->op))
+    else if (plan->spacing.block_bytes)
+        snprintf(label.text, sizeof label.text, "--layout");
+    else if (ht_op_is_atomic(plan->op) || plan->partitions)
         snprintf(label.text, sizeof label.text, "--op %s", HT_OPS[plan->op].name);
     else if (plan->type)
         snprintf(label.text, sizeof label.text, "--type %s", HT_TYPES[plan->type].name);
@@ -85,6 +100,10 @@ const char *ht_plan_refuses_size(const ht_plan *plan, uint64_t bytes)
     if (HT_OPS[plan->op].one_word && bytes != element)
         return element == HT_ELEMENT_BYTES ? "this operation works on exactly 8 bytes"
                                            : "this operation works on exactly one element";
+    if (plan->spacing.block_bytes && bytes % plan->spacing.block_bytes != 0)
+        return "it is not a whole number of blocks";
+    if (plan->partitions && bytes % (plan->partitions * element) != 0)
+        return "it cannot be cut into that many equal partitions";
     if (bytes % element != 0)
         return element == HT_ELEMENT_BYTES ? "this operation works on whole 8-byte words"
                                            : "this operation works on whole 4-byte words";
@@ -94,10 +113,57 @@ const char *ht_plan_refuses_size(const ht_plan *plan, uint64_t bytes)
 static ht_label default_sizes(const ht_plan *plan)
 {
     ht_label label = {"0"};
-    const char *end = HT_OPS[plan->op].one_word ? "" : ht_plan_pattern(plan)->all_ranks ? ":1M" : ":4M";
-    if (!is_barrier(plan))
-        snprintf(label.text, sizeof label.text, "%zu%s", ht_plan_element_bytes(plan), end);
+    const uint64_t first = plan->spacing.block_bytes ? plan->spacing.block_bytes
+                                                     : ht_plan_element_bytes(plan) * ht_max(plan->partitions, 1);
+    uint64_t last = ht_plan_pattern(plan)->all_ranks ? HT_MIB : 4 * HT_MIB;
+    if (plan->collective == HT_COLLECTIVE_HALO)
+        last = 256 * HT_KIB;
+    if (plan->spacing.block_bytes) /* so that the memory, with its gaps, is no more than a window may take */
+        last = ht_min(last, HT_DEFAULT_WINDOW_BYTES / plan->spacing.stride_bytes * first);
+    if (HT_OPS[plan->op].one_word || last <= first)
+        label = ht_label_value(first, HT_UNIT_BYTES);
+    else if (plan->collective == HT_COLLECTIVE_HALO)
+        snprintf(label.text, sizeof label.text, "%.16s:%.16s:x8",
+                 ht_label_value(first == 1 ? HT_ELEMENT_BYTES : first, HT_UNIT_BYTES).text,
+                 ht_label_value(last, HT_UNIT_BYTES).text);
+    else if (!is_barrier(plan))
+        snprintf(label.text, sizeof label.text, "%.16s:%.16s", ht_label_value(first, HT_UNIT_BYTES).text,
+                 ht_label_value(last, HT_UNIT_BYTES).text);
     return label;
+}
+
+static ht_status check_threads(const ht_plan *plan, ht_error *error)
+{
+    if (plan->threads && (plan->buffers != HT_BUFFERS_REUSE || plan->tails || ht_plan_uses_device(plan)))
+        return ht_fail(error, HT_USAGE,
+                       "--threads goes with none of --buffers, --tails and --memory\n"
+                       "  threads start together for each batch, and that would be timed with each single iteration");
+    return HT_OK;
+}
+
+static ht_status check_spacing(const ht_plan *plan, ht_error *error)
+{
+    if (!plan->spacing.block_bytes)
+        return plan->packing
+                   ? ht_fail(error, HT_USAGE, "--packing is for messages with gaps\n  add --layout vector:BLOCK:STRIDE")
+                   : HT_OK;
+    if (plan->reduction || plan->in_place || plan->partitions || plan->stage || ht_op_is_atomic(plan->op) ||
+        ht_plan_element_bytes(plan) > 1 || plan->buffers == HT_BUFFERS_TOUCH)
+        return ht_fail(
+            error, HT_USAGE,
+            "--layout is for plain copies of bytes\n"
+            "  it goes with no atomic or partitioned --op, nor --type, --in-place, --stage or --buffers touch");
+    if (plan->packing == HT_PACKING_HAND && !ht_plan_packs_by_hand(plan))
+        return ht_fail(error, HT_USAGE, "--packing hand is for engine mpi's sends from host memory");
+    return HT_OK;
+}
+
+static ht_status complete_partitions(ht_plan *plan, ht_error *error)
+{
+    if (plan->op != HT_OP_PARTITIONED)
+        return plan->partitions ? ht_fail(error, HT_USAGE, "--partitions applies only to --op partitioned") : HT_OK;
+    plan->partitions = plan->partitions ? plan->partitions : USUAL_PARTITIONS;
+    return HT_OK;
 }
 
 static ht_status check_some_size_fits(const ht_plan *plan, ht_error *error)
@@ -119,9 +185,9 @@ ht_status ht_plan_complete(ht_plan *plan, ht_error *error)
                        "%s has no window of transfers, so --window does not apply\n"
                        "  it applies to bandwidth, rate and other streams",
                        plan->test);
-    const ht_status status = ht_collective_complete(plan, error);
-    if (status)
-        return status;
+    if (complete_partitions(plan, error) || ht_collective_complete(plan, error) || check_threads(plan, error) ||
+        check_spacing(plan, error))
+        return HT_USAGE;
     const size_t element = ht_plan_element_bytes(plan);
     if (plan->offsets.send % element || plan->offsets.recv % element)
         return ht_fail(error, HT_USAGE, "%s needs aligned words\n  give --offset a multiple of %zu",

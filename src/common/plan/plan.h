@@ -3,8 +3,10 @@
 #define HT_COMMON_PLAN_PLAN_H
 
 #include "common/plan/catalog.h"
+#include "common/plan/grid.h"
 #include "common/plan/pairing.h"
 #include "common/plan/sizes.h"
+#include "common/plan/spacing.h"
 
 /* What atomics and --granularity element work on. */
 enum { HT_ELEMENT_BYTES = 8 };
@@ -13,7 +15,7 @@ enum { HT_ELEMENT_BYTES = 8 };
 #define HT_AUTO UINT64_MAX
 
 #define HT_MAX_ITERATIONS UINT64_C(1000000000000)
-enum { HT_MAX_WINDOW = 1000000, HT_MAX_CALLS = 10000000 };
+enum { HT_MAX_WINDOW = 1000000, HT_MAX_CALLS = 10000000, HT_MAX_THREADS = 1024, HT_MAX_PARTITIONS = 65536 };
 
 /* In place of a rank. */
 enum { HT_ROOT_UNSET = -1, HT_ROOT_ROTATING = -2 };
@@ -39,6 +41,9 @@ typedef struct {
     ht_memory origin, target;
 } ht_memories;
 
+struct ht_plan;
+struct ht_neighbours;
+
 /* Where a classic program's method differs from halftrip's own. No option sets these. */
 typedef struct {
     const char *name;            /* NULL in halftrip's own tests, where all is zero */
@@ -55,10 +60,14 @@ typedef struct {
     bool keeps_offset;    /* data lies in an allocated window as far past a page as the window's start does */
     bool omits_replies;   /* a two-way window of sends ends without acknowledgements */
     bool by_rank;         /* rank 0 also gets each rank's own time */
+    /* In place of the grid, on a graph communicator: sets all but `arriving`, in lists that have `max_degree` places.
+     */
+    void (*list_neighbours)(const struct ht_plan *plan, int rank, struct ht_neighbours *neighbours);
+    int max_degree;
 } ht_classic_method;
 
 /* Plain data, but for the pointers. Choices that are left at 0 get the engine's default. */
-typedef struct {
+typedef struct ht_plan {
     const struct ht_benchmark *benchmark;
     const char *test;    /* the benchmark's name */
     const void *options; /* the benchmark's own */
@@ -67,6 +76,7 @@ typedef struct {
     int ranks;           /* of the job, once the runtime has started */
 
     ht_thread_level thread_level; /* that its kernels need; the runtime is started with the first plan's */
+    uint64_t threads;             /* that communicate in each rank; 0 where that is just the process */
 
     /* These choose the kernel. */
     ht_engine_id engine;
@@ -82,6 +92,9 @@ typedef struct {
     /* Who sends what to whom. */
     ht_pairs pairs;
     ht_order order;
+    ht_grid grid;
+    ht_comm comm;
+    uint64_t partitions;
     int root;
     ht_type type;
     ht_reduce reduction;
@@ -93,6 +106,8 @@ typedef struct {
     ht_buffers buffers;
     ht_offsets offsets;
     ht_slots slots;
+    ht_spacing spacing;
+    ht_packing packing; /* with gaps; left at 0, both take turns where the engine has both */
 
     /* Sampling and checking. */
     ht_counts counts;
@@ -129,6 +144,9 @@ ht_memory ht_plan_memory(const ht_plan *plan, int ranks, int rank);
 
 /* Adds to a message about memory how to ask for less, in the options of the program that the user started. */
 void ht_plan_advise_smaller(const ht_plan *plan, ht_error *error);
+
+/* Whether any of its kernels gathers a message's blocks into a buffer of its own. */
+bool ht_plan_packs_by_hand(const ht_plan *plan);
 
 /* Sizes and offsets are multiples of this. */
 size_t ht_plan_element_bytes(const ht_plan *plan);

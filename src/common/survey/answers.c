@@ -305,11 +305,16 @@ ht_answers ht_answers_of(const ht_survey_summary *summary)
         self.count += ht_survey_summary_row(summary, &self.basis, (ht_engine_id)engine, &self.rows[self.count]);
     ht_answers answers = {
         .engines = self.count, .floor_ns = self.basis.floor_ns, .fewest_launches = self.count ? SIZE_MAX : 0};
-    if (self.count == 0)
+    const ht_halo_summary *halo = ht_survey_summary_halo(summary);
+    if (self.count == 0) {
+        answers.fewest_launches = halo->size_count ? ht_halo_answer(halo, &answers.topics, &answers.answers) : 0;
+        ht_halo_tabulate(halo, &answers.legend);
         return answers;
+    }
     fill_table(&self, &answers);
     explain_ranges(&self, &answers);
     answer_contests(&self, &answers);
+    ht_halo_answer(halo, &answers.topics, &answers.answers);
     answer_floor(&answers);
     answer_protocols(&self, &answers);
     return answers;

@@ -37,7 +37,7 @@ typedef struct {
     size_t fewest_launches; /* behind any ping-pong time, at the floor */
 } ht_answers;
 
-/* `engines` is 0 where the summary has no survey. */
+/* `engines` is 0 where the summary has no survey. Of halos alone, there are topics, and their table as the legend. */
 ht_answers ht_answers_of(const ht_survey_summary *summary);
 void ht_answers_free(ht_answers *answers);
 

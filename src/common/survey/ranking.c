@@ -38,7 +38,7 @@ static bool is_far_ahead(const ht_entrant *one, const ht_entrant *other)
     return b.low / a.high > sqrt(fmax(a.high / a.low, b.high / b.low));
 }
 
-static bool beats(const ht_entrant *one, const ht_entrant *other)
+bool ht_entrant_beats(const ht_entrant *one, const ht_entrant *other)
 {
     return other->median / fmax(other->core_slowdown, 1) > HT_MIN_LEAD * one->median &&
            (wins_most(one, other) || is_far_ahead(one, other));
@@ -57,7 +57,7 @@ size_t ht_rank_entrants(ht_entrant *entrants, size_t count)
         bool all = true;
         for (size_t i = 0; all && i < leaders; i++)
             for (size_t j = leaders; all && j < count; j++)
-                all = beats(&entrants[i], &entrants[j]);
+                all = ht_entrant_beats(&entrants[i], &entrants[j]);
         if (all)
             return leaders;
     }

@@ -2,6 +2,7 @@
 #ifndef HT_COMMON_SURVEY_RANKING_H
 #define HT_COMMON_SURVEY_RANKING_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A smaller lead is none, however sure it is. */
@@ -20,5 +21,8 @@ typedef struct {
  * Among equal engines, a survey's three rankings together name a leader less than 1 time in 20.
  */
 size_t ht_rank_entrants(ht_entrant *entrants, size_t count);
+
+/* Whether the one is faster, beyond the noise and HT_MIN_LEAD. */
+bool ht_entrant_beats(const ht_entrant *one, const ht_entrant *other);
 
 #endif

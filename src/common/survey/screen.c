@@ -32,6 +32,9 @@ static char *title_of(const ht_test_record *test)
     const int64_t origin = test->pairs ? strtol(test->pairs, &rest, 10) : 0;
     const int64_t target = rest && *rest == ':' ? strtol(rest + 1, NULL, 10) : 1;
     const char *label = run->label ? run->label : "", *colon = run->label ? ": " : "";
+    if (ht_text_is(test->part_of, "halo"))
+        return ht_format("%s%sHalo exchange of %" PRId64 " ranks on %zu host%s", label, colon, run->ranks,
+                         run->hosts.count, run->hosts.count == 1 ? "" : "s");
     if (run->hosts.count <= 1)
         return ht_format("%s%sSurvey of %s, with %" PRId64 " ranks", label, colon, host_of(run, 0), run->ranks);
     return ht_format("%s%sSurvey of %" PRId64 " ranks on %zu hosts; ping-pong and bandwidth are from %s to %s", label,
@@ -141,8 +144,9 @@ static void print_answers(const ht_answers *answers)
         print_table(answers, &answers->columns[first], count);
         print_libraries(&answers->columns[first], count);
     }
+    fputs(answers->engines == 0 ? "\n" : "", stdout);
     for (size_t i = 0; i < answers->legend.count; i++)
-        printf("  %s\n", answers->legend.items[i]);
+        printf("%s%s\n", *answers->legend.items[i] ? "  " : "", answers->legend.items[i]);
 }
 
 static ht_status close_screen(ht_sink *sink, ht_error *error)
@@ -151,7 +155,7 @@ static ht_status close_screen(ht_sink *sink, ht_error *error)
     ht_links_table_follow(&self->scan, self->scans.stream, "\n", NULL);
     char *scans = ht_text_close(&self->scans);
     ht_answers answers = ht_answers_of(self->summary);
-    if (answers.engines > 0) {
+    if (answers.topics.count > 0) {
         ht_quote_terminal(stdout, self->title);
         printf(" (%zu launch%s)\n\n", self->launches, self->launches == 1 ? "" : "es");
         print_answers(&answers);

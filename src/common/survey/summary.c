@@ -36,7 +36,8 @@ typedef struct {
 struct ht_survey_summary {
     engine_summary *engines; /* by id */
     engine_summary *current; /* of the latest test, if that is a survey's */
-    size_t tests;            /* so far: in a curve, each stands for a launch */
+    ht_halo_summary halo;
+    size_t tests; /* so far: in a curve, each stands for a launch */
 };
 
 static const ht_estimate NOTHING = {NAN, NAN, NAN};
@@ -59,6 +60,7 @@ void ht_survey_summary_free(ht_survey_summary *summary)
             free(each->cells);
         }
     }
+    ht_halo_summary_free(&summary->halo);
     free(summary->engines);
     free(summary);
 }
@@ -86,7 +88,7 @@ static void insert(curve *self, int64_t bytes, ht_figure figure)
 
 static bool is_surveys(const ht_test_record *test)
 {
-    return ht_text_is(test->part_of, "survey");
+    return ht_text_is(test->part_of, "survey") && !ht_text_is(test->test, "halo");
 }
 
 static void add_test(ht_survey_summary *summary, const ht_test_record *test)
@@ -140,6 +142,7 @@ static void add_point(engine_summary *engine, const ht_point_record *point, size
 void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record)
 {
     const ht_note_record *note = &record->as.note;
+    ht_halo_summary_add(&summary->halo, record);
     if (record->type == HT_RECORD_TEST)
         add_test(summary, &record->as.test);
     else if (record->type == HT_RECORD_END)
@@ -151,6 +154,11 @@ void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record)
     else if (summary->current && record->type == HT_RECORD_FINDING && ht_finding_is_of_curve(note->code))
         insert(&summary->current->of[ht_text_is(note->code, "step") ? STEP : EAGER_LIMIT], note->bytes,
                (ht_figure){{note->above_ns / note->below_ns, NAN, NAN}, NAN, NAN, summary->tests});
+}
+
+const ht_halo_summary *ht_survey_summary_halo(const ht_survey_summary *summary)
+{
+    return &summary->halo;
 }
 
 static ht_pooled pooled_at(const cell *self, double floor_ns)

@@ -5,6 +5,7 @@
 #include "common/plan/catalog.h"
 #include "common/records/records.h"
 #include "common/stats/pool.h"
+#include "common/survey/halo.h"
 
 enum { HT_MAX_STEPS = 3 };
 
@@ -63,6 +64,8 @@ void ht_survey_summary_free(ht_survey_summary *summary);
 
 /* Takes any launch's records, in order, and ignores those that are not of a survey's sweeps. */
 void ht_survey_summary_add(ht_survey_summary *summary, const ht_record *record);
+
+const ht_halo_summary *ht_survey_summary_halo(const ht_survey_summary *summary);
 
 ht_survey_basis ht_survey_summary_basis(const ht_survey_summary *summary);
 

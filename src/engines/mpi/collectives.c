@@ -19,13 +19,16 @@ void ht_p2p_bind_collective(ht_job *job)
     v->root = job->root;
     v->type = state->message.type;
     v->op = state->message.reduction;
-    v->comm = job->algorithm ? ht_mpi_algorithm_comm(job->algorithm) : ht_mpi_comm(job->team);
+    v->comm = job->plan->comm  ? state->topology
+              : job->algorithm ? ht_mpi_algorithm_comm(job->algorithm)
+                               : ht_mpi_comm(job->team);
 }
 
 /* clang-format off */
 #define ONE(buffer) v->buffer, v->count, v->type
 #define EACH(buffer) v->buffer, v->each.counts, v->each.displacements, v->type
 #define TYPED(buffer) v->buffer, v->each.counts, v->each.byte_displacements, v->each.types
+#define ADDRESSED(buffer) v->buffer, v->each.counts, v->each.addresses, v->each.types
 
 #define COLLECTIVES(X) \
     X(BARRIER, Barrier, Ibarrier, v->comm) \
@@ -42,7 +45,19 @@ void ht_p2p_bind_collective(ht_job *job)
     X(ALLTOALLV, Alltoallv, Ialltoallv, EACH(send), EACH(recv), v->comm) \
     X(ALLTOALLW, Alltoallw, Ialltoallw, TYPED(send), TYPED(recv), v->comm) \
     X(REDUCE_SCATTER, Reduce_scatter, Ireduce_scatter, v->send, v->recv, v->each.shares, v->type, v->op, v->comm) \
-    X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block, v->send, v->recv, v->each.shares[0], v->type, v->op, v->comm)
+    X(REDUCE_SCATTER_BLOCK, Reduce_scatter_block, Ireduce_scatter_block, v->send, v->recv, v->each.shares[0], v->type, v->op, v->comm) \
+    NEIGHBOURHOOD(X)
+
+#ifdef HT_SIMGRID /* which lacks them */
+#define NEIGHBOURHOOD(X)
+#else
+#define NEIGHBOURHOOD(X) \
+    X(NEIGHBOR_ALLGATHER, Neighbor_allgather, Ineighbor_allgather, ONE(send), ONE(recv), v->comm) \
+    X(NEIGHBOR_ALLGATHERV, Neighbor_allgatherv, Ineighbor_allgatherv, ONE(send), EACH(recv), v->comm) \
+    X(NEIGHBOR_ALLTOALL, Neighbor_alltoall, Ineighbor_alltoall, ONE(send), ONE(recv), v->comm) \
+    X(NEIGHBOR_ALLTOALLV, Neighbor_alltoallv, Ineighbor_alltoallv, EACH(send), EACH(recv), v->comm) \
+    X(NEIGHBOR_ALLTOALLW, Neighbor_alltoallw, Ineighbor_alltoallw, ADDRESSED(send), ADDRESSED(recv), v->comm)
+#endif
 
 #define WAIT MPI_Wait(state->requests, MPI_STATUS_IGNORE)
 #define LOOP(name, ...) \
@@ -94,15 +109,17 @@ const ht_kernel HT_P2P_COLLECTIVES[] = {
 
 void ht_mpi_vectors_set(ht_mpi_vectors *vectors, const ht_job *job, const ht_mpi_message *message)
 {
-    const size_t ranks = (size_t)job->team->size;
+    const size_t ranks = (size_t)(job->neighbours ? ht_plan_degree(job->plan) : job->team->size);
     if (!vectors->counts)
-        *vectors = (ht_mpi_vectors){ht_new(ranks, sizeof(int)), ht_new(ranks, sizeof(int)), ht_new(ranks, sizeof(int)),
-                                    ht_new(ranks, sizeof(int)), ht_new(ranks, sizeof(MPI_Datatype))};
+        *vectors = (ht_mpi_vectors){ht_new(ranks, sizeof(int)),      ht_new(ranks, sizeof(int)),
+                                    ht_new(ranks, sizeof(int)),      ht_new(ranks, sizeof(int)),
+                                    ht_new(ranks, sizeof(MPI_Aint)), ht_new(ranks, sizeof(MPI_Datatype))};
     /* A collective that would need a displacement past INT_MAX has been refused; the others do not read them. */
     for (size_t rank = 0; rank < ranks; rank++) {
         vectors->counts[rank] = message->count;
         vectors->displacements[rank] = (int)ht_min(rank * (size_t)message->count, INT_MAX);
         vectors->byte_displacements[rank] = (int)ht_min(rank * job->extent_bytes, INT_MAX);
+        vectors->addresses[rank] = (MPI_Aint)(rank * job->extent_bytes);
         vectors->shares[rank] = (int)ht_collective_share(job->plan, job->payload_bytes, (int)rank).count;
         vectors->types[rank] = message->type;
     }
@@ -114,5 +131,6 @@ void ht_mpi_vectors_free(ht_mpi_vectors *vectors)
     free(vectors->displacements);
     free(vectors->byte_displacements);
     free(vectors->shares);
+    free(vectors->addresses);
     free(vectors->types);
 }

@@ -12,9 +12,25 @@ void ht_p2p_free_persistent(ht_p2p_state *state)
         MPI_Request_free(&state->requests[--state->persistent]);
 }
 
+/* Ranks keep their numbers, so that every engine has the same neighbours. */
+static void make_topology(const ht_job *job, MPI_Comm *topology)
+{
+    const ht_grid *grid = &job->plan->grid;
+    const ht_neighbours *near = job->neighbours;
+    const int *volatile unweighted = MPI_UNWEIGHTED; /* or GCC takes Open MPI's, the address 2, for an empty array */
+    if (job->plan->comm == HT_COMM_CART)
+        MPI_Cart_create(ht_mpi_comm(job->team), grid->dims, grid->sides, (const int[HT_MAX_DIMS]){true, true, true},
+                        false, topology);
+    else
+        MPI_Dist_graph_create_adjacent(ht_mpi_comm(job->team), near->in, near->sources, unweighted, near->out,
+                                       near->destinations, unweighted, MPI_INFO_NULL, false, topology);
+}
+
 static ht_status open_region(ht_job *job, ht_error *error)
 {
     ht_p2p_state *state = job->state = ht_new(1, sizeof *state);
+    if (job->plan->comm)
+        make_topology(job, &state->topology);
 
     if (job->plan->alloc != HT_ALLOC_MEM)
         return ht_region_allocate(&state->region, job, error);
@@ -41,7 +57,9 @@ static void configure(ht_job *job)
     if (job->kernel->collective)
         ht_mpi_vectors_set(&state->collective.each, job, &state->message);
     const uint64_t ways = HT_PATTERNS[job->kernel->pattern].two_way ? 2 : 1;
-    const size_t windows = job->role == HT_ROLE_TARGET ? ht_max(ways * (uint64_t)job->peer_count, 2) : 2;
+    const size_t windows = job->neighbours               ? 2 * (size_t)HT_MAX_FACES
+                           : job->role == HT_ROLE_TARGET ? ht_max(ways * (uint64_t)job->peer_count, 2)
+                                                         : 2;
     state->requests = ht_resize(state->requests, windows * (size_t)job->window, sizeof(MPI_Request));
 }
 
@@ -51,6 +69,8 @@ static void close_region(ht_job *job)
     ht_p2p_free_persistent(state);
     ht_mpi_vectors_free(&state->collective.each);
     free(state->collective.pieces);
+    if (job->plan->comm)
+        MPI_Comm_free(&state->topology);
     if (state->memory)
         MPI_Free_mem(state->memory);
     ht_region_free(&state->region, job);
@@ -59,9 +79,34 @@ static void close_region(ht_job *job)
     free(state);
 }
 
+/* The message's type has the blocks, and a thread's job its own communicator. */
+static const ht_kernel *adapt(const ht_kernel *kernel, const ht_plan *plan)
+{
+    (void)plan;
+    return kernel;
+}
+
+/* On one communicator, the threads' messages would share a queue, and could match each other's receives. */
+static ht_status open_thread(ht_job *thread, ht_error *error)
+{
+    ht_team *own = ht_new(1, sizeof *own);
+    const ht_status status = ht_team_split(thread->team, 0, own, error);
+    thread->team = own;
+    thread->state = ht_new(1, sizeof(ht_p2p_state));
+    return status;
+}
+
+static void close_thread(ht_job *thread)
+{
+    ht_team *own = (ht_team *)thread->team;
+    close_region(thread);
+    own->free_part(own);
+    free(own);
+}
+
 const ht_engine HT_P2P_ENGINE = {
     .id = HT_ENGINE_MPI,
-    .kernels = (const ht_kernel *const[]){HT_P2P_SENDS, HT_P2P_COLLECTIVES, NULL},
+    .kernels = (const ht_kernel *const[]){HT_P2P_SENDS, HT_P2P_COLLECTIVES, HT_P2P_HALOS, NULL},
     .allocs = HT_BIT(HT_ALLOC_MALLOC) | HT_BIT(HT_ALLOC_MEM),
     .device_allocs = HT_BIT(HT_ALLOC_MALLOC),
     .before_start = ht_mpi_algorithms_allow,
@@ -71,4 +116,7 @@ const ht_engine HT_P2P_ENGINE = {
     .close = close_region,
     .sends_eagerly = ht_p2p_sends_eagerly,
     .algorithms = &HT_MPI_ALGORITHMS,
+    .adapt = adapt,
+    .open_thread = open_thread,
+    .close_thread = close_thread,
 };

@@ -12,7 +12,7 @@ enum { SLOT_TAGS = 32000 };
 typedef struct {
     char *send, *recv;
     size_t stride;
-    int count, peer, window;
+    int count, peer, window, partitions;
     MPI_Datatype type;
     MPI_Comm comm;
     MPI_Request *receives, *sends; /* a window of each, end to end */
@@ -33,6 +33,7 @@ HT_INLINE view view_of(const ht_job *job)
         .count = state->message.count,
         .peer = job->peer,
         .window = job->window,
+        .partitions = (int)job->plan->partitions,
         .type = state->message.type,
         .comm = ht_mpi_comm(job->team),
         .receives = state->requests,
@@ -45,7 +46,23 @@ HT_INLINE view view_of(const ht_job *job)
     };
 }
 
-#define BLOCKS(op) ((op) != HT_OP_ISEND && (op) != HT_OP_PERSISTENT)
+#define BLOCKS(op) ((op) == HT_OP_SEND || (op) == HT_OP_SSEND)
+#define IS_BOUND(op) ((op) == HT_OP_PERSISTENT || (op) == HT_OP_PARTITIONED)
+
+#ifdef HT_MPI_PARTITIONS
+#define WITH_PARTITIONS(...) __VA_ARGS__
+#else
+#define WITH_PARTITIONS(...)
+#endif
+
+/* One by one, as threads would that each fill a partition. */
+HT_INLINE void mark_ready(const view *v, ht_op op, const MPI_Request *request)
+{
+    (void)request;
+    for (int partition = 0; op == HT_OP_PARTITIONED && partition < v->partitions; partition++) {
+        WITH_PARTITIONS(MPI_Pready(partition, *request));
+    }
+}
 
 HT_INLINE void start_send(const view *v, ht_op op, const char *slot, MPI_Request *request)
 {
@@ -57,6 +74,7 @@ HT_INLINE void start_send(const view *v, ht_op op, const char *slot, MPI_Request
         MPI_Isend(slot, v->count, v->type, v->peer, TAG_DATA, v->comm, request);
     else
         MPI_Start(request);
+    mark_ready(v, op, request);
 }
 
 /* With --stage, a reply of any kind follows the copy of what arrived, so that no copy hides behind another. */
@@ -95,10 +113,10 @@ HT_INLINE void send_window(const view *v, ht_op op, int window)
 /* Receives are posted ahead, whether or not sends block. */
 HT_INLINE void post_receives(const view *v, ht_op op, int window)
 {
-    if (op == HT_OP_PERSISTENT)
+    if (IS_BOUND(op))
         MPI_Startall(window, v->receives);
     char *slot = v->recv;
-    for (int i = 0; op != HT_OP_PERSISTENT && i < window; i++, slot += v->stride)
+    for (int i = 0; !IS_BOUND(op) && i < window; i++, slot += v->stride)
         MPI_Irecv(slot, v->count, v->type, v->peer, TAG_DATA, v->comm, &v->receives[i]);
 }
 
@@ -239,8 +257,15 @@ static void make_persistent(ht_job *job)
     for (int slot = 0; job->role != HT_ROLE_IDLE && slot < v.window; slot++, state->persistent += 2) {
         const size_t at = (size_t)slot * v.stride;
         const int tag = TAG_FIRST_SLOT + slot % SLOT_TAGS;
-        MPI_Recv_init(v.recv + at, v.count, v.type, v.peer, tag, v.comm, &v.receives[slot]);
-        MPI_Send_init(v.send + at, v.count, v.type, v.peer, tag, v.comm, &v.sends[slot]);
+        if (v.partitions == 0) {
+            MPI_Recv_init(v.recv + at, v.count, v.type, v.peer, tag, v.comm, &v.receives[slot]);
+            MPI_Send_init(v.send + at, v.count, v.type, v.peer, tag, v.comm, &v.sends[slot]);
+            continue;
+        }
+        WITH_PARTITIONS(MPI_Precv_init(v.recv + at, v.partitions, v.count / v.partitions, v.type, v.peer, tag, v.comm,
+                                       MPI_INFO_NULL, &v.receives[slot]);
+                        MPI_Psend_init(v.send + at, v.partitions, v.count / v.partitions, v.type, v.peer, tag, v.comm,
+                                       MPI_INFO_NULL, &v.sends[slot]));
     }
 }
 
@@ -281,6 +306,7 @@ bool ht_p2p_sends_eagerly(ht_job *job)
 BLOCKING_SENDS(LOOPS)
 LOOPS(ISEND)
 LOOPS(PERSISTENT)
+WITH_PARTITIONS(LOOPS(PARTITIONED))
 HT_OVERLAPPED_LOOP(ISEND, half_of_send, HT_OP_ISEND)
 HT_LOOP(reverse_stream_target, stream_to_each, true)
 HT_LOOP(flood_sender, stream_to_each, false)
@@ -288,7 +314,7 @@ HT_LOOP(flood_receiver, take_flood, HT_OP_ISEND)
 HT_LOOP(ring_alone, ring, false)
 HT_LOOP(ring_and_barrier, ring, true)
 
-#define BIND(op) .bind = HT_OP_##op == HT_OP_PERSISTENT ? make_persistent : NULL
+#define BIND(op) .bind = IS_BOUND(HT_OP_##op) ? make_persistent : NULL
 #define ROW(pattern, op, origin, target) \
     {HT_PATTERN_##pattern, HT_OP_##op, origin##_##op, target##_##op, BIND(op)}, \
     {HT_PATTERN_##pattern, HT_OP_##op, staged_##origin##_##op, staged_##target##_##op, BIND(op), .staged = true},
@@ -299,6 +325,7 @@ HT_LOOP(ring_and_barrier, ring, true)
 const ht_kernel HT_P2P_SENDS[] = {
     BLOCKING_SENDS(SINGLE_ROWS) SINGLE_ROWS(ISEND) SINGLE_ROWS(PERSISTENT)
     WINDOW_ROWS(ISEND) BLOCKING_SENDS(WINDOW_ROWS) WINDOW_ROWS(PERSISTENT)
+    WITH_PARTITIONS(SINGLE_ROWS(PARTITIONED) WINDOW_ROWS(PARTITIONED))
     {HT_PATTERN_OVERLAP, HT_OP_ISEND, stream_origin_ISEND, stream_target_ISEND, HT_HALVES(ISEND)},
     {HT_PATTERN_REVERSE_STREAM, HT_OP_ISEND, stream_target_ISEND, reverse_stream_target, .timed_at_target = true},
     {HT_PATTERN_FLOOD, HT_OP_ISEND, flood_sender, flood_receiver, .timed_at_target = true},

@@ -7,6 +7,7 @@
 /* The arguments of the collectives that take one for each rank. */
 typedef struct {
     int *counts, *displacements, *byte_displacements, *shares;
+    MPI_Aint *addresses; /* the same bytes, for a neighbourhood collective */
     MPI_Datatype *types;
 } ht_mpi_vectors;
 
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     ht_mpi_arguments collective;
+    MPI_Comm topology; /* of a neighbourhood collective; made only where the plan has a `comm` */
     ht_region region;
     void *memory; /* from MPI_Alloc_mem */
     ht_mpi_message message;
@@ -30,7 +32,7 @@ typedef struct {
     int persistent;        /* how many of them are persistent ones, to be freed */
 } ht_p2p_state;
 
-extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[], HT_P2P_COMPOSITIONS[];
+extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[], HT_P2P_COMPOSITIONS[], HT_P2P_HALOS[];
 
 /* Sets the state's `collective`. */
 void ht_p2p_bind_collective(ht_job *job);

@@ -33,7 +33,8 @@ static bool stays_locked(const ht_job *job)
 static bool needs_flag(const ht_job *job)
 {
     const ht_pattern pattern = job->kernel->pattern;
-    return !HT_RMA_IS_ACTIVE(job->kernel->sync) && (pattern == HT_PATTERN_ROUND_TRIP || pattern == HT_PATTERN_EXCHANGE);
+    return !HT_RMA_IS_ACTIVE(job->kernel->sync) &&
+           (pattern == HT_PATTERN_ROUND_TRIP || pattern == HT_PATTERN_EXCHANGE || job->neighbours);
 }
 
 /* Each sets the job's base, and `displacement` to what other ranks call that address. */
@@ -162,19 +163,34 @@ static void quiesce(ht_job *job)
     sync_own_window(job);
 }
 
+static void list_distinct_peers(const ht_job *job, ht_rma_state *state)
+{
+    state->distinct[0] = job->neighbours ? job->peers[0] : job->peer;
+    state->distinct_count = 1;
+    for (int face = 1; job->neighbours && face < job->peer_count; face++) {
+        int known = 0;
+        while (known < state->distinct_count && state->distinct[known] != job->peers[face])
+            known++;
+        state->distinct[known] = job->peers[face];
+        state->distinct_count += known == state->distinct_count;
+    }
+}
+
 static void configure(ht_job *job)
 {
     ht_rma_state *state = job->state;
     ht_mpi_message_set(&state->message, job);
     free_peer_group(state);
+    list_distinct_peers(job, state);
     if (job->kernel->sync == HT_SYNC_PSCW && job->role != HT_ROLE_IDLE) {
         MPI_Group all = MPI_GROUP_NULL;
         MPI_Comm_group(ht_mpi_comm(job->team), &all);
-        MPI_Group_incl(all, 1, &job->peer, &state->peer_group);
+        MPI_Group_incl(all, state->distinct_count, state->distinct, &state->peer_group);
         MPI_Group_free(&all);
     }
     if (needs_flag(job)) {
-        *state->flag.own = state->flag.turn = 0;
+        for (int face = 0; face < HT_MAX_FACES; face++)
+            state->flag.own[face] = state->flag.turn = 0;
         MPI_Win_sync(state->flag.win);
     }
     quiesce(job);
@@ -209,9 +225,16 @@ static void close_window(ht_job *job)
     free(state);
 }
 
+/* The message's type has the blocks. Threads share the window, so they can only share its one epoch too. */
+static const ht_kernel *adapt(const ht_kernel *kernel, const ht_plan *plan)
+{
+    const bool flushes = kernel->sync == HT_SYNC_FLUSH || kernel->sync == HT_SYNC_FLUSH_LOCAL;
+    return ht_op_is_atomic(kernel->op) || (plan->threads && !flushes) ? NULL : kernel;
+}
+
 const ht_engine HT_RMA_ENGINE = {
     .id = HT_ENGINE_RMA,
-    .kernels = (const ht_kernel *const[]){HT_RMA_KERNELS, HT_RMA_STAGED_KERNELS, NULL},
+    .kernels = (const ht_kernel *const[]){HT_RMA_KERNELS, HT_RMA_STAGED_KERNELS, HT_RMA_HALOS, NULL},
     .allocs = HT_BIT(HT_ALLOC_WIN_ALLOCATE) | HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
     .device_allocs = HT_BIT(HT_ALLOC_WIN_CREATE) | HT_BIT(HT_ALLOC_WIN_DYNAMIC),
     .before_start = before_start,
@@ -220,4 +243,5 @@ const ht_engine HT_RMA_ENGINE = {
     .configure = configure,
     .quiesce = quiesce,
     .close = close_window,
+    .adapt = adapt,
 };

@@ -129,14 +129,20 @@ static inline bool changes_soon(const volatile unsigned char *flag, unsigned cha
  * MPI allows polling one byte of a window for a change. The peer is at most one turn ahead. Where the library does
  * one-sided transfers in software, they only arrive while the target is inside some call: hence the probe.
  */
-static inline void await_flag(const view *v)
+static inline void await_flag_at(const view *v, int place)
 {
+    const volatile unsigned char *flag = v->flag->own + place;
     const unsigned char before = (unsigned char)(v->flag->turn - 1);
-    while (*v->flag->own == before && !changes_soon(v->flag->own, before)) {
+    while (*flag == before && !changes_soon(flag, before)) {
         int found = 0;
         MPI_Iprobe(v->peer, TAG_NEVER_SENT, v->comm, &found, MPI_STATUS_IGNORE);
         MPI_Win_sync(v->flag->win);
     }
+}
+
+static inline void await_flag(const view *v)
+{
+    await_flag_at(v, 0);
     MPI_Win_sync(v->flag->win);
 }
 
@@ -169,8 +175,7 @@ HT_INLINE void fences(const view *v, int count)
         MPI_Win_fence(0, v->win);
 }
 
-HT_LOOP(fence_once, fences, 1)
-HT_LOOP(fence_twice, fences, 2)
+#define FENCE_LOOPS HT_LOOP(fence_once, fences, 1) HT_LOOP(fence_twice, fences, 2)
 
 /* X(op, sync) for sets of them. flush-local cannot tell a peer that a put has arrived, so two patterns lack it. */
 #define REMOTE_SYNCS(X, op) X(op, LOCK) X(op, LOCK_ALL) X(op, PSCW) X(op, FENCE)

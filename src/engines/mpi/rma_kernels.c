@@ -4,6 +4,8 @@
 
 enum { STAGED = false };
 
+FENCE_LOOPS
+
 /* With several targets, MPICH 4.0's MPI_Win_flush_all at times returns before one of them is done. 5.0's does not. */
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION / 10000000 == 4
 #define FLUSH_ALL_WAITS false

@@ -3,6 +3,8 @@
 
 enum { STAGED = true };
 
+FENCE_LOOPS
+
 HT_LOOP(fence_four_times, fences, 4)
 
 /* With --stage, the two sides of one epoch. A get must wait for the target's copy, which takes a fence of its own. */

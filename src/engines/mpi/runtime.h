@@ -6,6 +6,11 @@
 
 #include "worker/buffers/region.h"
 
+/* Open MPI 5 has these, although it calls itself MPI 3.1. */
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define HT_MPI_PARTITIONS
+#endif
+
 extern const ht_engine HT_P2P_ENGINE, HT_RMA_ENGINE;
 
 /* The state of a team. */

@@ -7,7 +7,7 @@ if(fault)
   return()
 endif()
 
-set(sources main.c engine.c kernels.c atomics.c collectives.c)
+set(sources main.c engine.c kernels.c atomics.c collectives.c halo.c strided.c threaded.c)
 halftrip_launcher_beside(launcher "${wrapper}" oshrun)
 halftrip_wrapped_worker(
   halftrip-shmem

@@ -50,7 +50,8 @@ static ht_status open_region(ht_job *job, ht_error *error)
 static void configure(ht_job *job)
 {
     ht_shmem_state *state = job->state;
-    *state->flag = state->turn = 0;
+    for (int face = 0; face < HT_MAX_FACES; face++)
+        state->flag[face] = state->turn = 0;
     for (size_t i = 0; i < HT_COUNT(ht_shmem_psync); i++)
         ht_shmem_psync[i] = SHMEM_SYNC_VALUE;
     shmem_barrier_all();
@@ -81,13 +82,50 @@ static const char *refuses(const ht_plan *plan, uint64_t bytes)
     return too_many ? "OpenSHMEM counts a reduction's elements in an int" : NULL;
 }
 
+static const ht_kernel *adapt(const ht_kernel *kernel, const ht_plan *plan)
+{
+    if (plan->threads && plan->spacing.block_bytes)
+        return NULL;
+    const ht_kernel *row = plan->threads        ? HT_SHMEM_THREADED
+                           : kernel->collective ? HT_SHMEM_STRIDED_HALOS
+                                                : HT_SHMEM_STRIDED;
+    while (row->pattern &&
+           (row->pattern != kernel->pattern || row->op != kernel->op || row->collective != kernel->collective))
+        row++;
+    return row->pattern ? row : NULL;
+}
+
+/* It is made here and used there, so it cannot be private. */
+static ht_status open_thread(ht_job *thread, ht_error *error)
+{
+    ht_shmem_state *own = ht_new(1, sizeof *own);
+    own->flag = ((const ht_shmem_state *)thread->state)->flag;
+    thread->state = own;
+    own->has_context = shmem_ctx_create(SHMEM_CTX_SERIALIZED, &own->context) == 0;
+    return own->has_context ? HT_OK
+                            : ht_fail(error, HT_FAILED, "%s cannot make a context for each thread\n  lower --threads",
+                                      thread->team->library);
+}
+
+static void close_thread(ht_job *thread)
+{
+    ht_shmem_state *own = thread->state;
+    if (own->has_context)
+        shmem_ctx_destroy(own->context);
+    free(own);
+}
+
 const ht_engine HT_SHMEM_ENGINE = {
     .id = HT_ENGINE_SHMEM,
-    .kernels = (const ht_kernel *const[]){HT_SHMEM_TRANSFERS, HT_SHMEM_ATOMICS, HT_SHMEM_COLLECTIVES, NULL},
+    .kernels =
+        (const ht_kernel *const[]){HT_SHMEM_TRANSFERS, HT_SHMEM_ATOMICS, HT_SHMEM_COLLECTIVES, HT_SHMEM_HALOS, NULL},
     .allocs = HT_BIT(HT_ALLOC_HEAP) | HT_BIT(HT_ALLOC_GLOBAL),
     .refuses = refuses,
     .open = open_region,
     .configure = configure,
     .quiesce = quiesce,
     .close = close_region,
+    .adapt = adapt,
+    .open_thread = open_thread,
+    .close_thread = close_thread,
 };

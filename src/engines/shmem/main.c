@@ -49,7 +49,11 @@ static void start(ht_team *team)
     /* With its memory patcher, every program crashes in shmem_finalize. */
     setenv("OMPI_MCA_memory", "^patcher", 0);
 #endif
-    shmem_init();
+    int provided = SHMEM_THREAD_SINGLE;
+    if (team->thread_level == HT_THREAD_SINGLE)
+        shmem_init();
+    else if (shmem_init_thread(SHMEM_THREAD_MULTIPLE, &provided) != 0 || provided < SHMEM_THREAD_MULTIPLE)
+        team->thread_level = HT_THREAD_SINGLE;
     team->rank = shmem_my_pe();
     team->size = shmem_n_pes();
     name_library(team->library, sizeof team->library);

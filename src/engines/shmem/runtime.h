@@ -25,7 +25,9 @@ typedef struct {
 typedef struct {
     ht_shmem_arguments collective;
     void *heap;
-    long *flag; /* symmetric: the last turn whose data has arrived here */
+    long *flag;          /* symmetric: the last turn whose data has arrived here; in a halo, for each face */
+    shmem_ctx_t context; /* of a thread, where `has_context` */
+    bool has_context;
     long turn;
 } ht_shmem_state;
 
@@ -33,6 +35,9 @@ typedef struct {
 extern long ht_shmem_psync[SHMEM_SYNC_SIZE];
 
 extern const ht_engine HT_SHMEM_ENGINE;
-extern const ht_kernel HT_SHMEM_TRANSFERS[], HT_SHMEM_ATOMICS[], HT_SHMEM_COLLECTIVES[];
+extern const ht_kernel HT_SHMEM_TRANSFERS[], HT_SHMEM_ATOMICS[], HT_SHMEM_COLLECTIVES[], HT_SHMEM_HALOS[];
+
+/* These stand in for the rows above, in a plan with threads or with gaps. */
+extern const ht_kernel HT_SHMEM_THREADED[], HT_SHMEM_STRIDED[], HT_SHMEM_STRIDED_HALOS[];
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef HT_WORKER_API_ENGINE_H
 #define HT_WORKER_API_ENGINE_H
 
-#include "common/plan/plan.h"
+#include "common/plan/neighbours.h"
 #include "worker/api/team.h"
 
 typedef struct ht_job ht_job;
@@ -52,7 +52,7 @@ typedef struct {
     /* The two halves in one loop, from HT_OVERLAPPED_LOOP, which saves calling each in every iteration; or NULL. */
     ht_loop *overlapped;
     const char *composed_of; /* it gets its collective's result from these others, as in reduce+bcast; or NULL */
-    bool staged;             /* for --stage: it copies a GPU's buffers through pinned memory */
+    bool staged; /* it copies its buffers first and last: a GPU's through pinned memory, or blocks to pack them */
 } ht_kernel;
 
 /* One rank's part in a test. */
@@ -60,7 +60,8 @@ struct ht_job {
     const ht_plan *plan;
     const ht_team *team; /* it has at least the plan's thread level */
     const ht_kernel *kernel;
-    size_t region_bytes; /* the same on every rank */
+    size_t region_bytes;             /* the same on every rank */
+    const ht_neighbours *neighbours; /* where the plan has them; or NULL */
 
     /* Set by `open`. */
     char *base; /* of the region; page-aligned */
@@ -75,6 +76,7 @@ struct ht_job {
     int peer;
     size_t payload_bytes; /* that one message moves, and that rates count */
     size_t extent_bytes;  /* that it spans in memory: the same, while messages are contiguous */
+    size_t unpacked_at;   /* where the kernel packs by hand: from its slots to those with the gaps; otherwise 0 */
 
     /* These may change between calls of a loop. The offsets are of the first slot, in this and the peer's region. */
     size_t send_at, recv_at;
@@ -115,6 +117,14 @@ typedef struct {
     /* Whether the origin's send of the job's size ends before its receive is posted. Other ranks say true. */
     bool (*sends_eagerly)(ht_job *job);
     const struct ht_algorithms *algorithms;
+    /* For a plan with threads or gaps: the kernel that does this one's job in that way, or NULL where there is none. */
+    const ht_kernel *(*adapt)(const ht_kernel *kernel, const ht_plan *plan);
+    /*
+     * Gives a copy of the open job what a thread needs for itself, as its `state` or its `team`. It is then configured
+     * as a job is. A close follows, whatever the status. Without these two, threads share the job's.
+     */
+    ht_status (*open_thread)(ht_job *thread, ht_error *error);
+    void (*close_thread)(ht_job *thread);
 } ht_engine;
 
 static inline char *ht_send_buffer(const ht_job *job)

@@ -16,6 +16,7 @@
 #define HT_COLLECTIVE_ROW(name, op, whole, start, finish, bind) \
     HT_FULL_ROW(COLLECTIVE, HT_OP_##op, whole, NULL, HT_SYNC_NONE, false, false, HT_COLLECTIVE_##name, start, finish, bind)
 #define HT_BLOCKING_ROW(name, whole, bind) HT_COLLECTIVE_ROW(name, BLOCKING, whole, NULL, NULL, bind)
+#define HT_HALO_ROW(op, whole) HT_COLLECTIVE_ROW(HALO, op, whole, NULL, NULL, NULL)
 #define HT_LAST_ROW HT_ROW(NONE, HT_OP_NONE, NULL, NULL, false)
 
 /* The rows of every test on pairs, from the loops single_NAME, stream_NAME, ping_NAME and pong_NAME. */

@@ -7,6 +7,7 @@
     X(BANDWIDTH)          \
     X(BIBANDWIDTH)        \
     X(RATE)               \
+    X(HALO)               \
     X(FAN_IN)             \
     X(FAN_OUT)            \
     X(BISECTION)          \

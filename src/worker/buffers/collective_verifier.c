@@ -39,19 +39,22 @@ static bool in_place(const ht_job *job)
     return job->plan->in_place && (shape_of(job)->root == HT_ROOT_NONE || is_root(job));
 }
 
-static int blocks_in(const ht_job *job, ht_part part)
+static int blocks_in(const ht_job *job, ht_part part, bool is_sent)
 {
+    if (part == HT_PART_NEIGHBOURS)
+        return is_sent ? job->neighbours->out : job->neighbours->in;
     return part == HT_PART_EACH ? job->team->size : 1;
 }
 
 static size_t send_bytes(const ht_job *job)
 {
-    return ht_collective_send_bytes(job->plan, job->payload_bytes);
+    return ht_collective_send_bytes(job->plan, job->extent_bytes);
 }
 
 static size_t recv_bytes(const ht_job *job)
 {
-    return ht_collective_recv_bytes(job->plan, job->payload_bytes);
+    return job->neighbours ? (size_t)job->neighbours->in * job->extent_bytes
+                           : ht_collective_recv_bytes(job->plan, job->extent_bytes);
 }
 
 /* Less than the buffer, where a share arrives in one that need not hold the whole vector first. */
@@ -69,12 +72,16 @@ static ht_payload sent(const ht_job *job, int sender, int block, uint64_t epoch)
 
 static int sender_of(const ht_job *job, int block)
 {
-    return shape_of(job)->root == HT_ROOT_SENDS ? job->root : block;
+    return job->neighbours ? job->neighbours->sources[block] : shape_of(job)->root == HT_ROOT_SENDS ? job->root : block;
 }
 
 static ht_payload arriving(const ht_job *job, int block, uint64_t epoch)
 {
-    return sent(job, sender_of(job, block), shape_of(job)->sends == HT_PART_EACH ? job->team->rank : 0, epoch);
+    const ht_part part = shape_of(job)->sends;
+    const int sent_as = part == HT_PART_NEIGHBOURS ? job->neighbours->arriving[block]
+                        : part == HT_PART_EACH     ? job->team->rank
+                                                   : 0;
+    return sent(job, sender_of(job, block), sent_as, epoch);
 }
 
 /* MPI's broadcast has one buffer, and OpenSHMEM's leaves the root's destination alone; so does a scatter in place. */
@@ -116,20 +123,20 @@ static void prepare(ht_job *job, uint64_t epoch)
 {
     const ht_shape *shape = shape_of(job);
     if (receives(job)) {
-        ht_verifier_set_guard(job, ht_recv_buffer(job) - HT_GUARD_BYTES, HT_GUARD_BYTES);
-        ht_verifier_set_guard(job, ht_recv_buffer(job) + written_bytes(job), HT_GUARD_BYTES);
+        ht_verifier_set_guard(job, ht_verifier_destinations(job) - HT_GUARD_BYTES, HT_GUARD_BYTES);
+        ht_verifier_set_guard(job, ht_verifier_destinations(job) + written_bytes(job), HT_GUARD_BYTES);
     }
     if (shape->reduces) {
         if (receives(job) && !in_place(job))
-            ht_access_write(job, ht_recv_buffer(job), written_bytes(job), NO_RESULT);
-        write_operands(job, in_place(job) ? ht_recv_buffer(job) : ht_send_buffer(job), epoch);
+            ht_access_write(job, ht_verifier_destinations(job), written_bytes(job), NO_RESULT);
+        write_operands(job, in_place(job) ? ht_verifier_destinations(job) : ht_verifier_sources(job), epoch);
         return;
     }
-    for (int block = 0; sends(job) && block < blocks_in(job, shape->sends); block++)
-        ht_access_write(job, ht_send_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
+    for (int block = 0; sends(job) && block < blocks_in(job, shape->sends, true); block++)
+        ht_access_write(job, ht_verifier_sources(job) + (size_t)block * job->extent_bytes, job->extent_bytes,
                         sent(job, job->team->rank, block, epoch));
-    for (int block = 0; receives(job) && block < blocks_in(job, shape->receives); block++)
-        ht_access_write(job, ht_recv_buffer(job) + (size_t)block * job->extent_bytes, job->payload_bytes,
+    for (int block = 0; receives(job) && block < blocks_in(job, shape->receives, false); block++)
+        ht_access_write(job, ht_verifier_destinations(job) + (size_t)block * job->extent_bytes, job->extent_bytes,
                         initial(job, block, epoch));
 }
 
@@ -142,7 +149,7 @@ static ht_status check_result(const ht_job *job, uint64_t epoch, ht_error *error
     for (size_t at = 0; at < bytes; at += CHUNK_BYTES) {
         const size_t length = ht_min(bytes - at, CHUNK_BYTES);
         ht_operands_write(&operands, HT_THE_RESULT, share.first + at / element, length / element, expected);
-        ht_access_load(job, actual, ht_recv_buffer(job) + at, length);
+        ht_access_load(job, actual, ht_verifier_destinations(job) + at, length);
         if (memcmp(expected, actual, length) == 0)
             continue;
         size_t wrong = 0;
@@ -159,10 +166,10 @@ static ht_status check_result(const ht_job *job, uint64_t epoch, ht_error *error
 
 static ht_status check_blocks(const ht_job *job, uint64_t epoch, ht_error *error)
 {
-    const int blocks = blocks_in(job, shape_of(job)->receives);
+    const int blocks = blocks_in(job, shape_of(job)->receives, false);
     ht_status status = HT_OK;
     for (int block = 0; !status && block < blocks; block++) {
-        const ht_slot slot = {ht_recv_buffer(job) + (size_t)block * job->extent_bytes, block, blocks,
+        const ht_slot slot = {ht_verifier_destinations(job) + (size_t)block * job->extent_bytes, block, blocks,
                               sender_of(job, block)};
         status = ht_verifier_check_message(job, &slot, initial(job, block, epoch), arriving(job, block, epoch), error);
     }
@@ -173,7 +180,7 @@ static ht_status check(ht_job *job, uint64_t epoch, ht_error *error)
 {
     if (!receives(job))
         return HT_OK;
-    const ht_slot whole = {ht_recv_buffer(job), 0, 1, -1};
+    const ht_slot whole = {ht_verifier_destinations(job), 0, 1, -1};
     ht_status status = shape_of(job)->reduces ? check_result(job, epoch, error) : check_blocks(job, epoch, error);
     if (!status)
         status = ht_verifier_check_guard(job, &whole, -HT_GUARD_BYTES, HT_GUARD_BYTES, error);
@@ -196,7 +203,7 @@ static bool sends_from_destination(const ht_job *job)
 static void write_sources(const ht_job *job)
 {
     const size_t own_block = send_bytes(job) < recv_bytes(job) ? (size_t)job->team->rank * job->extent_bytes : 0;
-    char *source = sends_from_destination(job) ? ht_recv_buffer(job) + own_block : ht_send_buffer(job);
+    char *source = sends_from_destination(job) ? ht_verifier_destinations(job) + own_block : ht_verifier_sources(job);
     if (sends(job))
         ht_access_write(job, source, send_bytes(job), timed_payload(job));
 }
@@ -204,15 +211,15 @@ static void write_sources(const ht_job *job)
 static void prefill(ht_job *job)
 {
     if (sends(job) || job->plan->root == HT_ROOT_ROTATING)
-        ht_access_write(job, ht_send_buffer(job), send_bytes(job), timed_payload(job));
+        ht_access_write(job, ht_verifier_sources(job), send_bytes(job), timed_payload(job));
     if (receives(job) || job->plan->root == HT_ROOT_ROTATING)
-        ht_access_write(job, ht_recv_buffer(job), recv_bytes(job), timed_payload(job));
+        ht_access_write(job, ht_verifier_destinations(job), recv_bytes(job), timed_payload(job));
 }
 
 static void read_destinations(const ht_job *job)
 {
     if (receives(job))
-        ht_access_read(job, ht_recv_buffer(job), written_bytes(job));
+        ht_access_read(job, ht_verifier_destinations(job), written_bytes(job));
 }
 
 const ht_verifier HT_COLLECTIVE_VERIFIER = {prepare, check, prefill, write_sources, read_destinations};

@@ -8,14 +8,15 @@ enum {
     ONE_ARRAY_SPARE_PAGES = 3 /* for the leading page, the guard bytes and rounding up */
 };
 
-static uint64_t window_of(const ht_plan *plan, uint64_t bytes, uint64_t origins)
+static uint64_t window_of(const ht_plan *plan, uint64_t bytes, uint64_t windows)
 {
     if (!ht_plan_pattern(plan)->windowed)
         return 1;
     const uint64_t given = ht_plan_counts(plan, bytes).window;
     if (given != HT_AUTO)
         return given;
-    return ht_clamp(HT_DEFAULT_WINDOW_BYTES / origins / ht_max(bytes, 1), 1, HT_DEFAULT_WINDOW);
+    return ht_clamp(HT_DEFAULT_WINDOW_BYTES / windows / ht_max(ht_spacing_extent(&plan->spacing, bytes), 1), 1,
+                    HT_DEFAULT_WINDOW);
 }
 
 /* An aligned slot keeps the offset that was asked for: in its cache line, and from a page up, in its page. */
@@ -35,11 +36,13 @@ static uint64_t slots_of(const ht_plan *plan, uint64_t page, const ht_layout *la
     return layout->window;
 }
 
-ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_t bytes)
+ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_t payload_bytes)
 {
-    const uint64_t page = geometry->page_bytes;
+    const uint64_t page = geometry->page_bytes, bytes = ht_spacing_extent(&plan->spacing, payload_bytes),
+                   threads = ht_max(plan->threads, 1);
     const uint64_t origins = (uint64_t)ht_pairs_origins_per_target(&plan->pairs, plan->ranks);
-    ht_layout layout = {.window = window_of(plan, bytes, origins), .sets = 1, .origins = origins};
+    ht_layout layout = {
+        .window = window_of(plan, payload_bytes, origins * threads), .sets = 1, .origins = origins, .threads = threads};
 
     /* A collective's buffer is one slot, however many blocks it has. */
     const bool collective = ht_plan_collective(plan) != NULL;
@@ -55,7 +58,9 @@ ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_
     if (plan->slots == HT_SLOTS_ONE_ARRAY)
         layout.sets = ht_clamp((HT_GLOBAL_MIB * HT_MIB - page) / layout.set_stride, 1, layout.sets);
 
-    const uint64_t sets_bytes = ht_mul(layout.sets, layout.set_stride);
+    const uint64_t packed_bytes = ht_mul(ht_mul(layout.sets, layout.set_stride), threads);
+    layout.unpacked_at = ht_plan_packs_by_hand(plan) ? packed_bytes : 0;
+    const uint64_t sets_bytes = ht_add(packed_bytes, layout.unpacked_at);
     const uint64_t smaller = ht_round_up(ht_add(ht_min(send_bytes, recv_bytes), HT_GUARD_BYTES), page);
     const uint64_t send_area = layout.sets == 1 && send_bytes < recv_bytes ? smaller : sets_bytes;
     const uint64_t senders = ht_flows_to_origin(plan->pattern, plan->op) ? 1 : origins;

@@ -21,9 +21,11 @@ typedef struct {
     uint64_t sets, set_stride;
     uint64_t origins;          /* of one target, in whose receive area each that sends has sets of its own */
     uint64_t send_at, recv_at; /* of the first slot, from the page-aligned base */
+    uint64_t threads;          /* each has a set of its own in both areas */
+    uint64_t unpacked_at;      /* from those sets to as many again, for blocks that are packed by hand; or 0 */
     uint64_t total_bytes;
 } ht_layout;
 
-ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_t bytes);
+ht_layout ht_layout_of(const ht_plan *plan, const ht_geometry *geometry, uint64_t payload_bytes);
 
 #endif

@@ -84,17 +84,6 @@ static ht_payload expected(const ht_job *job, int slot, uint64_t epoch)
     }
 }
 
-/* With --stage, the data's ends are on the device, and the runtime sees only the copy between them. */
-static char *sources(const ht_job *job)
-{
-    return (job->device ? job->device : job->base) + job->send_at;
-}
-
-static char *destinations(const ht_job *job)
-{
-    return (job->device ? job->device : job->base) + job->recv_at;
-}
-
 static char *slot_of(const ht_job *job, char *first, int slot)
 {
     return first + (size_t)slot * job->stride;
@@ -110,15 +99,15 @@ static void prepare(ht_job *job, uint64_t epoch)
 {
     job->comparand = held_by_target(job, 0, epoch).first;
     for (int slot = 0; sends(job) && slot < job->slots; slot++)
-        ht_access_write(job, slot_of(job, sources(job), slot), job->payload_bytes,
+        ht_access_write(job, slot_of(job, ht_verifier_sources(job), slot), job->extent_bytes,
                         payload_from(job, job->team->rank, slot, epoch));
     if (!receives(job))
         return;
 
-    ht_verifier_set_guard(job, destinations(job) - HT_GUARD_BYTES, HT_GUARD_BYTES);
+    ht_verifier_set_guard(job, ht_verifier_destinations(job) - HT_GUARD_BYTES, HT_GUARD_BYTES);
     for (int slot = 0; slot < job->slots; slot++) {
-        char *start = slot_of(job, destinations(job), slot);
-        ht_access_write(job, start, job->payload_bytes, initial(job, slot, epoch));
+        char *start = slot_of(job, ht_verifier_destinations(job), slot);
+        ht_access_write(job, start, job->extent_bytes, initial(job, slot, epoch));
         ht_verifier_set_guard(job, start + job->extent_bytes, guard_after(job, slot));
     }
 }
@@ -130,7 +119,7 @@ static ht_status check(ht_job *job, uint64_t epoch, ht_error *error)
     if (!receives(job))
         return HT_OK;
 
-    ht_slot slot = {destinations(job), 0, job->slots, job->peer};
+    ht_slot slot = {ht_verifier_destinations(job), 0, job->slots, job->peer};
     ht_status status = ht_verifier_check_guard(job, &slot, -HT_GUARD_BYTES, HT_GUARD_BYTES, error);
     for (; !status && slot.index < job->slots; slot.index++, slot.start += job->stride) {
         status = ht_verifier_check_message(job, &slot, initial(job, slot.index, epoch),
@@ -152,13 +141,13 @@ static void write_timed_payload(const ht_job *job, char *first)
 {
     const ht_payload payload = timed_payload(job);
     for (int slot = 0; slot < job->slots; slot++)
-        ht_access_write(job, slot_of(job, first, slot), job->payload_bytes, payload);
+        ht_access_write(job, slot_of(job, first, slot), job->extent_bytes, payload);
 }
 
 static void write_sources(const ht_job *job)
 {
     if (sends(job))
-        write_timed_payload(job, sources(job));
+        write_timed_payload(job, ht_verifier_sources(job));
 }
 
 static void prefill(ht_job *job)
@@ -166,13 +155,13 @@ static void prefill(ht_job *job)
     job->comparand = timed_payload(job).first;
     write_sources(job);
     if (receives(job))
-        write_timed_payload(job, destinations(job));
+        write_timed_payload(job, ht_verifier_destinations(job));
 }
 
 static void read_destinations(const ht_job *job)
 {
     for (int slot = 0; receives(job) && slot < job->slots; slot++)
-        ht_access_read(job, slot_of(job, destinations(job), slot), job->payload_bytes);
+        ht_access_read(job, slot_of(job, ht_verifier_destinations(job), slot), job->extent_bytes);
 }
 
 const ht_verifier HT_PAIR_VERIFIER = {prepare, check, prefill, write_sources, read_destinations};

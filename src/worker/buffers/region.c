@@ -1,6 +1,7 @@
 #include "worker/buffers/region.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "worker/buffers/host.h"
 #include "worker/buffers/payload.h"
@@ -79,8 +80,45 @@ static void migrate(const ht_job *job, size_t at)
         ht_cuda_finish(gpu_of(job));
 }
 
+/* With a constant length, each copy is a load and a store, as in a loop over an application's own elements. */
+HT_INLINE void copy_blocks(char *to, size_t to_stride, const char *from, size_t from_stride, size_t count, size_t bytes)
+{
+    for (; count > 0; count--, to += to_stride, from += from_stride)
+        memcpy(to, from, bytes);
+}
+
+HT_INLINE void pack_message(const ht_job *job, char *packed, char *spread, bool outward, size_t block)
+{
+    const size_t stride = job->plan->spacing.stride_bytes, count = job->payload_bytes / block;
+    if (outward)
+        copy_blocks(packed, block, spread, stride, count, block);
+    else
+        copy_blocks(spread, stride, packed, block, count, block);
+}
+
+/* A halo's packed faces follow each other, as one collective's blocks do. */
+static void pack(const ht_job *job, size_t at, bool outward)
+{
+    const size_t block = job->plan->spacing.block_bytes;
+    char *packed = job->base + at, *spread = packed + job->unpacked_at;
+    for (int left = job->neighbours ? job->neighbours->out : job->window; left > 0; left--) {
+        if (block == sizeof(float))
+            pack_message(job, packed, spread, outward, sizeof(float));
+        else if (block == sizeof(double))
+            pack_message(job, packed, spread, outward, sizeof(double));
+        else if (block == 2 * sizeof(double))
+            pack_message(job, packed, spread, outward, 2 * sizeof(double));
+        else
+            pack_message(job, packed, spread, outward, block);
+        packed += job->neighbours ? job->payload_bytes : job->stride;
+        spread += job->neighbours ? job->extent_bytes : job->stride;
+    }
+}
+
 static void stage(const ht_job *job, size_t at, bool outward)
 {
+    if (job->unpacked_at)
+        pack(job, at, outward);
     if (!job->device || job->extent_bytes == 0)
         return;
     if (job->plan->classic.migrates) {

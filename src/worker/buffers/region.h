@@ -19,7 +19,7 @@ void ht_region_make_resident(const ht_job *job);
 /*
  * For staged kernels: the window's sources from the device to pinned memory, and its destinations back. The copies
  * are complete on return. A rank whose buffers are in host memory has nothing to copy. Where the plan `migrates`,
- * managed buffers are moved to their side instead.
+ * managed buffers are moved to their side instead; and where the job has `unpacked_at`, blocks are packed and unpacked.
  */
 void ht_stage_out(const ht_job *job);
 void ht_stage_in(const ht_job *job);

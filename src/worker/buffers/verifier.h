@@ -26,10 +26,14 @@ typedef struct {
     int sender; /* -1 where there is no single one */
 } ht_slot;
 
+/* Where the data starts and ends. With --stage or packing by hand, the runtime sees only a copy in between. */
+char *ht_verifier_sources(const ht_job *job);
+char *ht_verifier_destinations(const ht_job *job);
+
 void ht_verifier_set_guard(const ht_job *job, char *start, size_t bytes);
 /* The guard starts `from` bytes into the slot. */
 ht_status ht_verifier_check_guard(const ht_job *job, const ht_slot *slot, int64_t from, size_t bytes, ht_error *error);
-/* `before` is what the slot held before the iteration. */
+/* `before` is what the slot held before the iteration, and so what its gaps must still hold. Both span its extent. */
 ht_status ht_verifier_check_message(const ht_job *job, const ht_slot *slot, ht_payload before, ht_payload after,
                                     ht_error *error);
 

@@ -39,6 +39,7 @@ typedef struct ht_benchmark {
     bool shows_link_share;                    /* its best bandwidth is set beside what the adapters can carry */
     const char *time_includes;                /* a clause for the heading, after what the pattern says of the time */
     bool for_all_hosts;                       /* it is of all of a job's hosts, and not of fixed pairs */
+    bool takes_threads, takes_layout;         /* those options; a collective that only copies takes the second */
     bool has_verdict;                         /* one launch ends in it, so launches are not pooled */
 
     /* Its own options fill `options_bytes` of storage, which becomes the plan's `options`. */

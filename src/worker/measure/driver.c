@@ -15,17 +15,27 @@ static void use_set(ht_driver *driver, uint64_t set)
     job->recv_at = layout->recv_at + set * layout->set_stride + driver->origin_at;
 }
 
-/* A target of several origins is in a pair with each. Past the last pair, it returns false, and the job is whole. */
+/*
+ * A target of several origins is in a pair with each, and a rank with threads in one for each thread. Past the last
+ * pair, it returns false, and the job is whole.
+ */
 static bool use_pair(ht_driver *driver, uint64_t set, int index)
 {
     ht_job *job = &driver->job;
-    const int pairs = job->role == HT_ROLE_TARGET && job->peer_count > 0 ? job->peer_count : 1;
-    use_set(driver, set);
-    if (pairs > 1) {
-        job->peer = job->peers[index % pairs];
-        job->recv_at += (size_t)(index % pairs) * job->peer_stride;
+    const int threads = (int)driver->layout.threads;
+    const int origins = job->role == HT_ROLE_TARGET && job->peer_count > 0 ? job->peer_count : 1;
+    use_set(driver, threads > 1 ? (uint64_t)(index % threads) : set);
+    if (origins > 1) {
+        job->peer = job->peers[index % origins];
+        job->recv_at += (size_t)(index % origins) * job->peer_stride;
     }
-    return index < pairs;
+    return index < origins || index < threads;
+}
+
+/* Each thread's data is its own, so that a message which reaches another thread shows. */
+static uint64_t epoch_of(const ht_driver *driver, int pair)
+{
+    return driver->threads ? driver->epoch * driver->layout.threads + (uint64_t)pair : driver->epoch;
 }
 
 /* The peers of an all-to-all share one slot, so that memory does not grow with their number. */
@@ -45,8 +55,11 @@ static void rebind(ht_driver *driver)
     const ht_bound now = {job->window, job->root, job->window > 1 ? job->stride : 0, job->send_at},
                    last = driver->bound;
     driver->bound = now;
-    if (job->kernel->bind && (now.window != last.window || now.root != last.root || now.stride != last.stride ||
-                              now.send_at != last.send_at))
+    const bool has_changed =
+        now.window != last.window || now.root != last.root || now.stride != last.stride || now.send_at != last.send_at;
+    if (driver->threads)
+        ht_threads_follow(driver->threads, job, driver->layout.set_stride, has_changed ? job->kernel->bind : NULL);
+    else if (job->kernel->bind && has_changed)
         job->kernel->bind(job);
 }
 
@@ -102,15 +115,25 @@ ht_status ht_driver_open(ht_driver *driver, uint64_t region_bytes, ht_error *err
 {
     driver->job.region_bytes = region_bytes;
     ht_watchdog_phase("allocating", ht_expected_memory_ns(region_bytes));
-    const ht_status status = driver->engine->open(&driver->job, error);
-    driver->timer = driver->job.timer ? *driver->job.timer : ht_timer_of_clock(&driver->job.team->clock);
-    return ht_team_agree(ht_driver_team(driver), status, error);
+    ht_job *job = &driver->job;
+    if (ht_plan_has_neighbours(job->plan)) {
+        driver->neighbours = ht_neighbours_of(job->plan, job->team->rank);
+        job->neighbours = &driver->neighbours;
+    }
+    ht_status status = ht_team_agree(ht_driver_team(driver), driver->engine->open(job, error), error);
+    driver->timer = job->timer ? *job->timer : ht_timer_of_clock(&job->team->clock);
+    if (!status && job->plan->threads)
+        status = ht_threads_open(&driver->threads, driver->engine, job, error);
+    return status;
 }
 
 void ht_driver_close(ht_driver *driver)
 {
     ht_watchdog_phase("freeing", ht_expected_memory_ns(driver->job.region_bytes));
+    if (driver->threads)
+        ht_threads_close(driver->threads);
     driver->engine->close(&driver->job);
+    ht_neighbours_free(&driver->neighbours);
     free(driver->peers);
 }
 
@@ -145,6 +168,13 @@ static void run_touching(ht_job *job, uint64_t iterations)
     }
 }
 
+static void run_threads(ht_job *job, uint64_t iterations)
+{
+    const ht_kernel *kernel = job->kernel;
+    ht_threads_run(((ht_driver *)job)->threads, job->role == HT_ROLE_ORIGIN ? kernel->origin : kernel->target,
+                   iterations);
+}
+
 static void choose_loops(ht_driver *driver, const ht_point *point)
 {
     const ht_kernel *kernel = point->kernel;
@@ -154,6 +184,8 @@ static void choose_loops(ht_driver *driver, const ht_point *point)
         driver->loop = point->origin ? point->origin : kernel->origin;
     else
         driver->loop = point->is_local ? NULL : role == HT_ROLE_TARGET ? kernel->target : kernel->idle;
+    if (driver->threads && driver->loop)
+        driver->loop = run_threads;
 
     /* Each call of a collective follows a barrier, so its buffers rotate there, outside the timing. */
     ht_loop *const by_buffers[] = {[HT_BUFFERS_REUSE] = driver->loop,
@@ -176,7 +208,9 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
     job->algorithm = point->algorithm;
     job->role = point->assignment.role;
     job->peer = point->assignment.peer;
-    job->payload_bytes = job->extent_bytes = point->bytes;
+    job->payload_bytes = point->bytes;
+    job->extent_bytes = ht_spacing_extent(&job->plan->spacing, point->bytes);
+    job->unpacked_at = point->kernel->staged ? point->layout.unpacked_at : 0;
     job->root = job->plan->root >= 0 ? job->plan->root : point->last_root;
     job->work = point->work;
     /* Rotating buffers go on from where the last visit stopped, since those have been unused for the longest. */
@@ -189,13 +223,19 @@ void ht_driver_configure(ht_driver *driver, const ht_point *point)
     choose_loops(driver, point);
 
     use_window(driver, point->layout.window, true);
-    if (HT_PATTERNS[job->kernel->pattern].all_ranks)
+    if (job->neighbours) {
+        job->peers = job->neighbours->destinations;
+        job->peer_count = job->neighbours->out;
+    } else if (HT_PATTERNS[job->kernel->pattern].all_ranks) {
         set_all_peers(driver, job->plan->order);
-    else if (point->layout.origins > 1)
+    } else if (point->layout.origins > 1) {
         share_target(driver, point->peers);
+    }
     use_set(driver, driver->set);
     if (driver->engine->configure)
         driver->engine->configure(job);
+    if (driver->threads && driver->engine->open_thread)
+        ht_threads_follow(driver->threads, job, driver->layout.set_stride, driver->engine->configure);
     driver->bound.window = 0;
     rebind(driver);
 }
@@ -218,7 +258,7 @@ void ht_driver_fill(ht_driver *driver)
     /* A passive target does not count the timed iterations, so the set follows the epoch, on which all ranks agree. */
     const uint64_t set = ++driver->epoch % driver->layout.sets;
     for (int pair = 0; use_pair(driver, set, pair); pair++)
-        driver->verifier->prepare(&driver->job, driver->epoch);
+        driver->verifier->prepare(&driver->job, epoch_of(driver, pair));
     rebind(driver);
     ht_driver_quiesce(driver);
 }
@@ -228,7 +268,7 @@ void ht_driver_inspect(ht_driver *driver)
     ht_driver_quiesce(driver);
     for (int pair = 0; use_pair(driver, driver->epoch % driver->layout.sets, pair); pair++)
         if (!driver->status)
-            driver->status = driver->verifier->check(&driver->job, driver->epoch, &driver->error);
+            driver->status = driver->verifier->check(&driver->job, epoch_of(driver, pair), &driver->error);
 }
 
 static void check_once(ht_driver *driver)

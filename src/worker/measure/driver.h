@@ -9,6 +9,7 @@
 #include "worker/buffers/verifier.h"
 #include "worker/measure/point.h"
 #include "worker/measure/start.h"
+#include "worker/measure/threads.h"
 #include "worker/measure/time_estimate.h"
 
 /* What a kernel was last bound to. The window is 0 before that. */
@@ -41,8 +42,10 @@ typedef struct {
 
     uint64_t epoch; /* counts the checks, so that each has data of its own */
     ht_time_estimate estimate;
-    int *peers;       /* of an all-to-all */
-    ht_status status; /* HT_CORRUPT from the first wrong byte that this rank sees */
+    int *peers; /* of an all-to-all */
+    ht_neighbours neighbours;
+    ht_threads *threads; /* or NULL */
+    ht_status status;    /* HT_CORRUPT from the first wrong byte that this rank sees */
     ht_error error;
 } ht_driver;
 

@@ -6,6 +6,7 @@
 
 #include "common/base/alloc.h"
 #include "common/plan/collective.h"
+#include "common/plan/neighbours.h"
 #include "common/stats/cores.h"
 #include "worker/measure/benchmark.h"
 
@@ -81,6 +82,20 @@ static void describe_collective(ht_test_metrics *metrics, const ht_plan *plan)
         test->root = plan->root == HT_ROOT_ROTATING ? "rotate" : metrics->root.text;
 }
 
+static void describe_application(ht_test_metrics *metrics, const ht_plan *plan)
+{
+    ht_test_record *test = &metrics->record.as.test;
+    metrics->dims = ht_grid_label(&plan->grid);
+    metrics->layout = ht_spacing_label(&plan->spacing);
+    test->dims = ht_plan_has_neighbours(plan) && !plan->classic.list_neighbours ? metrics->dims.text : NULL;
+    test->comm = ht_name(&HT_COMM_NAMES, plan->comm);
+    test->layout = plan->spacing.block_bytes ? metrics->layout.text : NULL;
+    test->packing = plan->spacing.block_bytes ? ht_name(&HT_PACKING_NAMES, HT_PACKING_LIBRARY) : NULL;
+    test->partitions = plan->partitions ? (int64_t)plan->partitions : HT_ABSENT;
+    test->threads = plan->threads ? (int64_t)plan->threads : HT_ABSENT;
+    test->messages *= (int64_t)ht_max(plan->threads, 1);
+}
+
 static void describe_sampling(ht_test_record *test, const ht_plan *plan)
 {
     if (plan->counts.iterations == HT_AUTO) {
@@ -125,6 +140,7 @@ void ht_metrics_of_test(ht_test_metrics *metrics, const ht_run_record *run, cons
         describe_peers(test, plan, job->team->size);
     else
         describe_pairs(metrics, plan, job->team->size);
+    describe_application(metrics, plan);
     test->granularity = ht_name(&HT_GRANULARITY_NAMES, plan->granularity);
     if (pattern->windowed)
         test->window = plan->counts.window == HT_AUTO ? HT_DEFAULT_WINDOW : (int64_t)plan->counts.window;

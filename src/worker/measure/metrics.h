@@ -7,8 +7,8 @@
 /* A test record, and what it points to. It must not move. */
 typedef struct {
     ht_record record;
-    char time_means[320];
-    ht_label pairs, root;
+    char time_means[400];
+    ht_label pairs, root, dims, layout;
     int64_t *idle_ranks;
 } ht_test_metrics;
 

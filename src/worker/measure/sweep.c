@@ -440,7 +440,8 @@ static ht_transport observe_transport(ht_test *test)
     for (ht_error reason; ht_memory_budget_skips(&test->budget, *bytes, &reason);)
         bytes++;
     ht_point point = ht_test_point(test, *bytes);
-    point.bytes = ht_min(point.bytes, HT_ELEMENT_BYTES);
+    if (!test->plan->spacing.block_bytes && !test->plan->partitions)
+        point.bytes = ht_min(point.bytes, HT_ELEMENT_BYTES);
     point.layout.window = point.layout.slots = 1;
     ht_test_configure(test, &point);
     ht_watchdog_phase("first contact", 0);
@@ -521,8 +522,14 @@ ht_status ht_sweep_variants(ht_test *test, ht_variant *variants, size_t count, h
     return status;
 }
 
+/* Blocks with gaps are packed by the library, by hand, or in both ways. */
 ht_status ht_sweep(ht_test *test, ht_error *error)
 {
-    ht_variant only = ht_variant_of(test);
-    return ht_sweep_variants(test, &only, 1, error);
+    const ht_plan *plan = test->plan;
+    ht_variant ways[] = {ht_variant_of(test), ht_variant_of(test)}, *by_hand = &ways[plan->packing != HT_PACKING_HAND];
+    if (!ht_plan_packs_by_hand(plan))
+        return ht_sweep_variants(test, ways, 1, error);
+    by_hand->kernel = ht_next_kernel_of(test->driver.engine, NULL, plan->benchmark, plan->op, true);
+    by_hand->record.as.test.packing = ht_name(&HT_PACKING_NAMES, HT_PACKING_HAND);
+    return ht_sweep_variants(test, ways, (size_t)(by_hand - ways) + 1, error);
 }

@@ -40,7 +40,7 @@ static bool pairs_stay_on_their_hosts(const ht_launch *launch, const ht_plan *pl
 void ht_warn_of_set_up(ht_reporter *reporter, const ht_launch *launch, const ht_plan *plan,
                        const ht_transport *transport)
 {
-    if (!launch->team->simulated)
+    if (!launch->team->simulated && plan->threads < 2) /* threads are bound, each by itself */
         warn_of_cpus(reporter, launch);
     if (!plan->benchmark->for_all_hosts && launch->placement.hosts.count > 1 && pairs_stay_on_their_hosts(launch, plan))
         ht_report_warning(reporter, "same-host",

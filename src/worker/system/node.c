@@ -62,13 +62,14 @@ static void count_sharer(void *context, int rank, const void *its)
         rank < self->own_rank && other->host == self->own.host && ht_cpus_meet(&other->cpus, &self->own.cpus);
 }
 
-void ht_node_bind(const ht_team *team)
+bool ht_node_bind(const ht_team *team, int cores)
 {
     sharers self = {{ht_own_host(team).hash, ht_cpus_allowed()}, .own_rank = team->rank};
     ht_team_visit(team, &self.own, sizeof self.own, true, count_sharer, &self);
-    const int cores = ht_cpus_cores(&self.own.cpus);
-    if (cores > 1)
-        ht_cpus_bind_to_core(&self.own.cpus, self.earlier % cores);
+    const int64_t first = (int64_t)self.earlier * cores, all = ht_cpus_cores(&self.own.cpus);
+    if (all > cores)
+        ht_cpus_bind_to_cores(&self.own.cpus, (int)(first % all), cores);
+    return ht_team_reduce(team, first + cores <= all, HT_MIN) > 0;
 }
 
 static void print_process(void *context, int rank, const void *its)

@@ -24,8 +24,11 @@ typedef struct {
 /* Every rank calls it; `peer` may be -1. It takes time, but no memory, in proportion to the ranks. */
 ht_node ht_node_find(const ht_team *team, int peer);
 
-/* Every rank calls it, and takes one of the cores that it may use, by its place among the ranks that share them. */
-void ht_node_bind(const ht_team *team);
+/*
+ * Every rank calls it, and takes so many of the cores that it may use, by its place among the ranks that share them.
+ * Returns whether all ranks got as many for themselves.
+ */
+bool ht_node_bind(const ht_team *team, int cores);
 
 /* Every rank calls it, for --attach. Rank 0 prints each rank's host and pid on standard error; then all wait. */
 void ht_await_debugger(const ht_team *team, uint64_t wait_ns);

@@ -70,6 +70,8 @@ ht_status ht_algorithms_resolve(ht_plan *plan, ht_error *error)
     if ((plan->engine && plan->engine != HT_ENGINE_MPI) || (plan->op && plan->op != HT_OP_BLOCKING))
         return ht_fail(error, HT_USAGE,
                        "--algorithm is for the blocking collectives of engine mpi\n  leave --engine and --op out");
+    if (plan->spacing.block_bytes || HT_COLLECTIVES[plan->collective].shape.receives == HT_PART_NEIGHBOURS)
+        return ht_fail(error, HT_USAGE, "--algorithm goes with neither --layout nor the neighbourhood collectives");
     plan->engine = HT_ENGINE_MPI;
     plan->op = HT_OP_BLOCKING;
     return read_items(plan->algorithms, NULL, NULL, error);

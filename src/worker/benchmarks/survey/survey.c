@@ -1,5 +1,7 @@
-/* The test `survey`: ping-pong, bandwidth and rate on each engine, and then a quick link scan. */
+/* The test `survey`: ping-pong, bandwidth and rate on each engine, a halo from four ranks up, and then a quick link
+ * scan. */
 #include "common/survey/screen.h"
+#include "worker/benchmarks/halo.h"
 #include "worker/benchmarks/links/links.h"
 #include "worker/benchmarks/survey/protocols.h"
 
@@ -10,6 +12,8 @@ typedef struct {
 
 /* A window of larger messages outgrows the caches. Filling and checking those is most of a launch's time. */
 #define SHORT_STREAM_BYTES (64 * HT_KIB)
+
+enum { MIN_HALO_RANKS = 4, HALO_FACE_BYTES = 8192 };
 
 extern const ht_benchmark HT_BENCHMARK_BANDWIDTH, HT_BENCHMARK_RATE;
 
@@ -86,6 +90,23 @@ static void add_sweeps(ht_plan_list *list, const ht_plan *asked, const ht_engine
     plan->sizes.count = 1;
 }
 
+/* Options that are about pairs leave it out, as it could not follow them. */
+static void add_halos(ht_plan_list *list, const ht_plan *asked, const ht_engine *const *engines)
+{
+    if (asked->op || asked->granularity != HT_GRANULARITY_BULK || asked->type || ht_plan_uses_device(asked))
+        return;
+    ht_plan halo = *asked;
+    ht_benchmark_assign(&HT_BENCHMARK_HALO, &halo);
+    halo.part_of = asked->test;
+    halo.pattern = HT_PATTERN_COLLECTIVE;
+    halo.pairs = (ht_pairs){.kind = HT_PAIRS_HALVES};
+    halo.counts.window = HT_AUTO;
+    halo.buffers = HT_BUFFERS_TOUCH;
+    halo.sizes.bytes[0] = HALO_FACE_BYTES;
+    halo.sizes.count = 1;
+    ht_halo_add_ways(engines, &halo, list);
+}
+
 /* Of the shared options, only the engine and the seed apply to it. */
 static void add_link_scan(ht_plan_list *list, const ht_plan *asked)
 {
@@ -123,6 +144,8 @@ static ht_status choose_ranks(ht_plan_list *list, const ht_team *team, ht_error 
     ht_team_visit(team, &own, sizeof own, true, note_host, &hosts);
     if (!hosts.elsewhere && list->plans[list->count - 1].benchmark == &HT_BENCHMARK_LINKS)
         list->count--;
+    for (size_t i = 0; i < list->count; i++)
+        list->plans[i].is_dropped = list->plans[i].benchmark == &HT_BENCHMARK_HALO && team->size < MIN_HALO_RANKS;
     for (ht_plan *plan = list->plans; team->size > 2 && plan < list->plans + list->count; plan++)
         if ((plan->benchmark == &PINGPONG || plan->benchmark == &HT_BENCHMARK_BANDWIDTH) &&
             plan->pairs.kind != HT_PAIRS_ONE)
@@ -159,6 +182,7 @@ static void expand(const ht_engine *const *engines, const ht_plan *asked, ht_pla
             add_sweeps(list, asked, *engine);
     if (list->count == 0) /* the engine is another worker's, and choosing a kernel will say so */
         add_sweeps(list, asked, NULL);
+    add_halos(list, asked, engines);
     if (!((const options *)asked->options)->no_links)
         add_link_scan(list, asked);
 }
@@ -178,6 +202,6 @@ const ht_benchmark HT_BENCHMARK_SURVEY = {
     .options_bytes = sizeof(options),
     .includes = &HT_BENCHMARK_LINKS,
     .defaults = (char *const[]){"--sizes=8:4M", "--time=5ms", "--precision=5%", NULL},
-    .refuses = (const char *const[]){"--start", "--adapters", "--as-part", NULL},
+    .refuses = (const char *const[]){"--start", "--dims", "--comm", "--adapters", "--as-part", NULL},
     .expand = expand,
 };
