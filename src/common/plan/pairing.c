@@ -57,6 +57,8 @@ ht_label ht_pairs_label(const ht_pairs *pairs)
     ht_label label;
     if (pairs->kind == HT_PAIRS_ONE)
         snprintf(label.text, sizeof label.text, "%d:%d", pairs->origin, pairs->target);
+    else if (pairs->target_of)
+        snprintf(label.text, sizeof label.text, "all-to-host");
     else if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
         snprintf(label.text, sizeof label.text, ALL_TO "%d", pairs->target);
     else
@@ -92,14 +94,26 @@ int ht_pairs_origins_per_target(const ht_pairs *pairs, int ranks)
 {
     if (pairs->kind == HT_PAIRS_RANDOM_RING)
         return 2;
+    if (pairs->target_of)
+        return ranks / pairs->targets - 1;
     return pairs->kind == HT_PAIRS_ALL_TO_ONE && ranks > 1 ? ranks - 1 : 1;
 }
 
 int ht_pairs_count(const ht_pairs *pairs, int ranks)
 {
     if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
-        return ranks - 1;
+        return ranks - (pairs->target_of ? pairs->targets : 1);
     return pairs->kind == HT_PAIRS_ONE ? 1 : pairs->count ? pairs->count : ranks / 2;
+}
+
+static ht_assignment look_up(const int *target_of, int rank)
+{
+    if (target_of[rank] != rank)
+        return (ht_assignment){HT_ROLE_ORIGIN, target_of[rank]};
+    int origin = 0;
+    while (origin == rank || target_of[origin] != rank)
+        origin++;
+    return (ht_assignment){HT_ROLE_TARGET, origin};
 }
 
 ht_assignment ht_pairs_assignment(const ht_pairs *pairs, int ranks, int rank)
@@ -109,6 +123,8 @@ ht_assignment ht_pairs_assignment(const ht_pairs *pairs, int ranks, int rank)
 
     if (ht_pairs_are_drawn(pairs))
         return (ht_assignment){HT_ROLE_ORIGIN, -1};
+    if (pairs->target_of)
+        return look_up(pairs->target_of, rank);
     if (pairs->kind == HT_PAIRS_ALL_TO_ONE)
         return rank == pairs->target ? (ht_assignment){HT_ROLE_TARGET, (rank + 1) % ranks}
                                      : (ht_assignment){HT_ROLE_ORIGIN, pairs->target};

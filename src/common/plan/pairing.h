@@ -21,6 +21,10 @@ typedef struct {
     ht_pairs_kind kind;
     int origin, target; /* of HT_PAIRS_ONE; HT_PAIRS_ALL_TO_ONE has a target alone */
     int count;          /* where it is not 0, only the first ranks make up the pairs; or so many are drawn */
+
+    /* Where a fan of sends has several targets, each with as many origins: every rank's target, and a target's own. */
+    const int *target_of;
+    int targets;
 } ht_pairs;
 
 /* The origin starts each iteration: it sends first, or makes the one-sided calls. */

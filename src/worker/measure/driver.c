@@ -91,6 +91,15 @@ static void set_all_peers(ht_driver *driver, ht_order order)
     job->peer_count = job->team->size - 1;
 }
 
+static void keep_own_origins(ht_driver *driver, const int *target_of)
+{
+    ht_job *job = &driver->job;
+    job->peer_count = 0;
+    for (const int *peer = driver->peers; job->peer_count < (int)driver->layout.origins; peer++)
+        if (target_of[*peer] == job->team->rank)
+            driver->peers[job->peer_count++] = *peer;
+}
+
 /*
  * A target's origins have their slots there in the order of their ranks, from the one after the target's. Those that
  * only read from it share its slots.
@@ -99,6 +108,7 @@ static void share_target(ht_driver *driver, const int *peers)
 {
     ht_job *job = &driver->job;
     const int64_t ranks = job->team->size;
+    const int *target_of = job->plan->pairs.target_of;
     const bool origins_read = ht_flows_to_origin(job->kernel->pattern, job->kernel->op);
     job->peer_stride = origins_read ? 0 : driver->layout.sets * driver->layout.set_stride;
     if (peers) {
@@ -106,7 +116,9 @@ static void share_target(ht_driver *driver, const int *peers)
         job->peer_count = (int)driver->layout.origins;
     } else if (job->role == HT_ROLE_TARGET) {
         set_all_peers(driver, HT_ORDER_SHIFT);
-    } else {
+        if (target_of)
+            keep_own_origins(driver, target_of);
+    } else if (!target_of) {
         driver->origin_at = (size_t)((job->team->rank - job->peer - 1 + ranks) % ranks) * job->peer_stride;
     }
 }

@@ -149,7 +149,7 @@ static ht_status choose_ranks(ht_plan_list *list, const ht_team *team, ht_error 
     for (ht_plan *plan = list->plans; team->size > 2 && plan < list->plans + list->count; plan++)
         if ((plan->benchmark == &PINGPONG || plan->benchmark == &HT_BENCHMARK_BANDWIDTH) &&
             plan->pairs.kind != HT_PAIRS_ONE)
-            plan->pairs = (ht_pairs){HT_PAIRS_ONE, 0, hosts.elsewhere ? hosts.elsewhere : 1, 0};
+            plan->pairs = (ht_pairs){HT_PAIRS_ONE, .target = hosts.elsewhere ? hosts.elsewhere : 1};
     return HT_OK;
 }
 
