@@ -59,6 +59,7 @@ typedef struct {
     bool reads_clock;     /* twice in every iteration, inside the timing */
     bool keeps_offset;    /* data lies in an allocated window as far past a page as the window's start does */
     bool omits_replies;   /* a two-way window of sends ends without acknowledgements */
+    bool barrier_each;    /* a pair's iterations are timed one by one, each after a barrier, as a collective's are */
     bool by_rank;         /* rank 0 also gets each rank's own time */
     /* In place of the grid, on a graph communicator: sets all but `arriving`, in lists that have `max_degree` places.
      */

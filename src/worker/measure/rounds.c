@@ -55,7 +55,8 @@ ht_sampling ht_rounds_sampling(const ht_plan *plan, uint64_t bytes, size_t visit
                             counts.warmup,
                             VISIT_NS,
                             .min_batches = 1,
-                            .single_calls = ht_plan_pattern(plan)->collective && !plan->in_a_row,
+                            .single_calls =
+                                (ht_plan_pattern(plan)->collective && !plan->in_a_row) || plan->classic.barrier_each,
                             .iteration_ns = iteration_ns};
     if (counts.iterations != HT_AUTO) {
         sampling.iterations = counts.iterations / rounds + (visit < counts.iterations % rounds);

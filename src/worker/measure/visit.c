@@ -21,7 +21,8 @@ ht_status ht_visit_check(ht_driver *driver, ht_error *error)
 /* Where several ranks are timed, they start every batch together: a sample is then of ranks that ran together. */
 static ht_batches batches_of(const ht_driver *driver, const ht_step *step, int timed_ranks)
 {
-    const ht_barriers barriers = timed_ranks > 1 ? HT_BARRIER_EACH : HT_BARRIER_FIRST;
+    const bool meet_each = timed_ranks > 1 || driver->job.plan->classic.barrier_each;
+    const ht_barriers barriers = meet_each ? HT_BARRIER_EACH : HT_BARRIER_FIRST;
     if (step->kind == HT_STEP_WARM)
         return (ht_batches){"warm-up",        step->iteration_ns, step->batches,
                             step->iterations, barriers,           .loop = ht_run_warm_up};
