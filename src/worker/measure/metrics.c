@@ -53,6 +53,7 @@ static void describe_pairs(ht_test_metrics *metrics, const ht_plan *plan, int ra
     metrics->pairs = ht_pairs_label(&plan->pairs);
     test->pairs = metrics->pairs.text;
     test->pair_count = ht_pairs_count(&plan->pairs, ranks);
+    test->streams = plan->classic.forks;
     test->sums_pairs = plan->benchmark->sums_pairs;
     test->messages = (ht_plan_pattern(plan)->symmetric ? 2 : 1) * (plan->benchmark->sums_pairs ? test->pair_count : 1);
 
