@@ -13,7 +13,8 @@
 static bool is_for_all_hosts(const ht_plan_list *list)
 {
     const ht_benchmark *named = list ? ht_request_benchmark(list) : NULL;
-    return (named && named->for_all_hosts) || (list && ht_plan_pattern(list->plans)->all_ranks);
+    return (named && named->for_all_hosts) ||
+           (list && (list->plans->benchmark->for_all_hosts || ht_plan_pattern(list->plans)->all_ranks));
 }
 
 /*

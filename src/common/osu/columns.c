@@ -70,6 +70,7 @@ const ht_osu_column HT_OSU_AVERAGE_LATENCY[] = {
 const ht_osu_column HT_OSU_LATENCY[] = {{"Latency (us)", average, .shown = HT_OSU_ALWAYS}, {0}};
 const ht_osu_column HT_OSU_RANK_0_LATENCY[] = {{"Latency (us)", rank_0, .shown = HT_OSU_ALWAYS}, {0}};
 const ht_osu_column HT_OSU_BANDWIDTH[] = {{"Bandwidth (MB/s)", bandwidth, .shown = HT_OSU_ALWAYS}, {0}};
+const ht_osu_column HT_OSU_FAN_BANDWIDTH[] = {{"Avg Latency(us)", pairs_bandwidth, .shown = HT_OSU_ALWAYS}, {0}};
 const ht_osu_column HT_OSU_SUMMED_RATE[] = {{"Messages/s", summed_rate, .shown = HT_OSU_ALWAYS}, {0}};
 
 const ht_osu_column HT_OSU_BANDWIDTH_AND_RATE[] = {

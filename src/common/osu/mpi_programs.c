@@ -13,6 +13,16 @@ static const ht_osu_kind MULTI_LATENCY = {"mixbTdcz", "latency",      HT_OSU_AVE
 static const ht_osu_kind BANDWIDTH = {"mixWbTdcz", "bandwidth", HT_OSU_BANDWIDTH, TWO_SIDED, BANDWIDTH_COUNTS};
 static const ht_osu_kind BIBANDWIDTH = {"mixWbTdcz", "bibandwidth", HT_OSU_BANDWIDTH, TWO_SIDED, BANDWIDTH_COUNTS};
 
+#define AS_IN_7_5(lines) \
+    .heading = HT_OSU_EMPTY_FIRST | HT_OSU_DATATYPE | HT_OSU_VERSION_7_5 | (lines), .type = HT_TYPE_CHAR
+#define FAN(test)                                                                             \
+    "mixWbTdcz", test, HT_OSU_FAN_BANDWIDTH, AS_IN_7_5(HT_OSU_MISLABELLED), BANDWIDTH_COUNTS, \
+        .slots = HT_SLOTS_SHARED, .all_pairs = true, .fans = true
+static const ht_osu_kind FORKED_LATENCY = {"mixtTcz", "latency", HT_OSU_AVERAGE_LATENCY, AS_IN_7_5(HT_OSU_FORKS),
+                                           LATENCY_COUNTS};
+static const ht_osu_kind FAN_IN = {FAN("fan-in")};
+static const ht_osu_kind FAN_OUT = {FAN("fan-out")};
+
 static const ht_osu_kind MESSAGE_RATE = {
     .letters = "mixWbTpRdcz",
     .test = "rate",
@@ -61,6 +71,9 @@ static const ht_osu_program PROGRAMS[] = {
     {"osu_bw", "MPI| Bandwidth", SENDS(BANDWIDTH, ISEND)},
     {"osu_bibw", "MPI| Bi-Directional Bandwidth", SENDS(BIBANDWIDTH, ISEND)},
     {"osu_mbw_mr", "MPI Multiple Bandwidth / Message Rate", SENDS(MESSAGE_RATE, ISEND)},
+    {"osu_latency_mp", "MPI| Multi-process Latency", SENDS(FORKED_LATENCY, SEND)},
+    {"osu_bw_fan_in", "MPI| Bandwidth", SENDS(FAN_IN, ISEND)},
+    {"osu_bw_fan_out", "MPI| Bandwidth", SENDS(FAN_OUT, ISEND)},
     {"osu_latency_persistent", "MPI| Latency Persistent", SENDS(LATENCY, PERSISTENT)},
     {"osu_bw_persistent", "MPI| Bandwidth Persistent", SENDS(BANDWIDTH, PERSISTENT)},
     {"osu_bibw_persistent", "MPI| Bi-Directional Bandwidth Persistent", SENDS(BIBANDWIDTH, PERSISTENT)},

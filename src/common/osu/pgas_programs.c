@@ -37,8 +37,30 @@ static const ht_osu_kind UPCXX_COPY = {
     .letters = "", .max_bytes = HT_MIB, .small = {1, 10000, 1000, 0}, .large = {1, 100, 0, 0}, \
     .large_from = HT_OSU_ABOVE_8K, .needs_alloc_word = true
 static const ht_osu_kind SHMEM_LATENCY = {SHMEM_PUT_OR_GET, .test = "latency", .columns = HT_OSU_LATENCY};
-static const ht_osu_kind SHMEM_OVERLAP = {SHMEM_PUT_OR_GET, .test = "overlap", .columns = HT_OSU_PUT_OVERLAP,
-                                          .heading = HT_OSU_OVERALL | HT_OSU_NARROW_ROWS, .phases = true};
+
+#define SHMEM_OVERLAP(version)                                          \
+    SHMEM_PUT_OR_GET, .test = "overlap", .columns = HT_OSU_PUT_OVERLAP, \
+                      .heading = HT_OSU_OVERALL | HT_OSU_NARROW_ROWS | (version), .phases = true
+static const ht_osu_kind SHMEM_PUT_OVERLAP = {SHMEM_OVERLAP(0)};
+static const ht_osu_kind SHMEM_GET_OVERLAP = {SHMEM_OVERLAP(HT_OSU_VERSION_7_5)};
+
+/* The non-blocking bandwidth programs complete each transfer before the next, so theirs is a latency test. */
+static const ht_osu_kind SHMEM_ONE_BY_ONE = {SHMEM_PUT_OR_GET, .test = "latency", .columns = HT_OSU_BANDWIDTH,
+                                             .heading = HT_OSU_VERSION_7_5};
+
+/* The blocking ones time all of their transfers as one window. */
+static const ht_osu_kind SHMEM_BANDWIDTH = {
+    .letters = "",
+    .test = "bandwidth",
+    .columns = HT_OSU_BANDWIDTH,
+    .heading = HT_OSU_VERSION_7_5,
+    .max_bytes = HT_MIB,
+    .small = {10000, 1, 1, 1000},
+    .large = {100, 1, 1, 1},
+    .large_from = HT_OSU_ABOVE_8K,
+    .slots = HT_SLOTS_SHARED,
+    .needs_alloc_word = true,
+};
 
 static const ht_osu_kind SHMEM_ATOMICS = {
     .letters = "",
@@ -85,7 +107,12 @@ static const ht_osu_program PROGRAMS[] = {
     {"osu_oshm_put_mr", "OpenSHMEM Put Message Rate", PAIRS(SHMEM_RATE, SHMEM, PUT)},
     {"osu_oshm_put_mr_nb", "OpenSHMEM Put_nb Message Rate", PAIRS(SHMEM_RATE, SHMEM, PUT_NBI)},
     {"osu_oshm_get_mr_nb", "OpenSHMEM Get_nb Message Rate", PAIRS(SHMEM_RATE, SHMEM, GET_NBI)},
-    {"osu_oshm_put_overlap", "OpenSHMEM Put_nbi", PAIRS(SHMEM_OVERLAP, SHMEM, PUT_NBI)},
+    {"osu_oshm_put_overlap", "OpenSHMEM Put_nbi", PAIRS(SHMEM_PUT_OVERLAP, SHMEM, PUT_NBI)},
+    {"osu_oshm_get_overlap", "OpenSHMEM Put_nbi", PAIRS(SHMEM_GET_OVERLAP, SHMEM, GET_NBI)},
+    {"osu_oshm_put_bw", "OpenSHMEM Put Bandwidth", PAIRS(SHMEM_BANDWIDTH, SHMEM, PUT)},
+    {"osu_oshm_get_bw", "OpenSHMEM Get Bandwidth", PAIRS(SHMEM_BANDWIDTH, SHMEM, GET)},
+    {"osu_oshm_put_nb_bw", "OpenSHMEM Put Non-Blocking Bandwidth", PAIRS(SHMEM_ONE_BY_ONE, SHMEM, PUT_NBI)},
+    {"osu_oshm_get_nb_bw", "OpenSHMEM Get Non-Blocking Bandwidth", PAIRS(SHMEM_ONE_BY_ONE, SHMEM, GET_NBI)},
     {"osu_oshm_atomics", "OpenSHMEM Atomic Operation Rate", PAIRS(SHMEM_ATOMICS, SHMEM, NONE)},
     {"osu_oshm_barrier", "OpenSHMEM Barrier Latency", CALL(SHMEM_BARRIER, SHMEM, BARRIER)},
     {"osu_oshm_broadcast", "OpenSHMEM Broadcast Latency", CALL(SHMEM_WORDS, SHMEM, BCAST)},

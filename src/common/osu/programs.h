@@ -1,4 +1,4 @@
-/* A table of the programs of the OSU Micro-Benchmarks 7.4, for standing in for them and for reading their logs. */
+/* A table of the programs of the OSU Micro-Benchmarks, for standing in for them and for reading their logs. */
 #ifndef HT_COMMON_OSU_PROGRAMS_H
 #define HT_COMMON_OSU_PROGRAMS_H
 
@@ -17,7 +17,8 @@ typedef struct {
 } ht_osu_column;
 
 extern const ht_osu_column HT_OSU_AVERAGE_LATENCY[], HT_OSU_LATENCY[], HT_OSU_RANK_0_LATENCY[], HT_OSU_BANDWIDTH[],
-    HT_OSU_BANDWIDTH_AND_RATE[], HT_OSU_SUMMED_RATE[], HT_OSU_OVERLAP[], HT_OSU_PUT_OVERLAP[], HT_OSU_OPERATION_RATE[];
+    HT_OSU_BANDWIDTH_AND_RATE[], HT_OSU_SUMMED_RATE[], HT_OSU_OVERLAP[], HT_OSU_PUT_OVERLAP[], HT_OSU_OPERATION_RATE[],
+    HT_OSU_FAN_BANDWIDTH[];
 
 /* The point's bandwidth if each message takes `time_ns`. */
 double ht_osu_mb_per_s(const ht_point_record *point, double time_ns);
@@ -29,7 +30,10 @@ enum {
     HT_OSU_WINDOW_SIZE = 1 << 2, /* on the line of the pairs */
     HT_OSU_OVERALL = 1 << 3,
     HT_OSU_DATATYPE = 1 << 4,
-    HT_OSU_NARROW_ROWS = 1 << 5 /* each value is one character narrower than its heading */
+    HT_OSU_NARROW_ROWS = 1 << 5, /* each value is one character narrower than its heading */
+    HT_OSU_FORKS = 1 << 6,       /* the counts of forked processes; without -c, the first value is narrower */
+    HT_OSU_MISLABELLED = 1 << 7, /* its bandwidths are headed as latencies */
+    HT_OSU_VERSION_7_5 = 1 << 8  /* in the title, in place of 7.4 */
 };
 
 /* What programs of one kind have in common. Counts are {window, iterations, warm-up iterations, warm-up's window}. */
@@ -48,6 +52,7 @@ typedef struct {
     ht_slots slots;
     ht_buffers buffers;
     bool all_pairs;        /* not just ranks 0 and 1 */
+    bool fans;             /* all other hosts stream to one, or from it */
     bool needs_alloc_word; /* its argument is heap or global */
     bool phases;           /* see ht_classic_method */
     enum { HT_OSU_SIZES, HT_OSU_ATOMICS, HT_OSU_HELLO, HT_OSU_INIT } prints;
@@ -55,7 +60,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *title; /* between "# OSU " and " Test v7.4"; a | marks where "-CUDA" goes */
+    const char *title; /* between "# OSU " and " Test"; a | marks where "-CUDA" goes */
     const ht_osu_kind *kind;
     ht_engine_id engine;
     ht_op op;

@@ -14,6 +14,8 @@ typedef struct {
     uint64_t min_bytes, max_bytes, memory_limit_bytes;
     uint64_t types; /* a set: the sweep runs once for each */
     ht_memory accelerator;
+    int forks[2]; /* by rank 0 and by rank 1 */
+    ht_label forks_label;
     bool wants_help, wants_version;
 
     /* For the output. */
@@ -23,6 +25,8 @@ typedef struct {
     size_t percentile_count;
     int64_t warm_ups; /* how many of the first tests are not shown */
     bool incomplete;  /* a size has no row */
+
+    int target_of[]; /* of a fan, once the ranks are known: see ht_pairs */
 } ht_osu_request;
 
 bool ht_osu_takes(const ht_osu_program *program, char letter);
@@ -33,6 +37,7 @@ ht_status ht_osu_read(const ht_invocation *invocation, ht_osu_request *self, cha
 ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *error);
 void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda);
 ht_status ht_osu_add_atomics(ht_plan_list *list, ht_osu_request *request, ht_error *error);
-ht_plan_list_hook ht_osu_say_hello, ht_osu_print_start_time;
+ht_plan_list_hook ht_osu_say_hello, ht_osu_print_start_time, ht_osu_fork, ht_osu_find_fans;
+ht_sink *ht_osu_fan_screen(ht_plan_list *list);
 
 #endif

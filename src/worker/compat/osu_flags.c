@@ -37,7 +37,7 @@ static ht_status read_validation(const ht_flag *flag, const char *value, void *f
                  : ht_flag_switch(flag, value, field, error);
 }
 
-/* The rows of the next four readers name no field, so they get the whole request. */
+/* The rows of the next five readers name no field, so they get the whole request. */
 
 static ht_status read_sizes(const ht_flag *flag, const char *value, void *whole, ht_error *error)
 {
@@ -95,6 +95,19 @@ static ht_status read_percentiles(const ht_flag *flag, const char *value, void *
     return status;
 }
 
+/* A lone number is the receiver's, and then the sender forks none. */
+static ht_status read_forks(const ht_flag *flag, const char *value, void *whole, ht_error *error)
+{
+    int *forks = ((request *)whole)->forks;
+    char *copy = ht_format("%s", value), *receiver = copy;
+    forks[0] = 0;
+    ht_status status = strchr(value, ':') ? read_int(flag, strsep(&receiver, ":"), &forks[0], error) : HT_OK;
+    if (!status)
+        status = read_int(flag, receiver, &forks[1], error);
+    free(copy);
+    return status;
+}
+
 static const char *const WINDOWS[] = {
     [HT_ALLOC_WIN_ALLOCATE] = "allocate", [HT_ALLOC_WIN_CREATE] = "create", [HT_ALLOC_WIN_DYNAMIC] = "dynamic"};
 static const char *const SYNCS[] = {[HT_SYNC_FLUSH] = "flush", [HT_SYNC_FLUSH_LOCAL] = "flush_local",
@@ -128,6 +141,8 @@ static const ht_flag FLAGS[] = {
      HT_RANGE(HT_UNIT_COUNT, 1, INT_MAX)},
     {"print-rate", "0|1", "Whether to print messages per second", read_int, FIELD(print_rate), .alias = "R",
      HT_RANGE(HT_UNIT_COUNT, 0, 1)},
+    {"num-test-calls", "[S:]R", "Processes that the sender and the receiver fork, by default 2:2", read_forks,
+     .alias = "t", HT_RANGE(HT_UNIT_COUNT, 1, 127)},
     {"full", NULL, "Add the columns that give detail", ht_flag_switch, FIELD(full), .alias = "f"},
     {"mem-limit", "BYTES", "Leave out sizes that need a larger buffer", ht_flag_number, FIELD(memory_limit_bytes),
      .alias = "M", HT_RANGE(HT_UNIT_BYTES, 0, UINT64_MAX)},
@@ -251,9 +266,14 @@ static ht_status place_buffers(request *self, char *const *operands, ht_error *e
     if (program->engine == HT_ENGINE_RMA || program->collective) {
         *memory = (ht_memories){on_device(memory->origin), on_device(memory->target)};
     } else if (ht_memory_is_managed(memory->origin) || ht_memory_is_managed(memory->target)) {
+        if (program->kind->fans)
+            return ht_fail(error, HT_USAGE, "halftrip has no managed memory for this program\n  use -d cuda, H or D");
         plan->classic.migrates = true;
         plan->slots = HT_SLOTS_ALIGNED;
     }
+    /* The first letter is the sender's, and in a fan-out that is the target. */
+    if (ht_text_is(program->kind->test, "fan-out"))
+        *memory = (ht_memories){memory->target, memory->origin};
     if (program->collective && memory->origin != memory->target)
         return ht_fail(error, HT_USAGE,
                        "a collective has one kind of memory on all ranks\n  give the same letter twice");

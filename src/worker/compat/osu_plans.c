@@ -19,6 +19,8 @@ static void start_plan(ht_plan *plan, const ht_osu_program *program)
     plan->alloc = kind->alloc;
     if (!kind->all_pairs && !program->collective)
         plan->pairs = (ht_pairs){.kind = HT_PAIRS_ONE, .origin = 0, .target = 1};
+    if (kind->fans)
+        plan->pairs = (ht_pairs){.kind = HT_PAIRS_ALL_TO_ONE};
     plan->slots = kind->slots;
     plan->buffers = kind->buffers;
     plan->counts = kind->small;
@@ -27,6 +29,7 @@ static void start_plan(ht_plan *plan, const ht_osu_program *program)
     plan->classic.by_rank = kind->all_pairs;
     plan->classic.reads_clock = plan->classic.keeps_offset = program->engine == HT_ENGINE_RMA;
     plan->classic.omits_replies = true;
+    plan->classic.barrier_each = kind->heading & HT_OSU_FORKS;
     if (ht_osu_takes(program, 'm'))
         plan->classic.smaller_buffers = ht_osu_takes(program, 'W') ? "lower -W or -m" : "lower -m";
 }
@@ -107,6 +110,15 @@ static ht_status limit_memory(ht_plan_list *list, const ht_team *team, ht_error 
     return HT_OK;
 }
 
+static ht_plan_list_hook *hook_of(const ht_osu_program *program)
+{
+    if (program->kind->fans)
+        return ht_osu_find_fans;
+    if (program->kind->heading & HT_OSU_FORKS)
+        return ht_osu_fork;
+    return ht_osu_takes(program, 'M') ? limit_memory : NULL;
+}
+
 HT_CLASSIC_SCREEN(screen, ht_osu_print)
 
 ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, ht_error *error)
@@ -118,11 +130,12 @@ ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, 
                                 .min_bytes = 1,
                                 .max_bytes = program->kind->max_bytes,
                                 .memory_limit_bytes = DEFAULT_MEMORY_LIMIT_BYTES,
+                                .forks = {2, 2},
                                 .print_rate = 1};
-    list->screen = screen;
+    list->screen = program->kind->fans ? ht_osu_fan_screen : screen;
     if (program->kind->prints == HT_OSU_HELLO || program->kind->prints == HT_OSU_INIT)
         list->instead = program->kind->prints == HT_OSU_HELLO ? ht_osu_say_hello : ht_osu_print_start_time;
-    list->with_ranks = ht_osu_takes(program, 'M') ? limit_memory : NULL;
+    list->with_ranks = hook_of(program);
     start_plan(&request->plan, program);
 
     ht_status status = ht_osu_read(invocation, request, &list->answer, error);

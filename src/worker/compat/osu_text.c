@@ -16,8 +16,8 @@ void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda)
 {
     const char *title = program->title;
     const size_t mark = strcspn(title, "|");
-    fprintf(out, "# OSU %.*s%s%s Test v7.4\n", (int)mark, title, cuda && title[mark] ? "-CUDA" : "",
-            title[mark] ? title + mark + 1 : "");
+    fprintf(out, "# OSU %.*s%s%s Test v%s\n", (int)mark, title, cuda && title[mark] ? "-CUDA" : "",
+            title[mark] ? title + mark + 1 : "", program->kind->heading & HT_OSU_VERSION_7_5 ? "7.5" : "7.4");
 }
 
 static bool has_sizes(const ht_osu_request *request)
@@ -39,6 +39,7 @@ static int width_of(const ht_osu_request *request, const ht_osu_column *column)
 static void print_heads(const ht_osu_request *request, const ht_test_record *test)
 {
     const ht_osu_column *column = request->program->kind->columns;
+    const bool says_bandwidth = test->window > 0 && !(request->program->kind->heading & HT_OSU_MISLABELLED);
     if (has_sizes(request))
         printf("%-*s", FIRST_WIDTH, "# Size");
     else
@@ -50,7 +51,7 @@ static void print_heads(const ht_osu_request *request, const ht_test_record *tes
         printf("%*s", WIDTH, "Validation");
     for (size_t i = 0; i < request->percentile_count; i++) {
         char head[32];
-        snprintf(head, sizeof head, "P%d Tail %s", request->percentiles[i], test->window > 0 ? "BW(MB/s)" : "Lat(us)");
+        snprintf(head, sizeof head, "P%d Tail %s", request->percentiles[i], says_bandwidth ? "BW(MB/s)" : "Lat(us)");
         printf("%*s", WIDTH, head);
     }
     putchar('\n');
@@ -82,6 +83,9 @@ static void print_heading(const ht_osu_request *request, const ht_test_record *t
               target = ht_names_find(&HT_MEMORY_NAMES, test->target_memory);
     const bool cuda = origin != HT_MEMORY_HOST || target != HT_MEMORY_HOST, rma = program->engine == HT_ENGINE_RMA;
 
+    if ((program->kind->heading & HT_OSU_FORKS) && test->id == 0)
+        printf("# Number of forked processes in sender: %d\n# Number of forked processes in receiver: %d\n",
+               request->forks[0], request->forks[1]);
     /* Only the one-sided programs start afresh for each datatype. */
     if (rma || test->id == request->warm_ups)
         print_opening(program, test, cuda);
@@ -100,13 +104,22 @@ static double tail_of(const ht_point_record *point, int percent)
     return point->percentiles_ns[percent] / 1e3;
 }
 
+static int value_width(const ht_osu_request *request, const ht_osu_column *column)
+{
+    const unsigned lines = request->program->kind->heading;
+    const int width = width_of(request, column);
+    if (width && (lines & HT_OSU_FORKS) && !request->validation)
+        return FIRST_WIDTH;
+    return width - ((lines & HT_OSU_NARROW_ROWS) != 0);
+}
+
 /* A row that failed has blanks in place of its values. */
 static void print_row(const ht_osu_request *request, const ht_point_record *point, bool passed)
 {
     if (has_sizes(request))
         printf("%-*lld", FIRST_WIDTH, (long long)point->bytes);
     for (const ht_osu_column *column = request->program->kind->columns; column->head; column++) {
-        const int width = width_of(request, column) - ((request->program->kind->heading & HT_OSU_NARROW_ROWS) != 0);
+        const int width = value_width(request, column);
         if (width && passed)
             printf("%*.*f", width, column->is_count ? 0 : 2, column->value(point));
         else

@@ -1,5 +1,6 @@
 /* Wraps MPI through its profiling interface. A dropped send goes out empty, so that its receive still returns. */
 #include <mpi.h>
+#include <unistd.h>
 
 #include "inject.h"
 
@@ -55,10 +56,13 @@ int MPI_Send_init(const void *source, int count, MPI_Datatype type, int peer, in
     return PMPI_Send_init(source, dropped ? 0 : count, type, peer, tag, comm, request);
 }
 
-/* Only traced. */
+/* With FAULT_SWAP_SOURCES=N, it receives from rank N in place of N + 1, and the other way round. */
 int MPI_Irecv(void *into, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request)
 {
     decide(__func__, into, bytes_of(count, type), peer, 0);
+    const int lower = (int)fault_setting("FAULT_SWAP_SOURCES", -1);
+    if (lower >= 0 && (peer == lower || peer == lower + 1))
+        peer = 2 * lower + 1 - peer;
     return PMPI_Irecv(into, count, type, peer, tag, comm, request);
 }
 
@@ -123,6 +127,16 @@ int MPI_Compare_and_swap(const void *source, const void *comparand, void *fetche
     if (drops(__func__, &source, 1, type, peer, at))
         return MPI_SUCCESS;
     return PMPI_Compare_and_swap(source, comparand, fetched, type, peer, at, win);
+}
+
+/* Only traced, once the library has started. */
+pid_t fork(void)
+{
+    int started = 0;
+    PMPI_Initialized(&started);
+    if (started)
+        decide(__func__, NULL, 0, -1, 0);
+    return FAULT_NEXT(fork)();
 }
 
 int MPI_Init(int *argc, char ***argv)

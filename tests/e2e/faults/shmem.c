@@ -109,19 +109,25 @@ void shmem_finalize(void)
     FAULT_NEXT(shmem_finalize)();
 }
 
-/* The rest are only traced. */
 void shmem_putmem_nbi(void *remote, const void *source, size_t bytes, int peer)
 {
-    decide(__func__, source, bytes, peer, remote);
-    FAULT_NEXT(shmem_putmem_nbi)(remote, source, bytes, peer);
+    const fault_action action = decide(__func__, source, bytes, peer, remote);
+    if (action != FAULT_DROP)
+        FAULT_NEXT(shmem_putmem_nbi)(remote, fault_source(action, source, bytes), bytes, peer);
 }
 
 void shmem_getmem_nbi(void *into, const void *remote, size_t bytes, int peer)
 {
-    decide(__func__, into, bytes, peer, remote);
-    FAULT_NEXT(shmem_getmem_nbi)(into, remote, bytes, peer);
+    const fault_action action = decide(__func__, into, bytes, peer, remote);
+    if (action != FAULT_DROP)
+        FAULT_NEXT(shmem_getmem_nbi)(into, remote, bytes, peer);
+    if (action == FAULT_CORRUPT) {
+        FAULT_NEXT(shmem_quiet)();
+        fault_flip(into);
+    }
 }
 
+/* Only traced. */
 void shmem_quiet(void)
 {
     decide(__func__, NULL, 0, -1, NULL);

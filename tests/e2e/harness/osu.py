@@ -88,6 +88,7 @@ PROGRAMS = {
     **{f"osu_{name}_persistent": collective(name, "persistent") for name in COLLECTIVES.split()[:-1]},
 }
 FOLDERS = {name: program.folder for name, program in PROGRAMS.items()} | {"osu_hello": "startup", "osu_init": "startup"}
+FOLDERS |= {"osu_latency_mp": "pt2pt", "osu_bw_fan_in": "congestion", "osu_bw_fan_out": "congestion"}
 
 
 def has_persistent_collectives() -> bool:
