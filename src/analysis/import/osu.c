@@ -40,6 +40,18 @@ static const ht_log_head HEADS[] = {
     {0},
 };
 
+/* The fan programs print MB/s under the heads of a latency. */
+static const ht_log_head FAN_HEADS[] = {
+    {"Size", HT_CELL_SIZE, 1},
+    {"Avg Latency(us)", HT_CELL_RATE, 1},
+    {"Bandwidth (MB/s)", HT_CELL_RATE, 1},
+    {"Validation", HT_CELL_CHECK, 1},
+    {"Transmit Size", HT_CELL_SENT, 1},
+    {"P* Tail Lat(us)", HT_CELL_OTHER, 1},
+    {"P* Tail BW(MB/s)", HT_CELL_OTHER, 1},
+    {0},
+};
+
 typedef struct {
     ht_osu_title title;
     const ht_osu_program *program; /* of the last table */
@@ -47,7 +59,7 @@ typedef struct {
     ht_sync sync;
     ht_alloc alloc;
     const char *type, *origin, *target, *threads;
-    bool expects_heads;
+    bool expects_heads, is_fan;
     bool by_operation;  /* each row is a table */
     size_t windows;     /* of `osu_mbw_mr -V`, where each column is a table */
     size_t second_rows; /* read so far under its second heading, which repeats the sizes */
@@ -71,11 +83,21 @@ static bool is_heads(const ht_log_line *line)
     return starts_known && (line->comment || !layout.open || layout.count > 2);
 }
 
+/* The threads of osu_latency_mt, or the processes of osu_latency_mp. The sender's come first, above the title. */
+static bool counts_senders(const ht_log_line *line)
+{
+    return line->comment && (ht_log_after(line->text, "Number of Sender threads: ") ||
+                             ht_log_after(line->text, "Number of forked processes in sender: "));
+}
+
 static bool opens(const ht_log_launch *present, const ht_log_line *line)
 {
     const osu *self = present ? present->state : NULL;
+    const bool in_heading = self && self->expects_heads;
     if (ht_osu_is_title(line))
-        return true;
+        return !in_heading || !self->threads || self->title.words;
+    if (counts_senders(line))
+        return !in_heading || self->threads;
     return (!self || !self->expects_heads) && ht_log_after(line->text, "Size ") && is_heads(line) &&
            has_results(ht_log_layout_read(line, HEADS));
 }
@@ -122,7 +144,6 @@ static bool take_setting(ht_log_launch *launch, const ht_log_line *line)
         self->pairs = ht_log_count_after(line->text, "pairs: ");
         self->window = ht_log_count_after(line->text, "window size: ");
     } else if (line->comment && ht_log_after(line->text, "Number of ") && (value = strstr(line->text, ": "))) {
-        /* The threads of osu_latency_mt or the processes of osu_latency_mp: first the sender's. */
         self->threads = self->threads ? ht_log_keep(launch, "%s to %s", self->threads, value + 2)
                                       : ht_log_keep(launch, "%s", value + 2);
     } else {
@@ -161,6 +182,8 @@ static void describe_program(ht_log_launch *launch, ht_log_table *table)
     test->collective = HT_COLLECTIVES[program->collective].name;
     if (!program->collective && !program->kind->all_pairs)
         test->pair_count = 1;
+    if (program->engine == HT_ENGINE_SHMEM && ht_text_is(program->kind->test, "bandwidth")) /* no flag changes it */
+        test->window = (int64_t)program->kind->small.window;
     ht_log_table_name(launch, table, ht_osu_test(program, sync), program->engine, program->op);
     test->engine = self->title.engine ? self->title.engine : test->engine;
 
@@ -177,6 +200,19 @@ static void describe_program(ht_log_launch *launch, ht_log_table *table)
         test->type = NULL;
 }
 
+/* Without the number of pairs, its time is not that of halftrip's fans. So it keeps a name of its own. */
+static void describe_fan(ht_log_launch *launch, ht_log_table *table)
+{
+    const osu *self = launch->state;
+    ht_test_record *test = &table->test;
+    test->program = self->program ? self->program->name : "osu_bw_fan_in or osu_bw_fan_out";
+    test->test = self->program ? ht_log_name_from_title(launch, "osu-bw", self->program->kind->test) : "osu-bw-fan";
+    test->engine = HT_ENGINES[HT_ENGINE_MPI].name;
+    test->op = HT_OPS[HT_OP_ISEND].name;
+    test->time_means = "the time per message of all pairs together, whose number the log does not give";
+    table->rate_messages = test->messages = 1;
+}
+
 static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
 {
     const osu *self = launch->state;
@@ -187,8 +223,10 @@ static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
     test->type = self->type;
     test->streams = self->threads;
     test->tails = ht_log_layout_has(&launch->layout, HT_CELL_P50) || ht_log_layout_has(&launch->layout, HT_CELL_P99);
-    if (self->program && (self->program->kind->test || self->program->collective) &&
-        self->program->kind->prints == HT_OSU_SIZES) {
+    if (self->is_fan) {
+        describe_fan(launch, table);
+    } else if (self->program && (self->program->kind->test || self->program->collective) &&
+               self->program->kind->prints == HT_OSU_SIZES) {
         describe_program(launch, table);
         if (ht_log_layout_has(&launch->layout, HT_CELL_SENT))
             test->test = ht_log_name_from_title(launch, "osu", self->title.key);
@@ -215,6 +253,32 @@ static bool fits_program(const ht_log_layout *layout, const ht_osu_program *prog
     return columns && has_time == (strstr(columns[0].head, "(us)") || program->kind->prints == HT_OSU_ATOMICS);
 }
 
+/* The fan programs have osu_bw's title. Their heads tell them from it, and only the command from each other. */
+static void find_program(ht_log_launch *launch, const ht_log_line *line)
+{
+    osu *self = launch->state;
+    const ht_log_layout *layout = &launch->layout;
+    const ht_osu_program *program =
+        ht_osu_title_program(&self->title, ht_log_layout_has(layout, HT_CELL_OVERLAP), launch->command_line);
+    const bool is_named = program && launch->command_line && strstr(launch->command_line, program->name);
+    const bool looks_like_fan = program == ht_osu_find("osu_bw") && ht_osu_title_is_since(&self->title, 7, 4) &&
+                                strstr(line->text, HT_OSU_FAN_BANDWIDTH->head);
+    const bool may_be_get =
+        program == ht_osu_find("osu_oshm_put_overlap") && !is_named && ht_osu_title_is_since(&self->title, 7, 5);
+    self->is_fan = looks_like_fan || (program && program->kind->fans);
+    if (self->is_fan)
+        launch->layout = ht_log_layout_read(line, FAN_HEADS);
+    const bool is_known = program && !looks_like_fan && !may_be_get && (self->is_fan || fits_program(layout, program));
+    self->program = is_known ? program : NULL;
+    if ((looks_like_fan || may_be_get) && launch->table_count == 0)
+        ht_log_warn(
+            launch, line->number, "unknown-test",
+            looks_like_fan
+                ? "osu_bw_fan_in and osu_bw_fan_out print this heading, over MB/s, and the log does not say which ran"
+                : "osu_oshm_put_overlap and osu_oshm_get_overlap print this heading, and the log does not say which "
+                  "ran");
+}
+
 static void take_heads(ht_log_launch *launch, const ht_log_line *line)
 {
     osu *self = launch->state;
@@ -222,10 +286,7 @@ static void take_heads(ht_log_launch *launch, const ht_log_line *line)
     launch->layout = ht_log_layout_read(line, HEADS);
     self->expects_heads = self->by_operation = false;
     self->windows = 0;
-    self->program =
-        ht_osu_title_program(&self->title, ht_log_layout_has(layout, HT_CELL_OVERLAP), launch->command_line);
-    if (self->program && !fits_program(layout, self->program))
-        self->program = NULL;
+    find_program(launch, line);
     if (!self->title.words)
         ht_log_warn(launch, line->number, "unknown-test",
                     "this table has no title above it, so what it measured is not known");
@@ -421,7 +482,7 @@ static void finish(ht_log_launch *launch)
         ht_log_cut(launch, launch->last_line, "the log is cut short: no row follows this heading");
         return;
     }
-    const uint64_t usual = self->program ? self->program->kind->max_bytes : HT_MIB;
+    const uint64_t usual = self->program ? self->program->kind->max_bytes : self->is_fan ? 4 * HT_MIB : HT_MIB;
     const int64_t last = ht_log_last_size(table);
     launch->may_go_on =
         !table->closed && (uint64_t)last < usual && !(self->program && HT_OPS[self->program->op].one_word);

@@ -1,5 +1,6 @@
 #include "analysis/import/osu_titles.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -51,6 +52,13 @@ ht_osu_title ht_osu_title_read(ht_log_launch *launch, const ht_log_line *line)
         }
     }
     return title;
+}
+
+bool ht_osu_title_is_since(const ht_osu_title *title, long major, long minor)
+{
+    char *rest = NULL;
+    const long first = strtol(title->version ? title->version : "", &rest, 10);
+    return first > major || (first == major && *rest == '.' && strtol(rest + 1, NULL, 10) >= minor);
 }
 
 static bool has_title(const ht_osu_program *program, const char *key)

@@ -18,6 +18,9 @@ bool ht_osu_is_title(const ht_log_line *line);
 /* The launch owns the texts. */
 ht_osu_title ht_osu_title_read(ht_log_launch *launch, const ht_log_line *line);
 
+/* False where it has no version. */
+bool ht_osu_title_is_since(const ht_osu_title *title, long major, long minor);
+
 /* NULL where halftrip has none. Of programs that share a title, the columns or the command tell which ran. */
 const ht_osu_program *ht_osu_title_program(const ht_osu_title *title, bool overlaps, const char *command);
 

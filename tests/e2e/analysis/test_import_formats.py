@@ -38,6 +38,8 @@ BUFFERS = "# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)"
         ("MPI_Get latency", "5.8", TIME, FENCE, "pingpong rma get host"),
         ("OpenSHMEM Put", "5.8", TIME, "", "latency shmem put host"),
         ("OpenSHMEM Put Message Rate", "5.8", "Messages/s", "", "rate shmem put host"),
+        ("OpenSHMEM Get Bandwidth", "7.5", "Bandwidth (MB/s)", "", "bandwidth shmem get host"),
+        ("OpenSHMEM Put Non-Blocking Bandwidth", "7.5", "Bandwidth (MB/s)", "", "latency shmem put-nbi host"),
         ("UPC MEMGET", "5.8", TIME, "# [ pairs: 1 ]", "latency upc get host"),
         ("UPC++ Async Copy (Get)", "5.8", TIME, "# [ pairs: 1 ]", "bandwidth upcxx get host"),
         ("MPI-ROCM Latency", "5.8", TIME, BUFFERS, "latency mpi send rocm"),
@@ -139,6 +141,47 @@ def test_columns_are_known_by_their_heads_behind_one_that_is_not():
     )
 
     assert (log.column("time_ns"), log.column("verified")) == ([2000, 2000], ["passed", "unchecked"])
+
+
+@pytest.mark.parametrize(
+    ("command", "test"),
+    [("", "osu-bw-fan"), ("+ srun osu_bw_fan_in -z", "osu-bw-fan-in"), ("osu_bw_fan_out", "osu-bw-fan-out")],
+)
+def test_a_fans_values_are_bandwidths_although_their_heads_say_latency(command, test):
+    heads = ["Avg Latency(us)", "P50 Tail Lat(us)"]
+    log = imported(f"{command}\n" + osu("MPI Bandwidth", heads, [(MIB, 2000.0, 2100.0)], "7.5"))
+
+    point = log.table.at(MIB)
+    assert (log.table.test["test"], point["mb_per_s"], point["time_ns"]) == (test, 2000, approx(MIB / 2))
+    assert "tails" not in point and bool(log.notes("unknown-test")) == (not command)
+
+
+@pytest.mark.parametrize(
+    ("version", "command", "op"),
+    [
+        ("7.4", "", "put-nbi"),
+        ("7.5", "", None),
+        ("7.5", "osu_oshm_put_overlap", "put-nbi"),
+        ("7.5", "osu_oshm_get_overlap", "get-nbi"),
+    ],
+)
+def test_from_7_5_only_the_command_tells_openshmems_overlap_programs_apart(version, command, op):
+    heads = ["Compute(us)", "Coll. Init(us)", "MPI_Wait(us)", "Pure Comm.(us)", "Overlap(%)"]
+    log = imported(f"{command}\n" + osu("OpenSHMEM Put_nbi", heads, [(8, 2.0, 1.0, 1.0, 2.0, 5.0)], version))
+
+    assert (log.table.says("op"), bool(log.notes("unknown-test"))) == ((op,), op is None)
+    assert log.table.at(8)["overlap"]["communication_ns"] == 2000
+
+
+@pytest.mark.parametrize("prefix", ["", "[1,0]<stdout>:"])
+def test_the_counts_of_forks_belong_to_the_title_below_them(prefix):
+    forks = "# Number of forked processes in sender: {}\n# Number of forked processes in receiver: 4\n\n"
+    text = osu() + "".join(forks.format(senders) + osu("MPI Multi-process Latency") for senders in (1, 2)) + osu()
+
+    log = imported("".join(prefix + line for line in text.splitlines(keepends=True)))
+
+    assert [table.test.get("streams") for table in log.tables] == [None, "1 to 4", "2 to 4", None]
+    assert log.complete == [True] * 4
 
 
 def test_osus_threads_tell_its_tables_apart():

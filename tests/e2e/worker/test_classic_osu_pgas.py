@@ -7,6 +7,7 @@ from harness.classic import assert_corrupt, stand_in
 from harness.engines import SHMEM, UPC, UPCXX
 from harness.faults import fault_variables
 from harness.jobs import BIN, launcher
+from harness.logs import imported
 from harness.results import of_type
 
 LATENCY = "# Size          Latency (us)\n"
@@ -24,10 +25,11 @@ def powers_of_two(last):
     return [2**power for power in range(last + 1)]
 
 
-def read(job, title, heads, rows):
+def read(job, title, heads, rows, version="7.4"):
     """Asserts the whole of stdout, and returns its numbers."""
     assert job.status == 0, job
-    match = re.fullmatch(re.escape(f"# OSU {title} Test v7.4\n{heads}") + "".join(f"{r}\n" for r in rows), job.stdout)
+    heading = re.escape(f"# OSU {title} Test v{version}\n{heads}")
+    match = re.fullmatch(heading + "".join(f"{row}\n" for row in rows), job.stdout)
     assert match, job
     return [float(text) for text in match.groups()]
 
@@ -76,6 +78,42 @@ def test_a_non_blocking_rate_has_windows_of_500_or_of_50_large_messages(op):
     )
     assert job.column("window")[1:] == [500] * 13 + [50] * 10
     assert {test["op"] for test in of_type(job.records, "test")} == {f"{op}-nbi"}
+
+
+@pytest.mark.parametrize(
+    ("command", "title", "op", "in_one_window"),
+    [
+        ("osu_oshm_put_bw heap", "Put", "put", True),
+        ("osu_oshm_get_nb_bw heap", "Get Non-Blocking", "get-nbi", False),
+    ],
+)
+def test_a_bandwidth_is_of_10000_transfers_or_of_100_large_ones(command, title, op, in_one_window):
+    job = stand_in(SHMEM, command).passed()
+
+    rows = [f"{size:<10}{number_pattern()}" for size in powers_of_two(20)]
+    printed = read(job, f"OpenSHMEM {title} Bandwidth", "# Size      Bandwidth (MB/s)\n", rows, "7.5")
+    assert printed == pytest.approx([p["bytes"] / p["mean_ns"] * 1e3 for p in job.points], abs=0.0051, rel=1e-3)
+    many, one = ("window", "iterations") if in_one_window else ("iterations", "window")
+    assert (job.column(many), job.column(one)) == ([10000] * 14 + [100] * 7, [1] * 21)
+    keys = ("test", "op", "window")
+    assert imported(job.stdout).table.says(*keys) == tuple(map(job.only("test").get, keys))
+    assert job.only("test")["op"] == op
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "action"),
+    [
+        ("get_bw", "shmem_getmem", "drop"),
+        ("put_nb_bw", "shmem_putmem_nbi", "corrupt"),
+        ("get_overlap", "shmem_getmem_nbi", "drop"),
+    ],
+)
+def test_a_bad_transfer_ends_the_rows(name, call, action):
+    fault = fault_variables(SHMEM, call=call, bytes=2, action=action)
+    job = stand_in(SHMEM, f"osu_oshm_{name} heap", rank_env=fault)
+
+    assert_corrupt(job, 2)
+    assert re.findall(r"^\d+", job.stdout, re.MULTILINE) == ["1"]
 
 
 def test_put_overlap_prints_rows_that_are_narrower_than_their_heads():
