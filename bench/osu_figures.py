@@ -7,9 +7,15 @@ from collections import defaultdict
 from pathlib import Path
 
 from launching import LaunchError
-from osu_launch import argument_parser, installed, run_ours, run_theirs
+from osu_launch import argument_parser, installed, place_for, run_ours, run_theirs
 
 PROGRAMS = ["osu_latency", "osu_bw", "osu_bibw", "osu_put_bw", "osu_put_latency", "osu_allreduce", "osu_alltoall"]
+PROGRAMS_OF_7_5 = [
+    "osu_latency_mp",
+    "osu_bw_fan_in",
+    "osu_bw_fan_out",
+    *(f"osu_oshm_{name}" for name in ("put_bw", "get_bw", "put_nb_bw", "get_nb_bw", "get_overlap")),
+]
 SIZES = {8: "8 B", 2**16: "64 KiB", 2**20: "1 MiB"}
 LEAST_LAUNCHES = 15
 LAST_DIGIT = 0.01  # figures have two decimals
@@ -17,8 +23,17 @@ LAST_DIGIT = 0.01  # figures have two decimals
 Figures = dict[int, list[float]]
 
 
+def flags_of(name: str) -> str:
+    if name.startswith("osu_oshm"):
+        return "heap"
+    return f"-m {min(SIZES)}:{max(SIZES)}" + (" -W 4 -i 8 -x 1" if name.startswith("osu_bw_fan") else "")
+
+
 def add_rows(figures: Figures, text: str) -> None:
-    rows = {int(size): float(figure) for size, figure in re.findall(r"^(\d+) +(\d+\.\d+)", text, re.MULTILINE)}
+    """A row's first figure; of OpenSHMEM's overlap programs, whose first is the computation's, `Pure Comm.`."""
+    skipped = 3 if re.search(r"# Size +Compute", text) else 0
+    found = re.findall(rf"^(\d+)(?: +\S+){{{skipped}}} +(\d+\.\d+)", text, re.MULTILINE)
+    rows = {int(size): float(figure) for size, figure in found}
     if not SIZES.keys() <= rows.keys():
         raise LaunchError(f"a size is missing from:\n{text}")
     for size in SIZES:
@@ -29,14 +44,15 @@ def measure(halftrip: Path, program: Path, launches: int) -> tuple[Figures, Figu
     """The two take turns at going first, so that a drift favours neither."""
     ours: Figures = defaultdict(list)
     theirs: Figures = defaultdict(list)
-    flags = f"-m {min(SIZES)}:{max(SIZES)}"
+    flags = flags_of(program.name)
     launcher: list[str] = []
-    for turn in range(2 * launches):
-        if turn % 4 in (0, 3):
-            text, launcher = run_ours(halftrip, program.name, flags)
-            add_rows(ours, text)
-        else:
-            add_rows(theirs, run_theirs(launcher, program, flags))
+    with place_for(halftrip, program.name) as place:
+        for turn in range(2 * launches):
+            if turn % 4 in (0, 3):
+                text, launcher = run_ours(halftrip, place, program.name, flags)
+                add_rows(ours, text)
+            else:
+                add_rows(theirs, run_theirs(launcher, program, flags))
     return ours, theirs
 
 
@@ -52,7 +68,7 @@ def report(name: str, size: int, ours: list[float], theirs: list[float]) -> bool
     agrees = abs(own / other - 1) <= max(noise(ours), noise(theirs)) + 1e-9
     verdict = "agrees" if agrees else "HIGHER" if own > other else "LOWER"
     print(
-        f"{name:<16}{SIZES[size]:>7}{own:12.2f}{other:12.2f}{own / other:8.3f}"
+        f"{name:<22}{SIZES[size]:>7}{own:12.2f}{other:12.2f}{own / other:8.3f}"
         f"{noise(ours):11.1%}{noise(theirs):11.1%}  {verdict}",
         flush=True,
     )
@@ -63,13 +79,14 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--launches", type=int, default=LEAST_LAUNCHES, help="of each, at least 2")
     arguments = parser.parse_args()
-    programs, names = installed(arguments.osu), arguments.programs or PROGRAMS
+    programs = installed(arguments.osu)
+    names = arguments.programs or (PROGRAMS_OF_7_5 if "osu_oshm_get_bw" in programs else PROGRAMS)
     if arguments.launches < 2:
         parser.error("noise takes at least 2 launches")
     if absent := [name for name in names if name not in programs]:
         parser.error(f"this OSU lacks {', '.join(absent)}")
 
-    print(f"{'program':<16}{'size':>7}{'halftrip':>12}{'OSU':>12}{'ratio':>8}{'own noise':>11}{'OSU noise':>11}")
+    print(f"{'program':<22}{'size':>7}{'halftrip':>12}{'OSU':>12}{'ratio':>8}{'own noise':>11}{'OSU noise':>11}")
     verdicts = []
     for name in names:
         try:

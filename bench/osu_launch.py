@@ -1,15 +1,26 @@
 """Starts an installed OSU program and halftrip's stand-in for it, with the same launcher and settings."""
 
 import argparse
+import contextlib
+import shlex
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+import namespaces
 from launching import finish, launcher_of
 from setting import SHMEM_SETTINGS
+
+FAN_HOSTS = 3
+FAN_MBIT_PER_S = 2000  # of each host's link, in each direction, so that the links and not the cores set the pace
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("osu", type=Path, help="the prefix of an OSU 7.4 that was built with halftrip's libraries")
+    parser.add_argument(
+        "osu", type=Path, help="the prefix of an OSU 7.4 or 7.5 that was built with halftrip's libraries"
+    )
     parser.add_argument("--halftrip", type=Path, default=Path("build/bin/halftrip"))
     parser.add_argument("--programs", nargs="+", metavar="NAME", help="only these")
     return parser
@@ -22,10 +33,37 @@ def installed(prefix: Path) -> dict[str, Path]:
     return found
 
 
-def run_ours(halftrip: Path, name: str, flags: str) -> tuple[str, list[str]]:
+@dataclass(frozen=True)
+class Place:
+    """Where a program runs: the words before `halftrip run`, and that command's options."""
+
+    enter: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
+
+@contextlib.contextmanager
+def place_for(halftrip: Path, name: str) -> Iterator[Place]:
+    """This machine; or for the fan programs, which need several hosts, network namespaces."""
+    if not name.startswith("osu_bw_fan"):
+        yield Place()
+        return
+    here = launcher_of(finish([halftrip, "run", "as", "osu_hello"]))
+    mpirun = next(word for word in here[1:] if "=" not in word)
+    with tempfile.TemporaryDirectory(prefix="osu-") as folder, namespaces.cluster(FAN_HOSTS, Path(folder)) as hosts:
+        for host in hosts.names:
+            hosts.limit_sender(host, FAN_MBIT_PER_S)
+            hosts.limit_receiver(host, FAN_MBIT_PER_S)
+        variables = hosts.variables() | {"OMPI_MCA_mpi_yield_when_idle": "1"}
+        yield Place(
+            (*hosts.enter, "env", *(f"{key}={value}" for key, value in variables.items())),
+            ("-n", str(FAN_HOSTS), "--launcher", shlex.join(hosts.launcher(mpirun, hosts.names))),
+        )
+
+
+def run_ours(halftrip: Path, place: Place, name: str, flags: str) -> tuple[str, list[str]]:
     """Returns the text, and the launcher's command up to the worker."""
-    finished = finish([halftrip, "run", "as", name, *flags.split()])
-    return finished.stdout, launcher_of(finished)
+    finished = finish([*place.enter, halftrip.resolve(), "run", *place.options, "as", name, *flags.split()])
+    return finished.stdout, [*place.enter, *launcher_of(finished)]
 
 
 def run_theirs(launcher: list[str], program: Path, flags: str) -> str:

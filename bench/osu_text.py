@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from launching import LaunchError, finish
-from osu_launch import argument_parser, installed, run_ours, run_theirs
+from osu_launch import argument_parser, installed, place_for, run_ours, run_theirs
 
 TINY = "-m 8 -i 4 -x 1"
 # Not larger: with Open MPI 4, OSU fails its own validation of a sum of 16 MPI_CHARs.
@@ -20,6 +20,8 @@ ROOTED = "(reduce|gatherv?|scatterv?)"
 FLAG_SETS = [
     ("hello|init", [""]),
     ("(latency|bw|bibw)(_persistent)?|multi_lat|mbw_mr", [TINY, f"{TINY} -c -z", f"{LONG} --type all -b multiple"]),
+    ("latency_mp", [TINY, f"{TINY} -c -z -t 3", f"{LONG} --type all --num-test-calls 1:4 -z10"]),
+    ("bw_fan_(in|out)", [TINY, f"{LONG} --type all -b multiple --window-size 8 -z"]),
     ("mbw_mr", [f"{LONG} --num-pairs 1 --print-rate 0 --window-size 8 --validation"]),
     (r"(put|get|acc|get_acc|cas|fop)_(latency|bw|bibw)", [TINY, f"{LONG} -w create -s pscw", f"{TINY} -s fence -z5"]),
     ("put_latency|get_bw", [f"{TINY} -w dynamic -s lock", f"{TINY} -s lock_all", f"{TINY} -s flush_local"]),
@@ -64,8 +66,9 @@ def compare(halftrip: Path, program: Path, flags: str) -> tuple[list[str], set[s
     """Returns the lines of a report, which are none where the texts agree, and the documented differences it met."""
     command = f"{program.name} {flags}"
     try:
-        ours, launcher = run_ours(halftrip, program.name, flags)
-        theirs = masked(run_theirs(launcher, program, flags))
+        with place_for(halftrip, program.name) as place:
+            ours, launcher = run_ours(halftrip, place, program.name, flags)
+            theirs = masked(run_theirs(launcher, program, flags))
     except LaunchError as error:
         return [f"{error}\n"], set()
 
