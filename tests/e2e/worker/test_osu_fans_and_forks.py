@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from harness.classic import assert_corrupt, record_classic, stand_in
+from harness.classic import assert_corrupt, record_classic, stand_in, stand_in_traced
 from harness.engines import MPI
-from harness.faults import CONTACT, fault_variables, read_calls
+from harness.faults import CONTACT, fault_variables
 from harness.jobs import BIN, launcher
 from harness.logs import imported
 from harness.osu import AVERAGE, CHAR, SIZE, as_printed, rows_of
@@ -75,23 +75,24 @@ def test_wrong_data_in_a_fan_is_found(make_hosts, way, each, fault, where):
     assert re.search(r"data arrived wrong.*on rank {}\b.*from rank {}\b".format(*where), message), job
 
 
-def test_latency_mp_times_each_round_trip_by_itself_and_prints_narrow_values():
-    job = stand_in(MPI, "osu_latency_mp -m 8:8 -i 40 -x 1 -t 3").passed()
+def test_latency_mp_forks_and_times_each_round_trip_by_itself_and_prints_narrow_values():
+    job = stand_in_traced(MPI, "osu_latency_mp -m 8:8 -i 40 -x 1 -t 1:3").passed()
 
-    forks = "# Number of forked processes in sender: 0\n# Number of forked processes in receiver: 3\n"
+    forks = "# Number of forked processes in sender: 1\n# Number of forked processes in receiver: 3\n"
     heading = f"{forks}\n# OSU MPI Multi-process Latency Test v7.5\n{CHAR}{SIZE}{AVERAGE}\n"
     assert re.fullmatch(re.escape(heading) + r"8 {9}[ \d]{6}\d\.\d\d\n", job.stdout), job
     assert [rows_of(job.stdout)[0][1]] == as_printed([job.only("point")["mean_ns"] / 1e3])
     assert job.only("point")["samples"] == 40
+    assert [call.rank for call in job.calls if call.name == "fork"] == [0, 1, 1, 1]
     keys = ("test", "op", "streams")
-    assert imported(job.stdout).table.says(*keys) == ("latency", "send", "0 to 3")
-    assert [job.only("test")[key] for key in keys] == ["latency", "send", "0 to 3"]
+    assert imported(job.stdout).table.says(*keys) == ("latency", "send", "1 to 3")
+    assert [job.only("test")[key] for key in keys] == ["latency", "send", "1 to 3"]
 
 
-def test_latency_mp_forks_on_each_side_and_finds_wrong_data(tmp_path):
-    fault = fault_variables(MPI, call="MPI_Send", action="corrupt", rank=1, bytes=16, trace=tmp_path)
+def test_latency_mp_takes_a_lone_count_as_the_receivers_and_finds_wrong_data():
+    fault = fault_variables(MPI, call="MPI_Send", action="corrupt", rank=1, bytes=16)
 
-    job = stand_in(MPI, "osu_latency_mp -m 16:16 -t 1:3", rank_env=fault)
+    job = stand_in(MPI, "osu_latency_mp -m 16:16 -t 3", rank_env=fault)
 
     assert_corrupt(job, 16)
-    assert [call.rank for call in read_calls(tmp_path) if call.name == "fork"] == [0, 1, 1, 1]
+    assert re.findall(r"processes in (.*)", job.stdout) == ["sender: 0", "receiver: 3"]
