@@ -11,7 +11,7 @@ endfunction()
 if(TARGET halftrip-mpi)
   find_package(MPI COMPONENTS C QUIET REQUIRED)
   halftrip_faults_for(halftrip-mpi mpi.c MPI::MPI_C)
-  target_sources(halftrip-mpi-faults PRIVATE mpi_collectives.c)
+  target_sources(halftrip-mpi-faults PRIVATE mpi_collectives.c mpi_neighbours.c)
 
   add_executable(odd_calls odd_calls.c)
   target_link_libraries(odd_calls PRIVATE MPI::MPI_C)

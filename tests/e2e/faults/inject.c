@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static void trace(const fault_call *call)
 
 static bool is_hit(const fault_call *call)
 {
-    static long seen;
+    static atomic_long seen;
     const char *name = getenv("FAULT_CALL");
     if (!name || strcmp(name, call->name) != 0 || fault_setting("FAULT_RANK", call->rank) != call->rank ||
         fault_setting("FAULT_BYTES", (long)call->bytes) != (long)call->bytes ||
@@ -78,6 +79,8 @@ static fault_action act(void)
         return FAULT_CORRUPT;
     if (strcmp(action, "drop") == 0)
         return FAULT_DROP;
+    if (strcmp(action, "swap") == 0)
+        return FAULT_SWAP;
     if (strcmp(action, "delay") == 0) {
         delay(fault_setting("FAULT_MS", 0));
         return FAULT_NONE;
@@ -128,21 +131,31 @@ void fault_flip(void *data)
     ((unsigned char *)data)[fault_setting("FAULT_OFFSET", 0)] ^= 0x80;
 }
 
+void *fault_scratch(size_t bytes)
+{
+    /* A transfer may still be using it, so none is freed. The list keeps leak checkers quiet. */
+    static struct scratch {
+        struct scratch *earlier;
+        unsigned char data[];
+    } * _Atomic latest;
+
+    struct scratch *scratch = must(malloc(sizeof *scratch + bytes), "memory");
+    scratch->earlier = atomic_exchange(&latest, scratch);
+    return scratch->data;
+}
+
 const void *fault_source(fault_action action, const void *source, size_t bytes)
 {
-    /* A transfer may still be reading a copy, so none is freed. The list keeps leak checkers quiet. */
-    static struct copy {
-        struct copy *earlier;
-        unsigned char data[];
-    } * latest;
-
+    static const void *_Atomic earlier;
+    if (action == FAULT_SWAP) {
+        const void *other = atomic_exchange(&earlier, source);
+        return other ? other : source;
+    }
     if (action != FAULT_CORRUPT)
         return source;
-    struct copy *copy = must(malloc(sizeof *copy + bytes), "memory");
-    copy->earlier = latest;
-    latest = copy;
-    fault_flip(memcpy(copy->data, source, bytes));
-    return copy->data;
+    void *copy = memcpy(fault_scratch(bytes), source, bytes);
+    fault_flip(copy);
+    return copy;
 }
 
 void *fault_next(const char *name)

@@ -3,7 +3,7 @@
  *
  *   FAULT_CALL    the function to disturb, as in MPI_Send
  *   FAULT_ACTION  corrupt, drop, delay, stop, hang or crash; skip, a delay that only the program's clock and timer see;
- *                 or age, which moves only its clock, by 100 s
+ *                 age, which moves only its clock, by 100 s; or swap, which sends what the call before it sent
  *   FAULT_MS      how long `delay` and `skip` take
  *   FAULT_RANK    only on this rank
  *   FAULT_BYTES   only calls of this size, which keeps flags and acknowledgements out of it
@@ -25,7 +25,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum { FAULT_NONE, FAULT_CORRUPT, FAULT_DROP } fault_action;
+typedef enum { FAULT_NONE, FAULT_CORRUPT, FAULT_DROP, FAULT_SWAP } fault_action;
 
 typedef struct {
     const char *name;
@@ -42,7 +42,10 @@ void fault_in(const char *name);
 
 long fault_setting(const char *name, long fallback);
 
-/* What to send: `source`, or a corrupt copy that lasts as long as the process. */
+/* Memory that lasts as long as the process. */
+void *fault_scratch(size_t bytes);
+
+/* What to send: `source`, a corrupt copy, or for a swap the source of the one before. */
 const void *fault_source(fault_action action, const void *source, size_t bytes);
 
 /* For data that has arrived. */

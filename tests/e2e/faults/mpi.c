@@ -1,5 +1,7 @@
 /* Wraps MPI through its profiling interface. A dropped send goes out empty, so that its receive still returns. */
 #include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "inject.h"
@@ -8,6 +10,13 @@ static size_t bytes_of(int count, MPI_Datatype type)
 {
     int each = 0;
     PMPI_Type_size(type, &each);
+    return (size_t)count * (size_t)each;
+}
+
+static size_t extent_of(int count, MPI_Datatype type)
+{
+    MPI_Aint lowest = 0, each = 0;
+    PMPI_Type_get_extent(type, &lowest, &each);
     return (size_t)count * (size_t)each;
 }
 
@@ -21,9 +30,8 @@ static fault_action decide(const char *name, const void *local, size_t bytes, in
 /* For a call that sends `*source`: swaps in a corrupt copy, or says to drop it. */
 static int drops(const char *name, const void **source, int count, MPI_Datatype type, int peer, MPI_Aint remote)
 {
-    const size_t bytes = bytes_of(count, type);
-    const fault_action action = decide(name, *source, bytes, peer, remote);
-    *source = fault_source(action, *source, bytes);
+    const fault_action action = decide(name, *source, bytes_of(count, type), peer, remote);
+    *source = fault_source(action, *source, extent_of(count, type));
     return action == FAULT_DROP;
 }
 
@@ -66,11 +74,34 @@ int MPI_Irecv(void *into, int count, MPI_Datatype type, int peer, int tag, MPI_C
     return PMPI_Irecv(into, count, type, peer, tag, comm, request);
 }
 
-/* Only traced. */
+/* `corrupt` flips a byte of the buffer, be it in a gap of the type. It is traced only if FAULT_CALL names it. */
+int MPI_Recv(void *into, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    const char *wanted = getenv("FAULT_CALL");
+    const int code = PMPI_Recv(into, count, type, peer, tag, comm, status);
+    if (wanted && strcmp(wanted, __func__) == 0 &&
+        decide(__func__, into, bytes_of(count, type), peer, 0) == FAULT_CORRUPT)
+        fault_flip(into);
+    return code;
+}
+
+#if MPI_VERSION >= 4
+/* The request keeps its fault. Both ends must agree on the size, so `drop` sends from other memory. */
+int MPI_Psend_init(const void *source, int partitions, MPI_Count count, MPI_Datatype type, int peer, int tag,
+                   MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    const size_t bytes = bytes_of(partitions * (int)count, type);
+    if (drops(__func__, &source, partitions * (int)count, type, peer, 0))
+        source = memset(fault_scratch(bytes), 0, bytes);
+    return PMPI_Psend_init(source, partitions, count, type, peer, tag, comm, info, request);
+}
+#endif
+
 int MPI_Sendrecv(const void *source, int count, MPI_Datatype type, int to, int tag, void *into, int into_count,
                  MPI_Datatype into_type, int from, int into_tag, MPI_Comm comm, MPI_Status *status)
 {
-    decide(__func__, source, bytes_of(count, type), to, 0);
+    if (drops(__func__, &source, count, type, to, 0))
+        count = 0;
     return PMPI_Sendrecv(source, count, type, to, tag, into, into_count, into_type, from, into_tag, comm, status);
 }
 

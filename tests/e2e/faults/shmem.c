@@ -9,6 +9,8 @@ void shmem_putmem(void *remote, const void *source, size_t bytes, int peer);
 void shmem_getmem(void *into, const void *remote, size_t bytes, int peer);
 void shmem_putmem_nbi(void *remote, const void *source, size_t bytes, int peer);
 void shmem_getmem_nbi(void *into, const void *remote, size_t bytes, int peer);
+void shmem_ctx_putmem(void *context, void *remote, const void *source, size_t bytes, int peer);
+void shmem_iput64(void *remote, const void *source, ptrdiff_t remote_stride, ptrdiff_t stride, size_t count, int peer);
 void shmem_quiet(void);
 void shmem_barrier_all(void);
 unsigned long long shmem_ulonglong_atomic_fetch_add(unsigned long long *remote, unsigned long long value, int peer);
@@ -29,6 +31,21 @@ void shmem_putmem(void *remote, const void *source, size_t bytes, int peer)
     const fault_action action = decide(__func__, source, bytes, peer, remote);
     if (action != FAULT_DROP)
         FAULT_NEXT(shmem_putmem)(remote, fault_source(action, source, bytes), bytes, peer);
+}
+
+void shmem_ctx_putmem(void *context, void *remote, const void *source, size_t bytes, int peer)
+{
+    const fault_action action = decide(__func__, source, bytes, peer, remote);
+    if (action != FAULT_DROP)
+        FAULT_NEXT(shmem_ctx_putmem)(context, remote, fault_source(action, source, bytes), bytes, peer);
+}
+
+void shmem_iput64(void *remote, const void *source, ptrdiff_t remote_stride, ptrdiff_t stride, size_t count, int peer)
+{
+    const fault_action action = decide(__func__, source, 8 * count, peer, remote);
+    source = fault_source(action, source, 8 * count * (size_t)stride);
+    if (action != FAULT_DROP)
+        FAULT_NEXT(shmem_iput64)(remote, source, remote_stride, stride, count, peer);
 }
 
 void shmem_getmem(void *into, const void *remote, size_t bytes, int peer)
