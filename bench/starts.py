@@ -9,7 +9,7 @@ from simulated import Cluster
 # The variables of tests/e2e/simgrid/skew.c. Real crystals differ by some tens of parts in a million.
 SKEW = {"SKEW_RELEASE_NS": "20000", "SKEW_OFFSET_NS": "3000000000", "SKEW_DRIFT_PPM": "200"}
 
-COLLECTIVES = ["barrier", "bcast", "reduce", "allreduce", "gather", "scatter", "allgather", "alltoall"]
+COLLECTIVES = ["barrier", "bcast", "reduce", "allreduce", "gather", "scatter", "allgather", "alltoall", "halo"]
 RANKS = [2, 3, 7, 16, 33]
 SIZES = [8, 4096, 2**16]
 
@@ -34,7 +34,8 @@ def command(setting: Setting, collective: str, ranks: int) -> list[object]:
     """halftrip's, on the skewed cluster."""
     skew = [f"{name}={value}" for name, value in SKEW.items()]
     sizes = [] if collective == "barrier" else ["--sizes", ",".join(map(str, SIZES))]
-    return ["env", *skew, *launcher(setting, ranks), setting.worker("smpi"), collective, *sizes]
+    way = ["--op", "isend"] if collective == "halo" else []
+    return ["env", *skew, *launcher(setting, ranks), setting.worker("smpi"), collective, *way, *sizes]
 
 
 def errors(setting: Setting, collective: str, ranks: int, *options: object) -> list[float]:

@@ -52,14 +52,16 @@ static void start(ht_team *team)
     int provided = SHMEM_THREAD_SINGLE;
     if (team->thread_level == HT_THREAD_SINGLE)
         shmem_init();
-    else if (shmem_init_thread(SHMEM_THREAD_MULTIPLE, &provided) != 0 || provided < SHMEM_THREAD_MULTIPLE)
-        team->thread_level = HT_THREAD_SINGLE;
+    else
+        shmem_init_thread(SHMEM_THREAD_MULTIPLE, &provided);
     team->rank = shmem_my_pe();
     team->size = shmem_n_pes();
     name_library(team->library, sizeof team->library);
 
     buffer = (ht_team_buffer){ht_must(shmem_malloc(HT_TEAM_BUFFER_BYTES)), fetch};
     ht_one_sided_team_init(team, &buffer, barrier);
+    if (provided == SHMEM_THREAD_MULTIPLE)
+        team->thread_level = HT_THREAD_MULTIPLE;
 }
 
 static void stop(ht_team *team)

@@ -75,7 +75,7 @@ ht_status ht_team_check_threads(const ht_team *team, ht_thread_level needed, ht_
     const ht_thread_level given = (ht_thread_level)ht_team_reduce(team, team->thread_level, HT_MIN);
     if (given >= needed)
         return HT_OK;
-    return ht_fail(error, HT_FAILED,
+    return ht_fail(error, HT_USAGE,
                    "this test needs the thread level %s, and %s gives %s\n  use a library that was built with threads",
                    NAMES[needed], team->library, NAMES[given]);
 }

@@ -164,6 +164,23 @@ static ht_status check_result(const ht_job *job, uint64_t epoch, ht_error *error
     return HT_OK;
 }
 
+/* Several MPI libraries get this order wrong, so it is worth telling from a damaged link. */
+static void explain_misplaced(const ht_job *job, const ht_slot *slot, uint64_t epoch, ht_error *error)
+{
+    const size_t compared = job->plan->spacing.block_bytes ? job->plan->spacing.block_bytes : job->payload_bytes;
+    for (int other = 0; other < slot->count; other++) {
+        if (other == slot->index || sender_of(job, other) != slot->sender ||
+            ht_access_compare(job, slot->start, compared, arriving(job, other, epoch)) != compared)
+            continue;
+        error->message[strcspn(error->message, "\n")] = '\0';
+        ht_error_append(error,
+                        "\n  it is the block for slot %d: the library misplaces the blocks of a neighbour that recurs"
+                        "\n  try the other --comm, or --dims with sides of 3 or more",
+                        other);
+        return;
+    }
+}
+
 static ht_status check_blocks(const ht_job *job, uint64_t epoch, ht_error *error)
 {
     const int blocks = blocks_in(job, shape_of(job)->receives, false);
@@ -172,6 +189,8 @@ static ht_status check_blocks(const ht_job *job, uint64_t epoch, ht_error *error
         const ht_slot slot = {ht_verifier_destinations(job) + (size_t)block * job->extent_bytes, block, blocks,
                               sender_of(job, block)};
         status = ht_verifier_check_message(job, &slot, initial(job, block, epoch), arriving(job, block, epoch), error);
+        if (status && job->neighbours && job->plan->comm && shape_of(job)->sends == HT_PART_NEIGHBOURS)
+            explain_misplaced(job, &slot, epoch, error);
     }
     return status;
 }

@@ -15,8 +15,8 @@ REDUCTIONS = {"reduce", "allreduce", "reduce-scatter", "reduce-scatter-block", "
 WHOLE_INTS = [4, 1004, 70004]
 COLLECTIVE_OPS = {"blocking", "nonblocking", "persistent"}
 WINDOWED = {"bandwidth", "bibandwidth", "rate", "fan-in", "fan-out"}
-# One judges speeds, one needs four ranks, and on two ranks `bisection` is `bibandwidth`.
-ELSEWHERE = {"links", "congestion", "bisection"}
+# Two judge speeds, one needs four ranks, on two ranks `bisection` is `bibandwidth`, and one launch has every halo.
+ELSEWHERE = {"links", "guidelines", "congestion", "bisection", "halo"}
 
 
 def repeats_a_collective(row):
@@ -34,6 +34,8 @@ def sizes_for(engine, chosen):
         return WHOLE_INTS
     if chosen["op"] in ON_ONE_WORD:
         return [8]
+    if chosen["op"] == "partitioned":
+        return WHOLE_WORDS
     return SIZES.get(chosen["op"], ELEMENTS if chosen.get("granularity") == "element" else ANY_SIZES)
 
 
@@ -46,6 +48,9 @@ def test_a_listed_combination_runs_and_its_data_arrives(engine, chosen):
     if chosen["test"] in WINDOWED:
         options.append("--window 3")
 
-    job = run_combination(engine, chosen, " ".join(options))
+    # On a ring of two, several libraries misplace the blocks of an all-to-all.
+    ranks = 3 if chosen.get("collective", chosen["test"]).startswith("neighbor-") else 2
+
+    job = run_combination(engine, chosen, " ".join(options), ranks)
 
     assert job.column("bytes") == sizes

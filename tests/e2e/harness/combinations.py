@@ -23,9 +23,9 @@ def every_combination(wanted: Callable[[dict[str, str]], bool]) -> list[object]:
     return found
 
 
-def run_combination(engine: Engine, chosen: dict[str, str], options: str) -> Job:
+def run_combination(engine: Engine, chosen: dict[str, str], options: str, ranks: int = 2) -> Job:
     """Asserts that the job passed, and that it measured what was chosen."""
     choices = [f"--{key} {value}" for key, value in chosen.items() if key != "test"]
-    job = run(engine, " ".join([chosen["test"], *choices, options])).passed()
+    job = run(engine, " ".join([chosen["test"], *choices, options]), ranks).passed()
     assert job.only("test").items() >= {**chosen, "engine": engine.name}.items()
     return job

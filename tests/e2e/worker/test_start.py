@@ -18,7 +18,17 @@ def setting(tmp_path):
 @needs_simgrid
 @pytest.mark.parametrize(
     ("collective", "ranks"),
-    [("barrier", 11), ("bcast", 2), ("bcast", 7), ("reduce", 5), ("allreduce", 8), ("gather", 3), ("alltoall", 6)],
+    [
+        ("barrier", 11),
+        ("bcast", 2),
+        ("bcast", 7),
+        ("reduce", 5),
+        ("allreduce", 8),
+        ("gather", 3),
+        ("alltoall", 6),
+        ("halo", 4),
+        ("halo", 12),
+    ],
 )
 def test_with_a_skewed_barrier_and_clocks_that_drift_the_time_is_within_2_percent(setting, collective, ranks):
     assert max(map(abs, starts.errors(setting, collective, ranks))) < 0.02
