@@ -93,6 +93,11 @@ static bool is_named_by(const char *function, const char *algorithm)
     return true;
 }
 
+static bool is_linear_scatter(const char *collective, const char *algorithm)
+{
+    return strcmp(collective, "scatter") == 0 && strstr(algorithm, "linear");
+}
+
 /*
  * A function that ends in a call leaves the stack. Only algorithms that never fall back may be known by that call
  * alone: a tree or a chain by the loop that they share, and a linear scatter by a plain receive.
@@ -100,7 +105,7 @@ static bool is_named_by(const char *function, const char *algorithm)
 static bool has_run(const ht_open_mpi_call *call, const char *collective, const char *algorithm)
 {
     if (!call->function[0])
-        return call->has_waited && strcmp(collective, "scatter") == 0 && strstr(algorithm, "linear");
+        return call->has_waited && is_linear_scatter(collective, algorithm);
     if (strstr(call->function, "generic"))
         return takes_segments(collective, algorithm) && !strstr(algorithm, "split");
     return is_named_by(call->function, algorithm);
@@ -123,7 +128,8 @@ static const char *needs_of(const ht_job *job)
 static ht_observation observe(ht_job *job, const char *collective)
 {
     const bool is_forced = job->algorithm->number > 0;
-    ht_open_mpi_call call = ht_open_mpi_watch(job, collective);
+    ht_open_mpi_call call =
+        ht_open_mpi_watch(job, collective, is_forced && !is_linear_scatter(collective, job->algorithm->name));
     if (is_forced && ((const ht_mpi_algorithm *)job->algorithm->state)->is_outranked)
         snprintf(call.component, sizeof call.component, "basic");
     if (call.failed)

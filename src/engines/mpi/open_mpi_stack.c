@@ -7,7 +7,7 @@
 
 #include "engines/mpi/algorithms.h"
 
-enum { MAX_FRAMES = 64, ATTEMPTS = 6, FIRST_DELAY_US = 500 };
+enum { MAX_FRAMES = 64, ATTEMPTS = 10, FIRST_DELAY_US = 500 };
 
 /* These pass a call on to the component below them. */
 static const char *const PASSING[] = {"base", "tuned", "cuda", "accelerator", "sync", "monitoring"};
@@ -100,13 +100,19 @@ static ht_open_mpi_call watch_once(ht_job *job, const char *collective, unsigned
     return call;
 }
 
+/* A watcher that comes late first waits in an algorithm's last call, when the algorithm has left the stack. */
+static bool has_seen(const ht_open_mpi_call *call, bool needs_name)
+{
+    return call->failed || (needs_name ? call->function[0] || call->component[0] : call->has_waited);
+}
+
 /* `han` hands a communicator back in its first call, where each host has one rank. */
-ht_open_mpi_call ht_open_mpi_watch(ht_job *job, const char *collective)
+ht_open_mpi_call ht_open_mpi_watch(ht_job *job, const char *collective, bool needs_name)
 {
     ht_open_mpi_call call = watch_once(job, collective, 0);
     if (call.component[0])
         call = watch_once(job, collective, 0);
-    for (int attempt = 0; attempt < ATTEMPTS && !call.failed && !call.has_waited; attempt++)
+    for (int attempt = 0; attempt < ATTEMPTS && !has_seen(&call, needs_name); attempt++)
         call = watch_once(job, collective, (unsigned)FIRST_DELAY_US << attempt);
     return call;
 }

@@ -16,7 +16,7 @@ typedef struct {
     char function[HT_ALGORITHM_NAME_BYTES]; /* the innermost algorithm of this collective, as in intra_ring; or empty */
 } ht_open_mpi_call;
 
-/* Every rank calls it. It runs the job's kernel, and again if that showed nothing. */
-ht_open_mpi_call ht_open_mpi_watch(ht_job *job, const char *collective);
+/* Every rank calls it. It runs the job's kernel, and again while there is no stack, or no name that is needed. */
+ht_open_mpi_call ht_open_mpi_watch(ht_job *job, const char *collective, bool needs_name);
 
 #endif

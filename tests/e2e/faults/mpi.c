@@ -85,7 +85,7 @@ int MPI_Recv(void *into, int count, MPI_Datatype type, int peer, int tag, MPI_Co
     return code;
 }
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 /* The request keeps its fault. Both ends must agree on the size, so `drop` sends from other memory. */
 int MPI_Psend_init(const void *source, int partitions, MPI_Count count, MPI_Datatype type, int peer, int tag,
                    MPI_Comm comm, MPI_Info info, MPI_Request *request)
