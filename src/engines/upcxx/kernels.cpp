@@ -7,6 +7,14 @@ extern "C" {
 #include "worker/api/one_sided.h"
 }
 
+/*
+ * A compiler inlines `rput` or `rget` into a program's one loop, but into as many as this file has only when told to.
+ * So every loop and iteration is flattened. That takes the place of always_inline, through which GCC does not flatten.
+ */
+#define FLATTENED __attribute__((flatten))
+#undef HT_INLINE
+#define HT_INLINE FLATTENED static inline
+
 namespace halftrip
 {
 namespace
@@ -25,7 +33,6 @@ struct view {
     word comparand;
     state *self;
     ht_peer_list all;
-    mutable upcxx::promise<> pending; /* of an all-to-all */
 };
 
 HT_INLINE view view_of(const ht_job *job)
@@ -45,8 +52,7 @@ HT_INLINE view view_of(const ht_job *job)
             job->window,
             job->comparand,
             self,
-            ht_peer_list_of(job),
-            {}};
+            ht_peer_list_of(job)};
 }
 
 /* One transfer, to operation completion. */
@@ -140,22 +146,27 @@ HT_INLINE void move_with(const view *v, ht_op op, int peer, std::size_t at, bool
     const address region = v->self->regions[static_cast<std::size_t>(peer)] + at;
     const std::size_t bytes = by_element ? sizeof(word) : v->bytes;
     if (op == HT_OP_PUT)
-        upcxx::rput(v->send + at, region + v->recv_at, bytes, upcxx::operation_cx::as_promise(v->pending));
+        upcxx::rput(v->send + at, region + v->recv_at, bytes, upcxx::operation_cx::as_promise(v->self->pending));
     else
-        upcxx::rget(region + v->send_at, v->recv + at, bytes, upcxx::operation_cx::as_promise(v->pending));
+        upcxx::rget(region + v->send_at, v->recv + at, bytes, upcxx::operation_cx::as_promise(v->self->pending));
     if (by_element && (at + sizeof(word)) % BYTES_BETWEEN_PROGRESS == 0)
         upcxx::progress();
 }
 
 HT_INLINE void complete_with(const view *v, ht_op, int, bool)
 {
-    v->pending.finalize().wait();
-    v->pending = upcxx::promise<>();
+    v->self->pending.finalize().wait();
+    v->self->pending = upcxx::promise<>();
 }
 
+#define FLATTEN_ALLTOALL(op) \
+    FLATTENED static ht_loop serial_bulk_##op, serial_element_##op, concurrent_bulk_##op, concurrent_element_##op;
+
+FLATTEN_ALLTOALL(PUT)
+FLATTEN_ALLTOALL(GET)
 HT_ALLTOALL_LOOPS
 
-#define LOOP(iteration, op) HT_LOOP(iteration##_##op, iteration, HT_OP_##op)
+#define LOOP(iteration, op) FLATTENED HT_LOOP(iteration##_##op, iteration, HT_OP_##op)
 #define TRANSFER_LOOPS(op) LOOP(single, op) LOOP(stream, op) LOOP(ping, op) LOOP(pong, op)
 
 TRANSFER_LOOPS(PUT)

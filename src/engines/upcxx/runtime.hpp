@@ -23,7 +23,8 @@ struct state {
     std::vector<address> regions; /* by rank; only those of this rank's peers are filled in */
     std::unique_ptr<upcxx::atomic_domain<std::uint64_t>> atomics;
     std::uint64_t turn = 0;
-    upcxx::future<> started; /* the operation that `overlap` has in flight */
+    upcxx::future<> started;  /* the operation that `overlap` has in flight */
+    upcxx::promise<> pending; /* an all-to-all's transfers; making one allocates, so no loop's view has its own */
 };
 
 /* How many of the peer's turns have arrived. It is global so that an RPC finds it. */
