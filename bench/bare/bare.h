@@ -1,42 +1,20 @@
-/* Times a hand-written loop in batches, and prints the median nanoseconds per iteration. It shares nothing with
- * halftrip. */
+/* What the hand-written UPC++ and UPC loops share. It shares nothing with halftrip. */
 #ifndef BARE_H
 #define BARE_H
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-enum { BARE_BATCHES = 101 };
+/* Binds the caller to the CPUs that argument `rank + 1` lists, as in 0-3,8, or exits. GASNet's launchers bind nothing.
+ */
+void bare_bind(int argc, char **argv, int rank);
 
-static double bare_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+/* Times the loop in batches, and prints the median nanoseconds per iteration. */
+void bare_time(void (*loop)(long iterations));
+
+#ifdef __cplusplus
 }
-
-static int bare_ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void bare_time(void (*loop)(long iterations))
-{
-    double samples[BARE_BATCHES];
-    long iterations = 1;
-    for (int batch = 0; batch < BARE_BATCHES; batch++) {
-        const double start = bare_now_ns();
-        loop(iterations);
-        const double elapsed = bare_now_ns() - start;
-        samples[batch] = elapsed / (double)iterations;
-        if (elapsed < 1e5) { /* too short for the clock: start over with longer batches */
-            iterations *= 2;
-            batch = -1;
-        }
-    }
-    qsort(samples, BARE_BATCHES, sizeof samples[0], bare_ascending);
-    printf("%.4f\n", samples[BARE_BATCHES / 2]);
-}
+#endif
 
 #endif

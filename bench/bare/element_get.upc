@@ -21,8 +21,9 @@ static void loop(long iterations)
             to[i] = from[i];
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    bare_bind(argc, argv, MYTHREAD);
     destination = (double *)upc_alloc(ELEMENTS * sizeof(double));
     sources[MYTHREAD] = (remote_array)upc_alloc(ELEMENTS * sizeof(double));
     for (long i = 0; i < ELEMENTS; i++)

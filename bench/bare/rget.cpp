@@ -16,9 +16,10 @@ static void loop(long iterations)
         upcxx::rget(from, to, count).wait();
 }
 
-int main()
+int main(int argc, char **argv)
 {
     upcxx::init();
+    bare_bind(argc, argv, upcxx::rank_me());
     bytes = 8;
     destination = upcxx::new_array<char>(bytes).local();
     source = upcxx::broadcast(upcxx::new_array<char>(bytes), 1).wait();
