@@ -16,14 +16,11 @@ void ht_p2p_free_persistent(ht_p2p_state *state)
 static void make_topology(const ht_job *job, MPI_Comm *topology)
 {
     const ht_grid *grid = &job->plan->grid;
-    const ht_neighbours *near = job->neighbours;
-    const int *volatile unweighted = MPI_UNWEIGHTED; /* or GCC takes Open MPI's, the address 2, for an empty array */
     if (job->plan->comm == HT_COMM_CART)
         MPI_Cart_create(ht_mpi_comm(job->team), grid->dims, grid->sides, (const int[HT_MAX_DIMS]){true, true, true},
                         false, topology);
     else
-        MPI_Dist_graph_create_adjacent(ht_mpi_comm(job->team), near->in, near->sources, unweighted, near->out,
-                                       near->destinations, unweighted, MPI_INFO_NULL, false, topology);
+        ht_mpi_make_graph(job->team, job->neighbours, topology);
 }
 
 static ht_status open_region(ht_job *job, ht_error *error)

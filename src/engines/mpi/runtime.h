@@ -36,6 +36,11 @@ void ht_mpi_stop(ht_team *team);
 
 ht_awareness ht_mpi_cuda_awareness(const ht_team *team);
 
+/* Ranks keep their numbers in the graph. The other two are the team's calls. */
+void ht_mpi_make_graph(const ht_team *team, const ht_neighbours *near, MPI_Comm *graph);
+uint64_t ht_mpi_time_graph_ns(const ht_team *team, const ht_neighbours *near);
+void ht_mpi_choose_sides(const ht_team *team, int dims, int *sides);
+
 /*
  * An MPI error ends the job with a message and status 1, so that loops need not test for one. Between these two
  * calls, errors that belong to no window are returned instead.

@@ -253,6 +253,8 @@ void ht_mpi_start(ht_team *team)
 #endif
     team->split = split;
     team->free_part = free_team;
+    team->choose_sides = ht_mpi_choose_sides;
+    team->time_graph_ns = ht_mpi_time_graph_ns;
     team->abort = abort_job;
     team->cuda_awareness = ht_mpi_cuda_awareness;
 }

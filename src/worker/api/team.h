@@ -32,6 +32,8 @@ typedef struct {
     bool (*take)(void *data, size_t bytes);
 } ht_messenger;
 
+struct ht_neighbours;
+
 typedef struct ht_team {
     int rank, size;
     char host[HT_HOST_BYTES];
@@ -66,6 +68,10 @@ typedef struct ht_team {
     /* See ht_team_split. Both are NULL where the runtime cannot split. */
     void (*split)(const struct ht_team *team, int color, struct ht_team *part);
     void (*free_part)(struct ht_team *part);
+    /* For stand-ins; NULL but in MPI. The library's own grid of the team, with descending sides. Not collective. */
+    void (*choose_sides)(const struct ht_team *team, int dims, int *sides);
+    /* Makes a graph communicator and frees it. Returns how long the making took on this rank. */
+    uint64_t (*time_graph_ns)(const struct ht_team *team, const struct ht_neighbours *neighbours);
 
     /* Any one rank may call it, to end all with this status. NULL where a rank's exit does that. */
     void (*abort)(int status);
