@@ -45,13 +45,16 @@ static const ht_osu_kind RMA_GET_ACCUMULATE = {RMA_TIME("wsmixdcz"), .type = HT_
 static const ht_osu_kind RMA_BANDWIDTH = {RMA_STREAM("bandwidth")};
 static const ht_osu_kind RMA_BIBANDWIDTH = {RMA_STREAM("bibandwidth"), .sync = HT_SYNC_PSCW};
 
-#define ANY_COLLECTIVE                                                                                   \
-    .letters = "mixfMTlkdcz", .max_bytes = HT_MIB, .small = {1, 1000, 100, 0}, .large = {1, 100, 10, 0}, \
-    .large_from = HT_OSU_ABOVE_8K, .type = HT_TYPE_CHAR
+#define COLLECTIVE_COUNTS \
+    .max_bytes = HT_MIB, .small = {1, 1000, 100, 0}, .large = {1, 100, 10, 0}, .large_from = HT_OSU_ABOVE_8K
+#define ANY_COLLECTIVE .letters = "mixfMTlkdcz", COLLECTIVE_COUNTS, .type = HT_TYPE_CHAR
 static const ht_osu_kind COLLECTIVE = {ANY_COLLECTIVE, .columns = HT_OSU_AVERAGE_LATENCY,
                                        .heading = HT_OSU_EMPTY_FIRST | HT_OSU_DATATYPE};
 static const ht_osu_kind OVERLAPPED = {ANY_COLLECTIVE, .test = "overlap", .columns = HT_OSU_OVERLAP,
                                        .heading = HT_OSU_EMPTY_FIRST | HT_OSU_OVERALL | HT_OSU_DATATYPE};
+static const ht_osu_kind NEIGHBOURS = {"mixfTNdcz", NULL, HT_OSU_AVERAGE_LATENCY, AS_IN_7_5(0), COLLECTIVE_COUNTS};
+static const ht_osu_kind OVERLAPPED_NEIGHBOURS = {"mixfTNdcz", "overlap", HT_OSU_OVERLAP, AS_IN_7_5(HT_OSU_OVERALL),
+                                                  COLLECTIVE_COUNTS};
 
 /* These only start the runtime, so their plans are never run. */
 static const ht_osu_kind HELLO = {"", "latency", LATENCY_COUNTS, .prints = HT_OSU_HELLO};
@@ -63,6 +66,8 @@ static const ht_osu_kind INIT = {"", "latency", LATENCY_COUNTS, .prints = HT_OSU
 #define BLOCKING(test) &COLLECTIVE, HT_ENGINE_MPI, HT_OP_BLOCKING, HT_COLLECTIVE_##test
 #define NONBLOCKING(test) &OVERLAPPED, HT_ENGINE_MPI, HT_OP_NONBLOCKING, HT_COLLECTIVE_##test
 #define PERSISTENT(test) &COLLECTIVE, HT_ENGINE_MPI, HT_OP_PERSISTENT, HT_COLLECTIVE_##test
+#define NEIGHBOR(test) &NEIGHBOURS, HT_ENGINE_MPI, HT_OP_BLOCKING, HT_COLLECTIVE_NEIGHBOR_##test
+#define INEIGHBOR(test) &OVERLAPPED_NEIGHBOURS, HT_ENGINE_MPI, HT_OP_NONBLOCKING, HT_COLLECTIVE_NEIGHBOR_##test
 
 /* The titles are OSU's, letter for letter, with its uneven capitals. */
 static const ht_osu_program PROGRAMS[] = {
@@ -134,6 +139,17 @@ static const ht_osu_program PROGRAMS[] = {
     {"osu_alltoallv_persistent", "MPI| All-to-Allv Personalized Exchange Persistent Latency", PERSISTENT(ALLTOALLV)},
     {"osu_alltoallw_persistent", "MPI| All-to-Allw Personalized Exchange Persistent Latency", PERSISTENT(ALLTOALLW)},
     {"osu_reduce_scatter_persistent", "MPI| Reduce_scatter Persistent Latency", PERSISTENT(REDUCE_SCATTER)},
+
+    {"osu_neighbor_allgather", "MPI| Neighborhood Allgather Latency", NEIGHBOR(ALLGATHER)},
+    {"osu_neighbor_allgatherv", "MPI| Neighborhood Allgatherv Latency", NEIGHBOR(ALLGATHERV)},
+    {"osu_neighbor_alltoall", "MPI| Neighborhood Alltoall Latency", NEIGHBOR(ALLTOALL)},
+    {"osu_neighbor_alltoallv", "MPI| Neighborhood All-to-Allv Latency", NEIGHBOR(ALLTOALLV)},
+    {"osu_neighbor_alltoallw", "MPI| All-to-Allw Personalized Exchange Latency", NEIGHBOR(ALLTOALLW)},
+    {"osu_ineighbor_allgather", "MPI| Non-blocking Neighborhood Allgather Latency", INEIGHBOR(ALLGATHER)},
+    {"osu_ineighbor_allgatherv", "MPI| Non-blocking Neighborhood Allgatherv Latency", INEIGHBOR(ALLGATHERV)},
+    {"osu_ineighbor_alltoall", "MPI| Non-blocking Neighborhood Alltoall Latency", INEIGHBOR(ALLTOALL)},
+    {"osu_ineighbor_alltoallv", "MPI| Non-blocking Neighborhood Alltoallv Latency", INEIGHBOR(ALLTOALLV)},
+    {"osu_ineighbor_alltoallw", "MPI| Non-blocking Neighborhood Alltoallw Latency", INEIGHBOR(ALLTOALLW)},
 
     {"osu_hello", "MPI Hello World", SENDS(HELLO, SEND)},
     {"osu_init", "MPI Init", SENDS(INIT, SEND)},

@@ -66,6 +66,8 @@ typedef struct {
      */
     void (*list_neighbours)(const struct ht_plan *plan, int rank, struct ht_neighbours *neighbours);
     int max_degree;
+    const void *graph;                   /* what that reads */
+    const char *graph_name, *graph_dims; /* for the record's `pairs` and `dims`; or NULL */
 } ht_classic_method;
 
 /* Plain data, but for the pointers. Choices that are left at 0 get the engine's default. */

@@ -16,4 +16,5 @@ void ht_plan_list_free(ht_plan_list *list)
     free(list->plans);
     free(list->answer);
     free(list->options);
+    free(list->shared);
 }

@@ -3,6 +3,7 @@
 #define HT_WORKER_COMPAT_OSU_H
 
 #include "common/osu/programs.h"
+#include "worker/compat/osu_neighbours.h"
 #include "worker/compat/programs.h"
 
 enum { HT_OSU_MAX_PERCENTILES = 5 };
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t min_bytes, max_bytes, memory_limit_bytes;
     uint64_t types; /* a set: the sweep runs once for each */
     ht_memory accelerator;
+    ht_osu_neighbourhood neighbourhood;
     int forks[2]; /* by rank 0 and by rank 1 */
     ht_label forks_label;
     bool wants_help, wants_version;

@@ -148,6 +148,8 @@ static const ht_flag FLAGS[] = {
      .alias = "M", HT_RANGE(HT_UNIT_BYTES, 0, UINT64_MAX)},
     {"in-place", NULL, "Use MPI_IN_PLACE", ht_flag_switch, FIELD(plan.in_place), .alias = "l"},
     {"root-rank", "ROOT", "fixed:RANK or rotate", read_root, .alias = "k", HT_RANGE(HT_UNIT_COUNT, 0, INT_MAX)},
+    {"nhbr", "GRAPH", "cart:DIMENSIONS:RADIUS, by default cart:1:1; or graph:FILE, with lines of SOURCE,DESTINATION",
+     ht_osu_read_neighbourhood, FIELD(neighbourhood), .alias = "N"},
     {"accelerator", "KIND", "cuda or managed; then two of H, D, MD and MH place each rank's buffers", read_choice,
      FIELD(accelerator), .alias = "d", CHOICES(ACCELERATORS)},
     {"validation", NULL, "Add the column Validation", read_validation, FIELD(validation), .alias = "c"},

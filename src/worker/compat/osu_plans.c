@@ -116,6 +116,8 @@ static ht_plan_list_hook *hook_of(const ht_osu_program *program)
         return ht_osu_find_fans;
     if (program->kind->heading & HT_OSU_FORKS)
         return ht_osu_fork;
+    if (ht_osu_takes(program, 'N'))
+        return ht_osu_find_neighbours;
     return ht_osu_takes(program, 'M') ? limit_memory : NULL;
 }
 

@@ -76,6 +76,7 @@ static void describe_collective(ht_test_metrics *metrics, const ht_plan *plan)
     ht_test_record *test = &metrics->record.as.test;
     test->collective = ht_plan_collective(plan)->name;
     test->messages = ht_collective_blocks(plan);
+    test->pairs = plan->classic.graph_name;
     test->reduction = ht_name(&HT_REDUCE_NAMES, plan->reduction);
     test->in_place = plan->in_place;
     snprintf(metrics->root.text, sizeof metrics->root.text, "%d", plan->root);
@@ -88,7 +89,8 @@ static void describe_application(ht_test_metrics *metrics, const ht_plan *plan)
     ht_test_record *test = &metrics->record.as.test;
     metrics->dims = ht_grid_label(&plan->grid);
     metrics->layout = ht_spacing_label(&plan->spacing);
-    test->dims = ht_plan_has_neighbours(plan) && !plan->classic.list_neighbours ? metrics->dims.text : NULL;
+    test->dims =
+        ht_plan_has_neighbours(plan) && !plan->classic.list_neighbours ? metrics->dims.text : plan->classic.graph_dims;
     test->comm = ht_name(&HT_COMM_NAMES, plan->comm);
     test->layout = plan->spacing.block_bytes ? metrics->layout.text : NULL;
     test->packing = plan->spacing.block_bytes ? ht_name(&HT_PACKING_NAMES, HT_PACKING_LIBRARY) : NULL;

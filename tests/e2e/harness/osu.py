@@ -89,6 +89,8 @@ PROGRAMS = {
 }
 FOLDERS = {name: program.folder for name, program in PROGRAMS.items()} | {"osu_hello": "startup", "osu_init": "startup"}
 FOLDERS |= {"osu_latency_mp": "pt2pt", "osu_bw_fan_in": "congestion", "osu_bw_fan_out": "congestion"}
+NEIGHBOURHOOD = ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
+FOLDERS |= {f"osu_{way}neighbor_{name}": "collective" for way in ("", "i") for name in NEIGHBOURHOOD}
 
 
 def has_persistent_collectives() -> bool:
