@@ -157,6 +157,8 @@ static void set_collective_rates(ht_point_record *point)
     const int64_t ranks = test->run->ranks;
     if (kind < 0 || point->bytes <= 0 || ranks > INT32_MAX)
         return;
+    if (HT_COLLECTIVES[kind].shape.receives == HT_PART_NEIGHBOURS) /* no log says how many there were */
+        return;
     const ht_plan plan = {.pattern = HT_PATTERN_COLLECTIVE,
                           .collective = (ht_collective)kind,
                           .op = HT_OP_BLOCKING,

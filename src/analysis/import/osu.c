@@ -4,6 +4,7 @@
 
 #include "analysis/import/formats.h"
 #include "analysis/import/osu_titles.h"
+#include "analysis/import/osu_topology.h"
 
 #define US 1e3
 
@@ -54,6 +55,7 @@ static const ht_log_head FAN_HEADS[] = {
 
 typedef struct {
     ht_osu_title title;
+    ht_osu_topology topology;
     const ht_osu_program *program; /* of the last table */
     int64_t pairs, window;
     ht_sync sync;
@@ -95,7 +97,9 @@ static bool opens(const ht_log_launch *present, const ht_log_line *line)
     const osu *self = present ? present->state : NULL;
     const bool in_heading = self && self->expects_heads;
     if (ht_osu_is_title(line))
-        return !in_heading || !self->threads || self->title.words;
+        return !in_heading || !(self->threads || self->topology.is_made) || self->title.words;
+    if (ht_osu_topology_opens(in_heading && !self->title.words ? &self->topology : NULL, line))
+        return true;
     if (counts_senders(line))
         return !in_heading || self->threads;
     return (!self || !self->expects_heads) && ht_log_after(line->text, "Size ") && is_heads(line) &&
@@ -147,7 +151,7 @@ static bool take_setting(ht_log_launch *launch, const ht_log_line *line)
         self->threads = self->threads ? ht_log_keep(launch, "%s to %s", self->threads, value + 2)
                                       : ht_log_keep(launch, "%s", value + 2);
     } else {
-        return take_memory(self, line->text);
+        return take_memory(self, line->text) || ht_osu_topology_take(&self->topology, launch, line);
     }
     return true;
 }
@@ -186,6 +190,8 @@ static void describe_program(ht_log_launch *launch, ht_log_table *table)
         test->window = (int64_t)program->kind->small.window;
     ht_log_table_name(launch, table, ht_osu_test(program, sync), program->engine, program->op);
     test->engine = self->title.engine ? self->title.engine : test->engine;
+    if (HT_COLLECTIVES[program->collective].shape.receives == HT_PART_NEIGHBOURS)
+        ht_osu_topology_describe(&self->topology, table);
 
     if (program->collective)
         test->time_means = program->kind->test ? "one call with computation in it, as the mean over the ranks"
@@ -260,6 +266,8 @@ static void find_program(ht_log_launch *launch, const ht_log_line *line)
     const ht_log_layout *layout = &launch->layout;
     const ht_osu_program *program =
         ht_osu_title_program(&self->title, ht_log_layout_has(layout, HT_CELL_OVERLAP), launch->command_line);
+    if (program == ht_osu_find("osu_alltoallw") && self->topology.is_made) /* the two have one title */
+        program = ht_osu_find("osu_neighbor_alltoallw");
     const bool is_named = program && launch->command_line && strstr(launch->command_line, program->name);
     const bool looks_like_fan = program == ht_osu_find("osu_bw") && ht_osu_title_is_since(&self->title, 7, 4) &&
                                 strstr(line->text, HT_OSU_FAN_BANDWIDTH->head);
@@ -500,4 +508,5 @@ static void finish(ht_log_launch *launch)
                         ht_label_bytes((uint64_t)last).text, ht_label_bytes(usual).text));
 }
 
-const ht_log_format HT_LOG_OSU = {"OSU Micro-Benchmarks", sizeof(osu), false, opens, take, finish, NULL};
+const ht_log_format HT_LOG_OSU = {"OSU Micro-Benchmarks", sizeof(osu), false, opens, take, finish,
+                                  ht_osu_topology_find};

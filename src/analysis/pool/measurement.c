@@ -142,6 +142,14 @@ static const char *adapter_of(const ht_test_record *test)
     return test->adapter ? test->adapter : ht_text_is(test->test, "links") ? "auto" : NULL;
 }
 
+/* On one grid, OSU's ranks have other neighbours than halftrip's own, which are those across a face. */
+static char *grid_of(const ht_test_record *test)
+{
+    if (!test->comm || !(test->program || test->stands_in_for))
+        return text(test->dims);
+    return test->dims ? ht_format("%s as in OSU", test->dims) : text("from a file");
+}
+
 ht_measurement ht_measurement_of(const ht_test_record *test)
 {
     const bool has_offsets = test->send_offset >= 0 && test->recv_offset >= 0;
@@ -163,7 +171,7 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [ROOT] = text(test->root),
         [IN_PLACE] = truth(test->in_place),
         [START] = text(start_of(test)),
-        [DIMS] = text(test->dims),
+        [DIMS] = grid_of(test),
         [COMM] = text(test->comm),
         [LAYOUT] = text(test->layout ? test->layout : "contiguous"),
         [PACKING] = text(test->packing),
@@ -285,6 +293,8 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
         return ht_format("%s%s", ht_text_is(value, "yes") ? "" : "no ", flag);
     case THREADS:
         return ht_text_is(value, "none") ? text("no --threads") : ht_format("%s%s", flag, value);
+    case DIMS:
+        return strchr(value, ' ') ? NULL : ht_format("%s%s", flag, value);
     case CHECK_TIMED:
         return ht_format("%s%s", flag, ht_text_is(value, "yes") ? "all" : "pass");
     case PAIR_COUNT:
