@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from launching import LaunchError
-from osu_launch import argument_parser, installed, place_for, run_ours, run_theirs
+from osu_launch import NEIGHBOURHOOD, PAIR_GRAPH, argument_parser, installed, place_for, run_ours, run_theirs
 
 PROGRAMS = ["osu_latency", "osu_bw", "osu_bibw", "osu_put_bw", "osu_put_latency", "osu_allreduce", "osu_alltoall"]
 PROGRAMS_OF_7_5 = [
@@ -15,6 +15,7 @@ PROGRAMS_OF_7_5 = [
     "osu_bw_fan_in",
     "osu_bw_fan_out",
     *(f"osu_oshm_{name}" for name in ("put_bw", "get_bw", "put_nb_bw", "get_nb_bw", "get_overlap")),
+    *NEIGHBOURHOOD,
 ]
 SIZES = {8: "8 B", 2**16: "64 KiB", 2**20: "1 MiB"}
 LEAST_LAUNCHES = 15
@@ -26,12 +27,14 @@ Figures = dict[int, list[float]]
 def flags_of(name: str) -> str:
     if name.startswith("osu_oshm"):
         return "heap"
+    if name in NEIGHBOURHOOD:
+        return f"-m {min(SIZES)}:{max(SIZES)} -N {PAIR_GRAPH}"
     return f"-m {min(SIZES)}:{max(SIZES)}" + (" -W 4 -i 8 -x 1" if name.startswith("osu_bw_fan") else "")
 
 
 def add_rows(figures: Figures, text: str) -> None:
-    """A row's first figure; of OpenSHMEM's overlap programs, whose first is the computation's, `Pure Comm.`."""
-    skipped = 3 if re.search(r"# Size +Compute", text) else 0
+    """A row's first figure; of the overlap programs, whose first holds computation, `Pure Comm.`."""
+    skipped = 3 if re.search(r"# Size +Compute", text) else 2 if re.search(r"# Size +Overall", text) else 0
     found = re.findall(rf"^(\d+)(?: +\S+){{{skipped}}} +(\d+\.\d+)", text, re.MULTILINE)
     rows = {int(size): float(figure) for size, figure in found}
     if not SIZES.keys() <= rows.keys():
@@ -46,7 +49,7 @@ def measure(halftrip: Path, program: Path, launches: int) -> tuple[Figures, Figu
     theirs: Figures = defaultdict(list)
     flags = flags_of(program.name)
     launcher: list[str] = []
-    with place_for(halftrip, program.name) as place:
+    with place_for(halftrip, program.name, flags) as place:
         for turn in range(2 * launches):
             if turn % 4 in (0, 3):
                 text, launcher = run_ours(halftrip, place, program.name, flags)
@@ -68,7 +71,7 @@ def report(name: str, size: int, ours: list[float], theirs: list[float]) -> bool
     agrees = abs(own / other - 1) <= max(noise(ours), noise(theirs)) + 1e-9
     verdict = "agrees" if agrees else "HIGHER" if own > other else "LOWER"
     print(
-        f"{name:<22}{SIZES[size]:>7}{own:12.2f}{other:12.2f}{own / other:8.3f}"
+        f"{name:<26}{SIZES[size]:>7}{own:12.2f}{other:12.2f}{own / other:8.3f}"
         f"{noise(ours):11.1%}{noise(theirs):11.1%}  {verdict}",
         flush=True,
     )
@@ -86,7 +89,7 @@ def main() -> None:
     if absent := [name for name in names if name not in programs]:
         parser.error(f"this OSU lacks {', '.join(absent)}")
 
-    print(f"{'program':<22}{'size':>7}{'halftrip':>12}{'OSU':>12}{'ratio':>8}{'own noise':>11}{'OSU noise':>11}")
+    print(f"{'program':<26}{'size':>7}{'halftrip':>12}{'OSU':>12}{'ratio':>8}{'own noise':>11}{'OSU noise':>11}")
     verdicts = []
     for name in names:
         try:

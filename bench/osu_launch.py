@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 import shlex
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +15,13 @@ from setting import SHMEM_SETTINGS
 
 FAN_HOSTS = 3
 FAN_MBIT_PER_S = 2000  # of each host's link, in each direction, so that the links and not the cores set the pace
+
+NEIGHBOURHOOD = [
+    f"osu_{way}neighbor_{name}"
+    for way in ("", "i")
+    for name in ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
+]
+PAIR_GRAPH = shlex.quote(f"graph:{Path(__file__).resolve().with_name('osu_graph.txt')}")
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -41,11 +49,19 @@ class Place:
     options: tuple[str, ...] = ()
 
 
+def ranks_for_neighbours(flags: str) -> int:
+    """The fewest that the flags' graph can have."""
+    if PAIR_GRAPH in flags:
+        return 2
+    grid = re.search(r"cart:(\d+):(\d+)", flags)
+    return int((2 * int(grid[2]) + 1) ** int(grid[1])) if grid else 3
+
+
 @contextlib.contextmanager
-def place_for(halftrip: Path, name: str) -> Iterator[Place]:
+def place_for(halftrip: Path, name: str, flags: str) -> Iterator[Place]:
     """This machine; or for the fan programs, which need several hosts, network namespaces."""
     if not name.startswith("osu_bw_fan"):
-        yield Place()
+        yield Place(options=("-n", str(ranks_for_neighbours(flags))) if name in NEIGHBOURHOOD else ())
         return
     here = launcher_of(finish([halftrip, "run", "as", "osu_hello"]))
     mpirun = next(word for word in here[1:] if "=" not in word)
@@ -62,10 +78,10 @@ def place_for(halftrip: Path, name: str) -> Iterator[Place]:
 
 def run_ours(halftrip: Path, place: Place, name: str, flags: str) -> tuple[str, list[str]]:
     """Returns the text, and the launcher's command up to the worker."""
-    finished = finish([*place.enter, halftrip.resolve(), "run", *place.options, "as", name, *flags.split()])
+    finished = finish([*place.enter, halftrip.resolve(), "run", *place.options, "as", name, *shlex.split(flags)])
     return finished.stdout, [*place.enter, *launcher_of(finished)]
 
 
 def run_theirs(launcher: list[str], program: Path, flags: str) -> str:
     settings = SHMEM_SETTINGS if program.name.startswith("osu_oshm") else []
-    return finish(["env", *settings, *launcher, program, *flags.split()]).stdout
+    return finish(["env", *settings, *launcher, program, *shlex.split(flags)]).stdout

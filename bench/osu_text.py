@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from launching import LaunchError, finish
-from osu_launch import argument_parser, installed, place_for, run_ours, run_theirs
+from osu_launch import PAIR_GRAPH, argument_parser, installed, place_for, run_ours, run_theirs
 
 TINY = "-m 8 -i 4 -x 1"
 # Not larger: with Open MPI 4, OSU fails its own validation of a sum of 16 MPI_CHARs.
@@ -32,6 +32,8 @@ FLAG_SETS = [
     ("allreduce_persistent", [f"{LONG} -f -z -T all"]),  # OSU's fails its own validation
     (f"i?{ROOTED}", [f"{TINY} -l -k fixed:1"]),
     ("alltoall", ["-m 262144: -i 2 -x 0 -M 1048576"]),
+    (r"i?neighbor_\w+", [TINY, f"{LONG} -f -c -z -T all --nhbr {PAIR_GRAPH}"]),
+    ("i?neighbor_alltoall", [f"{TINY} -N cart:2:1", f"{TINY} -Ncart:1:2 -c"]),
     (r"oshm_(put\w*|get\w*|atomics)", ["heap", "global"]),
     ("oshm_(barrier|broadcast|f?collect|reduce)", ["-m 16 -i 4", "-m 16 -i 4 -f"]),
     (r"upc_mem\w+|upcxx_async\w+", [""]),
@@ -59,6 +61,7 @@ DOCUMENTED = [
 def masked(text: str) -> str:
     """Each figure becomes an X at the right of its field, so that the widths are still compared."""
     text = re.sub(r" +-?\d+\.\d\d+\b", lambda figure: "X".rjust(len(figure[0])), text)
+    text = re.sub(r"graph:\d+\.\d\d us", "graph:X us", text)
     return re.sub(r"\d+ ms", "X ms", text)
 
 
@@ -66,7 +69,7 @@ def compare(halftrip: Path, program: Path, flags: str) -> tuple[list[str], set[s
     """Returns the lines of a report, which are none where the texts agree, and the documented differences it met."""
     command = f"{program.name} {flags}"
     try:
-        with place_for(halftrip, program.name) as place:
+        with place_for(halftrip, program.name, flags) as place:
             ours, launcher = run_ours(halftrip, place, program.name, flags)
             theirs = masked(run_theirs(launcher, program, flags))
     except LaunchError as error:
