@@ -175,8 +175,10 @@ static void explain_misplaced(const ht_job *job, const ht_slot *slot, uint64_t e
         error->message[strcspn(error->message, "\n")] = '\0';
         ht_error_append(error,
                         "\n  it is the block for slot %d: the library misplaces the blocks of a neighbour that recurs"
-                        "\n  try the other --comm, or --dims with sides of 3 or more",
-                        other);
+                        "\n  %s",
+                        other,
+                        job->plan->classic.name ? "give the graph each edge only once"
+                                                : "try the other --comm, or --dims with sides of 3 or more");
         return;
     }
 }
