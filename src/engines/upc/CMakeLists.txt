@@ -34,6 +34,6 @@ halftrip_wrapped_worker(
   halftrip-upc
   WRAPPER "${wrapper}" ${flags}
   LAUNCHER "${launcher}"
-  SOURCES main.upc engine.upc kernels.upc collectives.upc
+  SOURCES main.upc engine.upc kernels.upc collectives.upc halo.upc
   OPTIONS ${padding})
 halftrip_built(halftrip-upc "engine upc, with ${wrapper} ${HALFTRIP_UPC_FLAGS}")

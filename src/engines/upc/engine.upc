@@ -74,7 +74,7 @@ static void close_region(ht_job *job)
     free(state);
 }
 
-static const ht_kernel *tables[3];
+static const ht_kernel *tables[4];
 static ht_engine engine;
 
 /* Berkeley UPC's translator can crash on a designated initializer, and takes no static array's address in any. */
@@ -82,6 +82,7 @@ const ht_engine *ht_upc_engine(void)
 {
     tables[0] = HT_UPC_TRANSFERS;
     tables[1] = HT_UPC_COLLECTIVES;
+    tables[2] = HT_UPC_HALOS;
     engine.id = HT_ENGINE_UPC;
     engine.kernels = tables;
     engine.allocs = HT_BIT(HT_ALLOC_HEAP);

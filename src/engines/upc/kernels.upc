@@ -2,24 +2,6 @@
 #include "engines/upc/runtime.h"
 #include "worker/api/one_sided.h"
 
-#ifdef __UPC_NB__
-#include <upc_nb.h>
-#define NON_BLOCKING(...) __VA_ARGS__
-#else
-/* UPC 1.2 has no such copies. Their operations are then not offered, and a concurrent all-to-all blocks. */
-#define NON_BLOCKING(...)
-#define upc_memput_nbi upc_memput
-#define upc_memget_nbi upc_memget
-#define upc_synci() ((void)0)
-#endif
-
-/* Where transfers are done in software, they arrive only while the thread polls. */
-#ifdef __BERKELEY_UPC__
-#define POLL() upc_poll()
-#else
-#define POLL() ((void)0)
-#endif
-
 /* clang-format off */
 typedef volatile shared [] uint64_t *remote_word;
 /* clang-format on */

@@ -14,5 +14,5 @@ halftrip_wrapped_worker(
   halftrip-upcxx
   WRAPPER "${CMAKE_COMMAND}" -E env UPCXX_CODEMODE=opt "${wrapper}" ${flags}
   LAUNCHER "${launcher}"
-  SOURCES main.cpp engine.cpp kernels.cpp collectives.cpp)
+  SOURCES main.cpp engine.cpp kernels.cpp collectives.cpp halo.cpp)
 halftrip_built(halftrip-upcxx "engine upcxx, with ${wrapper} ${HALFTRIP_UPCXX_FLAGS}")

@@ -57,7 +57,7 @@ static void close(ht_job *job)
     upcxx::deallocate(self->region);
 }
 
-static const ht_kernel *const KERNELS[] = {TRANSFERS, COLLECTIVES, nullptr};
+static const ht_kernel *const KERNELS[] = {TRANSFERS, COLLECTIVES, HALOS, nullptr};
 
 const ht_engine ENGINE = []() noexcept {
     ht_engine engine{};

@@ -31,7 +31,7 @@ struct state {
 extern std::uint64_t turns_arrived;
 
 extern const ht_engine ENGINE;
-extern const ht_kernel TRANSFERS[], COLLECTIVES[];
+extern const ht_kernel TRANSFERS[], COLLECTIVES[], HALOS[];
 
 inline void finish(ht_job *job, std::uint64_t)
 {

@@ -1,9 +1,9 @@
 """A halo exchange, and the neighbourhood collectives: every face arrives where it belongs, or the run says so."""
 
 import pytest
-from harness.engines import MPI, RMA, SHMEM
+from harness.engines import MPI, RMA, SHMEM, UPC, UPCXX
 from harness.faults import traced, with_fault
-from harness.jobs import combinations, halftrip, launch, require, run
+from harness.jobs import combinations, halftrip, launch, launcher, require, run
 from harness.results import of_type
 
 FEW = "--iterations 3 --warmup 1"
@@ -59,6 +59,15 @@ def test_a_rank_sends_to_its_neighbours_in_the_order_of_a_cartesian_communicator
 )
 def test_a_flipped_lost_or_misplaced_face_is_caught_although_both_neighbours_are_one_rank(engine, way, call, action):
     assert_caught(with_fault(engine, f"halo {way} --sizes {FACE} {FEW}", call=call, action=action, rank=1, bytes=FACE))
+
+
+@pytest.mark.parametrize("action", ["corrupt", "drop", "swap"])
+@pytest.mark.parametrize("engine", [UPCXX, UPC], ids=str)
+def test_a_face_that_a_pgas_runtime_copies_wrong_is_caught(engine, action):
+    if action == "corrupt" and launcher(engine).conduit not in (None, "smp"):
+        pytest.skip(f"engine {engine}: its conduit may copy a message twice, and two flips cancel")
+
+    assert_caught(with_fault(engine, f"halo --op put --sizes 333 {FEW}", call="memcpy", bytes=333, action=action), 333)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ void *memcpy(void *into, const void *from, size_t bytes)
     const fault_action action =
         bytes == watched ? fault_at((fault_call){__func__, getpid(), -1, bytes, into, (uintptr_t)from}) : FAULT_NONE;
     if (action != FAULT_DROP)
-        memmove(into, from, bytes);
+        memmove(into, action == FAULT_SWAP ? fault_source(action, from, bytes) : from, bytes);
     if (action == FAULT_CORRUPT)
         fault_flip(into);
     return into;

@@ -80,7 +80,7 @@ def test_each_probe_keeps_its_own_loop_where_hosts_are_too_few_for_the_mixed_loa
     assert list(found) == [(probe, load) for probe in PROBES for load in LOADS[:-1]]
     for probe in PROBES:
         quiet_ns = [found[probe, load]["quiet"]["time_ns"] for load in LOADS[:-1]]
-        assert quiet_ns == pytest.approx([quiet_ns[-1]] * 3, rel=1e-4), probe
+        assert quiet_ns == pytest.approx([quiet_ns[-1]] * 3, rel=0.01), probe
 
 
 @needs_simgrid

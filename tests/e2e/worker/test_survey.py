@@ -203,10 +203,11 @@ def test_with_several_hosts_the_pair_is_between_two_of_them_and_a_slow_sender_is
     job = hosts.run(MPI, f"{BRIEF} --sizes 8 --launches 1", {"OMPI_MCA_mpi_yield_when_idle": "1"}, places)
 
     assert job.status == 5, job
-    assert [(test["test"], test["pairs"]) for test in of_type(job.records, "test")] == [
+    assert [(test["test"], test.get("pairs")) for test in of_type(job.records, "test")] == [
         ("pingpong", "0:2"),
         ("bandwidth", "0:2"),
         ("rate", "halves"),
+        *[("halo", None)] * 4,
         ("links", "hosts"),
     ]
     assert "from host0 to host1" in job.stdout and "slow-sender: host2" in job.stdout, job

@@ -1,5 +1,4 @@
-/* The test `survey`: ping-pong, bandwidth and rate on each engine, a halo from four ranks up, and then a quick link
- * scan. */
+/* The test `survey`: ping-pong, bandwidth and rate on each engine, a halo from four ranks, and a quick link scan. */
 #include "common/survey/screen.h"
 #include "worker/benchmarks/halo.h"
 #include "worker/benchmarks/links/links.h"
