@@ -147,6 +147,8 @@ static ht_status check_spacing(const ht_plan *plan, ht_error *error)
         return plan->packing
                    ? ht_fail(error, HT_USAGE, "--packing is for messages with gaps\n  add --layout vector:BLOCK:STRIDE")
                    : HT_OK;
+    if (plan->classic.name) /* which has made its blocks of whole elements and partitions */
+        return HT_OK;
     if (plan->reduction || plan->in_place || plan->partitions || plan->stage || ht_op_is_atomic(plan->op) ||
         ht_plan_element_bytes(plan) > 1 || plan->buffers == HT_BUFFERS_TOUCH)
         return ht_fail(

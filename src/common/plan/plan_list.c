@@ -17,4 +17,5 @@ void ht_plan_list_free(ht_plan_list *list)
     free(list->answer);
     free(list->options);
     free(list->shared);
+    free(list->spans);
 }

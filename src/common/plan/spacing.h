@@ -8,15 +8,18 @@
 #include "common/base/units.h"
 
 typedef struct {
-    uint64_t at, bytes;
+    uint64_t at, length;
 } ht_span;
 
 /* Each `stride_bytes` of memory hold `block_bytes` of the payload. All is 0 for a contiguous message. */
 typedef struct {
     uint64_t block_bytes, stride_bytes;
-    /* Where that is not one block at the start: its pieces, which ascend and do not overlap. No option sets them. */
-    const ht_span *spans;
-    size_t span_count;
+    /*
+     * Where that is not one block at the start: its pieces, in elements of `element_bytes`. They do not overlap.
+     * `spans` has them as they are sent, and `ascending` as they lie. No option sets them.
+     */
+    const ht_span *spans, *ascending;
+    size_t span_count, element_bytes;
 } ht_spacing;
 
 /* Reads "contiguous" or "vector:BLOCK:STRIDE". */

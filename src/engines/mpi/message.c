@@ -49,37 +49,44 @@ void ht_mpi_message_free(ht_mpi_message *message)
     message->derived = false;
 }
 
-static MPI_Datatype indexed_block(const ht_spacing *spacing, MPI_Datatype byte)
+static MPI_Datatype indexed_block(const ht_spacing *spacing, MPI_Datatype element)
 {
     int *lengths = ht_new(spacing->span_count, sizeof *lengths), *places = ht_new(spacing->span_count, sizeof *places);
     for (size_t i = 0; i < spacing->span_count; i++) {
-        lengths[i] = (int)spacing->spans[i].bytes;
+        lengths[i] = (int)spacing->spans[i].length;
         places[i] = (int)spacing->spans[i].at;
     }
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    MPI_Type_indexed((int)spacing->span_count, lengths, places, byte, &type);
+    MPI_Type_indexed((int)spacing->span_count, lengths, places, element, &type);
     free(lengths);
     free(places);
     return type;
 }
 
-/* One element, whose extent has the last gap too, so that a collective's blocks follow each other. */
+/*
+ * One element, or one for each partition. Its extent has the last gap too, so that a collective's blocks follow each
+ * other.
+ */
 static void describe_blocks(ht_mpi_message *message, const ht_job *job)
 {
     const ht_spacing *spacing = &job->plan->spacing;
-    const int blocks = (int)(job->payload_bytes / spacing->block_bytes);
+    const uint64_t count = ht_max(job->plan->partitions, 1), element = ht_plan_element_bytes(job->plan);
+    const int blocks = (int)(job->payload_bytes / count / spacing->block_bytes),
+              length = (int)(spacing->block_bytes / element), stride = (int)(spacing->stride_bytes / element);
     MPI_Datatype all = MPI_DATATYPE_NULL;
     if (spacing->spans) {
         MPI_Datatype block = indexed_block(spacing, message->type);
         MPI_Type_create_hvector(blocks, 1, (MPI_Aint)spacing->stride_bytes, block, &all);
         MPI_Type_free(&block);
+    } else if (stride == 1) {
+        MPI_Type_contiguous(blocks, message->type, &all);
     } else {
-        MPI_Type_vector(blocks, (int)spacing->block_bytes, (int)spacing->stride_bytes, message->type, &all);
+        MPI_Type_vector(blocks, length, stride, message->type, &all);
     }
-    MPI_Type_create_resized(all, 0, (MPI_Aint)job->extent_bytes, &message->type);
+    MPI_Type_create_resized(all, 0, (MPI_Aint)(job->extent_bytes / count), &message->type);
     MPI_Type_free(&all);
     MPI_Type_commit(&message->type);
-    message->count = 1;
+    message->count = (int)count;
     message->derived = true;
 }
 
