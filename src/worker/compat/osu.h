@@ -8,6 +8,9 @@
 
 enum { HT_OSU_MAX_PERCENTILES = 5 };
 
+/* In elements, so that a stride of the widest ones has 1 GiB. */
+enum { HT_OSU_MAX_STRIDE = 1 << 28 };
+
 /* What a program's arguments ask for. It is the plan list's `options`. */
 typedef struct {
     const ht_osu_program *program;
@@ -18,6 +21,8 @@ typedef struct {
     ht_osu_neighbourhood neighbourhood;
     int forks[2]; /* by rank 0 and by rank 1 */
     ht_label forks_label;
+    const char *derived;    /* the text of -D, or NULL; once the plans are made, only whether it is there counts */
+    ht_spacing in_elements; /* what that text describes, as if an element were a byte */
     bool wants_help, wants_version;
 
     /* For the output. */
@@ -35,6 +40,16 @@ bool ht_osu_takes(const ht_osu_program *program, char letter);
 
 /* Changes the defaults in `self`. Where the arguments ask for the help or the version, it sets `answer`. */
 ht_status ht_osu_read(const ht_invocation *invocation, ht_osu_request *self, char **answer, ht_error *error);
+
+ht_status ht_osu_read_derived(ht_plan_list *list, ht_osu_request *request, ht_error *error);
+/* The list gets the memory of the spacing's pieces. */
+ht_status ht_osu_read_index(const char *path, ht_plan_list *list, ht_spacing *spacing, ht_error *error);
+
+/* The first size that has an element for each partition. The others double it. */
+uint64_t ht_osu_first_size(const ht_osu_request *request, const ht_plan *plan);
+uint64_t ht_osu_sent_bytes(const ht_plan *plan, uint64_t size);
+/* Gives the plan its spacing, and replaces its sizes with what they send, each once. */
+void ht_osu_keep_what_is_sent(const ht_osu_request *request, ht_plan *plan);
 
 ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *error);
 void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda);

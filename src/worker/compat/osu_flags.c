@@ -152,6 +152,8 @@ static const ht_flag FLAGS[] = {
      ht_osu_read_neighbourhood, FIELD(neighbourhood), .alias = "N"},
     {"accelerator", "KIND", "cuda or managed; then two of H, D, MD and MH place each rank's buffers", read_choice,
      FIELD(accelerator), .alias = "d", CHOICES(ACCELERATORS)},
+    {"ddt", "TYPE", "Send a derived datatype: cont, vect:STRIDE:BLOCK or indx:FILE", ht_flag_text, FIELD(derived),
+     .alias = "D"},
     {"validation", NULL, "Add the column Validation", read_validation, FIELD(validation), .alias = "c"},
     {"tail-lat", "[P,P..]", "Add columns of percentiles, by default 50, 90 and 99", read_percentiles, .alias = "z",
      HT_RANGE(HT_UNIT_COUNT, 1, 99)},
@@ -159,8 +161,18 @@ static const ht_flag FLAGS[] = {
     {"help", NULL, "Print this help", ht_flag_switch, FIELD(wants_help), .alias = "h"},
 };
 
+/* Whether it only copies data, with MPI's two-sided calls or its collectives. */
+static bool takes_derived(const ht_osu_program *program)
+{
+    const bool computes = HT_COLLECTIVES[program->collective].shape.reduces;
+    return program->engine == HT_ENGINE_MPI && program->kind->prints == HT_OSU_SIZES && !computes &&
+           program->collective != HT_COLLECTIVE_BARRIER;
+}
+
 bool ht_osu_takes(const ht_osu_program *program, char letter)
 {
+    if (letter == 'D')
+        return takes_derived(program);
     if (!strchr(program->kind->letters, letter))
         return letter == 'h' || letter == 'v';
     const ht_shape *shape = &HT_COLLECTIVES[program->collective].shape;

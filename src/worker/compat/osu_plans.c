@@ -52,10 +52,11 @@ static ht_status choose_sizes(ht_plan *plan, const ht_osu_request *request, ht_e
         return ht_sizes_ladder(&plan->sizes, 0, 0, 0, error);
     if (HT_OPS[plan->op].one_word)
         return ht_sizes_ladder(&plan->sizes, element, element, 0, error);
-    uint64_t min_bytes = ht_max(request->min_bytes, 1);
-    while (min_bytes < element)
-        min_bytes *= 2;
-    return ht_sizes_ladder(&plan->sizes, min_bytes, request->max_bytes, 0, error);
+    const ht_status status =
+        ht_sizes_ladder(&plan->sizes, ht_osu_first_size(request, plan), request->max_bytes, 0, error);
+    if (!status && (request->derived || plan->partitions))
+        ht_osu_keep_what_is_sent(request, plan);
+    return status;
 }
 
 /* The largest size goes over the whole array, so that no timed put is the first to touch one of the peer's pages. */
@@ -97,10 +98,11 @@ static ht_status limit_memory(ht_plan_list *list, const ht_team *team, ht_error 
     bool limited = false;
     for (size_t i = 0; i < list->count; i++) {
         ht_sizes *sizes = &list->plans[i].sizes;
-        if (sizes->bytes[0] > largest)
+        const ht_spacing *spacing = &list->plans[i].spacing;
+        if (ht_spacing_extent(spacing, sizes->bytes[0]) > largest)
             return ht_fail(error, HT_USAGE, "every size needs a buffer of over %s\n  raise -M, or lower -m",
                            ht_label_memory(limit_bytes).text);
-        for (; sizes->bytes[sizes->count - 1] > largest; sizes->count--)
+        for (; ht_spacing_extent(spacing, sizes->bytes[sizes->count - 1]) > largest; sizes->count--)
             limited = true;
     }
     if (limited && team->rank == 0)
@@ -143,6 +145,8 @@ ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, 
     ht_status status = ht_osu_read(invocation, request, &list->answer, error);
     if (status || list->answer)
         return status;
+    if (request->derived && ht_osu_read_derived(list, request, error))
+        return HT_USAGE;
     if (program->kind->prints == HT_OSU_ATOMICS)
         return ht_osu_add_atomics(list, request, error);
     ht_set_test(&request->plan, ht_osu_test(program, request->plan.sync));

@@ -54,6 +54,8 @@ static void print_heads(const ht_osu_request *request, const ht_test_record *tes
         snprintf(head, sizeof head, "P%d Tail %s", request->percentiles[i], says_bandwidth ? "BW(MB/s)" : "Lat(us)");
         printf("%*s", WIDTH, head);
     }
+    if (request->derived)
+        printf("%*s", WIDTH, "Transmit Size");
     putchar('\n');
 }
 
@@ -114,10 +116,10 @@ static int value_width(const ht_osu_request *request, const ht_osu_column *colum
 }
 
 /* A row that failed has blanks in place of its values. */
-static void print_row(const ht_osu_request *request, const ht_point_record *point, bool passed)
+static void print_row(const ht_osu_request *request, uint64_t size, const ht_point_record *point, bool passed)
 {
     if (has_sizes(request))
-        printf("%-*lld", FIRST_WIDTH, (long long)point->bytes);
+        printf("%-*lld", FIRST_WIDTH, (long long)size);
     for (const ht_osu_column *column = request->program->kind->columns; column->head; column++) {
         const int width = value_width(request, column);
         if (width && passed)
@@ -129,7 +131,21 @@ static void print_row(const ht_osu_request *request, const ht_point_record *poin
         printf("%*s", WIDTH, passed ? "Pass" : "Fail");
     for (size_t i = 0; passed && i < request->percentile_count; i++)
         printf("%*.2f", WIDTH, tail_of(point, request->percentiles[i]));
+    if (request->derived)
+        printf("%*lld", WIDTH, (long long)point->bytes);
     putchar('\n');
+}
+
+/* One for each size that sends the point's message. */
+static void print_rows(const ht_osu_request *request, const ht_plan *plan, const ht_point_record *point, bool passed)
+{
+    if (!request->derived && !plan->partitions) {
+        print_row(request, (uint64_t)point->bytes, point, passed);
+        return;
+    }
+    for (uint64_t size = ht_osu_first_size(request, plan); size <= request->max_bytes; size *= 2)
+        if (ht_osu_sent_bytes(plan, size) == (uint64_t)point->bytes)
+            print_row(request, size, point, passed);
 }
 
 ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *error)
@@ -144,7 +160,7 @@ ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *er
     const ht_point_record *point = &record->as.point;
     const bool passed = ht_has_metrics(point);
     if (passed || (request->validation && ht_text_is(point->verified, "failed")))
-        print_row(request, point, passed);
+        print_rows(request, &list->plans[point->test], point, passed);
     request->incomplete |= !passed;
     return HT_OK;
 }
