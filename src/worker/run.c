@@ -67,7 +67,7 @@ ht_status ht_run_plans(const ht_team *team, const ht_launched *launched, char *c
     }
     ht_watchdog_phase("finding the ranks' places", 0);
     const ht_node node = ht_node_find(team, ht_plan_assignment(list->plans, team->size, team->rank).peer);
-    const uint64_t threads = list->plans->threads;
+    const uint64_t threads = list->plans->classic.name && !options->bind ? 0 : list->plans->threads;
     const bool has_cores = !(options->bind || threads > 1) || ht_node_bind(team, (int)ht_max(threads, 1));
     ht_launch launch;
     ht_launch_describe(&launch, team, argv);

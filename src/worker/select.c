@@ -59,7 +59,8 @@ static ht_status refuse_op(const ht_engine *engine, const ht_plan *plan, ht_erro
     if (standard && plan->op == HT_OP_PERSISTENT && (ops & HT_BIT(HT_OP_BLOCKING)))
         return ht_fail(error, HT_USAGE, "a persistent %s needs %s", test, standard);
     if (standard && plan->op == HT_OP_PARTITIONED && !tests)
-        return ht_fail(error, HT_USAGE, "--op partitioned needs %s", standard);
+        return ht_fail(error, HT_USAGE, "%s needs %s", plan->classic.name ? plan->classic.name : "--op partitioned",
+                       standard);
     ht_error_set(error, "%s on engine %s has no --op %s\n  it has --op %s", test, name, HT_OPS[plan->op].name,
                  join(&HT_OP_NAMES, ops).text);
     if (tests)
@@ -190,7 +191,7 @@ static ht_status choose_memory(const ht_plan *asked, ht_plan *plan, ht_selection
 static ht_status adapt(const ht_plan *plan, ht_selection *selection, ht_error *error)
 {
     const ht_engine *engine = selection->engine;
-    if (!plan->threads && !plan->spacing.block_bytes)
+    if (!plan->threads && !plan->spacing.block_bytes && plan->op != HT_OP_PARTITIONED)
         return HT_OK;
     selection->kernel = engine->adapt ? engine->adapt(selection->kernel, plan) : NULL;
     if (selection->kernel)

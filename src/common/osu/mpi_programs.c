@@ -20,6 +20,9 @@ static const ht_osu_kind BIBANDWIDTH = {"mixWbTdcz", "bibandwidth", HT_OSU_BANDW
         .slots = HT_SLOTS_SHARED, .all_pairs = true, .fans = true
 static const ht_osu_kind FORKED_LATENCY = {"mixtTcz", "latency", HT_OSU_AVERAGE_LATENCY, AS_IN_7_5(HT_OSU_FORKS),
                                            LATENCY_COUNTS};
+static const ht_osu_kind THREADED_LATENCY = {"mixtTcz", "latency", HT_OSU_AVERAGE_LATENCY, AS_IN_7_5(HT_OSU_THREADS),
+                                             LATENCY_COUNTS};
+static const ht_osu_kind PARTITIONED_LATENCY = {"mixbqTdcz", "overlap", HT_OSU_OVERLAP, AS_IN_7_5(0), LATENCY_COUNTS};
 static const ht_osu_kind FAN_IN = {FAN("fan-in")};
 static const ht_osu_kind FAN_OUT = {FAN("fan-out")};
 
@@ -77,6 +80,8 @@ static const ht_osu_program PROGRAMS[] = {
     {"osu_bibw", "MPI| Bi-Directional Bandwidth", SENDS(BIBANDWIDTH, ISEND)},
     {"osu_mbw_mr", "MPI Multiple Bandwidth / Message Rate", SENDS(MESSAGE_RATE, ISEND)},
     {"osu_latency_mp", "MPI| Multi-process Latency", SENDS(FORKED_LATENCY, SEND)},
+    {"osu_latency_mt", "MPI| Multi-threaded Latency", SENDS(THREADED_LATENCY, SEND)},
+    {"osu_partitioned_latency", "MPI| Partitioned Latency", SENDS(PARTITIONED_LATENCY, PARTITIONED)},
     {"osu_bw_fan_in", "MPI| Bandwidth", SENDS(FAN_IN, ISEND)},
     {"osu_bw_fan_out", "MPI| Bandwidth", SENDS(FAN_OUT, ISEND)},
     {"osu_latency_persistent", "MPI| Latency Persistent", SENDS(LATENCY, PERSISTENT)},

@@ -33,7 +33,8 @@ enum {
     HT_OSU_NARROW_ROWS = 1 << 5, /* each value is one character narrower than its heading */
     HT_OSU_FORKS = 1 << 6,       /* the counts of forked processes; without -c, the first value is narrower */
     HT_OSU_MISLABELLED = 1 << 7, /* its bandwidths are headed as latencies */
-    HT_OSU_VERSION_7_5 = 1 << 8  /* in the title, in place of 7.4 */
+    HT_OSU_VERSION_7_5 = 1 << 8, /* in the title, in place of 7.4 */
+    HT_OSU_THREADS = 1 << 9      /* the counts of threads; each sender repeats the datatype and the heads */
 };
 
 /* What programs of one kind have in common. Counts are {window, iterations, warm-up iterations, warm-up's window}. */

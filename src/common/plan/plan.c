@@ -134,7 +134,8 @@ static ht_label default_sizes(const ht_plan *plan)
 
 static ht_status check_threads(const ht_plan *plan, ht_error *error)
 {
-    if (plan->threads && (plan->buffers != HT_BUFFERS_REUSE || plan->tails || ht_plan_uses_device(plan)))
+    if (plan->threads && !plan->classic.name &&
+        (plan->buffers != HT_BUFFERS_REUSE || plan->tails || ht_plan_uses_device(plan)))
         return ht_fail(error, HT_USAGE,
                        "--threads goes with none of --buffers, --tails and --memory\n"
                        "  threads start together for each batch, and that would be timed with each single iteration");

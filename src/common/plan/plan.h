@@ -48,8 +48,13 @@ struct ht_neighbours;
 typedef struct {
     const char *name;            /* NULL in halftrip's own tests, where all is zero */
     const char *smaller_buffers; /* advice for a message, such as "lower -m"; or NULL */
-    const char *forks;           /* the processes that each side has forked, as in "2 to 4"; or NULL */
-    ht_counts large;             /* in place of the plan's counts, from `large_from` bytes up where that is not 0 */
+    const char *streams;         /* each side's threads or forked processes, as in "2 to 4"; or NULL */
+    /*
+     * The origin's and the target's, where they take turns at the round trips of one communicator, unbound. An
+     * iteration has a round trip for each of the origin's, and the plan's `threads` is the larger number.
+     */
+    int threads[2];
+    ht_counts large; /* in place of the plan's counts, from `large_from` bytes up where that is not 0 */
     uint64_t large_from;
     bool memory_optional; /* where no rank's node has a GPU, all use host memory, with a warning */
     ht_alloc host_alloc;  /* the plan's `alloc` in that case */

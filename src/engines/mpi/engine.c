@@ -79,8 +79,7 @@ static void close_region(ht_job *job)
 /* The message's type has the blocks, and a thread's job its own communicator. */
 static const ht_kernel *adapt(const ht_kernel *kernel, const ht_plan *plan)
 {
-    (void)plan;
-    return kernel;
+    return plan->classic.name ? ht_p2p_classic_kernel(kernel, plan) : kernel;
 }
 
 /* On one communicator, the threads' messages would share a queue, and could match each other's receives. */

@@ -249,7 +249,7 @@ HT_INLINE void half_of_send(const view *v, ht_op op, bool first_half)
     }
 }
 
-static void make_persistent(ht_job *job)
+void ht_p2p_make_persistent(ht_job *job)
 {
     ht_p2p_state *state = job->state;
     const view v = view_of(job);
@@ -314,7 +314,7 @@ HT_LOOP(flood_receiver, take_flood, HT_OP_ISEND)
 HT_LOOP(ring_alone, ring, false)
 HT_LOOP(ring_and_barrier, ring, true)
 
-#define BIND(op) .bind = IS_BOUND(HT_OP_##op) ? make_persistent : NULL
+#define BIND(op) .bind = IS_BOUND(HT_OP_##op) ? ht_p2p_make_persistent : NULL
 #define ROW(pattern, op, origin, target) \
     {HT_PATTERN_##pattern, HT_OP_##op, origin##_##op, target##_##op, BIND(op)}, \
     {HT_PATTERN_##pattern, HT_OP_##op, staged_##origin##_##op, staged_##target##_##op, BIND(op), .staged = true},

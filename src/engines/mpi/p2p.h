@@ -37,7 +37,11 @@ extern const ht_kernel HT_P2P_SENDS[], HT_P2P_COLLECTIVES[], HT_P2P_COMPOSITIONS
 /* Sets the state's `collective`. */
 void ht_p2p_bind_collective(ht_job *job);
 
+/* The kernel that a classic program runs in this one's place, or this one. */
+const ht_kernel *ht_p2p_classic_kernel(const ht_kernel *kernel, const ht_plan *plan);
+
 bool ht_p2p_sends_eagerly(ht_job *job);
+void ht_p2p_make_persistent(ht_job *job);
 void ht_p2p_free_persistent(ht_p2p_state *state);
 
 /* The vectors start zeroed. */

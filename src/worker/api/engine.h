@@ -89,6 +89,11 @@ struct ht_job {
     size_t peer_stride; /* from one origin's slots to the next one's, at their target */
     int root;           /* of a collective */
     uint64_t work;      /* that `overlap` does in each iteration */
+
+    /* Where a classic program's threads take turns. */
+    int thread;          /* which one this is */
+    uint64_t trips;      /* that all have made since the job last changed */
+    size_t check_stride; /* in a check, where each round trip has slots of its own: between them; otherwise 0 */
 };
 
 /* Every rank makes each call but `refuses`, idle ranks too. All but `open` and `close` may be NULL. */
@@ -117,7 +122,7 @@ typedef struct {
     /* Whether the origin's send of the job's size ends before its receive is posted. Other ranks say true. */
     bool (*sends_eagerly)(ht_job *job);
     const struct ht_algorithms *algorithms;
-    /* For a plan with threads or gaps: the kernel that does this one's job in that way, or NULL where there is none. */
+    /* For threads, gaps or partitions: the kernel that does this one's job in that way, or NULL where there is none. */
     const ht_kernel *(*adapt)(const ht_kernel *kernel, const ht_plan *plan);
     /*
      * Gives a copy of the open job what a thread needs for itself, as its `state` or its `team`. It is then configured

@@ -19,8 +19,8 @@ typedef struct {
     uint64_t types; /* a set: the sweep runs once for each */
     ht_memory accelerator;
     ht_osu_neighbourhood neighbourhood;
-    int forks[2]; /* by rank 0 and by rank 1 */
-    ht_label forks_label;
+    int sides[2]; /* of -t: the forks or the threads of rank 0 and of rank 1 */
+    ht_label sides_label;
     const char *derived;    /* the text of -D, or NULL; once the plans are made, only whether it is there counts */
     ht_spacing in_elements; /* what that text describes, as if an element were a byte */
     bool wants_help, wants_version;
@@ -55,6 +55,9 @@ ht_status ht_osu_print(ht_plan_list *list, const ht_record *record, ht_error *er
 void ht_osu_print_title(FILE *out, const ht_osu_program *program, bool cuda);
 ht_status ht_osu_add_atomics(ht_plan_list *list, ht_osu_request *request, ht_error *error);
 ht_plan_list_hook ht_osu_say_hello, ht_osu_print_start_time, ht_osu_fork, ht_osu_find_fans;
+ht_plan_list_hook ht_osu_count_cpus;
 ht_sink *ht_osu_fan_screen(ht_plan_list *list);
+void ht_osu_plan_threads(ht_osu_request *request);
+ht_status ht_osu_plan_partitions(ht_osu_request *request, ht_error *error);
 
 #endif

@@ -95,15 +95,16 @@ static ht_status read_percentiles(const ht_flag *flag, const char *value, void *
     return status;
 }
 
-/* A lone number is the receiver's, and then the sender forks none. */
-static ht_status read_forks(const ht_flag *flag, const char *value, void *whole, ht_error *error)
+/* A lone number is the receiver's, and then the sender forks none, or has one thread. */
+static ht_status read_sides(const ht_flag *flag, const char *value, void *whole, ht_error *error)
 {
-    int *forks = ((request *)whole)->forks;
+    request *self = whole;
+    int *sides = self->sides;
     char *copy = ht_format("%s", value), *receiver = copy;
-    forks[0] = 0;
-    ht_status status = strchr(value, ':') ? read_int(flag, strsep(&receiver, ":"), &forks[0], error) : HT_OK;
+    sides[0] = (self->program->kind->heading & HT_OSU_THREADS) != 0;
+    ht_status status = strchr(value, ':') ? read_int(flag, strsep(&receiver, ":"), &sides[0], error) : HT_OK;
     if (!status)
-        status = read_int(flag, receiver, &forks[1], error);
+        status = read_int(flag, receiver, &sides[1], error);
     free(copy);
     return status;
 }
@@ -141,8 +142,10 @@ static const ht_flag FLAGS[] = {
      HT_RANGE(HT_UNIT_COUNT, 1, INT_MAX)},
     {"print-rate", "0|1", "Whether to print messages per second", read_int, FIELD(print_rate), .alias = "R",
      HT_RANGE(HT_UNIT_COUNT, 0, 1)},
-    {"num-test-calls", "[S:]R", "Processes that the sender and the receiver fork, by default 2:2", read_forks,
+    {"num-test-calls", "[S:]R", "The sender's and the receiver's threads (1:2) or forked processes (2:2)", read_sides,
      .alias = "t", HT_RANGE(HT_UNIT_COUNT, 1, 127)},
+    {"partitions", "N", "Of each message, by default 8", ht_flag_number, FIELD(plan.partitions), .alias = "q",
+     HT_RANGE(HT_UNIT_COUNT, 1, HT_MAX_PARTITIONS)},
     {"full", NULL, "Add the columns that give detail", ht_flag_switch, FIELD(full), .alias = "f"},
     {"mem-limit", "BYTES", "Leave out sizes that need a larger buffer", ht_flag_number, FIELD(memory_limit_bytes),
      .alias = "M", HT_RANGE(HT_UNIT_BYTES, 0, UINT64_MAX)},
@@ -280,7 +283,7 @@ static ht_status place_buffers(request *self, char *const *operands, ht_error *e
     if (program->engine == HT_ENGINE_RMA || program->collective) {
         *memory = (ht_memories){on_device(memory->origin), on_device(memory->target)};
     } else if (ht_memory_is_managed(memory->origin) || ht_memory_is_managed(memory->target)) {
-        if (program->kind->fans)
+        if (program->kind->fans || plan->partitions)
             return ht_fail(error, HT_USAGE, "halftrip has no managed memory for this program\n  use -d cuda, H or D");
         plan->classic.migrates = true;
         plan->slots = HT_SLOTS_ALIGNED;

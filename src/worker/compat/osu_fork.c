@@ -41,11 +41,7 @@ static ht_status fork_children(int count, const ht_team *team, ht_error *error)
 
 ht_status ht_osu_fork(ht_plan_list *list, const ht_team *team, ht_error *error)
 {
-    ht_osu_request *request = list->options;
-    snprintf(request->forks_label.text, sizeof request->forks_label.text, "%d to %d", request->forks[0],
-             request->forks[1]);
-    for (size_t i = 0; i < list->count; i++)
-        list->plans[i].classic.forks = request->forks_label.text;
-    const bool forks = team->rank < (int)HT_COUNT(request->forks) && !list->launch.dry_run && !team->simulated;
-    return ht_team_agree(team, fork_children(forks ? request->forks[team->rank] : 0, team, error), error);
+    const ht_osu_request *request = list->options;
+    const bool forks = team->rank < (int)HT_COUNT(request->sides) && !list->launch.dry_run && !team->simulated;
+    return ht_team_agree(team, fork_children(forks ? request->sides[team->rank] : 0, team, error), error);
 }

@@ -7,12 +7,16 @@
 #define DEFAULT_MEMORY_LIMIT_BYTES (512 * HT_MIB)
 #define MIN_MEMORY_LIMIT_BYTES HT_MIB
 
+/* OSU's default for -q. */
+enum { DEFAULT_PARTITIONS = 8 };
+
 static void start_plan(ht_plan *plan, const ht_osu_program *program)
 {
     const ht_osu_kind *kind = program->kind;
     plan->collective = program->collective;
     plan->engine = program->engine;
     plan->op = program->op;
+    plan->partitions = program->op == HT_OP_PARTITIONED ? DEFAULT_PARTITIONS : 0;
     plan->reduction = kind->reduction;
     plan->classic.phases = kind->phases;
     plan->sync = kind->sync;
@@ -112,6 +116,13 @@ static ht_status limit_memory(ht_plan_list *list, const ht_team *team, ht_error 
     return HT_OK;
 }
 
+static void record_sides(ht_osu_request *request)
+{
+    ht_label *label = &request->sides_label;
+    snprintf(label->text, sizeof label->text, "%d to %d", request->sides[0], request->sides[1]);
+    request->plan.classic.streams = label->text;
+}
+
 static ht_plan_list_hook *hook_of(const ht_osu_program *program)
 {
     if (program->kind->fans)
@@ -120,6 +131,8 @@ static ht_plan_list_hook *hook_of(const ht_osu_program *program)
         return ht_osu_fork;
     if (ht_osu_takes(program, 'N'))
         return ht_osu_find_neighbours;
+    if (program->kind->heading & HT_OSU_THREADS)
+        return ht_osu_count_cpus;
     return ht_osu_takes(program, 'M') ? limit_memory : NULL;
 }
 
@@ -134,7 +147,7 @@ ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, 
                                 .min_bytes = 1,
                                 .max_bytes = program->kind->max_bytes,
                                 .memory_limit_bytes = DEFAULT_MEMORY_LIMIT_BYTES,
-                                .forks = {2, 2},
+                                .sides = {program->kind->heading & HT_OSU_THREADS ? 1 : 2, 2},
                                 .print_rate = 1};
     list->screen = program->kind->fans ? ht_osu_fan_screen : screen;
     if (program->kind->prints == HT_OSU_HELLO || program->kind->prints == HT_OSU_INIT)
@@ -150,6 +163,12 @@ ht_status ht_translate_osu(const ht_invocation *invocation, ht_plan_list *list, 
     if (program->kind->prints == HT_OSU_ATOMICS)
         return ht_osu_add_atomics(list, request, error);
     ht_set_test(&request->plan, ht_osu_test(program, request->plan.sync));
+    if (program->kind->heading & (HT_OSU_FORKS | HT_OSU_THREADS))
+        record_sides(request);
+    if (program->kind->heading & HT_OSU_THREADS)
+        ht_osu_plan_threads(request);
+    if (request->plan.partitions)
+        status = ht_osu_plan_partitions(request, error);
     if (program->kind->slots == HT_SLOTS_ONE_ARRAY)
         status = add_warm_up(list, request, error);
     return status ? status : add_sweeps(list, request, error);

@@ -71,6 +71,8 @@ static void print_opening(const ht_osu_program *program, const ht_test_record *t
         printf("# [ pairs: %d ] [ window size: %d ]\n", (int)test->pair_count, (int)test->window);
     else if (lines & HT_OSU_PAIRS)
         printf("# [ pairs: %d ]\n", (int)test->pair_count);
+    if (test->partitions > 0)
+        printf("# Partitions: %d\t\n", (int)test->partitions);
     if (program->engine == HT_ENGINE_RMA)
         printf("# Window creation: %s\n# Synchronization: %s\n",
                ht_name(&HT_OSU_WINDOW_NAMES, (size_t)ht_names_find(&HT_ALLOC_NAMES, test->alloc)),
@@ -87,15 +89,22 @@ static void print_heading(const ht_osu_request *request, const ht_test_record *t
 
     if ((program->kind->heading & HT_OSU_FORKS) && test->id == 0)
         printf("# Number of forked processes in sender: %d\n# Number of forked processes in receiver: %d\n",
-               request->forks[0], request->forks[1]);
+               request->sides[0], request->sides[1]);
+    const bool has_threads = program->kind->heading & HT_OSU_THREADS;
+    if (has_threads && test->id == 0)
+        printf("# Number of Sender threads: %d \n# Number of Receiver threads: %d\n", request->sides[0],
+               request->sides[1]);
     /* Only the one-sided programs start afresh for each datatype. */
     if (rma || test->id == request->warm_ups)
         print_opening(program, test, cuda);
-    if ((program->kind->heading & HT_OSU_DATATYPE) && has_sizes(request))
-        printf("# Datatype: %s.\n", DATATYPES[test->type ? ht_names_find(&HT_TYPE_NAMES, test->type) : HT_TYPE_CHAR]);
-    if (rma && cuda)
-        printf("# Rank 0 Memory on %s and Rank 1 Memory on %s\n", MEMORIES[origin], MEMORIES[target]);
-    print_heads(request, test);
+    for (int left = has_threads ? request->sides[0] : 1; left > 0; left--) {
+        if ((program->kind->heading & HT_OSU_DATATYPE) && has_sizes(request))
+            printf("# Datatype: %s.\n",
+                   DATATYPES[test->type ? ht_names_find(&HT_TYPE_NAMES, test->type) : HT_TYPE_CHAR]);
+        if (rma && cuda)
+            printf("# Rank 0 Memory on %s and Rank 1 Memory on %s\n", MEMORIES[origin], MEMORIES[target]);
+        print_heads(request, test);
+    }
 }
 
 /* A bandwidth's percentiles are of the bandwidth, so a high one is a short time. */

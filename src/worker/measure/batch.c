@@ -32,6 +32,8 @@ void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch
 {
     ht_job *job = &driver->job;
     ht_driver_begin_phase(driver, batches->phase, batches->count * batches->iterations, batches->iteration_ns);
+    /* Threads that only answer stay in the library from one batch to the next. */
+    const bool runs_as_one = job->plan->classic.threads[0] && !driver->timed && batches->barriers == HT_BARRIER_FIRST;
     for (uint64_t batch = 0; batch < batches->count; batch++) {
         if (batches->barriers == HT_CLOCK_EACH) {
             batch_ns[batch] = time_batch_on_clock(driver, batches->loop, batches->iterations);
@@ -45,7 +47,8 @@ void ht_batches_time(ht_driver *driver, const ht_batches *batches, double *batch
             if (batches->lead_in)
                 batches->lead_in(job, 1);
         }
-        const double time_ns = time_batch(&driver->timer, batches->loop, job, batches->iterations);
+        const uint64_t iterations = batches->iterations * (!runs_as_one ? 1 : batch == 0 ? batches->count : 0);
+        const double time_ns = iterations > 0 ? time_batch(&driver->timer, batches->loop, job, iterations) : 0;
         batch_ns[batch] = driver->timed ? time_ns : 0;
         if (batches->lead_out)
             batches->lead_out(job, 1);

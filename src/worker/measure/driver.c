@@ -285,9 +285,11 @@ void ht_driver_inspect(ht_driver *driver)
 
 static void check_once(ht_driver *driver)
 {
+    driver->job.check_stride = driver->layout.set_stride;
     ht_driver_fill(driver);
     if (driver->loop)
         driver->loop(&driver->job, 1);
+    driver->job.check_stride = 0;
     ht_driver_inspect(driver);
 }
 

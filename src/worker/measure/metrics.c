@@ -53,7 +53,7 @@ static void describe_pairs(ht_test_metrics *metrics, const ht_plan *plan, int ra
     metrics->pairs = ht_pairs_label(&plan->pairs);
     test->pairs = metrics->pairs.text;
     test->pair_count = ht_pairs_count(&plan->pairs, ranks);
-    test->streams = plan->classic.forks;
+    test->streams = plan->classic.streams;
     test->sums_pairs = plan->benchmark->sums_pairs;
     test->messages = (ht_plan_pattern(plan)->symmetric ? 2 : 1) * (plan->benchmark->sums_pairs ? test->pair_count : 1);
 
@@ -96,7 +96,7 @@ static void describe_application(ht_test_metrics *metrics, const ht_plan *plan)
     test->packing = plan->spacing.block_bytes ? ht_name(&HT_PACKING_NAMES, HT_PACKING_LIBRARY) : NULL;
     test->partitions = plan->partitions ? (int64_t)plan->partitions : HT_ABSENT;
     test->threads = plan->threads ? (int64_t)plan->threads : HT_ABSENT;
-    test->messages *= (int64_t)ht_max(plan->threads, 1);
+    test->messages *= plan->classic.threads[0] ? plan->classic.threads[0] : (int64_t)ht_max(plan->threads, 1);
 }
 
 static void describe_sampling(ht_test_record *test, const ht_plan *plan)

@@ -17,9 +17,10 @@ typedef struct {
     bool is_filled; /* its buffers rotate and were filled in an earlier visit, as they are too many to fill in each */
     int last_root;  /* where the root rotates: that of the last timed call, from which the next visit goes on */
 
-    ht_loop *origin; /* what an origin runs in place of the kernel's loop, or NULL */
-    bool is_local;   /* that loop does not communicate, so the other ranks run nothing */
-    uint64_t work;   /* for a loop that computes */
+    ht_loop *origin;   /* what an origin runs in place of the kernel's loop, or NULL */
+    bool is_local;     /* that loop does not communicate, so the other ranks run nothing */
+    bool single_calls; /* each iteration is timed by itself, as a collective's call is */
+    uint64_t work;     /* for a loop that computes */
 
     uint64_t warmup_window; /* 0: as the layout's */
 } ht_point;

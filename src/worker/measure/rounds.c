@@ -61,6 +61,8 @@ ht_sampling ht_rounds_sampling(const ht_plan *plan, uint64_t bytes, size_t visit
     if (counts.iterations != HT_AUTO) {
         sampling.iterations = counts.iterations / rounds + (visit < counts.iterations % rounds);
         sampling.min_batches = rounds == 1 ? MIN_COUNTED_SAMPLES : 1;
+        if (plan->classic.threads[0] > 1) /* which start and end together, in as few batches as can be */
+            sampling.time_ns = HT_LONGEST_BATCH_NS * HT_MAX_BATCHES;
         return sampling;
     }
     /* The warm-up is one batch more. */

@@ -129,7 +129,8 @@ static ht_status sample_part(sweep *self, size_state *size, size_t part, ht_visi
     ht_test_configure(test, &point);
 
     const bool checked = checks(self) && (plan->benchmark->draw || (size->visits == 0 && part == 0));
-    const ht_sampling sampling = ht_rounds_sampling(plan, point.bytes, size->visits, known_ns);
+    ht_sampling sampling = ht_rounds_sampling(plan, point.bytes, size->visits, known_ns);
+    sampling.single_calls |= point.single_calls;
     if ((checked && ht_visit_check(&test->driver, error)) ||
         ht_visit_run(&test->driver, &sampling, checked, visit, error))
         return HT_CORRUPT;
@@ -139,7 +140,8 @@ static ht_status sample_part(sweep *self, size_state *size, size_t part, ht_visi
     const double iteration_ns = visit->sampler.step.iteration_ns;
     if (size->visits == 0) /* the last part's stands */
         size->planned = ht_rounds_visits(plan, iteration_ns);
-    if (plan->tails && (part == self->parts - 1 || plan->benchmark->parts->all_have_tails))
+    const ht_parts *parts = plan->benchmark->parts;
+    if (plan->tails && (!parts || part == parts->count - 1 || parts->all_have_tails))
         ht_visit_take_tails(&test->driver, ht_rounds_tails(plan, &sampling, size->planned, iteration_ns), visit);
     ht_driver_quiesce(&test->driver);
     return HT_OK;

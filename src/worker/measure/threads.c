@@ -17,7 +17,7 @@ typedef struct {
     ht_job job;
     ht_threads *all;
     pthread_t id;
-    int core;
+    int core; /* or -1 */
 } thread;
 
 struct ht_threads {
@@ -42,11 +42,17 @@ static void await(const atomic_size_t *counter, size_t wanted)
             polls++;
 }
 
+static void bind_to_core(const thread *self)
+{
+    if (self->core >= 0)
+        ht_cpus_bind_to_cores(&self->all->cpus, self->core, 1);
+}
+
 static void *serve(void *argument)
 {
     thread *self = argument;
     ht_threads *all = self->all;
-    ht_cpus_bind_to_cores(&all->cpus, self->core, 1);
+    bind_to_core(self);
     for (size_t batch = 1; await(&all->batches, batch), all->loop; batch++) {
         all->loop(&self->job, all->iterations);
         atomic_fetch_add_explicit(&all->ended, 1, memory_order_release);
@@ -84,7 +90,7 @@ static ht_status start(ht_threads *self, ht_error *error)
         self->started += !cause;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    ht_cpus_bind_to_cores(&self->cpus, self->each->core, 1);
+    bind_to_core(self->each);
     return cause ? ht_fail(error, HT_FAILED, "cannot start %zu threads: %s", self->count, strerror(cause)) : HT_OK;
 }
 
@@ -92,16 +98,17 @@ ht_status ht_threads_open(ht_threads **threads, const ht_engine *engine, const h
 {
     ht_threads *self = *threads = ht_new(1, sizeof *self);
     self->engine = engine;
-    self->count = job->plan->threads;
+    const int *turns = job->plan->classic.threads, rank = job->team->rank;
+    self->count = !turns[0] ? job->plan->threads : rank < 2 ? (size_t)turns[rank] : 1;
     self->each = ht_new(self->count, sizeof *self->each);
     self->cpus = ht_cpus_allowed();
     /* Where ranks must share their cores, partners start on different ones. */
     for (size_t i = 0; i < self->count; i++)
-        self->each[i] = (thread){*job, self, .core = (int)i + job->team->rank % (int)self->count};
+        self->each[i] = (thread){*job, self, .core = turns[0] ? -1 : (int)i + rank % (int)self->count};
     ht_status status = HT_OK;
     if (job->team->simulated)
         return ht_fail(error, HT_USAGE, "a simulated job has no threads");
-    while (!status && engine->open_thread && self->opened < self->count)
+    while (!status && !turns[0] && engine->open_thread && self->opened < self->count)
         status = ht_team_agree(job->team, engine->open_thread(&self->each[self->opened++].job, error), error);
     return status ? status : ht_team_agree(job->team, start(self, error), error);
 }
@@ -126,6 +133,7 @@ void ht_threads_follow(ht_threads *threads, const ht_job *job, size_t stride, vo
         *own = *job;
         own->team = before.team;
         own->state = before.state;
+        own->thread = (int)i;
         own->send_at += i * stride;
         own->recv_at += i * stride;
         if (then)

@@ -91,6 +91,7 @@ FOLDERS = {name: program.folder for name, program in PROGRAMS.items()} | {"osu_h
 FOLDERS |= {"osu_latency_mp": "pt2pt", "osu_bw_fan_in": "congestion", "osu_bw_fan_out": "congestion"}
 NEIGHBOURHOOD = ("allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw")
 FOLDERS |= {f"osu_{way}neighbor_{name}": "collective" for way in ("", "i") for name in NEIGHBOURHOOD}
+FOLDERS |= {"osu_latency_mt": "pt2pt", "osu_partitioned_latency": "pt2pt"}
 
 
 def has_persistent_collectives() -> bool:

@@ -43,7 +43,7 @@ def trees(tmp_path_factory):
 @pytest.mark.parametrize("tree", ["build", "moved"])
 def test_each_name_is_a_link_to_its_worker_where_that_is_built(trees, tree):
     osu_mpi = {f"osu-micro-benchmarks/mpi/{folder}/{name}": MPI for name, folder in FOLDERS.items()}
-    assert len(osu_mpi) == 76
+    assert len(osu_mpi) == 78
     for path, engine in (LINKS | osu_mpi).items():
         link = trees[tree] / "libexec" / "halftrip" / path
         assert link.is_symlink() == is_built(engine), link
