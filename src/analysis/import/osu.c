@@ -57,7 +57,9 @@ typedef struct {
     ht_osu_title title;
     ht_osu_topology topology;
     const ht_osu_program *program; /* of the last table */
-    int64_t pairs, window;
+    int64_t pairs, window, partitions;
+    int64_t senders, most_threads; /* of osu_latency_mt */
+    int64_t datatypes;             /* lines that name one */
     ht_sync sync;
     ht_alloc alloc;
     const char *type, *origin, *target, *threads;
@@ -102,8 +104,8 @@ static bool opens(const ht_log_launch *present, const ht_log_line *line)
         return true;
     if (counts_senders(line))
         return !in_heading || self->threads;
-    return (!self || !self->expects_heads) && ht_log_after(line->text, "Size ") && is_heads(line) &&
-           has_results(ht_log_layout_read(line, HEADS));
+    return (!self || (!self->expects_heads && self->senders < 2)) && ht_log_after(line->text, "Size ") &&
+           is_heads(line) && has_results(ht_log_layout_read(line, HEADS));
 }
 
 static const char *memory_after(const osu *self, const char *text)
@@ -143,13 +145,21 @@ static bool take_setting(ht_log_launch *launch, const ht_log_line *line)
     } else if ((value = ht_log_after(line->text, "Datatype: MPI_"))) {
         self->type = ht_log_name_from_title(launch, "", value);
         self->type += self->type[0] == '-';
-        self->expects_heads = true;
+        /* Each sending thread prints a heading, and one may do so before another has printed the last table's end. */
+        self->expects_heads = self->senders < 2 || ++self->datatypes % self->senders == 0;
+    } else if (self->senders > 1 && is_heads(line)) {
+        return true;
+    } else if (ht_log_after(line->text, "Partitions: ")) {
+        self->partitions = ht_log_count_after(line->text, "Partitions: ");
     } else if (ht_log_after(line->text, "[ pairs: ")) {
         self->pairs = ht_log_count_after(line->text, "pairs: ");
         self->window = ht_log_count_after(line->text, "window size: ");
     } else if (line->comment && ht_log_after(line->text, "Number of ") && (value = strstr(line->text, ": "))) {
         self->threads = self->threads ? ht_log_keep(launch, "%s to %s", self->threads, value + 2)
                                       : ht_log_keep(launch, "%s", value + 2);
+        const int64_t count = ht_log_count_after(line->text, " threads: ");
+        self->senders = counts_senders(line) ? count : self->senders;
+        self->most_threads = count > self->most_threads ? count : self->most_threads;
     } else {
         return take_memory(self, line->text) || ht_osu_topology_take(&self->topology, launch, line);
     }
@@ -193,7 +203,11 @@ static void describe_program(ht_log_launch *launch, ht_log_table *table)
     if (HT_COLLECTIVES[program->collective].shape.receives == HT_PART_NEIGHBOURS)
         ht_osu_topology_describe(&self->topology, table);
 
-    if (program->collective)
+    if (self->senders > 1)
+        table->rate_messages = test->messages = self->senders;
+    if (program->op == HT_OP_PARTITIONED)
+        test->time_means = "half a round trip, with computation before each wait";
+    else if (program->collective)
         test->time_means = program->kind->test ? "one call with computation in it, as the mean over the ranks"
                                                : "one call, as the mean over the ranks";
     else if (ht_text_is(program->kind->test, "rate") && test->pair_count < 0)
@@ -219,6 +233,15 @@ static void describe_fan(ht_log_launch *launch, ht_log_table *table)
     table->rate_messages = test->messages = 1;
 }
 
+static void describe_messages(const ht_log_launch *launch, ht_test_record *test)
+{
+    const osu *self = launch->state;
+    test->streams = self->threads;
+    test->threads = self->most_threads > 0 ? self->most_threads : HT_ABSENT;
+    test->partitions = self->partitions > 0 ? self->partitions : HT_ABSENT;
+    test->layout = ht_log_layout_has(&launch->layout, HT_CELL_SENT) ? "derived" : NULL;
+}
+
 static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
 {
     const osu *self = launch->state;
@@ -227,7 +250,7 @@ static ht_log_table *add_table(ht_log_launch *launch, const ht_log_line *line)
     test->pair_count = self->pairs > 0 ? self->pairs : HT_ABSENT;
     test->window = self->window > 0 ? self->window : HT_ABSENT;
     test->type = self->type;
-    test->streams = self->threads;
+    describe_messages(launch, test);
     test->tails = ht_log_layout_has(&launch->layout, HT_CELL_P50) || ht_log_layout_has(&launch->layout, HT_CELL_P99);
     if (self->is_fan) {
         describe_fan(launch, table);
@@ -277,7 +300,9 @@ static void find_program(ht_log_launch *launch, const ht_log_line *line)
     if (self->is_fan)
         launch->layout = ht_log_layout_read(line, FAN_HEADS);
     const bool is_known = program && !looks_like_fan && !may_be_get && (self->is_fan || fits_program(layout, program));
-    self->program = is_known ? program : NULL;
+    /* With no counts of threads, its table would pass for osu_latency's. */
+    const bool lacks_threads = is_known && (program->kind->heading & HT_OSU_THREADS) && self->most_threads == 0;
+    self->program = is_known && !lacks_threads ? program : NULL;
     if ((looks_like_fan || may_be_get) && launch->table_count == 0)
         ht_log_warn(
             launch, line->number, "unknown-test",

@@ -175,10 +175,12 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
         [COMM] = text(test->comm),
         [LAYOUT] = text(test->layout ? test->layout : "contiguous"),
         [PACKING] = text(test->packing),
-        [THREADS] = test->threads > 0 ? number(test->threads) : text("none"),
+        [THREADS] = test->threads <= 0 ? text("none")
+                    : test->streams    ? text(test->streams)
+                                       : number(test->threads),
         [PARTITIONS] = number(test->partitions),
         [GRANULARITY] = text(test->granularity),
-        [STREAMS] = text(test->streams),
+        [STREAMS] = text(test->threads > 0 ? NULL : test->streams),
         [ORDER] = text(test->order),
         [ORIGIN_MEMORY] = text(test->origin_memory),
         [TARGET_MEMORY] = text(test->target_memory),
@@ -292,6 +294,8 @@ char *ht_measurement_flag(const ht_measurement *wanted, size_t row, const ht_tes
     case STAGED:
         return ht_format("%s%s", ht_text_is(value, "yes") ? "" : "no ", flag);
     case THREADS:
+        if (strstr(value, " to ")) /* osu_latency_mt's, which no option gives */
+            return NULL;
         return ht_text_is(value, "none") ? text("no --threads") : ht_format("%s%s", flag, value);
     case DIMS:
         return strchr(value, ' ') ? NULL : ht_format("%s%s", flag, value);

@@ -208,7 +208,7 @@ def test_a_wrong_result_of_a_collective_on_one_rank_exits_3_with_no_result_and_n
     ("command", "words"),
     [
         ("osu_latency -W 4", "no flag -W "),
-        ("osu_latency -D cont", "no flag -D "),
+        ("osu_allreduce -D cont", "no flag -D "),
         ("osu_latency --validation-warmup 2", "no flag --validation-warmup "),
         ("osu_latency -T mpi_double", "'mpi_double'"),
         ("osu_bw -b some", "'some'"),
