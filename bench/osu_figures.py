@@ -12,6 +12,8 @@ from osu_launch import NEIGHBOURHOOD, PAIR_GRAPH, argument_parser, installed, pl
 PROGRAMS = ["osu_latency", "osu_bw", "osu_bibw", "osu_put_bw", "osu_put_latency", "osu_allreduce", "osu_alltoall"]
 PROGRAMS_OF_7_5 = [
     "osu_latency_mp",
+    "osu_latency_mt",
+    "osu_partitioned_latency",
     "osu_bw_fan_in",
     "osu_bw_fan_out",
     *(f"osu_oshm_{name}" for name in ("put_bw", "get_bw", "put_nb_bw", "get_nb_bw", "get_overlap")),
@@ -24,12 +26,15 @@ LAST_DIGIT = 0.01  # figures have two decimals
 Figures = dict[int, list[float]]
 
 
-def flags_of(name: str) -> str:
+def flag_sets(name: str) -> list[str]:
+    """One launch with each gives all sizes."""
     if name.startswith("osu_oshm"):
-        return "heap"
+        return ["heap"]
     if name in NEIGHBOURHOOD:
-        return f"-m {min(SIZES)}:{max(SIZES)} -N {PAIR_GRAPH}"
-    return f"-m {min(SIZES)}:{max(SIZES)}" + (" -W 4 -i 8 -x 1" if name.startswith("osu_bw_fan") else "")
+        return [f"-m {min(SIZES)}:{max(SIZES)} -N {PAIR_GRAPH}"]
+    if name == "osu_partitioned_latency":  # OSU carries each size's time over into the next
+        return [f"-m {size}:{size}" for size in SIZES]
+    return [f"-m {min(SIZES)}:{max(SIZES)}" + (" -W 4 -i 8 -x 1" if name.startswith("osu_bw_fan") else "")]
 
 
 def add_rows(figures: Figures, text: str) -> None:
@@ -43,19 +48,20 @@ def add_rows(figures: Figures, text: str) -> None:
         figures[size].append(rows[size])
 
 
-def measure(halftrip: Path, program: Path, launches: int) -> tuple[Figures, Figures]:
+def measure(halftrip: Path, program: Path, launches: int, more: str) -> tuple[Figures, Figures]:
     """The two take turns at going first, so that a drift favours neither."""
     ours: Figures = defaultdict(list)
     theirs: Figures = defaultdict(list)
-    flags = flags_of(program.name)
+    sets = [f"{flags} {more}" for flags in flag_sets(program.name)]
     launcher: list[str] = []
-    with place_for(halftrip, program.name, flags) as place:
+    with place_for(halftrip, program.name, sets[0]) as place:
         for turn in range(2 * launches):
             if turn % 4 in (0, 3):
-                text, launcher = run_ours(halftrip, place, program.name, flags)
-                add_rows(ours, text)
+                runs = [run_ours(halftrip, place, program.name, flags) for flags in sets]
+                launcher = runs[0][1]
+                add_rows(ours, "".join(text for text, _ in runs))
             else:
-                add_rows(theirs, run_theirs(launcher, program, flags))
+                add_rows(theirs, "".join(run_theirs(launcher, program, flags) for flags in sets))
     return ours, theirs
 
 
@@ -81,9 +87,12 @@ def report(name: str, size: int, ours: list[float], theirs: list[float]) -> bool
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--launches", type=int, default=LEAST_LAUNCHES, help="of each, at least 2")
+    parser.add_argument("--flags", default="", help="more for both programs, as in --flags='-D vect:8:4'")
     arguments = parser.parse_args()
     programs = installed(arguments.osu)
-    names = arguments.programs or (PROGRAMS_OF_7_5 if "osu_oshm_get_bw" in programs else PROGRAMS)
+    # OSU builds its partitioned test only with MPI 4.
+    built_of_7_5 = [name for name in PROGRAMS_OF_7_5 if name in programs or name != "osu_partitioned_latency"]
+    names = arguments.programs or (built_of_7_5 if "osu_oshm_get_bw" in programs else PROGRAMS)
     if arguments.launches < 2:
         parser.error("noise takes at least 2 launches")
     if absent := [name for name in names if name not in programs]:
@@ -93,7 +102,7 @@ def main() -> None:
     verdicts = []
     for name in names:
         try:
-            ours, theirs = measure(arguments.halftrip, programs[name], arguments.launches)
+            ours, theirs = measure(arguments.halftrip, programs[name], arguments.launches, arguments.flags)
         except LaunchError as error:
             raise SystemExit(error) from None
         verdicts += [report(name, size, ours[size], theirs[size]) for size in SIZES]

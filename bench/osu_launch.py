@@ -84,4 +84,6 @@ def run_ours(halftrip: Path, place: Place, name: str, flags: str) -> tuple[str, 
 
 def run_theirs(launcher: list[str], program: Path, flags: str) -> str:
     settings = SHMEM_SETTINGS if program.name.startswith("osu_oshm") else []
+    if program.name == "osu_latency_mt":  # it ends without MPI_Finalize
+        settings = ["OMPI_MCA_orte_allowed_exit_without_sync=1"]
     return finish(["env", *settings, *launcher, program, *shlex.split(flags)]).stdout

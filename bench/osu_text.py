@@ -15,12 +15,23 @@ TINY = "-m 8 -i 4 -x 1"
 LONG = "--message-size 4:8 --iterations 4 --warmup 1"
 WITH_DATA = r"i?(bcast|(all)?(reduce|gather)|scatter|alltoall)\w*"
 ROOTED = "(reduce|gatherv?|scatterv?)"
+TWO_SIDED = r"(latency|bw|bibw)(_persistent|_mp|_mt|_fan_in|_fan_out)?|multi_lat|mbw_mr"
+COPIES = r"i?(neighbor_)?(bcast|(all)?gather|scatter|alltoall)\w*"
+INDEX = Path(__file__).resolve().with_name("osu_index.txt")
 
 # A program runs with the flags of every row that its name matches.
 FLAG_SETS = [
     ("hello|init", [""]),
     ("(latency|bw|bibw)(_persistent)?|multi_lat|mbw_mr", [TINY, f"{TINY} -c -z", f"{LONG} --type all -b multiple"]),
     ("latency_mp", [TINY, f"{TINY} -c -z -t 3", f"{LONG} --type all --num-test-calls 1:4 -z10"]),
+    ("latency_mt", [TINY, f"{TINY} -c -z -t 1:1", f"{TINY} -t 2:3", f"{LONG} --type all --num-test-calls 3"]),
+    # OSU's crashes with -z, and with -D it overruns its buffers.
+    (
+        "partitioned_latency",
+        ["-m 32 -i 4 -x 1", f"{TINY} -c", f"{TINY} -q 3", "-m 64 -i 4 -x 1 --partitions=4 -T all -b multiple"],
+    ),
+    (f"{TWO_SIDED}|{COPIES}", ["-m 4:32 -i 4 -x 1 -D vect:4:2 -T all", f"-m 16:32 -i 4 -x 1 --ddt indx:{INDEX}"]),
+    (f"latency|bw|mbw_mr|{COPIES}", [f"{TINY} -D cont -z"]),
     ("bw_fan_(in|out)", [TINY, f"{LONG} --type all -b multiple --window-size 8 -z"]),
     ("mbw_mr", [f"{LONG} --num-pairs 1 --print-rate 0 --window-size 8 --validation"]),
     (r"(put|get|acc|get_acc|cas|fop)_(latency|bw|bibw)", [TINY, f"{LONG} -w create -s pscw", f"{TINY} -s fence -z5"]),
@@ -53,6 +64,7 @@ class Difference:
 
 DOCUMENTED = [
     Difference("osu_multi_lat fills its percentile columns", "osu_multi_lat.* -z", "Pass$", "Pass" + f"{'X':>18}" * 3),
+    Difference("a message with no data has a rate", "osu_mbw_mr.* -D", "-nan", "   X"),
     Difference("atomics say Pass", r"osu_\w+_latency.* -c", "passed$", "  Pass"),
     Difference("atomics print no summary", r"osu_\w+_latency.* -c", r"^(-{9}|Atomic Data|PASSED: ).*\n", ""),
 ]
