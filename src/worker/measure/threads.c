@@ -102,9 +102,10 @@ ht_status ht_threads_open(ht_threads **threads, const ht_engine *engine, const h
     self->count = !turns[0] ? job->plan->threads : rank < 2 ? (size_t)turns[rank] : 1;
     self->each = ht_new(self->count, sizeof *self->each);
     self->cpus = ht_cpus_allowed();
-    /* Where ranks must share their cores, partners start on different ones. */
+    /* Where ranks must share their cores, partners start on different ones. A lone thread stays where its rank is. */
+    const bool binds = !turns[0] && self->count > 1;
     for (size_t i = 0; i < self->count; i++)
-        self->each[i] = (thread){*job, self, .core = turns[0] ? -1 : (int)i + rank % (int)self->count};
+        self->each[i] = (thread){*job, self, .core = binds ? (int)i + rank % (int)self->count : -1};
     ht_status status = HT_OK;
     if (job->team->simulated)
         return ht_fail(error, HT_USAGE, "a simulated job has no threads");
