@@ -157,9 +157,13 @@ static ht_status choose_engines(survey *self, ht_error *error)
     const ht_status status = ht_worker_find(self->list->plans->engine, &any, error);
     const uint64_t built = ht_engines_built(), with_gpus = built & HT_BIT(HT_ENGINE_MPI);
     const ht_plan *plan = self->list->plans;
-    const bool needs_mpi =
-        ht_plan_uses_device(plan) || plan->packing == HT_PACKING_HAND || (plan->sync && !is_whole_survey(self));
+    const bool has_heap = plan->alloc == HT_ALLOC_HEAP || plan->alloc == HT_ALLOC_GLOBAL;
+    const bool needs_mpi = ht_plan_uses_device(plan) || plan->packing == HT_PACKING_HAND ||
+                           (!is_whole_survey(self) && (plan->sync || (plan->alloc && !has_heap)));
     self->engines = needs_mpi && with_gpus ? with_gpus : built;
+    if (has_heap && !is_whole_survey(self))
+        self->engines &=
+            plan->alloc == HT_ALLOC_GLOBAL ? HT_BIT(HT_ENGINE_SHMEM) : ~(HT_BIT(HT_ENGINE_MPI) | HT_BIT(HT_ENGINE_RMA));
     if (plan->spacing.block_bytes)
         self->engines &= HT_BIT(HT_ENGINE_MPI) | HT_BIT(HT_ENGINE_SHMEM);
     for (size_t engine = 2; engine < HT_ENGINE_NAMES.count; engine++)

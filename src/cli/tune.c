@@ -133,6 +133,11 @@ static void print_settings(const ht_tuner *tuner, char *const *written)
         putchar('\n');
     }
     ht_words_free(&settings);
+    for (size_t collective = 0; collective < HT_COLLECTIVE_NAMES.count; collective++)
+        if (tuner->selection->forced[collective] && ht_rules_have(&tuner->rules, (ht_collective)collective))
+            printf("\nThat ends your forcing of one algorithm for %s, as it could outrank the rules.\n"
+                   "Where they say nothing, as at other numbers of ranks, the library will choose.\n",
+                   HT_COLLECTIVES[collective].name);
 }
 
 /* The proof has also had the rules that it has then thrown out. */

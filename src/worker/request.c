@@ -160,6 +160,7 @@ uint64_t ht_request_heap_bytes(const ht_plan_list *list, ht_engine_id engine, in
         ht_plan plan = list->plans[i];
         plan.engine = engine;
         plan.ranks = ranks;
+        plan.comm = HT_COMM_NONE; /* it is for MPI's part of a halo */
         plan.pattern = ht_benchmark_pattern(plan.benchmark, plan.op);
         ht_error left_to_the_worker;
         if (plan.alloc == HT_ALLOC_GLOBAL || ht_plan_complete(&plan, &left_to_the_worker) != HT_OK)

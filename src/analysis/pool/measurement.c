@@ -197,12 +197,23 @@ ht_measurement ht_measurement_of(const ht_test_record *test)
     }};
 }
 
+/* A grid's sides may differ, but not how many faces a rank has. */
+static char *faces_of(const char *grid)
+{
+    int dims = 1;
+    for (const char *next = grid; next && *next; next++)
+        dims += *next == 'x';
+    return grid && !strchr(grid, ' ') ? number(2 * (int64_t)dims) : text(grid);
+}
+
 char *ht_job_key(const ht_test_record *test, bool with_ranks)
 {
     static const size_t ROWS[] = {PROBE, LOAD, COLLECTIVE, COMPLETION, START, PAIR_COUNT, CHECK_TIMED};
     ht_measurement own = ht_measurement_of(test);
     ht_measurement job = {
         {[TEST] = text(is_two_sided(test) && ht_text_is(test->test, "latency") ? "pingpong" : test->test),
+         [DIMS] = faces_of(own.values[DIMS]),
+         [THREADS] = text(test->threads > 0 ? own.values[THREADS] : "1"),
          [RANKS] = text(with_ranks ? own.values[RANKS] : NULL)}};
     for (const size_t *row = ROWS; row < ROWS + HT_COUNT(ROWS); row++)
         job.values[*row] = text(own.values[*row] ? own.values[*row] : HT_PARAMETERS[*row].usual);
@@ -217,6 +228,12 @@ void ht_measurement_free(ht_measurement *measurement)
     for (size_t row = 0; row < HT_PARAMETER_COUNT; row++)
         free(measurement->values[row]);
     *measurement = (ht_measurement){0};
+}
+
+void ht_measurement_forget_start(ht_measurement *measurement)
+{
+    free(measurement->values[START]);
+    measurement->values[START] = NULL;
 }
 
 void ht_measurement_assume_gpu(ht_measurement *measurement)

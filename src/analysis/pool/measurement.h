@@ -25,6 +25,7 @@ typedef struct {
 
 ht_measurement ht_measurement_of(const ht_test_record *test);
 void ht_measurement_free(ht_measurement *measurement);
+void ht_measurement_forget_start(ht_measurement *measurement);
 
 /* Sets the memory that is not stated to HT_SOME_GPU. */
 void ht_measurement_assume_gpu(ht_measurement *measurement);

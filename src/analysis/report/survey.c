@@ -55,6 +55,7 @@ static char *conditions_of(const ht_test_record *test)
 static char *set_up_of(const ht_test_record *test)
 {
     ht_measurement measurement = ht_measurement_of(test);
+    ht_measurement_forget_start(&measurement); /* a halo's may differ by launch, and the summary keeps those apart */
     char *key = ht_measurement_key(&measurement);
     ht_text text;
     ht_text_open(&text);

@@ -105,10 +105,13 @@ static void print_collective(FILE *out, const ht_tuned *tuned)
             race->launches == 1 ? "" : "es");
     if (tuned->claim_count > 0 && tuned->claims->point)
         print_claims(out, tuned);
-    else if (measured > 0 && tuned->claim_count == 0)
+    else if (measured > 0 && tuned->claim_count == 0 && race->unclear == 0)
         fputs("  None was faster than the library's own choice, beyond the noise and the threshold.\n", out);
     else if (race->count > 1 && measured == 0 && race->contenders[1].skipped)
         print_line(out, "  None could be forced: ", race->contenders[1].skipped);
+    if (measured > 0 && race->unclear > 0)
+        fprintf(out, "  At %zu size%s the launches could not tell whether an algorithm is faster.\n", race->unclear,
+                race->unclear == 1 ? "" : "s");
     if (tuned->given_up)
         print_line(out, "  It gets no rule: ", tuned->given_up);
     for (size_t i = 0; i < tuned->left_out.count; i++)
@@ -135,7 +138,7 @@ ht_status ht_tuner_status(const ht_tuner *tuner)
 {
     bool is_open = false;
     for (const ht_tuned *tuned = tuner->tuned; tuned < tuner->tuned + tuner->count; tuned++) {
-        is_open |= count_measured(&tuned->race) == 0 || tuned->given_up;
+        is_open |= count_measured(&tuned->race) == 0 || tuned->race.unclear > 0 || tuned->given_up;
         for (size_t i = 0; i < tuned->claim_count; i++)
             is_open |= tuned->claims[i].state == HT_CLAIM_OPEN || tuned->claims[i].state == HT_CLAIM_NOT_OBEYED;
     }

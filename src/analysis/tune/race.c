@@ -139,6 +139,7 @@ static void settle(ht_race *race, size_t size)
     race->is_settled[size] = errors >= CLEAR_ERRORS || is_hopeless || race->launches >= race->max_launches;
     if (is_hopeless)
         alive.first->is_alive = false;
+    race->unclear += is_hopeless || !race->count || race->contenders->lanes[size].count == 0;
 }
 
 void ht_race_add(ht_race *race, const ht_saved_launch *launch)

@@ -41,6 +41,7 @@ typedef struct {
     ht_contender *contenders; /* the library's own choice first */
     size_t count, launches;
     bool *is_settled; /* by size */
+    size_t unclear;   /* sizes at which a lead was lost in the noise, or the library's own choice had no time */
 } ht_race;
 
 /* Takes one launch's times, and drops the losers. After the last launch, every size is settled. */

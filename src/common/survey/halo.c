@@ -13,6 +13,7 @@ enum { DIGITS = 3, MAX_WAYS = 64, MAX_NAMED = 2, MEDIUM_BYTES = 8192, MAX_COLUMN
 
 typedef struct {
     uint64_t bytes;
+    bool is_on_clock;
     ht_figure figure;
 } timing;
 
@@ -71,15 +72,13 @@ static void add_point(ht_halo_summary *self, const ht_point_record *point)
     if (!self->grid) {
         self->grid = copy_of(test->dims ? test->dims : "?");
         self->layout = copy_of(test->layout);
-        self->start = copy_of(test->start ? test->start : "barrier");
     }
-    const bool is_alike = ht_text_is(test->start ? test->start : "barrier", self->start);
-    self->has_other_start |= !is_alike;
+    const bool is_on_clock = ht_text_is(test->start, "clock");
+    self->starts[is_on_clock] += point->time_ns > 0;
     ht_figure figures[HT_MAX_FIGURES];
-    for (size_t i = 0, count = is_alike && point->time_ns > 0 ? ht_figures_of(point, self->launches, figures) : 0;
-         i < count; i++) {
+    for (size_t i = 0, count = point->time_ns > 0 ? ht_figures_of(point, self->launches, figures) : 0; i < count; i++) {
         its->timings = ht_grow(its->timings, its->count, sizeof *its->timings);
-        its->timings[its->count++] = (timing){(uint64_t)point->bytes, figures[i]};
+        its->timings[its->count++] = (timing){(uint64_t)point->bytes, is_on_clock, figures[i]};
         add_size(self, (uint64_t)point->bytes);
         self->is_unchecked |= !ht_text_is(point->verified, "passed");
         self->is_unread |= !ht_text_is(test->buffers, "touch") && !ht_text_is(test->verify, "all");
@@ -101,7 +100,12 @@ void ht_halo_summary_free(ht_halo_summary *summary)
     free(summary->sizes);
     free(summary->grid);
     free(summary->layout);
-    free(summary->start);
+}
+
+/* Times from the two kinds of start are not alike, so the commoner alone is ranked. */
+static bool ranks_clock(const ht_halo_summary *self)
+{
+    return self->starts[true] > self->starts[false];
 }
 
 /* The distance between cores that most launches found. */
@@ -121,12 +125,12 @@ static double floor_of(const ht_halo_summary *self)
 }
 
 /* In microseconds. The caller frees its times. */
-static ht_entrant entrant_of(const way *its, uint64_t bytes, double floor_ns)
+static ht_entrant entrant_of(const ht_halo_summary *self, const way *its, uint64_t bytes, double floor_ns)
 {
     ht_figure *figures = ht_new(2 * its->count, sizeof *figures), *selected = figures + its->count;
     size_t count = 0;
     for (size_t i = 0; !its->is_corrupt && i < its->count; i++)
-        if (its->timings[i].bytes == bytes)
+        if (its->timings[i].bytes == bytes && its->timings[i].is_on_clock == ranks_clock(self))
             figures[count++] = its->timings[i].figure;
     const ht_pooled pooled = ht_pool_at(figures, count, floor_ns);
     ht_entrant entrant = {its->name.text, ht_new(count, sizeof(double)),
@@ -161,26 +165,34 @@ static void append_ranking(ht_error *text, ht_entrant *entrants, size_t count)
 static size_t answer_at(const ht_halo_summary *self, uint64_t bytes, double floor_ns, ht_error *text)
 {
     ht_entrant entrants[MAX_WAYS];
+    ht_error untimed = {""};
     size_t count = 0, fewest = SIZE_MAX;
     for (const way *its = self->ways; its < self->ways + self->count; its++) {
         if (its->is_corrupt)
             continue;
-        entrants[count] = entrant_of(its, bytes, floor_ns);
-        fewest = ht_min(fewest, entrants[count++].launches);
+        entrants[count] = entrant_of(self, its, bytes, floor_ns);
+        if (entrants[count].launches > 0) {
+            fewest = ht_min(fewest, entrants[count++].launches);
+        } else {
+            ht_error_append(&untimed, "%s%s",
+                            *untimed.message ? ", " : "; not ranked, with no like time: ", its->name.text);
+            free(entrants[count].times);
+        }
     }
     if (count > 1 && fewest >= HT_MIN_RANKED)
         append_ranking(text, entrants, count);
-    else if (count == 1 && fewest > 0)
+    else if (count == 1)
         ht_error_set(text, "%s, the only way, takes %s us", entrants->name,
                      ht_label_real(entrants->median, DIGITS).text);
     else
         ht_error_set(text, "no ranking: it takes %d launches of each way, which `halftrip run` makes", HT_MIN_RANKED);
+    ht_error_append(text, "%s", untimed.message);
     for (const way *its = self->ways; its < self->ways + self->count; its++)
         if (its->is_corrupt)
             ht_error_append(text, "; DATA ARRIVED WRONG with %s", its->name.text);
-    while (count > 0)
-        free(entrants[--count].times);
-    return fewest;
+    for (size_t i = 0; i < count; i++)
+        free(entrants[i].times);
+    return count > 0 ? fewest : 0;
 }
 
 size_t ht_halo_answer(const ht_halo_summary *summary, ht_words *topics, ht_words *answers)
@@ -205,7 +217,7 @@ static void add_row(const ht_halo_summary *self, const way *its, size_t first, d
     ht_error line;
     ht_error_set(&line, "%-24s", its ? its->name.text : "Time (us), by face");
     for (size_t i = first; i < ht_min(self->size_count, first + MAX_COLUMNS); i++) {
-        const ht_entrant entrant = its ? entrant_of(its, self->sizes[i], floor_ns) : (ht_entrant){0};
+        const ht_entrant entrant = its ? entrant_of(self, its, self->sizes[i], floor_ns) : (ht_entrant){0};
         ht_error_append(&line, " %9s",
                         !its               ? ht_label_bytes(self->sizes[i]).text
                         : entrant.launches ? ht_label_real(entrant.median, DIGITS).text
@@ -228,12 +240,12 @@ void ht_halo_tabulate(const ht_halo_summary *summary, ht_words *lines)
         return;
     ht_words_add(lines, "A periodic grid of %s%s%s. A time is the slowest rank's, from a start %s.", summary->grid,
                  summary->layout ? ", with faces of " : "", summary->layout ? summary->layout : "",
-                 ht_text_is(summary->start, "clock") ? "on the clock" : "after a barrier");
+                 ranks_clock(summary) ? "on the clock" : "after a barrier");
     ht_words_add(lines, "%s. Medians over the launches; `halftrip export` has their intervals.",
                  summary->is_unchecked ? "DATA NOT CHECKED" : "Data checked");
     ht_words_add(lines, "%s",
                  summary->is_unread ? "Nobody reads the faces that arrive, which inside a host favours puts."
                                     : "It includes writing the faces before, and reading them after.");
-    if (summary->has_other_start)
+    if (summary->starts[true] > 0 && summary->starts[false] > 0)
         ht_words_add(lines, "Launches that had the other kind of start are left out; give --start to have them all.");
 }

@@ -11,8 +11,9 @@ typedef struct {
     size_t count, launches;
     uint64_t *sizes; /* ascending */
     size_t size_count;
-    char *grid, *layout, *start; /* of the first test. One with another start is not ranked beside it */
-    bool is_unread, is_unchecked, has_other_start;
+    char *grid, *layout; /* of the first test */
+    size_t starts[2];    /* the points that started after a barrier, and on the clock */
+    bool is_unread, is_unchecked;
 } ht_halo_summary;
 
 /* Takes any launch's records, in order, and ignores all but those of halos that are part of a ranking. */

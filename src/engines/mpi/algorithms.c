@@ -28,11 +28,34 @@ static ht_words names_of(const ht_mpi_chooser *chooser, ht_collective collective
     return names;
 }
 
+#define DYNAMIC_RULES "OMPI_MCA_coll_tuned_use_dynamic_rules"
+
+/* By `ht_mpi_algorithms_allow`, and not by the user. */
+static bool has_switched_rules_on;
+
+static int forced_number(const ht_mpi_chooser *chooser, ht_collective collective)
+{
+    const ht_cvar variable = chooser->variable(ht_collective_spelling(collective, false).text);
+    return variable == HT_NO_CVAR ? 0 : ht_cvar_number(variable);
+}
+
+/* It would pass for the library's own choice. */
+static ht_status refuse_dormant(ht_collective collective, ht_error *error)
+{
+    return ht_fail(
+        error, HT_USAGE,
+        "coll_tuned_%s_algorithm is set, but Open MPI ignores it until dynamic rules are on, as they must be here\n"
+        "  unset it; or if you mean it, set " DYNAMIC_RULES "=1",
+        ht_collective_spelling(collective, false).text);
+}
+
 static ht_status list(const ht_job *job, ht_algorithm **found, size_t *count, ht_error *error)
 {
     const ht_mpi_chooser *chooser = NULL;
     if (find_chooser(&chooser, error))
         return HT_FAILED;
+    if (has_switched_rules_on && forced_number(chooser, job->plan->collective) > 0)
+        return refuse_dormant(job->plan->collective, error);
     ht_words names = names_of(chooser, job->plan->collective);
     *found = ht_new(names.count, sizeof **found);
     for (*count = 0; *count + 1 < names.count; ++*count) {
@@ -53,9 +76,11 @@ void ht_mpi_algorithms_allow(const ht_plan *plan)
     const char *asked = plan->algorithms;
     if (!asked || strcmp(asked, HT_OWN_CHOICE) == 0)
         return;
-    setenv("OMPI_MCA_coll_tuned_use_dynamic_rules", "1", 1);
     if (plan->collective == HT_COLLECTIVE_ALLGATHERV && strcmp(asked, "all") != 0 && !strpbrk(asked, ",:@^"))
         setenv("OMPI_MCA_coll_tuned_allgatherv_algorithm", asked, 1);
+    else
+        has_switched_rules_on |= !getenv(DYNAMIC_RULES) || ht_text_is(getenv(DYNAMIC_RULES), "0");
+    setenv(DYNAMIC_RULES, "1", 1);
 #else
     (void)plan;
 #endif
@@ -173,8 +198,7 @@ ht_observation ht_not_in_force(const char *format, ...)
 static void print_collective(const ht_mpi_chooser *chooser, ht_collective collective, bool selection)
 {
     ht_words names = names_of(chooser, collective);
-    const int forced =
-        names.count > 1 ? ht_cvar_number(chooser->variable(ht_collective_spelling(collective, false).text)) : 0;
+    const int forced = names.count > 1 ? forced_number(chooser, collective) : 0;
     if (selection && forced > 0) {
         printf("forced: %s %d\n", HT_COLLECTIVES[collective].name, forced);
     } else if (!selection && names.count > 1) {
@@ -191,6 +215,11 @@ ht_status ht_mpi_algorithms_print(bool selection, ht_error *error)
     const ht_mpi_chooser *chooser = NULL;
     if (find_chooser(&chooser, error) || (selection && chooser->print_selection(error)))
         return HT_FAILED;
+    const ht_cvar dynamic_rules = ht_cvar_find("coll_tuned_use_dynamic_rules");
+    const bool would_wake = selection && dynamic_rules != HT_NO_CVAR && !ht_cvar_number(dynamic_rules);
+    for (size_t collective = 1; would_wake && collective < HT_COLLECTIVE_NAMES.count; collective++)
+        if (forced_number(chooser, (ht_collective)collective) > 0)
+            return refuse_dormant((ht_collective)collective, error);
     for (size_t collective = 1; collective < HT_COLLECTIVE_NAMES.count; collective++)
         print_collective(chooser, (ht_collective)collective, selection);
     return HT_OK;

@@ -6,6 +6,7 @@ static bool is_wanted(const ht_engine *engine, const ht_kernel *kernel, const ht
 {
     const bool has_gaps = asked->spacing.block_bytes > 0;
     return (!asked->engine || asked->engine == engine->id) && (!asked->sync || asked->sync == kernel->sync) &&
+           (kernel->op != HT_OP_PERSISTENT || asked->buffers != HT_BUFFERS_ROTATE) &&
            (!asked->alloc || engine->allocs & HT_BIT(asked->alloc)) &&
            (!ht_plan_uses_device(asked) || engine->device_allocs) &&
            (!has_gaps || (engine->adapt && engine->adapt(kernel, asked))) &&
@@ -37,7 +38,8 @@ static ht_sink *open_screen(ht_plan_list *list)
 /* With an --op, it is one measurement like any other. */
 static void expand(const ht_engine *const *engines, const ht_plan *asked, ht_plan_list *list)
 {
-    if (!asked->op)
+    const bool has_no_comm = asked->sync || (asked->engine && asked->engine != HT_ENGINE_MPI);
+    if (!asked->op && !(asked->comm && has_no_comm))
         ht_halo_add_ways(engines, asked, list);
     if (list->count == 0) /* if no way fits, choosing a kernel says why */
         ht_plan_list_add(list, asked);

@@ -66,17 +66,22 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
 {
     if (point->of->part_of) /* a survey's user has not chosen how it samples, and its intervals show the noise */
         return;
-    if (point->of->variants > 1) /* a warning would not say which it is about */
-        return;
     if (point->of->load) /* other traffic, and the scatter that it causes, is what is measured */
         return;
-    const ht_label size = ht_label_bytes((uint64_t)point->bytes);
+    const ht_test_record *test = point->of;
+    const char *variant = test->variants <= 1 ? NULL : test->algorithm ? test->algorithm : test->packing;
+    char size[128];
+    snprintf(size, sizeof size, "%s%s%s", ht_label_bytes((uint64_t)point->bytes).text,
+             !variant          ? ""
+             : test->algorithm ? " with --algorithm "
+                               : " with --packing ",
+             variant ? variant : "");
     /* A collective's calls are timed one by one, whatever their length. */
-    if (!point->of->collective && batch_ns < 100 * launch->clock_ns)
-        ht_report_warning(
-            reporter, "short-batches", "at %s a batch took %.0f ns, so the clock (%.0f ns) is over 1%% of the time%s",
-            size.text, batch_ns, launch->clock_ns,
-            point->of->stands_in_for ? "" : "\n  raise the number of iterations, or leave it to halftrip");
+    if (!test->collective && batch_ns < 100 * launch->clock_ns)
+        ht_report_warning(reporter, "short-batches",
+                          "at %s a batch took %.0f ns, so the clock (%.0f ns) is over 1%% of the time%s", size,
+                          batch_ns, launch->clock_ns,
+                          test->stands_in_for ? "" : "\n  raise the number of iterations, or leave it to halftrip");
 
     ht_two_levels levels;
     if (ht_samples_drift(point->samples_ns.items, point->samples_ns.count, &levels))
@@ -84,14 +89,13 @@ void ht_warn_of_point(ht_reporter *reporter, const ht_launch *launch, const ht_p
             reporter, "drift",
             "at %s the time went from %s to %s us while it was sampled, so it may not stay in its interval\n"
             "  %slook for a changing CPU frequency, or for other work on the hosts",
-            size.text, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text,
-            point->of->stands_in_for ? "" : "pool launches with `halftrip run`, or raise --warmup; ");
+            size, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text,
+            test->stands_in_for ? "" : "pool launches with `halftrip run`, or raise --warmup; ");
     else if (ht_samples_have_two_peaks(point->samples_ns.items, point->samples_ns.count, &levels))
         ht_report_warning(reporter, "two-peaks",
                           "at %s the samples gather near both %s and %s us, so the median describes only part of them\n"
                           "  look for other work on the cores or the network; the result file has the samples",
-                          size.text, ht_label_real(levels.one / 1000, 3).text,
-                          ht_label_real(levels.other / 1000, 3).text);
+                          size, ht_label_real(levels.one / 1000, 3).text, ht_label_real(levels.other / 1000, 3).text);
 }
 
 void ht_warn_of_waiting(ht_reporter *reporter, const ht_launch *launch, const ht_waiting *waiting)

@@ -178,6 +178,15 @@ def test_a_side_that_did_another_job_is_kept_apart(rank, unlike):
     assert names(document) == ["a", "b"] and "Not ranked: unlike" in document["summary"]
 
 
+@pytest.mark.parametrize(
+    ("one", "like", "unlike"), [({}, {"threads": 1}, {"threads": 4}), ({"dims": "4x2"}, {"dims": "8x1"}, {"dims": "8"})]
+)
+def test_more_threads_or_fewer_faces_are_another_job(rank, one, like, unlike):
+    document = rank(labelled("a", 2, test=one), labelled("b", 3, test=like), labelled("c", test=unlike), status=6)
+
+    assert names(document) == ["a", "b"]
+
+
 def test_collectives_are_ranked_on_each_number_of_ranks_by_itself(rank):
     def both(label, on_4, on_8):
         test = {"test": "bcast", "collective": "bcast"}

@@ -13,17 +13,17 @@ SIZES = {"accumulate": WHOLE_WORDS, "get-accumulate": WHOLE_WORDS}
 ON_ONE_WORD = {"fetch-add", "fetch-inc", "compare-swap", "swap", "fetch", "add", "inc", "set"}
 REDUCTIONS = {"reduce", "allreduce", "reduce-scatter", "reduce-scatter-block", "reduce-scalar"}
 WHOLE_INTS = [4, 1004, 70004]
-COLLECTIVE_OPS = {"blocking", "nonblocking", "persistent"}
 WINDOWED = {"bandwidth", "bibandwidth", "rate", "fan-in", "fan-out"}
 # Two judge speeds, one needs four ranks, on two ranks `bisection` is `bibandwidth`, and one launch has every halo.
 ELSEWHERE = {"links", "guidelines", "congestion", "bisection", "halo"}
+LATER_ALLOCATORS = {"alloc-mem", "win-create", "win-dynamic", "global"}
+# Between them, these have every operation, every synchronisation, and every way to address a peer.
+WITH_EVERY_ALLOCATOR = {"latency", "pingpong", "bandwidth", "alltoall", "allgather", "fan-in"}
 
 
-def repeats_a_collective(row):
-    """An allocator only provides the region, so with the second, one collective in each form stands for all."""
-    on_pairs = row["test"] in {"latency", "pingpong", "exchange", *WINDOWED}
-    is_collective = row["op"] in COLLECTIVE_OPS and not on_pairs
-    return is_collective and row["alloc"] == "alloc-mem" and "allgather" not in (row["test"], row["collective"])
+def repeats_another(row):
+    """An allocator only provides the region, so with all but an engine's first, a few tests stand for the rest."""
+    return row["alloc"] in LATER_ALLOCATORS and WITH_EVERY_ALLOCATOR.isdisjoint((row["test"], row["collective"]))
 
 
 def sizes_for(engine, chosen):
@@ -40,7 +40,7 @@ def sizes_for(engine, chosen):
 
 
 @pytest.mark.parametrize(
-    ("engine", "chosen"), every_combination(lambda row: row["test"] not in ELSEWHERE and not repeats_a_collective(row))
+    ("engine", "chosen"), every_combination(lambda row: row["test"] not in ELSEWHERE and not repeats_another(row))
 )
 def test_a_listed_combination_runs_and_its_data_arrives(engine, chosen):
     sizes = sizes_for(engine, chosen)

@@ -121,3 +121,7 @@ def test_with_no_way_chosen_it_ends_in_a_ranking_of_all_workers(tmp_path):
 )
 def test_a_grid_that_does_not_fit_is_refused(options, phrase):
     launch(MPI, options).assert_refused_once(phrase)
+
+
+def test_a_communicator_that_no_way_would_use_is_refused():
+    launch(RMA, "halo --comm graph").assert_refused_once("--comm does not apply")

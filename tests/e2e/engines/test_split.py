@@ -45,5 +45,5 @@ def test_a_library_that_gives_too_low_a_thread_level_is_refused(tmp_path):
 
     finished = halves(tmp_path, "latency", "latency", env=env)
 
-    assert finished.status == 2 and "needs the thread level multiple" in finished.stderr, finished
+    assert finished.status == 1 and "needs the thread level multiple" in finished.stderr, finished
     assert "gives single" in finished.stderr

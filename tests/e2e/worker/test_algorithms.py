@@ -37,6 +37,14 @@ def test_all_runs_every_algorithm_that_the_library_lists_and_skips_those_that_fa
     assert "recursive_doubling, 8 B to 4 KiB: the library f" in job.stdout and job.stdout.count("Library") == 1
 
 
+def test_open_mpi_does_not_pass_a_dormant_setting_off_as_its_own_choice():
+    if not is_open_mpi():
+        pytest.skip("only Open MPI ignores a forced algorithm")
+    dormant = {"OMPI_MCA_coll_tuned_bcast_algorithm": "1"}
+    job = launch(MPI, f"bcast --algorithm auto,binomial --sizes 8 {BRIEF}", rank_env=dormant)
+    assert job.status == 2 and "coll_tuned_bcast_algorithm is set" in job.stderr, job
+
+
 def test_an_algorithm_that_falls_back_on_few_elements_has_a_time_only_on_more():
     name = "rabenseifner" if is_open_mpi() else "reduce_scatter_allgather"
     points = outcomes(run(MPI, f"allreduce --algorithm {name} --sizes 4,8 {BRIEF}"))

@@ -140,6 +140,16 @@ TEST(a_rule_reaches_only_between_sizes_with_a_proved_gain_and_costs_under_a_thir
     ht_tuner_free(&tuner);
 }
 
+TEST(a_gain_that_is_lost_in_the_noise_is_not_ruled_out)
+{
+    for (int trial = 0; trial < 20; trial++) {
+        ht_tuner tuner;
+        assert_int_equal(tune(&(world){.noise = 0.8, two_winners}, &tuner), HT_OK);
+        assert_true(tuner.rules.count > 0 || ht_tuner_status(&tuner) == HT_NO_VERDICT);
+        ht_tuner_free(&tuner);
+    }
+}
+
 static double later_is_faster(int algorithm, uint64_t bytes)
 {
     (void)bytes;
