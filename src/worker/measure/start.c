@@ -13,6 +13,10 @@ enum { MET_TRIALS = 4, MAX_TRIALS = 24 };
 #define MAX_VALID_NS 5e7
 #define DRIFT_SPAN_NS 1e9
 
+/* A long call leaves the caches cold, so that ranks need more notice; and beside it, the wait costs nothing. */
+#define NOTICE_SHARE 0.02
+#define MAX_NOTICE_NS 2e5
+
 static double own_time_ns(const ht_team *team)
 {
     return (double)team->clock.now_ns();
@@ -91,7 +95,7 @@ uint64_t ht_start_next(ht_start_clock *clock, const ht_team *team, double readin
     if (clock->starts == 0) {
         team->barrier(team);
         synchronise(clock, team);
-        clock->first_ns = agree(clock, team);
+        clock->first_ns = clock->last_ns = agree(clock, team);
         for (int i = 0; i < HT_DELAYS_KEPT; i++)
             agree(clock, team);
     }
@@ -102,8 +106,10 @@ uint64_t ht_start_next(ht_start_clock *clock, const ht_team *team, double readin
         /* Carried no further than it was watched, the drift adds no more error than one synchronisation has. */
         clock->next_ns = now_ns + fmin(now_ns - clock->first_ns, MAX_VALID_NS);
     }
-    const double start_ns =
-        now_ns + 2 * ht_stats_estimate(clock->delays_ns, HT_DELAYS_KEPT).median + READINGS_TO_SPARE * reading_ns;
+    const double notice_ns = fmin(NOTICE_SHARE * fmax(now_ns - clock->last_ns, 0), MAX_NOTICE_NS);
+    clock->last_ns = now_ns;
+    const double start_ns = now_ns + notice_ns + 2 * ht_stats_estimate(clock->delays_ns, HT_DELAYS_KEPT).median +
+                            READINGS_TO_SPARE * reading_ns;
     return ht_to_count(start_ns - offset_at(clock, start_ns - clock->latest.offset_ns));
 }
 

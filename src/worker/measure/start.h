@@ -21,8 +21,8 @@ typedef struct {
     uint64_t turns;
 
     /* The same on every rank, and on rank 0's clock. */
-    double first_ns, next_ns;         /* the first synchronisation, and when another is due */
-    double delays_ns[HT_DELAYS_KEPT]; /* how long the last agreements on a start took to reach every rank */
+    double first_ns, last_ns, next_ns; /* the first synchronisation, the last start, and when to synchronise again */
+    double delays_ns[HT_DELAYS_KEPT];  /* how long the last agreements on a start took to reach every rank */
     uint64_t starts;
 
     double own_delay_ns;
