@@ -135,7 +135,7 @@ static void settle(ht_race *race, size_t size)
         return;
     const double errors = !alive.first || race->is_blind ? INFINITY : errors_above_none(alive.first);
     const double pace = CLEAR_ERRORS * sqrt((double)race->launches / (double)race->max_launches);
-    const bool is_hopeless = !(errors >= pace - SLACK_ERRORS);
+    const bool is_hopeless = alive.first && !(errors >= pace - SLACK_ERRORS);
     race->is_settled[size] = errors >= CLEAR_ERRORS || is_hopeless || race->launches >= race->max_launches;
     if (is_hopeless)
         alive.first->is_alive = false;
