@@ -111,14 +111,13 @@ def test_the_last_commit_installs_with_cmake_alone_and_runs_and_installs_with_ma
     else:
         shutil.copytree(unpacked, source)
 
-    quick = "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O0"  # the other builds are optimised, which takes most of their time
-    succeed("cmake", "-S", ".", "-B", "build", SAME_MPI, quick, "-DBUILD_TESTING=OFF", cwd=source)
+    succeed("cmake", "-S", ".", "-B", "build", SAME_MPI, "-DBUILD_TESTING=OFF", cwd=source)
     succeed("cmake", "--build", "build", cwd=source)
     succeed("cmake", "--install", "build", "--prefix", tmp_path / "by-cmake", cwd=source)
 
     (source / "build" / "CMakeCache.txt").unlink()  # make starts from its own preset, and keeps only the objects
     arguments = "ARGS=latency --engine rma --sizes 8 --iterations 2 --format csv"
-    job = succeed("make", "run", arguments, f"CMAKE_ARGS={SAME_MPI} {quick}", cwd=source)
+    job = succeed("make", "run", arguments, f"CMAKE_ARGS={SAME_MPI}", cwd=source)
     # The build says nothing on stdout, which is the results' alone.
     assert [(row["engine"], row["verified"]) for row in csv.DictReader(job.stdout.splitlines())] == [("rma", "passed")]
     succeed("make", "install", f"PREFIX={tmp_path / 'by-make'}", cwd=source)

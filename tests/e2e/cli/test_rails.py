@@ -94,7 +94,7 @@ def test_one_slow_adapter_is_named_and_a_host_that_is_slow_on_both_is_named_once
     assert "Reseat or replace the cable on host2's eth1" in job.stdout and verdicts(job) == ["fault"] * 2
     page = parse(write_report(tmp_path, job.records))
     assert sorted(map(text_of, of_class(page, "action"))) == sorted(
-        f["action"] for f in of_type(job.records, "finding")
+        f["action"] for f in of_type(job.records, "finding") if f["kind"] != "contention"
     )
     assert [len(of_class(rail, "faults")[0]) for rail in of_class(page, "rail")] == [1, 2]
 

@@ -24,7 +24,8 @@ def payloads(calls, name, rank=0):
 
 
 def sent(engine, options):
-    return payloads(traced(engine, f"{options} --sizes {SIZE}")[1], SENDS[engine])
+    """On a clock that only its readings move, since a visit warms up less after iterations that were slow."""
+    return payloads(traced(engine, f"{options} --sizes {SIZE}", step_ns=1000)[1], SENDS[engine])
 
 
 @on_each_traced_engine
