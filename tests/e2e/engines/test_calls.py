@@ -14,6 +14,7 @@ from harness.results import of_type
 
 SIZE = 200
 VISITS = 8  # among which a count of up to a thousand is shared; each has a warm-up
+STEADY = {"step_ns": 1000}  # a clock that load cannot move, since a visit warms up less after slow iterations
 SENDS = {MPI: "MPI_Isend", RMA: "MPI_Put", SHMEM: "shmem_putmem"}  # of a window
 
 on_each_traced_engine = pytest.mark.parametrize("engine", SENDS, ids=str)
@@ -23,14 +24,13 @@ def payloads(calls, name, rank=0):
     return [call for call in calls if (call.name, call.rank, call.bytes) == (name, rank, SIZE)]
 
 
-def sent(engine, options):
-    """On a clock that only its readings move, since a visit warms up less after iterations that were slow."""
-    return payloads(traced(engine, f"{options} --sizes {SIZE}", step_ns=1000)[1], SENDS[engine])
+def sent(engine, options, **fault):
+    return payloads(traced(engine, f"{options} --sizes {SIZE}", **fault)[1], SENDS[engine])
 
 
 @on_each_traced_engine
 def test_each_iteration_sends_one_window_with_a_slot_for_each_transfer(engine):
-    calls = sent(engine, "bandwidth --iterations 37 --warmup 4 --window 5 --verify off")
+    calls = sent(engine, "bandwidth --iterations 37 --warmup 4 --window 5 --verify off", **STEADY)
 
     assert len(calls) == (37 + VISITS * 4) * 5
     for first in range(0, len(calls), 5):
@@ -47,7 +47,7 @@ def test_by_default_a_window_of_sends_is_all_in_flight(test):
 
 
 def test_the_default_check_adds_one_pass_before_the_timing_and_one_after():
-    assert len(sent(MPI, "latency --op isend --iterations 10 --warmup 3")) == 1 + VISITS * 3 + 10 + 1
+    assert len(sent(MPI, "latency --op isend --iterations 10 --warmup 3", **STEADY)) == 1 + VISITS * 3 + 10 + 1
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_data_flows_between_the_chosen_pairs_only(pairs, expected):
 
 
 def test_rotated_buffers_take_new_pages_in_each_iteration_of_all_visits():
-    calls = sent(RMA, "latency --buffers rotate --iterations 30 --warmup 2 --verify off")
+    calls = sent(RMA, "latency --buffers rotate --iterations 30 --warmup 2 --verify off", **STEADY)
 
     assert len({call.local // mmap.PAGESIZE for call in calls}) == 30 + VISITS * 2
     assert len({call.remote // mmap.PAGESIZE for call in calls}) == 30 + VISITS * 2
