@@ -45,6 +45,15 @@ foreach(property LABELS TIMEOUT SKIP_REGULAR_EXPRESSION ENVIRONMENT)
 endforeach()
 set_property(TEST e2e.combinations APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not rma-'")
 
+# Open MPI 4 lacks OSU's persistent collectives, so CI runs these, and not the other programs, on MPICH too.
+add_test(NAME e2e.osu_persistent COMMAND "${HALFTRIP_PYTHON}" -B -m pytest -k persistent
+                                         "${CMAKE_CURRENT_SOURCE_DIR}/worker/test_osu_programs.py")
+foreach(property LABELS TIMEOUT SKIP_REGULAR_EXPRESSION ENVIRONMENT)
+  get_test_property(e2e.osu_programs ${property} value)
+  set_property(TEST e2e.osu_persistent PROPERTY ${property} "${value}")
+endforeach()
+set_property(TEST e2e.osu_programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not persistent'")
+
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(e2e.combinations e2e.combinations_rma PROPERTIES COST 200)
 set_tests_properties(e2e.classic_osu e2e.classic_osu_pgas e2e.links_simulated e2e.osu_programs e2e.overhead e2e.stalls

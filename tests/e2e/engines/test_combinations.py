@@ -23,7 +23,10 @@ WITH_EVERY_ALLOCATOR = {"latency", "pingpong", "bandwidth", "alltoall", "allgath
 
 def repeats_another(row):
     """An allocator only provides the region, so with all but an engine's first, a few tests stand for the rest."""
-    return row["alloc"] in LATER_ALLOCATORS and WITH_EVERY_ALLOCATOR.isdisjoint((row["test"], row["collective"]))
+    stands_for_others = not WITH_EVERY_ALLOCATOR.isdisjoint((row["test"], row["collective"]))
+    # `latency` has every synchronisation with every operation.
+    has_usual_sync = row["test"] == "latency" or row["sync"] in ("", "flush")
+    return row["alloc"] in LATER_ALLOCATORS and not (stands_for_others and has_usual_sync)
 
 
 def sizes_for(engine, chosen):
