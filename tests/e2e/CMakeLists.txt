@@ -36,23 +36,20 @@ foreach(file IN LISTS files)
   endif()
 endforeach()
 
-# Most combinations are engine rma's. They run beside the others, since one launch after another leaves a core idle.
-add_test(NAME e2e.combinations_rma COMMAND "${HALFTRIP_PYTHON}" -B -m pytest -k rma-
-                                           "${CMAKE_CURRENT_SOURCE_DIR}/engines/test_combinations.py")
-foreach(property LABELS TIMEOUT SKIP_REGULAR_EXPRESSION ENVIRONMENT)
-  get_test_property(e2e.combinations ${property} value)
-  set_property(TEST e2e.combinations_rma PROPERTY ${property} "${value}")
-endforeach()
-set_property(TEST e2e.combinations APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not rma-'")
+# Moves the cases of a file that match `keyword` into a test of their own.
+function(split_off name stem file keyword)
+  add_test(NAME e2e.${name} COMMAND "${HALFTRIP_PYTHON}" -B -m pytest -k ${keyword} "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+  foreach(property LABELS TIMEOUT SKIP_REGULAR_EXPRESSION ENVIRONMENT)
+    get_test_property(e2e.${stem} ${property} value)
+    set_property(TEST e2e.${name} PROPERTY ${property} "${value}")
+  endforeach()
+  set_property(TEST e2e.${stem} APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not ${keyword}'")
+endfunction()
 
+# Most combinations are engine rma's. They run beside the others, since one launch after another leaves a core idle.
+split_off(combinations_rma combinations engines/test_combinations.py rma-)
 # Open MPI 4 lacks OSU's persistent collectives, so CI runs these, and not the other programs, on MPICH too.
-add_test(NAME e2e.osu_persistent COMMAND "${HALFTRIP_PYTHON}" -B -m pytest -k persistent
-                                         "${CMAKE_CURRENT_SOURCE_DIR}/worker/test_osu_programs.py")
-foreach(property LABELS TIMEOUT SKIP_REGULAR_EXPRESSION ENVIRONMENT)
-  get_test_property(e2e.osu_programs ${property} value)
-  set_property(TEST e2e.osu_persistent PROPERTY ${property} "${value}")
-endforeach()
-set_property(TEST e2e.osu_programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not persistent'")
+split_off(osu_persistent osu_programs worker/test_osu_programs.py persistent)
 
 # The longest start first, so that none is left to run alone at the end.
 set_tests_properties(e2e.combinations e2e.combinations_rma PROPERTIES COST 200)
